@@ -1,0 +1,1 @@
+"""The data types, errors and protocols that every other package shares."""

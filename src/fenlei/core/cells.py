@@ -1,0 +1,117 @@
+"""Between Arrow columns, NumPy and Python.
+
+`pyarrow.array`, `pyarrow.scalar` and `to_numpy` import pandas wherever it is installed, which takes longer than
+classifying a file. These go through buffers instead.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fenlei.core.arrays import Array, Bools, Ints
+
+Column = Any  # a pyarrow Array or ChunkedArray
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Text i is the UTF-8 in data[offsets[i]:offsets[i + 1]]."""
+
+    data: Array  # read-only, as Arrow's is: a writable array would compile every kernel again
+    offsets: Ints
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Texts":
+        encoded = [text.encode("utf-8", "replace") for text in texts]
+        offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+
+    @classmethod
+    def from_arrow(cls, column: Column) -> "Texts":
+        """A missing cell is an empty text."""
+        array = as_text(column)
+        if array.null_count:
+            array = array.fill_null(scalar(""))
+        _, offsets, data = array.buffers()
+        width = np.int64 if pa.types.is_large_string(array.type) else np.int32
+        content = np.frombuffer(data or b"", np.uint8)
+        content.flags.writeable = False
+        return cls(
+            content, np.frombuffer(offsets, width, len(array) + 1, array.offset * width().nbytes).astype(np.int64)
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> str:
+        return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
+
+    def to_arrow(self, valid: Bools | None = None) -> Any:
+        mask = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+        buffers = [mask, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
+
+
+def strings(values: Sequence[str | None]) -> Any:
+    valid = np.fromiter((value is not None for value in values), bool, len(values))
+    return Texts.of(value or "" for value in values).to_arrow(None if valid.all() else valid)
+
+
+def scalar(text: str) -> Any:
+    return strings([text])[0]
+
+
+def from_numpy(values: Array) -> Any:
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+
+
+def whole(column: Column) -> Any:
+    """The column as one array."""
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def to_numpy(column: Column, missing: float) -> Array:
+    """A column of numbers, with `missing` in place of nulls."""
+    array = whole(column)
+    kind = "f" if pa.types.is_floating(array.type) else "u" if pa.types.is_unsigned_integer(array.type) else "i"
+    mask, data = array.buffers()
+    values = np.frombuffer(data or b"", f"{kind}{array.type.byte_width}", array.offset + len(array))[array.offset :]
+    if not array.null_count:
+        return values
+    valid = np.unpackbits(np.frombuffer(mask, np.uint8), bitorder="little")[array.offset :][: len(array)]
+    return np.where(valid, values, missing)
+
+
+def is_text(column: Column) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def is_list(column: Column) -> bool:
+    return bool(pa.types.is_list(column.type) or pa.types.is_large_list(column.type))
+
+
+def as_text(column: Column) -> Any:
+    """Any column as one array of strings. The items of a list go on separate lines."""
+    array = whole(column)
+    if is_text(array):
+        return array
+    if pa.types.is_nested(array.type):
+        lines = (cell if isinstance(cell, list) or cell is None else [cell] for cell in array.to_pylist())
+        return strings([None if cell is None else "\n".join(map(str, cell)) for cell in lines])
+    return array.cast(pa.large_string())
+
+
+def distinct(column: Column) -> tuple[Ints, list[str]]:
+    """Each cell's code, and the text of each code. A missing cell has the code -1."""
+    array = whole(column)
+    if not pa.types.is_dictionary(array.type):
+        array = (array if pa.types.is_primitive(array.type) else as_text(array)).dictionary_encode()
+    codes = to_numpy(array.indices.cast(pa.int32()), -1)
+    return codes, [value or "" for value in as_text(array.dictionary).to_pylist()]

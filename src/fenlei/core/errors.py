@@ -1,0 +1,31 @@
+"""The error that users see."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from itertools import islice
+from typing import Any
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message names the file, the place and the remedy."""
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """The first few values, for a message."""
+    shown = [str(value) for value in islice(values, most + 1)]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise InputError(message)
+
+
+def optional(module: str, extra: str) -> Any:
+    """Import a library that comes with an extra."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(
+            f'This needs {module}, which is not installed. In fenlei\'s source folder, run: pip install ".[{extra}]"'
+        ) from None

@@ -1,0 +1,104 @@
+"""What methods take and give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Floats, Ints
+from fenlei.core.sparse import Sparse
+
+MANY_CLASSES = 256  # beyond this, nothing is kept for every class of every row or term
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Rows of terms, numbers and categories. Any of the three may have no columns."""
+
+    terms: Sparse
+    numbers: Floats  # rows x columns, float64; NaN where missing
+    categories: Ints  # rows x columns, int32; -1 where missing or never seen
+    levels: tuple[int, ...] = ()  # how many values each category has
+
+    @classmethod
+    def of_terms(cls, terms: Sparse) -> "Features":
+        return cls(terms, np.empty((len(terms), 0)), np.empty((len(terms), 0), np.int32))
+
+    @classmethod
+    def of_table(cls, numbers: Floats, categories: Ints, levels: tuple[int, ...] = ()) -> "Features":
+        return cls(Sparse.empty(len(numbers)), numbers, categories, levels)
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @property
+    def attributes(self) -> int:
+        return int(self.numbers.shape[1] + self.categories.shape[1])
+
+    def take(self, rows: Array | slice) -> "Features":
+        return Features(self.terms.take(rows), self.numbers[rows], self.categories[rows], self.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One shard of labelled rows."""
+
+    features: Features
+    labels: Sparse  # rows x classes
+    rows: Ints  # each row's number in the corpus
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, rows: Array | slice) -> "Examples":
+        return Examples(self.features.take(rows), self.labels.take(rows), self.rows[rows])
+
+    @classmethod
+    def stack(cls, parts: Sequence["Examples"]) -> "Examples":
+        if len(parts) == 1:
+            return parts[0]
+        features = replace(
+            parts[0].features,
+            terms=Sparse.stack([part.features.terms for part in parts]),
+            numbers=np.concatenate([part.features.numbers for part in parts]),
+            categories=np.concatenate([part.features.categories for part in parts]),
+        )
+        labels = Sparse.stack([part.labels for part in parts])
+        return cls(features, labels, np.concatenate([part.rows for part in parts]))
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A score for every class or, where there are many, for each row's best candidates."""
+
+    values: Floats  # rows x classes or candidates, float32
+    classes: Ints | None = None  # the candidates, shaped like `values`
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Array | slice) -> "Scores":
+        return Scores(self.values[rows], None if self.classes is None else self.classes[rows])
+
+    def classes_at(self, columns: Ints) -> Ints:
+        """The classes that some columns of each row stand for."""
+        return columns if self.classes is None else np.take_along_axis(self.classes, columns, axis=1)
+
+    @classmethod
+    def stack(cls, parts: Sequence["Scores"]) -> "Scores":
+        if len(parts) == 1:
+            return parts[0]
+        classes = [part.classes for part in parts if part.classes is not None]
+        return cls(np.concatenate([part.values for part in parts]), np.concatenate(classes) if classes else None)
+
+
+@dataclass(frozen=True)
+class Names:
+    """What a scorer's numbers stand for, so that it can explain itself."""
+
+    classes: Sequence[str]
+    terms: Sequence[str] = ()
+    numbers: Sequence[str] = ()
+    categories: Sequence[str] = ()
+    values: Sequence[Sequence[str]] = ()  # of each category
+    ids: Sequence[str] = field(default=())  # of the corpus's rows, if the scorer keeps rows

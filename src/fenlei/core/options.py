@@ -1,0 +1,99 @@
+"""The options that commands and Python calls share. The command line derives its flags from these fields."""
+
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from os import PathLike, fspath
+from typing import Any, Self
+
+from fenlei.core.errors import InputError, listed, require
+
+WEIGHTINGS = ("supervised", "light", "tfidf", "counts")
+SELECTORS = ("chi2", "gain", "gain-ratio", "gini", "mi", "df")
+
+
+def option(default: Any, text: str, metavar: str | None = None, choices: tuple[str, ...] = ()) -> Any:
+    return field(default=default, metadata={"help": text, "metavar": metavar, "choices": choices})
+
+
+@dataclass(frozen=True)
+class Options:
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            value, choices = getattr(self, item.name), item.metadata.get("choices")
+            if item.default == ():
+                values = [] if value is None else [value] if isinstance(value, str | int) else value
+                object.__setattr__(self, item.name, tuple(map(str, values)))
+            elif isinstance(value, PathLike):
+                object.__setattr__(self, item.name, fspath(value))
+            elif choices and value is not None:
+                require(value in choices, f"{item.name} cannot be {value!r}. Choose one of: {listed(choices)}.")
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> Self:
+        """Build from the keywords that belong here, and remove them from `options`."""
+        return cls(**{item.name: options.pop(item.name) for item in fields(cls) if item.name in options})
+
+    @classmethod
+    def only(cls, options: dict[str, Any]) -> Self:
+        """Build from keywords that must all belong here."""
+        built = cls.take(options)
+        for name in options:
+            known = [item.name for kind in Options.__subclasses__() for item in fields(kind)]
+            close = [other for other in get_close_matches(name, known, 1) if other != name]
+            raise InputError(f"There is no option {name!r} here." + (f" Did you mean {close[0]!r}?" if close else ""))
+        return built
+
+
+@dataclass(frozen=True)
+class Reading(Options):
+    """How to read data. The same on every command."""
+
+    text: tuple[str, ...] = option((), "A column of text. Repeat for several.", "COL")
+    label: tuple[str, ...] = option((), "The column of classes. Repeat it for one 0/1 column a label.", "COL")
+    id: str | None = option(None, "The column that names each row.", "COL")
+    ignore: tuple[str, ...] = option((), "Leave this column out.", "COL")
+    feature: tuple[str, ...] = option((), "Use this column beside the text.", "COL")
+    number: tuple[str, ...] = option((), "Use this column, as numbers.", "COL")
+    category: tuple[str, ...] = option((), "Use this column, as categories.", "COL")
+    label_separator: str | None = option(None, "What stands between several labels in one cell.", "TEXT")
+    separator: str | None = option(None, "What stands between columns.", "TEXT")
+    header: bool | None = option(None, "Whether a table's first row names its columns.")
+    decimal: str | None = option(None, "The decimal mark, where the numbers leave it open.", choices=(".", ","))
+    sheet: str | None = option(None, "The sheet of a workbook, by name or number.", "SHEET")
+    encoding: str | None = option(None, "The files' encoding, if it is not detected rightly.", "NAME")
+
+
+@dataclass(frozen=True)
+class Training(Options):
+    """How to train."""
+
+    method: str | None = option(None, "svm, rocchio, knn, bayes, id3, c45 or cart; options follow: knn:k=15.", "SPEC")
+    select: str | None = option(None, f"Keep the best terms, as in chi2:5000. By {listed(SELECTORS)}.", "BY:N")
+    weighting: str | None = option(None, "How terms are weighted.", choices=WEIGHTINGS)
+    thresholds: str | None = option(None, "Learn a threshold for each class.", choices=("scut", "rcut", "pcut"))
+    beta: float = option(1.0, "How much more recall matters than precision to scut and rcut.")
+    precision: float | None = option(None, "Accept only answers that reach this precision; mark the rest for review.")
+    taxonomy: str | None = option(None, "The labels form a tree.", choices=("path", "clc", "ddc", "lcc"))
+    scheme: str | None = option(None, "A table of class numbers, names and parents.", "FILE")
+    depth: int | None = option(None, "Cut the class tree at this level.")
+    confidence: float = option(0.5, "In a class tree, answer with the deepest class that is this probable.")
+    keep_examples: bool = option(False, "Keep the training rows' vectors, so that --explain can name similar ones.")
+    max_terms: int = option(500_000, "Rare terms are dropped until no more than this many are left.")
+    seed: int = option(0, "The seed of the folds.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.precision is None or 0 < self.precision < 1, "precision must lie between 0 and 1, as in 0.95.")
+        require(not (self.precision and self.thresholds), "Give either precision or thresholds, not both.")
+        require(0 < self.confidence <= 1, "confidence must lie between 0 and 1, as in 0.9.")
+        require(self.beta > 0 and self.max_terms > 0, "beta and max_terms must be above 0.")
+        require(self.depth is None or self.depth > 0, "depth must be 1 or more.")
+        require(self.taxonomy or not self.depth, "depth needs a class tree: give taxonomy too.")
+
+
+@dataclass(frozen=True)
+class Running(Options):
+    """Where the work runs."""
+
+    cluster: Any = option(None, "Run on Dask: 'local', or a scheduler's address.", "ADDRESS")
+    memory: float = option(2.0, "Gigabytes to stay within; counted shards beyond that go to disk.", "GB")

@@ -1,0 +1,133 @@
+"""Answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Bools, Floats, Ints
+
+STATUSES = ("accepted", "review", "no-evidence")
+ACCEPTED, REVIEW, NO_EVIDENCE = range(3)
+DIGITS = 4
+
+
+class Candidate(NamedTuple):
+    label: str
+    probability: float
+    name: str | None = None  # the class's name in its scheme
+
+
+class Prediction(NamedTuple):
+    id: str
+    predicted: str | list[str] | None
+    confidence: float
+    status: str
+    candidates: list[Candidate]
+    name: str | list[str | None] | None = None
+    explanation: dict[str, Any] | None = None
+    problem: str | None = None  # why the row could not be read, or what was odd in it
+
+    def to_json(self) -> dict[str, Any]:
+        candidates = [
+            {"label": label, "probability": round(probability, DIGITS)} | ({"name": name} if name else {})
+            for label, probability, name in self.candidates
+        ]
+        answer = self._asdict() | {"confidence": round(self.confidence, DIGITS), "candidates": candidates}
+        return {key: value for key, value in answer.items() if value is not None or key == "predicted"}
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Sequence[Prediction]):
+    """A sequence of `Prediction`, held as arrays of rows x candidates with the likeliest first."""
+
+    classes: Sequence[str]
+    ranked: Ints  # -1 where a row has no more candidates
+    probabilities: Floats
+    chosen: Bools  # which candidates are the answer
+    confidence: Floats
+    status: Ints
+    multilabel: bool = False
+    top: int = 3  # how many candidates are shown
+    ids: Sequence[str] | range = ()  # a range stands for row numbers
+    class_names: Sequence[str] = ()
+    explanations: Sequence[dict[str, Any] | None] = ()
+    problems: Mapping[int, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    @property
+    def answers(self) -> Ints:
+        """Each row's first chosen class, or -1."""
+        first = self.ranked[np.arange(len(self)), self.chosen.argmax(axis=1)]
+        return np.where(self.chosen.any(axis=1), first, -1)
+
+    @property
+    def predicted(self) -> list[Any]:
+        """Each row's label, list of labels, or None."""
+        if self.multilabel:
+            return [prediction.predicted for prediction in self]
+        labels = [*self.classes, None]
+        return [labels[code] for code in self.answers.tolist()]
+
+    @overload
+    def __getitem__(self, row: int) -> Prediction: ...
+    @overload
+    def __getitem__(self, row: slice) -> "Predictions": ...
+    def __getitem__(self, row: int | slice) -> "Prediction | Predictions":
+        if isinstance(row, slice):
+            return self.take(np.arange(len(self))[row])
+        row = range(len(self))[row]
+        ranked, chosen, status = self.ranked[row].tolist(), self.chosen[row].tolist(), self.status[row]
+        shown = zip(ranked[: self.top], self.probabilities[row, : self.top].tolist(), strict=True)
+        candidates = [Candidate(self.classes[code], share, self._name(code)) for code, share in shown if code >= 0]
+        codes = [code for code, answer in zip(ranked, chosen, strict=True) if answer]
+        predicted: Any = None
+        name: Any = None
+        if status != NO_EVIDENCE and self.multilabel:
+            predicted = [self.classes[code] for code in codes]
+            name = [self._name(code) for code in codes] if self.class_names else None
+        elif codes:
+            predicted, name = self.classes[codes[0]], self._name(codes[0])
+        identity = str(self.ids[row] if self.ids else row + 1)
+        explanation = self.explanations[row] if self.explanations else None
+        confidence, problem = float(self.confidence[row]), self.problems.get(row)
+        return Prediction(identity, predicted, confidence, STATUSES[status], candidates, name, explanation, problem)
+
+    def __iter__(self) -> Iterator[Prediction]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"Predictions({list(self[:5])!r}{f' and {len(self) - 5} more' if len(self) > 5 else ''})"
+
+    def _name(self, code: int) -> str | None:
+        return self.class_names[code] or None if self.class_names else None
+
+    def take(self, rows: Array) -> "Predictions":
+        numbers, ids = rows.tolist(), self.ids or range(1, len(self) + 1)
+        return replace(
+            self,
+            **{name: getattr(self, name)[rows] for name in _ARRAYS},
+            ids=[str(ids[row]) for row in numbers],
+            explanations=[self.explanations[row] for row in numbers] if self.explanations else (),
+            problems={new: self.problems[old] for new, old in enumerate(numbers) if old in self.problems},
+        )
+
+    @staticmethod
+    def stack(parts: Sequence["Predictions"]) -> "Predictions":
+        if len(parts) == 1:
+            return parts[0]
+        offsets = np.cumsum([0, *map(len, parts)]).tolist()
+        arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+        return replace(
+            parts[0],
+            **arrays,
+            ids=[str(identity) for part in parts for identity in part.ids],
+            explanations=[explanation for part in parts for explanation in part.explanations],
+            problems={offsets[at] + row: why for at, part in enumerate(parts) for row, why in part.problems.items()},
+        )
+
+
+_ARRAYS = ("ranked", "probabilities", "chosen", "confidence", "status")

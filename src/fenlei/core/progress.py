@@ -1,0 +1,28 @@
+"""How the library tells a door about long work, without printing anything itself."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Listener:
+    """Hears nothing. The command line puts a subclass in `listener`."""
+
+    def compiling(self) -> None:
+        """A kernel is not in the cache yet."""
+
+    def track(
+        self, items: Iterable[T], title: str, unit: str, total: int | None, size: Callable[[T], int]
+    ) -> Iterator[T]:
+        return iter(items)
+
+
+listener = Listener()
+
+
+def track(
+    items: Iterable[T], title: str, unit: str, total: int | None = None, size: Callable[[T], int] = lambda _: 1
+) -> Iterator[T]:
+    """The items, each counted as `size(item)` units of progress."""
+    return listener.track(items, title, unit, total, size)

@@ -1,0 +1,157 @@
+"""The sparse matrix that carries terms, labels and posting lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Bools, Floats, Ints, Rows
+from fenlei.core.errors import require
+from fenlei.core.stored import Stored, check_array, check_range
+
+LONG_ROW = 100  # from here, copying row by row beats indexing entry by entry
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse(Stored, tag="sparse"):
+    """Row i is `indices[starts[i]:ends[i]]` with the same slice of `values`.
+
+    Unlike CSR, rows may leave gaps and come in any order, so a fold is a view and not a copy. A row's columns
+    are distinct but not sorted: a document's terms stay in order of first appearance.
+    """
+
+    starts: Ints  # int64
+    ends: Ints  # int64
+    indices: Ints  # int32
+    values: Floats  # float32
+    width: int
+
+    @classmethod
+    def from_csr(cls, indptr: Array, indices: Array, values: Array | None, width: int) -> "Sparse":
+        """Without values, every entry is 1."""
+        bounds = np.require(indptr, np.int64, ["C", "W"])
+        entries = np.ones(len(indices), np.float32) if values is None else np.require(values, np.float32, ["C", "W"])
+        return cls(bounds[:-1], bounds[1:], np.require(indices, np.int32, ["C", "W"]), entries, int(width))
+
+    @classmethod
+    def from_lengths(cls, lengths: Array, indices: Array, values: Array | None, width: int) -> "Sparse":
+        return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, values, width)
+
+    @classmethod
+    def empty(cls, rows: int) -> "Sparse":
+        return cls.from_csr(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), None, 0)
+
+    @classmethod
+    def from_dense(cls, matrix: Array) -> "Sparse":
+        filled = matrix != 0
+        return cls.from_lengths(filled.sum(axis=1), np.nonzero(filled)[1], matrix[filled], matrix.shape[1])
+
+    @classmethod
+    def one_hot(cls, codes: Array, width: int) -> "Sparse":
+        """A negative code gives an empty row."""
+        return cls.from_lengths(codes >= 0, codes[codes >= 0], None, width)
+
+    @classmethod
+    def stack(cls, parts: Sequence["Sparse"]) -> "Sparse":
+        if len(parts) == 1:
+            return parts[0]
+        parts = [part.packed() for part in parts]
+        return cls.from_lengths(
+            np.concatenate([part.lengths for part in parts]),
+            np.concatenate([part.indices for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            parts[0].width,
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.ends - self.starts
+
+    @property
+    def entries(self) -> int:
+        return int(self.lengths.sum())
+
+    @property
+    def arrays(self) -> Rows:
+        return self.starts, self.ends, self.indices, self.values
+
+    def row(self, row: int) -> tuple[Ints, Floats]:
+        span = slice(self.starts[row], self.ends[row])
+        return self.indices[span], self.values[span]
+
+    def take(self, rows: Array | slice) -> "Sparse":
+        return replace(self, starts=self.starts[rows], ends=self.ends[rows])
+
+    def packed(self) -> "Sparse":
+        """The same rows with no gaps, holding on to no other rows' entries."""
+        lengths = self.lengths
+        starts = np.cumsum(lengths) - lengths
+        if len(self.indices) == lengths.sum() and np.array_equal(starts, self.starts):
+            return self
+        if lengths.sum() > LONG_ROW * len(self):
+            spans = list(map(slice, self.starts.tolist(), self.ends.tolist()))
+            indices, values = (np.concatenate([array[span] for span in spans]) for array in (self.indices, self.values))
+        else:
+            places = np.repeat(self.starts - starts, lengths) + np.arange(lengths.sum())
+            indices, values = self.indices[places], self.values[places]
+        return Sparse.from_lengths(lengths, indices, values, self.width)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self.packed())
+
+    def state(self) -> dict[str, Any]:
+        packed = self.packed()
+        lengths = self.lengths.astype(np.int32)
+        return {"lengths": lengths, "indices": packed.indices, "values": packed.values, "width": self.width}
+
+    @classmethod
+    def restore(cls, **state: Any) -> "Sparse":
+        return cls.from_lengths(**state)
+
+    def coordinates(self) -> tuple[Ints, Ints, Floats]:
+        """Each entry's row, column and value."""
+        packed = self.packed()
+        return np.repeat(np.arange(len(self)), self.lengths), packed.indices, packed.values
+
+    def holds(self, columns: Ints) -> Bools:
+        """For a rows x k array of columns, which of them each row has. A negative column is never held."""
+        rows, held, _ = self.coordinates()
+        asked = np.arange(len(self))[:, None] * self.width + columns
+        return np.isin(asked, rows * self.width + held) & (columns >= 0) & (columns < self.width)
+
+    def with_values(self, values: Array) -> "Sparse":
+        return replace(self, values=values.astype(np.float32, copy=False))
+
+    def first(self) -> Ints:
+        """Each row's first column, or -1: the class codes of rows with one label."""
+        codes = np.full(len(self), -1, np.int32)
+        filled = self.ends > self.starts
+        codes[filled] = self.indices[self.starts[filled]]
+        return codes
+
+    def dense(self) -> Floats:
+        matrix = np.zeros((len(self), self.width), np.float32)
+        rows, columns, values = self.coordinates()
+        matrix[rows, columns] = values
+        return matrix
+
+    def to_scipy(self) -> Any:
+        from scipy.sparse import csr_matrix
+
+        packed = self.packed()
+        indptr = np.append(packed.starts, len(packed.indices))
+        return csr_matrix((packed.values, packed.indices, indptr), shape=(len(self), self.width), copy=True)
+
+    def check(self) -> None:
+        check_array("row starts", self.starts, np.int64, None)
+        check_array("row ends", self.ends, np.int64, len(self))
+        check_array("column indices", self.indices, np.int32, None)
+        check_array("values", self.values, np.float32, len(self.indices))
+        check_range("a row's start", self.starts, 0, len(self.indices) + 1)
+        check_range("a row's end", self.ends, 0, len(self.indices) + 1)
+        check_range("a column index", self.indices, 0, self.width)
+        require((self.lengths >= 0).all(), "a row ends before it starts")

@@ -1,0 +1,71 @@
+"""What can be kept in a model file."""
+
+from dataclasses import fields
+from math import isfinite
+from types import UnionType
+from typing import Any, ClassVar, Union, get_args, get_origin
+
+import numpy as np
+
+from fenlei.core.errors import require
+
+
+class Stored:
+    """A dataclass of JSON values, arrays and other stored objects.
+
+    `class Thing(Stored, tag="thing")` names it in files. The tag and the field names are part of the file
+    format; the class's name and module are not.
+    """
+
+    by_tag: ClassVar[dict[str, type["Stored"]]] = {}
+    tag: ClassVar[str]
+
+    def __init_subclass__(cls, tag: str | None = None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if tag is not None:
+            cls.tag = tag
+            Stored.by_tag[tag] = cls
+
+    def state(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+
+    @classmethod
+    def restore(cls, **state: Any) -> "Stored":
+        return cls(**state)
+
+    def check_types(self) -> None:
+        for field in fields(self):  # type: ignore[arg-type]
+            require(_is_a(getattr(self, field.name), field.type), f"{field.name} has the wrong type")
+
+    def check(self) -> None:
+        """Raise InputError unless the loaded state is safe to use: kernels check no bounds."""
+
+
+def _is_a(value: Any, kind: Any) -> bool:
+    origin, arguments = get_origin(kind) or kind, get_args(kind)
+    if origin in (UnionType, Union):
+        return any(_is_a(value, argument) for argument in arguments)
+    if origin is tuple and arguments[-1] is ...:
+        return isinstance(value, tuple) and all(_is_a(item, arguments[0]) for item in value)
+    if origin is float:
+        return isinstance(value, int | float) and isfinite(value)
+    return origin is Any or not isinstance(origin, type) or isinstance(value, origin)
+
+
+def check_array(name: str, array: Any, dtype: Any, *shape: int | None, infinite: bool = False) -> None:
+    """Require a type, a shape (None for any length) and, of floats, that they are numbers."""
+    require(
+        isinstance(array, np.ndarray)
+        and array.dtype == dtype
+        and array.ndim == len(shape)
+        and all(wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)),
+        f"{name} has the wrong type or shape",
+    )
+    if array.dtype.kind == "f":
+        broken = np.isnan(array).any() if infinite else not np.isfinite(array).all()
+        require(not broken, f"{name} holds a value that is not a number")
+
+
+def check_range(name: str, array: Any, low: int, high: int) -> None:
+    """Require low <= value < high."""
+    require(array.size == 0 or (array.min() >= low and array.max() < high), f"{name} is out of range")

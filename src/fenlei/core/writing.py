@@ -1,0 +1,11 @@
+"""What a writer of predictions is asked for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Writing:
+    candidates: bool = False  # whether a table gets a column of candidates; JSON always has them
+    with_input: bool = False  # whether JSON objects also carry the input's columns; tables always do
+    scheme: str | None = None  # the kind of class numbers, for catalogue records: clc, ddc or lcc
+    separator: str = "|"  # between several labels in a cell

@@ -1,0 +1,13 @@
+"""Where shards run: on threads, or on a Dask cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fenlei.core.options import Running
+from fenlei.core.protocols import Engine
+from fenlei.engine.local import LocalEngine
+
+
+@contextmanager
+def open_engine(running: Running) -> Iterator[Engine]:
+    yield LocalEngine(running.memory)

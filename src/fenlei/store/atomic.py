@@ -1,0 +1,45 @@
+"""Write, then rename: a failed or interrupted run leaves an existing file as it was."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fenlei.core.errors import InputError, require
+
+AnyPath = str | os.PathLike[str]
+
+
+def check_output(output: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot be written or that is one of the inputs."""
+    path = Path(output)
+    require(path.resolve().parent.is_dir(), f"{path}: the folder {path.parent} does not exist. Create it first.")
+    for source in (Path(source) for source in inputs if source and Path(source).exists()):
+        same = path.exists() and path.samefile(source)
+        require(not same, f"{path} is also an input, and would be overwritten. Choose another name for the output.")
+        inside = source.is_dir() and path.exists() and path.resolve().is_relative_to(source.resolve())
+        require(not inside, f"{path} is in the input folder {source}, and would be overwritten. Write it elsewhere.")
+
+
+@contextmanager
+def replacing(output: AnyPath) -> Iterator[Path]:
+    """A temporary path to write, which takes the output's place if the block succeeds."""
+    target = Path(output).resolve()
+    if Path(output).exists() and not Path(output).is_file() and not target.is_dir():
+        yield Path(output)  # a device or a pipe must not be renamed over
+        return
+    draft = target.with_name(f".{os.urandom(6).hex()}.{target.name[-60:]}")
+    try:
+        draft.touch(exist_ok=False)
+        if target.is_file():
+            shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror or error}. Nothing was changed.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
