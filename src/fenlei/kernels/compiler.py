@@ -1,0 +1,42 @@
+"""The one way that a function becomes a kernel."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching, runtime
+
+from fenlei.core import progress
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _QuickCache(caching.FunctionCache):
+    """Numba's cache imports the whole compiler before it loads machine code, which needs only the runtime."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        runtime.rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            if (loaded := self._load_overload(sig, target_context)) is not None:
+                return loaded
+        progress.listener.compiling()
+        return None
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and keep the machine code if any cache folder is writable."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):
+        compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """A step of a kernel, compiled into each caller."""
+    return cast(Function, numba.njit(nogil=True, error_model="numpy", forceinline=True)(function))
+
+
+def reordered(function: Function) -> Function:
+    """A step of a kernel whose sums may be regrouped into vector instructions."""
+    return cast(Function, numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc"})(function))

@@ -1,0 +1,92 @@
+"""Sparse rows against dense weights, sixteen classes at a time.
+
+A block of weights is a flat array: term t's lanes start at `t * LANES`, and the bias is one more term.
+"""
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints, Rows
+from fenlei.kernels.compiler import inline, kernel
+from fenlei.kernels.lanes import LANES, add_scaled, load, prefetch, store, zeros
+
+AHEAD = 24
+
+
+@inline
+def _dot(indices: Ints, values: Floats, start: int, end: int, block: Floats, out: Floats) -> None:
+    even, odd = zeros(), zeros()  # two sums, so that each addition need not wait for the one before
+    for at in range(np.uint64(start), np.uint64(end)):
+        prefetch(block, indices[min(at + np.uint64(AHEAD), np.uint64(end - 1))] * LANES)
+        even, odd = odd, add_scaled(even, values[at], load(block, indices[at] * LANES))
+    store(out, 0, add_scaled(even, np.float32(1), odd))
+
+
+@kernel
+def multiply(rows: Rows, block: Floats, scores: Floats, first: int) -> None:
+    """Write the block's scores to the columns of `scores` from `first` on."""
+    starts, ends, indices, values = rows
+    sums, bias = np.empty(LANES, np.float32), len(block) - LANES
+    for row in range(len(starts)):
+        _dot(indices, values, starts[row], ends[row], block, sums)
+        for lane in range(min(LANES, scores.shape[1] - first)):
+            scores[row, first + lane] = sums[lane] + block[bias + lane]
+
+
+@kernel
+def descend(
+    rows: Rows,
+    labels: Rows,
+    ridges: Floats,
+    squares: Floats,
+    order: Ints,
+    first: int,
+    lanes: int,
+    bias_square: float,
+    caution: float,
+    duals: Floats,
+    block: Floats,
+) -> float:
+    """One pass of dual coordinate descent on the squared hinge (Hsieh et al. 2008).
+
+    The lanes are the classes from `first` on, each against the rest. A row's ridge is 1 / 2C, and `squares` are
+    the rows' squared lengths. `caution` is above 1 when other shards' updates will be added to these (CoCoA+).
+    Returns the sum of the squared projected gradients, which is 0 at the optimum.
+    """
+    starts, ends, indices, values = rows
+    label_starts, label_ends, classes, _ = labels
+    sums, signs, steps = np.empty(LANES, np.float32), np.empty(LANES, np.float32), np.empty(LANES, np.float32)
+    bias, violation = len(block) - LANES, 0.0
+    for turn in range(len(order)):
+        row, upcoming = order[turn], starts[order[min(turn + 1, len(order) - 1)]]
+        prefetch(indices, upcoming)
+        prefetch(values, upcoming)
+        _dot(indices, values, starts[row], ends[row], block, sums)
+        for lane in range(LANES):
+            signs[lane], steps[lane] = -1, 0
+        for at in range(label_starts[row], label_ends[row]):
+            if 0 <= classes[at] - first < LANES:
+                signs[classes[at] - first] = 1
+        curvature, moved = np.float32(caution * (squares[row] + bias_square) + ridges[row]), np.float32(0)
+        for lane in range(lanes):
+            dual = duals[row, lane]
+            gradient = signs[lane] * (sums[lane] + block[bias + lane]) - np.float32(1) + ridges[row] * dual
+            change = max(-dual, -gradient / curvature)
+            duals[row, lane], steps[lane] = dual + change, caution * change * signs[lane]
+            moved += change * change
+        if moved > 0:
+            violation += float(moved * curvature * curvature)
+            step = load(steps, 0)
+            for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+                place = indices[at] * LANES
+                store(block, place, add_scaled(load(block, place), values[at], step))
+            store(block, bias, add_scaled(load(block, bias), np.float32(bias_square), step))
+    return violation
+
+
+@kernel
+def scatter(table: Rows, first: int, block: Floats) -> None:
+    """Add the rows of a classes x terms table, from `first` on, to the lanes of a block."""
+    starts, ends, indices, values = table
+    for lane in range(min(LANES, len(starts) - first)):
+        for at in range(starts[first + lane], ends[first + lane]):
+            block[np.uint64(indices[at] * LANES + lane)] += values[at]

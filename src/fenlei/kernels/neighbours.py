@@ -1,0 +1,53 @@
+"""Exact dot products of a few queries with every document."""
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints, Rows
+from fenlei.kernels.compiler import kernel
+from fenlei.kernels.lanes import LANES, add_scaled, load, store, zeros
+
+QUERIES = 4 * LANES
+
+
+@kernel
+def add_postings(queries: Rows, postings: Rows, scores: Floats) -> None:
+    """scores[query, document] += the products over the terms that have posting lists."""
+    starts, ends, documents, weights = postings
+    for query in range(len(queries[0])):
+        sums = scores[query]
+        for entry in range(queries[0][query], queries[1][query]):
+            term, weight = queries[2][entry], queries[3][entry]
+            for at in range(np.uint64(starts[term]), np.uint64(ends[term])):
+                sums[np.uint64(documents[at])] += weight * weights[at]
+
+
+@kernel
+def write_common(queries: Rows, common: Ints, documents: Rows, dense: Floats, scores: Floats) -> None:
+    """scores[query, document] = the products over the common terms, for all the queries in one visit.
+
+    `common` numbers those terms, and is -1 for the rest; `dense` is scratch, common terms x QUERIES.
+    """
+    dense[:] = 0
+    for query in range(len(queries[0])):
+        for entry in range(queries[0][query], queries[1][query]):
+            if common[queries[2][entry]] >= 0:
+                dense[common[queries[2][entry]] * QUERIES + query] = queries[3][entry]
+    starts, ends, terms, weights = documents
+    tile = np.empty((LANES, QUERIES), np.float32)  # so that scores are written a cache line at a time
+    for first in range(0, len(starts), LANES):
+        count = min(LANES, len(starts) - first)
+        for offset in range(count):
+            a, b, c, d = zeros(), zeros(), zeros(), zeros()
+            for at in range(np.uint64(starts[first + offset]), np.uint64(ends[first + offset])):
+                place, weight = terms[at] * QUERIES, weights[at]
+                a = add_scaled(a, weight, load(dense, place))
+                b = add_scaled(b, weight, load(dense, place + LANES))
+                c = add_scaled(c, weight, load(dense, place + 2 * LANES))
+                d = add_scaled(d, weight, load(dense, place + 3 * LANES))
+            store(tile, offset * QUERIES, a)
+            store(tile, offset * QUERIES + LANES, b)
+            store(tile, offset * QUERIES + 2 * LANES, c)
+            store(tile, offset * QUERIES + 3 * LANES, d)
+        for query in range(len(scores)):
+            for offset in range(count):
+                scores[query, np.uint64(first + offset)] = tile[offset, query]

@@ -1,0 +1,194 @@
+"""Sparse matrix arithmetic."""
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, Rows
+from fenlei.core.sparse import Sparse
+from fenlei.kernels.compiler import kernel, reordered
+
+_ODD_FACTORS = np.random.default_rng(0).integers(0, 2**32, 32, np.uint32) | np.uint32(1)
+
+
+@kernel
+def _transpose(rows: Rows, bounds: Ints, out_indices: Ints, out_values: Floats) -> None:
+    starts, ends, indices, values = rows
+    for row in range(len(starts)):
+        for at in range(starts[row], ends[row]):
+            column = indices[at] + 1
+            out_indices[bounds[column]], out_values[bounds[column]] = row, values[at]
+            bounds[column] += 1
+
+
+@kernel
+def _count_columns(rows: Rows, counts: Ints) -> None:
+    starts, ends, indices, _ = rows
+    for row in range(len(starts)):
+        for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            counts[np.uint64(indices[at])] += 1
+
+
+def column_counts(matrix: Sparse) -> Ints:
+    counts = np.zeros(matrix.width, np.int32)
+    _count_columns(matrix.arrays, counts)
+    return counts
+
+
+def transpose(matrix: Sparse) -> Sparse:
+    """Each row of the result is sorted."""
+    bounds = np.zeros(matrix.width + 2, np.int64)
+    np.cumsum(column_counts(matrix), out=bounds[2:])
+    indices, values = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
+    _transpose(matrix.arrays, bounds, indices, values)
+    return Sparse.from_csr(bounds[:-1], indices, values, len(matrix))
+
+
+@kernel
+def _product(
+    left: Rows, right: Rows, presence: bool, sums: Floats, bounds: Ints, indices: Ints, values: Floats
+) -> None:
+    starts, ends, columns, entries = right
+    end = 0
+    for row in range(len(left[0])):
+        work = 0
+        for link in range(left[0][row], left[1][row]):
+            work += ends[left[2][link]] - starts[left[2][link]]
+        crowded = 4 * work > len(sums)  # then a scan of all the sums is cheaper than a second visit
+        for link in range(left[0][row], left[1][row]):
+            other, factor = left[2][link], left[3][link]
+            for at in range(np.uint64(starts[other]), np.uint64(ends[other])):
+                sums[np.uint64(columns[at])] += factor if presence else factor * entries[at]
+        for column in range(len(sums) if crowded else 0):
+            indices[end], values[end] = column, sums[column]
+            end += sums[column] != 0
+            sums[column] = 0
+        for link in range(left[0][row], left[0][row] if crowded else left[1][row]):
+            for at in range(starts[left[2][link]], ends[left[2][link]]):
+                indices[end], values[end] = columns[at], sums[columns[at]]
+                end += sums[columns[at]] != 0
+                sums[columns[at]] = 0
+        bounds[row + 1] = end
+
+
+def product(left: Sparse, right: Sparse, presence: bool = False) -> Sparse:
+    """left @ right. With `presence`, every entry of `right` counts as 1."""
+    most = min(int(column_counts(left) @ right.lengths), len(left) * right.width) + 1
+    bounds, indices, values = np.zeros(len(left) + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
+    _product(left.arrays, right.arrays, presence, np.zeros(right.width, np.float32), bounds, indices, values)
+    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], right.width)
+
+
+def add(first: Sparse, second: Sparse) -> Sparse:
+    rows = len(first)
+    pairs = np.arange(2 * rows).reshape(2, rows).T.ravel()
+    return product(Sparse.from_lengths(np.full(rows, 2), pairs, None, 2 * rows), Sparse.stack([first, second]))
+
+
+@kernel
+def _renumber(rows: Rows, columns: Ints, end: int, bounds: Ints, out_indices: Ints, out_values: Floats) -> None:
+    starts, ends, indices, values = rows
+    for row in range(len(starts)):
+        for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            column = columns[np.uint64(indices[at])]
+            out_indices[np.uint64(end)], out_values[np.uint64(end)] = column, values[at]
+            end += column >= 0
+        bounds[row] = end
+
+
+def renumber(parts: list[tuple[Sparse, Ints]], width: int) -> Sparse:
+    """Stack matrices, giving each one's columns their new numbers; -1 drops a column."""
+    most = sum(matrix.entries for matrix, _ in parts) + 1
+    bounds = np.zeros(sum(len(matrix) for matrix, _ in parts) + 1, np.int64)
+    indices, values, row = np.empty(most, np.int32), np.empty(most, np.float32), 0
+    for matrix, columns in parts:
+        _renumber(matrix.arrays, columns, bounds[row], bounds[row + 1 :], indices, values)
+        row += len(matrix)
+    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
+
+
+@kernel
+def _squares(rows: Rows, squares: Floats) -> None:
+    starts, ends, _, values = rows
+    for row in range(len(starts)):
+        squares[row] = _sum_of_squares(values[starts[row] : ends[row]])
+
+
+@reordered
+def _sum_of_squares(values: Floats) -> float:
+    total = np.float32(0)
+    for at in range(len(values)):
+        total += values[at] * values[at]
+    return float(total)
+
+
+def squared_lengths(matrix: Sparse) -> Floats:
+    squares = np.empty(len(matrix), np.float32)
+    _squares(matrix.arrays, squares)
+    return squares
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    packed = matrix.packed()
+    lengths = np.sqrt(squared_lengths(packed))
+    values = packed.values / np.repeat(np.where(lengths > 0, lengths, 1), packed.lengths)
+    return Sparse(packed.starts, packed.ends, packed.indices, values, matrix.width)
+
+
+@kernel
+def weigh(
+    rows: Rows, columns: Ints, weights: Floats, logs: Floats, opening: Floats, telling: Bools
+) -> tuple[Ints, Ints, Floats, Bools]:
+    """Renumber counts and weigh them into unit vectors, or keep them as counts if `logs` is empty.
+
+    `logs[n]` is the value of a count of n, and `opening[i]` the factor of a row's i-th distinct term.
+    Returns a CSR matrix, and which rows hold a telling term.
+    """
+    starts, ends, indices, counts = rows
+    total = 1
+    for row in range(len(starts)):
+        total += ends[row] - starts[row]
+    bounds, evidence = np.empty(len(starts) + 1, np.int64), np.empty(len(starts), np.bool_)
+    out_indices, values = np.empty(total, np.int32), np.empty(total, np.float32)
+    end = bounds[0] = 0
+    for row in range(len(starts)):
+        start, evidence[row] = end, False
+        for at in range(starts[row], ends[row]):
+            if telling[indices[at]]:
+                evidence[row] = True
+                break
+        for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            term, count = np.uint64(indices[at]), counts[at]
+            if len(logs):
+                count = logs[np.uint64(count)] if count < len(logs) else np.float32(1 + np.log(count))
+            out_indices[np.uint64(end)], values[np.uint64(end)] = columns[term], count * weights[term]
+            end += columns[term] >= 0
+        if len(logs):
+            vector = values[start:end]
+            for at in range(min(len(vector), len(opening))):
+                vector[at] *= opening[at]
+            scale = np.float32(1 / np.sqrt(max(_sum_of_squares(vector), 1e-30)))
+            for at in range(len(vector)):
+                vector[at] *= scale
+        bounds[row + 1] = end
+    return bounds, out_indices[:end], values[:end], evidence
+
+
+@kernel
+def _sketch(rows: Rows, keys: Array, factors: Array, hashes: Array, sketches: Array) -> None:
+    starts, ends, indices, _ = rows
+    for row in range(len(starts)):
+        size = ends[row] - starts[row]
+        for at in range(size):
+            hashes[at] = keys[np.uint64(indices[np.uint64(starts[row] + at)])]
+        for which in range(len(factors)):
+            least, factor = np.uint32(0xFFFFFFFF), factors[which]
+            for at in range(size):
+                least = min(least, np.uint32(hashes[at] * factor))
+            sketches[row, which] = least ^ least >> 16
+
+
+def min_hashes(matrix: Sparse, keys: Keys) -> Array:
+    """Two rows' sketches agree in about the share of terms that the rows have in common."""
+    sketches = np.empty((len(matrix), len(_ODD_FACTORS)), np.uint16)
+    hashes = np.empty(matrix.lengths.max(initial=0), np.uint32)
+    _sketch(matrix.arrays, (keys >> np.uint64(32)).astype(np.uint32), _ODD_FACTORS, hashes, sketches)
+    return sketches

@@ -1,0 +1,252 @@
+"""From UTF-8 bytes to counted terms.
+
+A unit is one Han character, one word or one mark. Terms are units, pairs of neighbouring units and, in short
+texts, pieces of words. Each is known by a 64-bit key whose two lowest bits give its kind. All of this is part
+of the model format: a change needs a new `ANALYZER_VERSION`.
+"""
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Floats, Ints, Keys
+from fenlei.kernels.compiler import inline, kernel
+from fenlei.kernels.lanes import prefetch
+
+# A folding table's entry is `folded code point << ROLE_BITS | role`.
+SPACE, IGNORED, LETTER, SIGN, MARK = range(5)
+ROLE_BITS = 3
+
+UNIT, PAIR, PIECE, PUNCTUATION = range(4)
+KIND_MASK = 3
+
+SHORT_TEXT = 300  # bytes; longer texts have words enough to do without pieces
+PIECE_SIZES = (3, 4)
+LONGEST_WORD = 40  # the rest of a longer word is passed over
+AHEAD = 12  # how many keys early a slot is prefetched
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+_TWO = np.uint64(2)
+
+
+@inline
+def _mix(state: np.uint64, value: int | np.uint64) -> np.uint64:
+    state = (state ^ np.uint64(value)) * _ODD
+    return state ^ (state >> _HALF)
+
+
+@inline
+def _key(state: np.uint64, kind: int) -> np.uint64:
+    return (state * _ODD) >> _TWO << _TWO | np.uint64(kind)
+
+
+@inline
+def _decode(data: Array, at: int, end: int) -> tuple[int, int]:
+    """The code point at a byte, and where the next begins."""
+    lead = int(data[np.uint64(at)])
+    if lead < 0x80:
+        return lead, at + 1
+    if 0xE0 <= lead < 0xF0 and at + 2 < end:
+        return (lead & 15) << 12 | (data[np.uint64(at + 1)] & 63) << 6 | data[np.uint64(at + 2)] & 63, at + 3
+    if lead < 0xE0 and at + 1 < end:
+        return (lead & 31) << 6 | data[at + 1] & 63, at + 2
+    if at + 3 < end:
+        return (lead & 7) << 18 | (data[at + 1] & 63) << 12 | (data[at + 2] & 63) << 6 | data[at + 3] & 63, at + 4
+    return 32, end
+
+
+@inline
+def _most_terms(size: int) -> int:
+    """A bound on the terms, and on the folded characters, of a text of this many bytes."""
+    return 2 * size + 2 * min(size, SHORT_TEXT) + 4
+
+
+@inline
+def _emit(keys: Keys, spans: Array, found: int, key: np.uint64, first: int, last: int) -> int:
+    keys[np.uint64(found)] = key
+    spans[np.uint64(2 * found)] = first
+    spans[np.uint64(2 * found + 1)] = last
+    return found + 1
+
+
+@inline
+def _emit_pieces(folded: Array, first: int, last: int, keys: Keys, spans: Array, found: int) -> int:
+    """Letter n-grams of the word folded[first:last], with the spaces on both sides of it."""
+    for size in PIECE_SIZES:
+        if last - first >= size:
+            for start in range(first - 1, last + 2 - size):
+                state = _ODD
+                for at in range(start, start + size):
+                    state = _mix(state, folded[at])
+                found = _emit(keys, spans, found, _key(state, PIECE), start, start + size)
+    return found
+
+
+@kernel
+def split_terms(
+    data: Array, at: int, end: int, table: Array, folded: Array, origins: Array, keys: Keys, spans: Array
+) -> int:
+    """Write the keys of the terms in data[at:end] and return their number.
+
+    Term t is spelled folded[spans[2t]:spans[2t + 1]]; folded[i] came from the byte `origins[i]`.
+    """
+    found, size, begin, pieces = 0, 1, at, end - at <= SHORT_TEXT
+    folded[0] = 32
+    previous, previous_first, previous_role = _ODD, 0, SPACE
+    while at < end:
+        origin = at
+        point, at = _decode(data, at, end)
+        entry = table[np.uint64(min(point, len(table) - 1))]
+        role = entry & 7
+        if role <= IGNORED:
+            continue
+        if role == LETTER and folded[np.uint64(size - 1)] != 32:
+            folded[np.uint64(size)] = 32
+            size += 1
+        first = size
+        state = _mix(_ODD, entry >> ROLE_BITS)
+        folded[np.uint64(size)], origins[np.uint64(size)] = entry >> ROLE_BITS, origin - begin
+        size += 1
+        while role == LETTER and at < end:
+            point, after = _decode(data, at, end)
+            entry = table[np.uint64(min(point, len(table) - 1))]
+            if entry & 7 == LETTER:
+                if size - first < LONGEST_WORD:
+                    state = _mix(state, entry >> ROLE_BITS)
+                    folded[np.uint64(size)], origins[np.uint64(size)] = entry >> ROLE_BITS, at - begin
+                    size += 1
+            elif entry & 7 != IGNORED:
+                break
+            at = after
+        last = size
+        found = _emit(keys, spans, found, _key(state, PUNCTUATION if role == MARK else UNIT), first, last)
+        if previous_role != SPACE:
+            kind = PUNCTUATION if role == MARK or previous_role == MARK else PAIR
+            found = _emit(keys, spans, found, _key(_mix(previous * _ODD, state), kind), previous_first, last)
+        if role == LETTER:
+            folded[np.uint64(size)] = 32
+            size += 1
+            if pieces:
+                found = _emit_pieces(folded, first, last, keys, spans, found)
+        previous, previous_first, previous_role = state, first, role
+    return found
+
+
+@inline
+def _home(key: np.uint64, slots: Ints) -> np.uint64:
+    return (key >> _HALF) * np.uint64(len(slots)) >> _HALF
+
+
+@inline
+def _slot_of(key: np.uint64, slots: Ints, known: Keys) -> np.uint64:
+    """The slot that holds the key's column, or the empty one (-1) where it belongs."""
+    slot = _home(key, slots)
+    while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
+
+
+@kernel
+def index_keys(known: Keys, slots: Ints) -> None:
+    """Fill a hash table, whose size is a power of two above the number of keys."""
+    slots[:] = -1
+    for column in range(len(known)):
+        if column + AHEAD < len(known):
+            prefetch(slots, _home(known[column + AHEAD], slots))
+        slots[_slot_of(known[column], slots, known)] = column
+
+
+@kernel
+def find_keys(keys: Keys, slots: Ints, known: Keys, size: int, grow: bool, columns: Ints) -> int:
+    """Write each key's column. A new key gets -1, or with `grow` joins known[:size]; returns the new size."""
+    for at in range(len(keys)):
+        if at + 2 * AHEAD < len(keys):
+            prefetch(slots, _home(keys[at + 2 * AHEAD], slots))
+            prefetch(known, slots[_home(keys[at + AHEAD], slots)])
+        slot = _slot_of(keys[at], slots, known)
+        if grow and slots[slot] < 0:
+            slots[slot], known[size] = size, keys[at]
+            size += 1
+        columns[at] = slots[slot]
+    return size
+
+
+@inline
+def _tally(columns: Ints, places: Ints, indices: Ints, counts: Floats, start: int) -> int:
+    """Append one row of counts at `start` and return its end.
+
+    `places` remembers each column's last entry. It is checked against `indices`, so it never needs clearing.
+    """
+    end = start
+    for column in columns:
+        if column >= 0:
+            # No branch on whether the term is new in this row: no processor could predict it.
+            indices[np.uint64(end)], counts[np.uint64(end)] = column, 0
+            place = min(np.uint64(places[np.uint64(column)] - start), np.uint64(end - start)) + np.uint64(start)
+            place = place if indices[place] == column else np.uint64(end)
+            counts[place] += np.float32(1)
+            places[np.uint64(column)] = place
+            end += place == np.uint64(end)
+    return end
+
+
+@kernel
+def count_terms(
+    data: Array,
+    offsets: Ints,
+    table: Array,
+    slots: Ints,
+    known: Keys,
+    grow: bool,
+) -> tuple[Ints, Ints, Floats, Keys, Keys, Array, Ints]:
+    """Count each text's terms among the `known` ones or, with `grow`, among all that appear.
+
+    Returns a CSR matrix, each text's fingerprint, the keys, and new terms' spellings with their offsets.
+    The arrays are views of room for the worst case, of which only the part in use is ever touched.
+    """
+    rows, total, room = len(offsets) - 1, 1, 1
+    for row in range(rows):
+        most = _most_terms(offsets[row + 1] - offsets[row])
+        total, room = total + most, max(room, most)
+    folded, origins = np.empty(room, np.uint32), np.empty(room, np.int32)
+    keys, spans, columns = np.empty(room, np.uint64), np.empty(2 * room, np.int32), np.empty(room, np.int32)
+    bounds, indices, counts = np.empty(rows + 1, np.int64), np.empty(total, np.int32), np.empty(total, np.float32)
+    fingerprints = np.empty(rows, np.uint64)
+    spelled, spelling_bounds = np.empty(5 * total * grow, np.uint32), np.empty(total * grow + 1, np.int64)
+    size, letters = len(known), 0
+    if grow:
+        known = np.empty(total, np.uint64)
+    places = np.empty(len(known), np.int32)
+    bounds[0], spelling_bounds[0] = 0, 0
+    for row in range(rows):
+        found = split_terms(data, offsets[row], offsets[row + 1], table, folded, origins, keys, spans)
+        if grow and 3 * size + 2 * found > len(slots):
+            capacity = len(slots)
+            while 6 * size + 2 * found > capacity:
+                capacity *= 2
+            slots = np.empty(capacity, np.int32)
+            index_keys(known[:size], slots)
+        unspelled = size
+        size = find_keys(keys[:found], slots, known, size, grow, columns)
+        for term in range(found if unspelled < size else 0):
+            if columns[term] == unspelled:
+                for at in range(spans[2 * term], spans[2 * term + 1]):
+                    spelled[letters] = folded[at]
+                    letters += 1
+                spelled[letters] = 10
+                letters, unspelled = letters + 1, unspelled + 1
+                spelling_bounds[unspelled] = letters
+        bounds[row + 1] = _tally(columns[:found], places, indices, counts, bounds[row])
+        fingerprint = np.uint64(0)
+        for term in range(found):
+            fingerprint += keys[term]
+        fingerprints[row] = fingerprint
+    end = bounds[rows]
+    return (
+        bounds,
+        indices[:end],
+        counts[:end],
+        fingerprints,
+        known[:size],
+        spelled[:letters],
+        spelling_bounds[: size + 1],
+    )
