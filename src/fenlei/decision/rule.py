@@ -1,0 +1,75 @@
+"""The one rule from scores to predictions, behind every interface."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, Floats, Ints
+from fenlei.core.errors import require
+from fenlei.core.features import Scores
+from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
+from fenlei.core.stored import Stored, check_array
+from fenlei.decision.calibration import Calibration
+from fenlei.kernels.ranking import best
+
+CONSIDERED = 64  # candidates that thresholds look at, and so the most labels that a row can get
+
+
+@dataclass(frozen=True, eq=False)
+class Decision(Stored, tag="decision"):
+    classes: tuple[str, ...]
+    calibration: Calibration
+    multilabel: bool = False
+    cuts: Floats | None = None  # a class is an answer from this probability up
+    rank_cut: int | None = None  # or else, this many of the best are
+    may_be_empty: bool = False  # whether training had rows with no label, so that none is an answer too
+
+    def rank(self, scores: Scores, count: int) -> tuple[Ints, Floats]:
+        """Each row's best classes and their probabilities."""
+        columns, _ = best(scores.values, count)
+        probabilities = self.calibration.probabilities(scores.values)
+        if not self.multilabel and not self.calibration.exclusive:
+            probabilities /= np.maximum(probabilities.sum(axis=1, keepdims=True), 1)
+        return scores.classes_at(columns), probabilities[np.arange(len(scores))[:, None], columns]
+
+    def decide(self, scores: Scores, evidence: Bools, top: int = 3, ids: Sequence[str] | range = ()) -> Predictions:
+        plain = self.cuts is None and not self.multilabel
+        ranked, probabilities = self.rank(scores, top if plain else max(top, CONSIDERED))
+        chosen, sure = self.choose(ranked, probabilities)
+        if self.multilabel:
+            least = np.where(chosen, probabilities, 1).min(axis=1)
+            confidence = np.where(chosen.any(axis=1), least, 1 - probabilities[:, 0])
+        else:
+            confidence = probabilities[:, 0].copy() if plain else probabilities[chosen]
+        status = np.where(sure, ACCEPTED, REVIEW)
+        if not evidence.all():
+            blank = ~evidence
+            ranked[blank], probabilities[blank], chosen[blank], confidence[blank], status[blank] = (
+                -1,
+                0,
+                0,
+                0,
+                NO_EVIDENCE,
+            )
+        return Predictions(self.classes, ranked, probabilities, chosen, confidence, status, self.multilabel, top, ids)
+
+    def choose(self, ranked: Ints, probabilities: Floats) -> tuple[Bools, Bools]:
+        """Which candidates are the answer, and which rows are sure of it. An unsure row gets its best guess."""
+        if self.cuts is None:
+            chosen = np.zeros(ranked.shape, bool)
+            chosen[:, : self.rank_cut if self.multilabel else 1] = True
+            return chosen, chosen[:, 0].copy()
+        chosen = probabilities >= self.cuts[ranked]
+        chosen[:, CONSIDERED:] = False
+        if not self.multilabel:
+            chosen &= chosen.cumsum(axis=1) == 1
+        sure = chosen.any(axis=1) | (self.may_be_empty & (probabilities[:, 0] < 0.5))
+        chosen[~sure, 0] = True
+        return chosen, sure
+
+    def check(self) -> None:
+        if self.cuts is not None:
+            check_array("thresholds", self.cuts, np.float64, len(self.classes))
+        require(self.rank_cut is None or self.rank_cut > 0, "the rank cut is not positive")
+        require(self.multilabel or not self.may_be_empty, "a single label cannot be empty")

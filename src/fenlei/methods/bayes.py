@@ -1,0 +1,113 @@
+"""Naive Bayes over terms, categories and numbers: count, weigh, score."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import ratio
+from fenlei.core.errors import require
+from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.options import option
+from fenlei.core.protocols import Method, Scorer, Shards
+from fenlei.features.selection import ClassTable
+from fenlei.methods.likelihoods import Likelihoods
+from fenlei.methods.linear import LinearScorer, strongest
+
+LEAST_ALPHA = 1e-10  # "no smoothing" must still give finite logarithms
+
+
+def multinomial(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
+    counts = table.cells.values
+    floor = np.log(alpha / (table.by_class(counts) + alpha * max(table.cells.width, 1)))
+    return LinearScorer.assemble(table.cells.with_values(np.log1p(counts / np.float32(alpha))), log_priors, floor)
+
+
+def complement(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
+    """A class scores by how unlike all the other classes a text is (Rennie et al. 2003). It takes no priors."""
+    counts, totals = table.cells.values, table.totals + alpha
+    cells = table.cells.with_values(-np.log(np.maximum(1 - counts / totals[table.cells.indices], LEAST_ALPHA)))
+    floor = np.log(np.maximum(totals.sum() - table.by_class(counts), alpha))
+    return LinearScorer.assemble(cells, 0 * log_priors, floor, shared=(np.ones_like(floor), -np.log(totals)))
+
+
+def bernoulli(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
+    """The bias is the score of a text with no terms, and a term's weight is what its presence changes."""
+    held, sizes = table.cells.values.astype(float), table.sizes
+    absence = np.log((table.at_cells(sizes) - held + alpha) / (table.at_cells(sizes).astype(float) + alpha))
+    bias = log_priors + table.cells.width * np.log((sizes + alpha) / (sizes + 2 * alpha)) + table.by_class(absence)
+    cells = table.cells.with_values(np.log1p(held / alpha) - absence)
+    return LinearScorer.assemble(cells, bias, np.log(alpha / (sizes + alpha)))
+
+
+KINDS = {"multinomial": multinomial, "complement": complement, "bernoulli": bernoulli}
+
+
+@dataclass(frozen=True)
+class Bayes(Method):
+    kind: str = option("multinomial", "The model of a text's terms.", choices=tuple(KINDS))
+    alpha: float | None = option(None, "Added to every count; 0 for none. By default 0.1 for terms, 1 for categories.")
+    balanced: bool = option(False, "Treat the classes as equally large.")
+
+    attributes = "raw"
+    weightings = ("counts",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.alpha is None or self.alpha >= 0, "bayes: alpha must be 0 or more.")
+
+    def train(self, shards: Shards[Examples]) -> "LinearScorer | BayesScorer":
+        table = shards.sum(partial(ClassTable.of, presence=self.kind == "bernoulli"))
+        sizes = table.sizes
+        if self.balanced:
+            factors = ratio(np.asarray(sizes.sum() / np.count_nonzero(sizes)), sizes)
+            table = ClassTable(table.cells.with_values(table.cells.values * table.at_cells(factors)), sizes * factors)
+        log_priors = np.log(np.maximum(table.sizes, 1e-30) / table.sizes.sum())
+        terms = KINDS[self.kind if table.cells.width else "multinomial"](table, self._smoothing(0.1), log_priors)
+        likelihoods = Likelihoods.fit(shards, self._smoothing(1))
+        binary = self.kind == "bernoulli"
+        return BayesScorer(terms, binary, likelihoods) if binary or likelihoods else terms
+
+    def _smoothing(self, default: float) -> float:
+        return max(default if self.alpha is None else self.alpha, LEAST_ALPHA)
+
+
+@dataclass(frozen=True, eq=False)
+class BayesScorer(Scorer, tag="bayes"):
+    terms: LinearScorer  # its bias holds the priors
+    binary: bool
+    likelihoods: Likelihoods | None
+
+    @property
+    def shape(self) -> tuple[int, int, tuple[int, ...], int]:
+        numbers, levels = self.likelihoods.shape if self.likelihoods else (0, ())
+        return self.terms.shape[0], numbers, levels, self.terms.classes
+
+    def _seen(self, features: Features) -> Features:
+        if not self.binary:
+            return features
+        return replace(features, terms=features.terms.with_values(features.terms.values > 0))
+
+    def scores(self, features: Features) -> Scores:
+        scores = self.terms.scores(self._seen(features))
+        if self.likelihoods:
+            return Scores((scores.values + sum(self.likelihoods.logarithms(features))).astype(np.float32))
+        return scores
+
+    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
+        reasons = self.terms.explain(self._seen(row), label, names)["terms"]
+        if self.likelihoods:
+            logs = np.vstack(list(self.likelihoods.logarithms(row)))
+            numbers = [f"{name} = {value:g}" for name, value in zip(names.numbers, row.numbers[0], strict=True)]
+            pairs = zip(names.categories, names.values, row.categories[0], strict=True)
+            cells = replace(names, terms=numbers + [f"{name} = {(*values, '?')[code]}" for name, values, code in pairs])
+            reasons += strongest(np.arange(len(logs)), logs[:, label] - logs.mean(axis=1), cells)
+        return {"terms": sorted(reasons, key=lambda reason: -reason["weight"])}
+
+    def describe(self, names: Names, top: int) -> dict[str, Any]:
+        terms = self.terms.describe(names, top) if self.shape[0] else {}
+        return terms | (self.likelihoods.describe(names) if self.likelihoods else {})
+
+    def check(self) -> None:
+        require(not self.likelihoods or self.likelihoods.means.shape[1] == self.terms.classes, "the classes differ")

@@ -1,0 +1,154 @@
+"""The exact k nearest neighbours by cosine."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints, aligned_zeros
+from fenlei.core.errors import require
+from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.options import option
+from fenlei.core.protocols import Method, Scorer, Shards
+from fenlei.core.sparse import Sparse
+from fenlei.core.stored import Stored, check_array
+from fenlei.engine.threads import slices, spread
+from fenlei.kernels.neighbours import QUERIES, add_postings, write_common
+from fenlei.kernels.ranking import best
+from fenlei.kernels.sparse import product, transpose, unit_rows
+from fenlei.methods.linear import strongest
+
+COMMON = 0.02  # terms in more than this share of the rows are cheaper to score for many queries at once
+SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Postings(Stored, tag="postings"):
+    """One shard's unit vectors, kept by term: the order of a text's words is not kept."""
+
+    lists: Sparse  # terms x rows
+
+    @cached_property
+    def _split(self) -> tuple[Ints, Sparse, Sparse]:
+        lists = self.lists
+        common = lists.lengths > COMMON * lists.width
+        numbering = np.where(common, np.cumsum(common) - 1, -1).astype(np.int32)
+        rare = Sparse(
+            lists.starts, np.where(common, lists.starts, lists.ends), lists.indices, lists.values, lists.width
+        )
+        return numbering, transpose(lists.take(common)), rare
+
+    def nearest(self, queries: Sparse, k: int) -> tuple[Ints, Floats]:
+        numbering, common, rare = self._split
+        dense, scores = (
+            aligned_zeros(common.width * QUERIES),
+            np.empty((min(QUERIES, len(queries)), rare.width), np.float32),
+        )
+        found = []
+        for rows in slices(len(queries), QUERIES):
+            block = queries.take(rows)
+            write_common(block.arrays, numbering, common.arrays, dense, scores[: len(block)])
+            add_postings(block.arrays, rare.arrays, scores)
+            found.append(best(scores[: len(block)], k))
+        return np.vstack([rows for rows, _ in found]), np.vstack([values for _, values in found])
+
+
+@dataclass(frozen=True)
+class Knn(Method):
+    k: int = option(20, "How many neighbours.")
+    vote: str = option("similarity", "What a neighbour adds to its class.", choices=("similarity", "majority"))
+
+    attributes = "angles"
+    sharpness = 4.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.k > 0, "knn: k must be 1 or more.")
+
+    def train(self, shards: Shards[Examples]) -> "KnnScorer":
+        postings, labels, rows = zip(*shards.each(_index), strict=True)
+        return KnnScorer(postings, Sparse.stack(labels), np.concatenate(rows), self.k, self.vote == "majority")
+
+
+def _index(examples: Examples) -> tuple[Postings, Sparse, Ints]:
+    return Postings(transpose(unit_rows(examples.features.terms))), examples.labels.packed(), examples.rows
+
+
+@dataclass(frozen=True, eq=False)
+class KnnScorer(Scorer, tag="knn"):
+    shards: tuple[Postings, ...]
+    labels: Sparse
+    rows: Ints  # each row's number in the corpus
+    k: int
+    majority: bool
+
+    keeps_rows = True
+
+    @property
+    def shape(self) -> tuple[int, int, tuple[int, ...], int]:
+        return len(self.shards[0].lists), 0, (), self.labels.width
+
+    def neighbours(self, queries: Sparse, k: int) -> tuple[Ints, Floats]:
+        """Each query's nearest rows and their cosines, nearest first."""
+        firsts = np.cumsum([0] + [shard.lists.width for shard in self.shards])
+        spread(lambda shard: shard._split, self.shards)
+
+        def merged(some: slice) -> tuple[Ints, Floats]:
+            units = unit_rows(queries.take(some))
+            found = [shard.nearest(units, k) for shard in self.shards]
+            places, cosines = best(np.hstack([cosines for _, cosines in found]), k)
+            rows = np.hstack([rows + first for (rows, _), first in zip(found, firsts, strict=False)])
+            return np.take_along_axis(rows, places, axis=1), cosines
+
+        rows, cosines = zip(*spread(merged, slices(len(queries), 4 * QUERIES)), strict=True)
+        return np.vstack(rows), np.vstack(cosines)
+
+    def scores(self, features: Features) -> Scores:
+        rows, cosines = self.neighbours(features.terms, self.k)
+        votes = cosines != 0 if self.majority else np.maximum(cosines, 0)
+        ballots = Sparse.from_lengths(np.full(len(rows), rows.shape[1]), rows.ravel(), votes.ravel(), len(self.labels))
+        return Scores(product(ballots, self.labels).dense())
+
+    def similar(self, row: Features, names: Names) -> list[dict[str, Any]]:
+        rows, cosines = self.neighbours(row.terms, min(self.k, SHOWN))
+        return [
+            {
+                "id": names.ids[self.rows[neighbour]],
+                "labels": [names.classes[label] for label in self.labels.row(neighbour)[0]],
+                "similarity": round(cosine, 4),
+            }
+            for neighbour, cosine in zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
+            if cosine > 0
+        ]
+
+    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
+        rows = self.neighbours(row.terms, self.k)[0][0]
+        voters = rows[self.labels.take(rows).holds(np.full((len(rows), 1), label))[:, 0]]
+        columns, values = row.terms.row(0)
+        shared = self._class_sums(Sparse.one_hot(np.isin(np.arange(len(self.labels)), voters) - 1, 1), columns)
+        return {"terms": strongest(columns, values * shared.dense()[0], names), "neighbours": self.similar(row, names)}
+
+    def describe(self, names: Names, top: int) -> dict[str, Any]:
+        sums = self._class_sums(self.labels, np.arange(self.shape[0]))
+        mean, sizes = (
+            np.bincount(sums.indices, sums.values, sums.width) / len(self.labels),
+            transpose(self.labels).lengths,
+        )
+        leads = {}
+        for label in range(len(sums)):
+            columns, values = sums.row(label)
+            leads[names.classes[label]] = strongest(columns, values / max(sizes[label], 1) - mean[columns], names, top)
+        return {"terms": leads}
+
+    def _class_sums(self, labels: Sparse, columns: Ints) -> Sparse:
+        """Classes x some terms."""
+        rows = Sparse.stack([transpose(shard.lists.take(columns)) for shard in self.shards])
+        return product(transpose(labels), rows)
+
+    def check(self) -> None:
+        check_array("row numbers", self.rows, np.int64, len(self.labels))
+        require(
+            self.k > 0 and len({len(shard.lists) for shard in self.shards}) == 1, "the shards differ in their terms"
+        )
+        require(sum(shard.lists.width for shard in self.shards) == len(self.labels), "rows and labels differ in number")

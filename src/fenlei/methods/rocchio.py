@@ -1,0 +1,53 @@
+"""Rocchio: the class with the nearest prototype."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from fenlei.core.arrays import Array, ratio
+from fenlei.core.errors import require
+from fenlei.core.features import Examples
+from fenlei.core.options import option
+from fenlei.core.protocols import Method, Shards
+from fenlei.features.selection import ClassTable
+from fenlei.methods.linear import LinearScorer
+
+Vector = TypeVar("Vector", Array, float)
+
+
+def prototype(relevant: Vector, others: Vector, beta: float, gamma: float) -> Vector:
+    """From the mean of the relevant documents and the mean of the others. Relevance feedback uses it too."""
+    return beta * relevant - gamma * others
+
+
+@dataclass(frozen=True)
+class Rocchio(Method):
+    beta: float = option(16.0, "The weight of a class's own documents.")
+    gamma: float = option(4.0, "The weight, subtracted, of all the others.")
+
+    sharpness = 10.0
+
+    def __post_init__(self) -> None:
+        require(self.beta > 0 and self.gamma >= 0, "rocchio: beta must be above 0, and gamma 0 or more.")
+
+    def train(self, shards: Shards[Examples]) -> LinearScorer:
+        table = shards.sum(partial(ClassTable.of, presence=False))
+        everything = shards.sum(_as_one_class)
+        total, rows = everything.totals, everything.sizes[0]
+        # The others' sum is the total less the class's own, so a prototype is `own` x its sums + `shared` x the total.
+        per_member, per_other = ratio(np.sign(table.sizes), table.sizes), ratio(np.ones(1), rows - table.sizes)
+        own = prototype(per_member, -per_other, self.beta, self.gamma)
+        shared = prototype(0 * per_member, per_other, self.beta, self.gamma)
+        sums = table.cells.values.astype(float)
+        squares = own**2 * table.by_class(sums**2) + shared**2 * (total @ total)
+        squares += 2 * own * shared * table.by_class(sums * total[table.cells.indices])
+        scale = ratio(np.ones(1), np.sqrt(np.maximum(squares, 0)))
+        cells = table.cells.with_values(sums * table.at_cells(own * scale))
+        return replace(LinearScorer.assemble(cells, 0 * own, shared=(shared * scale, total)), cosine=True)
+
+
+def _as_one_class(examples: Examples) -> ClassTable:
+    labels = examples.labels.one_hot(np.zeros(len(examples), np.int32), 1)
+    return ClassTable.of(replace(examples, labels=labels), presence=False)

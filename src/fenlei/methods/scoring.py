@@ -1,0 +1,23 @@
+"""Scoring in bounded memory, however many classes there are."""
+
+from fenlei.core.features import MANY_CLASSES, Features, Scores
+from fenlei.core.protocols import Scorer
+from fenlei.engine.threads import slices
+from fenlei.kernels.ranking import best
+
+CELLS = 4_000_000
+KEPT = 100  # candidates of each row, where there are many classes
+
+
+def score(scorer: Scorer, features: Features) -> Scores:
+    classes = scorer.shape[-1]
+    if classes <= MANY_CLASSES:
+        return scorer.scores(features)
+    return Scores.stack(
+        [_best(scorer.scores(features.take(rows))) for rows in slices(len(features), max(CELLS // classes, 256))]
+    )
+
+
+def _best(scores: Scores) -> Scores:
+    columns, values = best(scores.values, KEPT)
+    return Scores(values, scores.classes_at(columns))

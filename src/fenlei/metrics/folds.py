@@ -1,0 +1,47 @@
+"""Folds that are hard to cheat: seeded, stratified, blind to the order of the rows, and with copies kept together."""
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Ints, Keys, scramble
+
+BAND = 4  # rows are compared when this many neighbouring min-hashes all agree
+NEAR = 0.75  # the share of min-hashes that near copies have in common
+LARGEST_GROUP = 0.1  # a larger share of "near copies" is a common template, and only its exact copies stay together
+
+
+def copy_groups(fingerprints: Keys, sketches: Array) -> Keys:
+    """A key for each row, which copies and near copies share. The rows must be in order of fingerprint."""
+    twins = np.flatnonzero(fingerprints[1:] == fingerprints[:-1])
+    links = [np.stack([twins, twins + 1])]
+    for band in np.ascontiguousarray(sketches).view(f"u{BAND * sketches.itemsize}").T:
+        # Each row's number rides in the low bits, which makes a fast plain sort stable.
+        bits = np.uint64(len(band).bit_length())
+        ordered = np.sort(scramble(band) << bits | np.arange(len(band), dtype=np.uint64))
+        pairs = np.flatnonzero(ordered[1:] >> bits == ordered[:-1] >> bits)
+        rows = (ordered[np.stack([pairs, pairs + 1])] & (np.uint64(1) << bits) - np.uint64(1)).astype(np.int64)
+        links.append(rows[:, (sketches[rows[0]] == sketches[rows[1]]).mean(axis=1) >= NEAR])
+    roots = components(len(fingerprints), np.hstack(links))
+    template = np.bincount(roots)[roots] > max(LARGEST_GROUP * len(roots), 20)
+    return np.where(template, fingerprints, fingerprints[roots])
+
+
+def components(count: int, links: Ints) -> Ints:
+    """For each row, the first row that links (2 x n) connect it to."""
+    roots = np.arange(count)
+    while (ends := roots[links])[:, ends[0] != ends[1]].size:
+        np.minimum.at(roots, ends.max(axis=0), ends.min(axis=0))
+        while not np.array_equal(roots, further := roots[roots]):
+            roots = further
+    return roots
+
+
+def stratified_folds(classes: Ints, groups: Keys, count: int, seed: int = 0) -> Ints:
+    """Each row's fold. A group stays whole, and counts under the lowest class in it."""
+    keys, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    strata = np.full(len(keys), np.iinfo(np.int64).max)
+    np.minimum.at(strata, members, classes)
+    order = np.lexsort((scramble(keys, seed), -sizes, strata))
+    # Dealt like cards, larger groups first; the deal runs on from class to class, so small classes spread out too.
+    folds = np.empty(len(keys), np.int64)
+    folds[order] = (np.arange(len(keys)) + seed) % count
+    return folds[members]
