@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.summary import reading_lines, training_lines
+from fenlei.cli.terminal import present
+from fenlei.core.errors import require
+from fenlei.core.options import Reading, Running, Training
+from fenlei.store.atomic import check_output
+
+
+@click.command()
+@data_argument
+@click.option("-o", "--output", required=True, type=PATH, metavar="MODEL", help="Where to save the model.")
+@click.option("--validation", type=PATH, metavar="DATA", help="Rows to calibrate on. By default, folds of DATA.")
+@flags_of(Training, Reading, Running)
+@json_flag
+def train(data: tuple[Path, ...], output: Path, validation: Path | None, as_json: bool, **options: Any) -> None:
+    """Learn classes from labelled files or folders, and save a model."""
+    check_output(output, [*data, validation, options["scheme"]])
+    require(
+        not output.is_dir(), f"{output} is a folder. Give the model a file name, such as {output / 'model.fenlei'}."
+    )
+    from fenlei import training
+
+    model = training.train(data, validation=validation, **options)
+    model.save(output)
+    present(
+        model.summary, as_json, lambda summary: [*reading_lines(summary), *training_lines(summary), f"Saved {output}"]
+    )

@@ -1,0 +1,41 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from fenlei.core.options import Options
+
+PATH = click.Path(path_type=Path, readable=False)
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+data_argument = click.argument("data", nargs=-1, required=True, type=PATH)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON document.")
+
+
+def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:
+    """A flag for each field. The command gets them as keywords, to pass to the library as they are."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for field in reversed([field for kind in kinds for field in fields(kind) if field.name not in without]):
+            flag, about = "--" + field.name.replace("_", "-"), field.metadata
+            kind = next(iter(get_args(field.type)), str if field.type is Any else field.type)
+            if kind is bool:
+                switch = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
+                command = click.option(switch, is_flag=True, default=field.default, help=about["help"])(command)
+                continue
+            command = click.option(
+                flag,
+                type=click.Choice(about["choices"]) if about["choices"] else kind,
+                multiple=field.default == (),
+                default=field.default,
+                show_default=bool(field.default),
+                metavar=about["metavar"],
+                help=about["help"],
+            )(command)
+        return command
+
+    return decorate

@@ -1,0 +1,57 @@
+"""A model's summary in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from fenlei.cli.terminal import percent
+from fenlei.core.errors import listed
+
+TAKEN_AS = {
+    "text": "Text",
+    "label": "Label",
+    "id": "Id",
+    "number": "Numbers",
+    "category": "Categories",
+    "identifier": "Left out as identifiers",
+    "empty": "Left out as empty",
+    "ignore": "Ignored",
+    "unused": "Not used beside the text (add with --feature)",
+}
+
+
+def reading_lines(summary: dict[str, Any]) -> Iterator[str]:
+    """What was read, what each column was taken as, and what was left out."""
+    for source in summary["read"]:
+        encodings = f" ({listed(source['encodings'])})" if source["encodings"] else ""
+        yield f"Read {source['rows']:,} rows from {source['source']}{encodings}"
+    columns = defaultdict(list)
+    for name, role in summary["columns"].items():
+        columns[role].append(name)
+    yield from (f"  {title}: {listed(columns[role], 20)}" for role, title in TAKEN_AS.items() if role in columns)
+    for reason, note in summary["left_out"].items():
+        yield f"Left out {note['rows']:,} row{'s' * (note['rows'] > 1)}: {reason}"
+        yield from (f"  {place}" for place in note["first"])
+
+
+def training_lines(summary: dict[str, Any]) -> Iterator[str]:
+    terms = f", {summary['vocabulary']:,} terms ({summary['weighting']} weights)" if summary["weighting"] else ""
+    blend = " with Bayes blended in" if summary["blend"] and summary["blend"][1] else ""
+    yield f"Trained {summary['method']}{blend} on {summary['rows']:,} rows, {summary['classes']:,} classes{terms}"
+    if checked := summary["validation"]:
+        if "accuracy" in checked:
+            score = f"accuracy {percent(checked['accuracy'])} (commonest class: {percent(checked['commonest_class'])})"
+        else:
+            score = f"micro-F1 {checked['micro_f1']:.4f}"
+        yield f"Validation on {checked['rows']:,} rows that it did not see: {score}"
+        if "coverage" in checked:
+            rule = (
+                f"At a target precision of {summary['precision']:g}" if summary["precision"] else "With its thresholds"
+            )
+            reached = f", at a precision of {percent(checked['precision'])}" if checked["precision"] is not None else ""
+            yield f"{rule}, about {checked['coverage']:.1%} of rows go through without review{reached}"
+    yield from note_lines(summary)
+
+
+def note_lines(summary: dict[str, Any]) -> Iterator[str]:
+    return (f"Note: {note}" for note in summary["notes"])

@@ -1,0 +1,163 @@
+"""Labelled records, counted once: where training, comparing and ranking features begin."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, Ints, Keys, scramble
+from fenlei.core.errors import listed
+from fenlei.core.features import MANY_CLASSES, Examples
+from fenlei.core.options import Reading, Training
+from fenlei.core.protocols import Engine, Shards
+from fenlei.core.records import Records
+from fenlei.core.sparse import Sparse
+from fenlei.corpus.counting import Counted, Sheet, count_part
+from fenlei.corpus.dealing import deal
+from fenlei.corpus.roster import Roster
+from fenlei.features.attributes import Categories
+from fenlei.features.columns import infer_columns
+from fenlei.features.encoder import Encoder
+from fenlei.features.labels import Labelling, lookalikes
+from fenlei.features.vocabulary import FoundTerms, TermPool
+from fenlei.formats import Data, parts
+from fenlei.kernels.lanes import LANES
+from fenlei.metrics.folds import copy_groups
+
+MOST_WEIGHTS_WITH_SINGLES = 4_000_000  # terms seen once add a little accuracy, and are kept while they cost little
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Its rows are in order of fingerprint, so nothing learned from it depends on the order of the input."""
+
+    encoder: Encoder
+    labelling: Labelling
+    classes: tuple[str, ...]
+    unseen: tuple[str, ...]  # classes that only held rows have
+    shards: Shards[Examples]
+    labels: Sparse  # rows x (classes, then unseen)
+    held: Bools  # the rows of a validation or test set
+    fingerprints: Keys
+    least: int  # in how many rows a term must be
+    positions: Ints  # each row's place in the input, from 0
+    roster: Roster
+    summary: dict[str, Any]
+
+    def __len__(self) -> int:
+        return len(self.held)
+
+    @cached_property
+    def groups(self) -> Keys:
+        """Rows with the same key must share a fold. Equal table rows are not copies: different people can agree."""
+        if not self.encoder.columns.text:
+            return np.arange(len(self), dtype=np.uint64)
+        return copy_groups(self.fingerprints, self.roster.joined("sketches")[self.positions])
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [self.roster.ids[position] for position in self.positions.tolist()]
+
+    @cached_property
+    def entries(self) -> int:
+        return self.shards.sum(
+            lambda examples: examples.features.terms.entries + len(examples) * examples.features.attributes
+        )
+
+    def kept(self, number: int) -> list[str]:
+        """The cells of the `number`-th column in `keep`."""
+        cells = [cell for sheet in self.roster.sheets for cell in sheet.kept[number]]
+        return [cells[position] for position in self.positions.tolist()]
+
+    def place(self, row: int) -> str:
+        return self.roster.place(int(self.positions[row]))
+
+
+def read_corpus(
+    data: Data, reading: Reading, training: Training, engine: Engine, held: Data | None = None, keep: Sequence[str] = ()
+) -> Corpus:
+    """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
+    sources = iter(parts(data, reading, apart=engine.apart))
+    first = next(sources)
+    hidden = replace(reading, ignore=(*reading.ignore, *keep))
+    columns, taken = next(engine.load(lambda part: infer_columns(next(iter(part)), hidden), [first]).each(_itself))
+    held_parts: list[None] = []
+
+    def held_sources() -> Iterator[Iterable[Records]]:
+        for part in () if held is None else parts(held, reading, columns.names, engine.apart):
+            held_parts.append(None)
+            yield part
+
+    count = partial(count_part, columns=columns, reading=reading, keep=keep)
+    counted = engine.load(count, chain([first], sources, held_sources()))
+    del first
+    pool, by_part = TermPool(), []
+    for found, sheets in counted.each(_findings):
+        by_part.append(sheets)
+        for terms in found:
+            pool.add(terms)
+    roster = Roster(list(chain(*by_part)), sum(map(len, by_part[len(by_part) - len(held_parts) :])))
+    roster.leave_out_unusable(needs_terms=not columns.attributes)
+    labelling = Labelling.of(roster.cells, columns.label[0], reading.label_separator)
+    classes, unseen, labels = roster.label(labelling)
+
+    costly = len(classes) <= MANY_CLASSES and pool.size * -(-len(classes) // LANES) * LANES > MOST_WEIGHTS_WITH_SINGLES
+    vocabulary, least = pool.vocabulary(1 + costly, training.max_terms)
+    del pool
+    encoder = Encoder(columns, vocabulary, Categories.of(sheet.categories for sheet in roster.sheets))
+
+    fingerprints, used = roster.joined("fingerprints"), np.flatnonzero(roster.used)
+    by_label = scramble(labels.first()) + labels.lengths.astype(np.uint64)
+    positions = used[np.lexsort((by_label[used], roster.held[used], fingerprints[used]))]
+    numbers = np.full(len(fingerprints), -1)
+    numbers[positions] = np.arange(len(positions))
+    entries = roster.joined("sizes")[positions] + columns.attributes
+    sizes = [sum(len(sheet.sizes) for sheet in sheets) for sheets in by_part]
+    shards = deal(counted, sizes, numbers, _first_columns(labels, len(classes)), entries, encoder)
+    return Corpus(
+        encoder,
+        labelling,
+        tuple(classes),
+        tuple(unseen),
+        shards,
+        labels.take(positions).packed(),
+        roster.held[positions],
+        fingerprints[positions],
+        least,
+        positions,
+        roster,
+        _summary(roster, taken, classes),
+    )
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+def _findings(batches: list[Counted]) -> tuple[list[FoundTerms], list[Sheet]]:
+    return [batch.found for batch in batches], [batch.sheet for batch in batches]
+
+
+def _first_columns(labels: Sparse, width: int) -> Sparse:
+    rows, columns, _ = labels.coordinates()
+    lengths = np.bincount(rows[columns < width], minlength=len(labels))
+    return Sparse.from_lengths(lengths, columns[columns < width], None, width)
+
+
+def _summary(roster: Roster, taken: dict[str, str], classes: list[str]) -> dict[str, Any]:
+    rows: Counter[str] = Counter()
+    encodings: dict[str, dict[str, None]] = {}
+    for sheet in roster.sheets:
+        rows[sheet.origin.source] += len(sheet.sizes)
+        encodings.setdefault(sheet.origin.source, {}).update(dict.fromkeys(sheet.origin.encodings))
+    notes = list(dict.fromkeys(note for sheet in roster.sheets for note in sheet.origin.notes))
+    notes += [
+        f"These labels differ only in case or width, and are kept apart: {listed(names)}."
+        for names in lookalikes(classes)[:5]
+    ]
+    read = [{"source": source, "rows": count, "encodings": list(encodings[source])} for source, count in rows.items()]
+    return {"read": read, "columns": taken, "left_out": roster.left_out, "notes": notes}

@@ -1,0 +1,62 @@
+"""Fit weights and methods on some rows of a corpus, and score the others. Nothing of the others leaks in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fenlei.core.arrays import Bools
+from fenlei.core.features import Examples, Scores
+from fenlei.core.protocols import Method, Scorer, Shards
+from fenlei.corpus import Corpus
+from fenlei.features.selection import Selection
+from fenlei.features.weighting import TermStatistics, Weighting
+from fenlei.methods.scoring import score
+
+
+@dataclass(frozen=True)
+class Recipe:
+    method: Method
+    weighting: str
+    selection: Selection | None = None
+
+
+class Vectors:
+    """Some rows of a corpus, weighted by what those rows alone say."""
+
+    def __init__(self, corpus: Corpus, rows: Bools, statistics: TermStatistics, recipe: Recipe) -> None:
+        self.corpus, self.rows = corpus, rows
+        kinds = corpus.encoder.vocabulary.kinds
+        self.weighting = Weighting.fit(statistics, kinds, recipe.weighting, corpus.least, recipe.selection)
+        if recipe.method.attributes != "raw" and corpus.encoder.columns.attributes:
+            counts = corpus.shards.map(lambda examples: pick(examples, rows))
+            self.weighting = self.weighting.scaled_on(counts, recipe.method.attributes == "angles")
+
+    @cached_property
+    def shards(self) -> Shards[Examples]:
+        weighting, rows = self.weighting, self.rows
+        return self.corpus.shards.map(lambda examples: weighting.examples(pick(examples, rows)))
+
+
+def score_rows(
+    corpus: Corpus, weighting: Weighting, scorers: Sequence[Scorer], rows: Bools
+) -> tuple[list[Scores], Bools]:
+    """Each scorer's scores for some rows, in the corpus's order; and which of those rows hold evidence."""
+
+    def score_shard(examples: Examples) -> tuple[list[Scores], Bools]:
+        features, evidence = weighting.apply(pick(examples, rows).features)
+        return [score(scorer, features) for scorer in scorers], evidence
+
+    scores, evidence = zip(*corpus.shards.each(score_shard), strict=True)
+    return [Scores.stack(parts) for parts in zip(*scores, strict=True)], np.concatenate(evidence)
+
+
+def pick(examples: Examples, rows: Bools) -> Examples:
+    """The part of a shard that a mask over the corpus selects."""
+    mask = rows[examples.rows]
+    return examples if mask.all() else examples.take(np.flatnonzero(mask))
+
+
+def term_statistics(corpus: Corpus, rows: Bools) -> TermStatistics:
+    return corpus.shards.sum(lambda examples: TermStatistics.of(pick(examples, rows)))

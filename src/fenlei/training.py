@@ -1,0 +1,112 @@
+"""Labelled records in, a model out."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import Bools
+from fenlei.core.errors import require
+from fenlei.core.options import Reading, Running, Training
+from fenlei.core.predictions import Predictions
+from fenlei.core.protocols import Method
+from fenlei.corpus import Corpus, read_corpus
+from fenlei.decision.learning import learn_decision
+from fenlei.decision.rule import Decision
+from fenlei.engine import open_engine
+from fenlei.features.giveaways import giveaways
+from fenlei.features.selection import Selection
+from fenlei.fitting import Recipe, score_rows
+from fenlei.formats import Data
+from fenlei.methods import METHODS, parse_method, spec_of
+from fenlei.model import Model
+from fenlei.tuning import Tuned, tune, validation_folds
+
+
+def train(data: Data, labels: Any = None, *, validation: Data | None = None, **options: Any) -> Model:
+    """Train on files, folders, a data frame, or texts with their labels.
+
+    The keywords are the options of `fenlei train`. `model.summary` says what was read and how well it did.
+    """
+    reading, running = Reading.take(options), Running.take(options)
+    training = Training.only(options)
+    check_options(training)
+    with open_engine(running) as engine:
+        corpus = read_corpus(data if labels is None else (data, labels), reading, training, engine, validation)
+        return learn(corpus, training, ~corpus.held, corpus.held if validation is not None else None).model()
+
+
+def check_options(training: Training) -> None:
+    """A typing slip should not have to wait for the data to be read."""
+    if training.method:
+        parse_method(training.method)
+    if training.select:
+        Selection.parse(training.select)
+
+
+def default_method(corpus: Corpus) -> str:
+    return "svm" if corpus.encoder.columns.text or "c45" not in METHODS else "c45"
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """A classifier that is still tied to its corpus."""
+
+    corpus: Corpus
+    rows: Bools
+    tuned: Tuned
+    decision: Decision
+    summary: dict[str, Any]
+
+    def predict(self, rows: Bools, top: int = 3) -> Predictions:
+        """For other rows of the corpus, in its order."""
+        (scores,), evidence = score_rows(self.corpus, self.tuned.weighting, [self.tuned.scorer], rows)
+        return self.decision.decide(scores, evidence, top)
+
+    def model(self) -> Model:
+        corpus, weighting, scorer = self.corpus, self.tuned.weighting, self.tuned.scorer
+        encoder = corpus.encoder
+        if len(needed := weighting.needed()) < len(encoder.vocabulary):
+            encoder, weighting = replace(encoder, vocabulary=encoder.vocabulary.take(needed)), weighting.take(needed)
+        leaks = giveaways(corpus.shards, encoder.columns)
+        reading = corpus.summary | {"notes": corpus.summary["notes"] + leaks + self.summary["notes"]}
+        ids = tuple(corpus.ids) if scorer.keeps_rows else ()
+        seen = np.unique(corpus.fingerprints[self.rows])
+        return Model(encoder, corpus.labelling, weighting, scorer, self.decision, ids, seen, self.summary, reading)
+
+
+def learn(
+    corpus: Corpus, training: Training, rows: Bools, validation: Bools | None = None, calibrate: bool = True
+) -> Learned:
+    """Learn from some rows. Without `validation` rows, folds of those rows serve.
+
+    Without `calibrate`, folds are only fitted where they can change an answer.
+    """
+    method: Method = parse_method(training.method or default_method(corpus))
+    selection = Selection.parse(training.select) if training.select else None
+    require(
+        not selection or corpus.encoder.columns.text, "--select chooses among the terms of a text, and there is none."
+    )
+    recipe = Recipe(method, training.weighting or method.weightings[0], selection)
+    weightings = method.weightings[1:] if corpus.encoder.columns.text and not training.weighting else ()
+    thresholded = bool(training.thresholds or training.precision or corpus.labelling.multilabel)
+    if validation is not None:
+        folds = [validation] if validation.any() else []
+    elif calibrate or thresholded or weightings or method.alternatives() or method.partners():
+        folds = validation_folds(corpus, rows, training.seed, thorough=thresholded)
+    else:
+        folds = []
+    tuned = tune(corpus, recipe, rows, folds, weightings)
+    labels, checked = corpus.labels.take(np.flatnonzero(rows)), tuned.validation
+    held = (checked.scores, checked.evidence, corpus.labels.take(checked.rows)) if checked else None
+    decision, report = learn_decision(corpus.classes, corpus.labelling, training, method.sharpness, labels, held)
+    summary = {
+        "rows": len(labels),
+        "classes": len(corpus.classes),
+        "vocabulary": len(tuned.weighting.used),
+        "method": spec_of(tuned.recipe.method),
+        "weighting": tuned.recipe.weighting if corpus.encoder.columns.text else None,
+        "select": training.select,
+        "blend": [round(share, 4) for share in tuned.shares] if len(tuned.shares) > 1 else None,
+    }
+    return Learned(corpus, rows, tuned, decision, summary | report)
