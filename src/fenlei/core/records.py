@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 BATCH_BYTES = 4 << 20
+MOST_DOCUMENT_BYTES = 32 << 20  # of one file that is a document, or one cell
 
 # The columns that `predict` adds. They are never features.
 ADDED_COLUMNS = ("predicted", "confidence", "status", "candidates", "explanation", "problem", "row")

@@ -94,7 +94,7 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
     if records.corrected:
         taken |= {name: "ignore" for name in free(_all(records)) if name.split(".")[0] in ADDED_COLUMNS}
     kinds = {
-        name: records.roles.get(name) or kind_of(name, records.table[name])
+        name: role if (role := records.roles.get(name, "label")) != "label" else kind_of(name, records.table[name])
         for name in _all(records)
         if name not in taken
     }

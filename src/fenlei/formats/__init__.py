@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,12 @@ from fenlei.core.predictions import Predictions
 from fenlei.core.records import Records
 from fenlei.core.writing import Writing
 from fenlei.formats import memory
+from fenlei.formats.registry import READERS, WRITERS, module
+from fenlei.formats.streams import suffix_of
 from fenlei.store.atomic import AnyPath, replacing
 
 Data = Any  # a path or several; "-" for standard input; a data frame; texts; records; or (texts, labels)
 Results = Iterable[tuple[Records, Predictions]]
-
-READERS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "delimited", ".tsv": "delimited", ".txt": "delimited"}
-WRITERS = {".jsonl": "jsonl", ".csv": "delimited", ".tsv": "delimited"}
 
 
 def paths_in(data: Data) -> list[Path]:
@@ -52,14 +50,14 @@ def _batches(data: Data, reading: Reading, expected: Sequence[str]) -> Iterator[
         yield from memory.read(data)
     for path in paths:
         if str(path) == "-":
-            yield from _module("stdin").read(reading)
+            yield from module("stdin").read(reading)
             continue
         require(path.exists(), f"{path}: no such file or folder.")
-        name = "folder" if path.is_dir() else READERS.get(path.suffix.lower())
+        name = "folder" if path.is_dir() else READERS.get(suffix_of(path))
         require(name, f"{path}: cannot read this kind of file. These can be read: {listed(READERS, 30)}, and folders.")
         rows = 0
         try:
-            for records in _module(str(name)).read(path, reading, expected):
+            for records in module(str(name)).read(path, reading, expected):
                 rows += len(records)
                 yield records
         except OSError as error:
@@ -72,8 +70,4 @@ def write(results: Results, output: AnyPath, writing: Writing) -> None:
     suffix = Path(output).suffix.lower()
     require(suffix in WRITERS, f"{output}: cannot write this kind of file. End its name in one of: {listed(WRITERS)}.")
     with replacing(output) as draft:
-        _module(WRITERS[suffix]).write(results, draft, suffix, writing)
-
-
-def _module(name: str) -> Any:
-    return import_module(f"{__name__}.{name}")
+        module(WRITERS[suffix]).write(results, draft, suffix, writing)

@@ -10,11 +10,12 @@ from fenlei.core.errors import InputError
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.decoding import decode
+from fenlei.formats.streams import opened, suffix_of
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
-    text, encoding = decode(path.read_bytes(), reading.encoding, str(path))
-    separator = reading.separator or ("," if path.suffix.lower() == ".csv" else "\t")
+    text, encoding = decode(opened(path).read(), reading.encoding, str(path))
+    separator = reading.separator or ("," if suffix_of(path) == ".csv" else "\t")
     names = [name.strip() for name in text.partition("\n")[0].split(separator)]
     first = 1
     try:

@@ -17,11 +17,12 @@ from fenlei.core.predictions import Predictions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.core.writing import Writing
 from fenlei.formats.memory import table_of
+from fenlei.formats.streams import opened
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
     first = 1
-    with path.open("rb") as file:
+    with opened(path) as file:
         while block := file.read(BATCH_BYTES) + file.readline():
             table = _parse(block.removeprefix(codecs.BOM_UTF8), f"{path}", first)
             if len(table):
