@@ -55,7 +55,7 @@ class Reading(Options):
     feature: tuple[str, ...] = option((), "Use this column beside the text.", "COL")
     number: tuple[str, ...] = option((), "Use this column, as numbers.", "COL")
     category: tuple[str, ...] = option((), "Use this column, as categories.", "COL")
-    label_separator: str | None = option(None, "What stands between several labels in one cell.", "TEXT")
+    label_separator: str | None = option(None, "What stands between labels in one cell; '' for never.", "TEXT")
     separator: str | None = option(None, "What stands between columns.", "TEXT")
     header: bool | None = option(None, "Whether a table's first row names its columns.")
     decimal: str | None = option(None, "The decimal mark, where the numbers leave it open.", choices=(".", ","))

@@ -72,8 +72,9 @@ class Labelling(Stored, tag="labelling"):
         plural = heading(column) == "labels"
         typed = {cell for cell in cells if isinstance(cell, str)}
         marks = SEPARATORS if plural else SEPARATORS[0]
-        separator = separator or next((mark for mark in marks if _separates(mark, typed, plural)), None)
-        return cls(bool(separator) or len(typed) < len(cells), separator)
+        if separator is None:
+            separator = next((mark for mark in marks if _separates(mark, typed, plural)), None)
+        return cls(bool(separator) or len(typed) < len(cells), separator or None)
 
     def labels(self, cell: Cell) -> tuple[str, ...]:
         if isinstance(cell, tuple):

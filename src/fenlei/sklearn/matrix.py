@@ -1,0 +1,85 @@
+"""Rocchio, kNN, Bayes and the SVM on matrices, which are taken as they are: no weighting, scaling or tuning."""
+
+from typing import Any
+
+from scipy.special import softmax
+from sklearn.utils.validation import check_is_fitted
+
+from fenlei.core.arrays import Floats, Ints
+from fenlei.core.errors import require
+from fenlei.core.features import Features
+from fenlei.methods.bayes import Bayes
+from fenlei.methods.knn import Knn
+from fenlei.methods.rocchio import Rocchio
+from fenlei.methods.svm import Svm
+from fenlei.sklearn.base import MethodClassifier, constructor_of
+
+
+class _LinearClassifier(MethodClassifier):
+    def decision_function(self, X: Any) -> Floats:
+        scores = self._scores(X).astype(float)
+        return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
+
+
+class RocchioClassifier(_LinearClassifier):
+    """The class whose prototype has the largest cosine."""
+
+    __init__ = constructor_of(Rocchio)
+
+    def _method(self) -> Rocchio:
+        return Rocchio(**self.get_params())
+
+
+class SVMClassifier(_LinearClassifier):
+    """A linear SVM for each class against the rest. C is 1 unless given."""
+
+    __init__ = constructor_of(Svm, without=("blend",))
+
+    def _method(self) -> Svm:
+        return Svm(**self.get_params())
+
+
+class KNNClassifier(MethodClassifier):
+    """The exact k nearest rows by cosine."""
+
+    __init__ = constructor_of(Knn)
+
+    def _method(self) -> Knn:
+        return Knn(**self.get_params())
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each class's share of the votes."""
+        votes = self._scores(X).astype(float)
+        votes[~votes.any(axis=1)] = 1
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    def kneighbors(self, X: Any, k: int | None = None) -> tuple[Floats, Ints]:
+        """The cosine distances and row numbers of each query's neighbours, nearest first."""
+        check_is_fitted(self)
+        scorer: Any = self.scorer_
+        rows, cosines = scorer.neighbours(self._features(X, reset=False).terms, k or scorer.k)
+        return 1 - cosines, rows
+
+
+class BayesClassifier(MethodClassifier):
+    """Naive Bayes on counts or other values of 0 or more."""
+
+    __init__ = constructor_of(Bayes)
+
+    def _method(self) -> Bayes:
+        return Bayes(**self.get_params())
+
+    def _features(self, X: Any, reset: bool) -> Features:
+        features = super()._features(X, reset)
+        negative = reset and features.terms.values.min(initial=0) < 0
+        require(not negative, "Negative values in data passed to BayesClassifier, which takes counts.")
+        return features
+
+    def predict_proba(self, X: Any) -> Floats:
+        return softmax(self._scores(X).astype(float), axis=1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True  # the checks' data are points in a plane, not counts
+        return tags

@@ -1,0 +1,136 @@
+"""Estimators that take raw texts."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import issparse, vstack
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted
+
+from fenlei.core.arrays import Array, Floats, Ints
+from fenlei.core.cells import Texts
+from fenlei.core.errors import require
+from fenlei.core.features import Examples, Features
+from fenlei.core.options import Training
+from fenlei.core.predictions import Predictions
+from fenlei.core.sparse import Sparse
+from fenlei.engine.threads import stream
+from fenlei.features.selection import Selection
+from fenlei.features.vocabulary import TermPool, discover
+from fenlei.features.weighting import SCHEMES, TermStatistics, Weighting
+from fenlei.formats import memory
+from fenlei.kernels.sparse import renumber
+from fenlei.sklearn.base import constructor_of, to_sparse
+from fenlei.training import train
+
+
+class _TakesTexts(BaseEstimator):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+class TextVectorizer(TransformerMixin, _TakesTexts):
+    """Raw texts to a sparse matrix. The supervised weightings and `select` (as in "chi2:5000") need `y`."""
+
+    def __init__(self, weighting: str = "tfidf", select: str | None = None, min_df: int = 1) -> None:
+        self.weighting, self.select, self.min_df = weighting, select, min_df
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        return self._weigh(self._fit(X, y))
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return vstack(list(stream(lambda texts: self._weigh(self.vocabulary_.count(texts)[0]), _batches(X))), "csr")
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return np.array(self.vocabulary_.terms, object)[self.weighting_.used]
+
+    def _fit(self, X: Any, y: Any) -> Sparse:
+        Training(weighting=self.weighting)
+        selection = Selection.parse(self.select) if self.select else None
+        supervised = SCHEMES[self.weighting].concentration_power or (selection and selection.by != "df")
+        require(y is not None or not supervised, "This weighting or selection learns from the classes: give y too.")
+        batches = list(stream(discover, _batches(X)))
+        self.vocabulary_, _ = TermPool(found for *_, found in batches).vocabulary(self.min_df)
+        parts = [(counts, self.vocabulary_.find(found.keys)) for counts, _, found in batches]
+        counts = renumber(parts, len(self.vocabulary_))
+        labels = _targets(y)[1] if supervised else Sparse.one_hot(np.zeros(len(counts), np.int32), 1)
+        require(len(labels) == len(counts), f"There are {len(counts):,} texts but {len(labels):,} labels.")
+        statistics = TermStatistics.of(Examples(Features.of_terms(counts), labels, np.arange(len(counts))))
+        self.weighting_ = Weighting.fit(statistics, self.vocabulary_.kinds, self.weighting, selection=selection)
+        return counts
+
+    def _weigh(self, counts: Sparse) -> Any:
+        return self.weighting_.apply(Features.of_terms(counts))[0].terms.to_scipy()
+
+
+class TextClassifier(ClassifierMixin, _TakesTexts):
+    """`fenlei.train` as an estimator; the trained model is `model_`. `y` is classes, or a 0/1 column a label.
+
+    scikit-learn needs a class for every row, so a text with no known word gets the classes' training shares.
+    """
+
+    __init__ = constructor_of(Training, without=("taxonomy", "scheme", "depth", "confidence", "keep_examples"))
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.classes_, labels = _targets(y)
+        self.multilabel_ = type_of_target(y) == "multilabel-indicator"
+        self.shares_ = np.bincount(labels.indices, minlength=labels.width) / len(labels)
+        names = np.array(list(map(str, self.classes_)), object)
+        cells = (
+            [names[labels.row(row)[0]].tolist() for row in range(len(labels))]
+            if self.multilabel_
+            else names[labels.indices]
+        )
+        # No class's name can be taken for a list of labels, whatever is in it.
+        self.model_ = train(_texts(X), cells, **self.get_params(), label_separator="")
+        self.columns_ = np.array([names.tolist().index(name) for name in self.model_.classes])
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        answers, places = self._answer(X, top=None)
+        probabilities = np.zeros((len(answers), len(self.classes_)))
+        np.put_along_axis(probabilities, places, answers.probabilities, axis=1)
+        probabilities[answers.ranked[:, 0] < 0] = self.shares_
+        return probabilities if self.multilabel_ else probabilities / probabilities.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> Array:
+        answers, places = self._answer(X, top=1)
+        if self.multilabel_:
+            marks = np.zeros((len(answers), len(self.classes_)), int)
+            np.put_along_axis(marks, places, answers.chosen, axis=1)
+            return marks
+        return self.classes_[np.where(answers.answers < 0, self.shares_.argmax(), self.columns_[answers.answers])]
+
+    def _answer(self, X: Any, top: int | None) -> tuple[Predictions, Ints]:
+        check_is_fitted(self)
+        answers = self.model_.predict(_texts(X), top or len(self.classes_))
+        return answers, self.columns_[answers.ranked]
+
+
+def _texts(X: Any) -> list[Any]:
+    require(not isinstance(X, str) and getattr(X, "ndim", 1) == 1, "X must be a list or a single column of texts.")
+    return X.tolist() if hasattr(X, "tolist") else list(X)
+
+
+def _batches(X: Any) -> Any:
+    return (Texts.from_arrow(records.table["text"]) for records in memory.read(_texts(X)))
+
+
+def _targets(y: Any) -> tuple[Array, Sparse]:
+    kind = type_of_target(y, "y", raise_unknown=True)
+    if kind == "multilabel-indicator":
+        labels = to_sparse(y.toarray() if issparse(y) else np.asarray(y))
+        return np.arange(labels.width), replace(labels, values=np.ones_like(labels.values))
+    require(kind in ("binary", "multiclass"), f"Unknown label type: {kind}. y must be classes.")
+    classes, codes = np.unique(np.asarray(y).ravel(), return_inverse=True)
+    return classes, Sparse.one_hot(codes, len(classes))
