@@ -45,16 +45,16 @@ def score_rows(
     """Each scorer's scores for some rows, in the corpus's order; and which of those rows hold evidence."""
 
     def score_shard(examples: Examples) -> tuple[list[Scores], Bools]:
-        features, evidence = weighting.apply(pick(examples, rows).features)
+        features, evidence = weighting.apply(pick(examples, rows, names=False).features)
         return [score(scorer, features) for scorer in scorers], evidence
 
     scores, evidence = zip(*corpus.shards.each(score_shard), strict=True)
     return [Scores.stack(parts) for parts in zip(*scores, strict=True)], np.concatenate(evidence)
 
 
-def pick(examples: Examples, rows: Bools) -> Examples:
-    """The part of a shard that a mask over the corpus selects."""
-    mask = rows[examples.rows]
+def pick(examples: Examples, rows: Bools, names: bool = True) -> Examples:
+    """The part of a shard that a mask over the corpus selects, and with `names` the rows made of a scheme's names."""
+    mask = np.append(rows, names)[np.minimum(examples.rows, len(rows))]
     return examples if mask.all() else examples.take(np.flatnonzero(mask))
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from fenlei.batch import map_batches
 from fenlei.core.arrays import Bools, Keys
 from fenlei.core.cells import Texts
 from fenlei.core.errors import require
-from fenlei.core.features import Features, Names
-from fenlei.core.options import Reading
+from fenlei.core.features import Features, Names, Scores
+from fenlei.core.options import Reading, Running
 from fenlei.core.predictions import Predictions
 from fenlei.core.protocols import Scorer
 from fenlei.core.records import Records
@@ -23,6 +24,7 @@ from fenlei.features.encoder import Encoder
 from fenlei.features.labels import Labelling
 from fenlei.features.weighting import Weighting
 from fenlei.formats import Data, read
+from fenlei.methods.knn import KnnScorer
 from fenlei.methods.scoring import score
 from fenlei.store import container
 from fenlei.store.atomic import AnyPath
@@ -38,14 +40,16 @@ class Model(Stored, tag="model"):
     weighting: Weighting
     scorer: Scorer
     decision: Decision
-    ids: tuple[str, ...]  # of the training rows, if the scorer names them
+    examples: KnnScorer | None  # the training rows, if they were kept to explain with
+    ids: tuple[str, ...]  # of the training rows, if explanations name them
     seen: Keys  # the training rows' fingerprints, sorted
     training: dict[str, Any]
     reading: dict[str, Any] = field(default_factory=dict)  # names the user's files, so it is not saved
 
-    @property
+    @cached_property
     def classes(self) -> tuple[str, ...]:
-        return self.decision.classes
+        """The classes that it was trained on. In a class tree, their ancestors are answers too."""
+        return self.decision.classes[: self.decision.scored]
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -61,13 +65,18 @@ class Model(Stored, tag="model"):
     def predict(self, data: Data, top: int = 3, explain: bool = False, **options: Any) -> Predictions:
         """Classify a list of texts or of records, a data frame, or files. A lone string is a path.
 
-        The keywords say how to read the data, as for `train`.
+        The keywords say how to read the data and where to run, as for `train`.
         """
         require(top > 0, "top must be 1 or more.")
         if isinstance(data, list) and not options and self._takes_on_the_spot(data):
             counts = Features.of_terms(self.encoder.vocabulary.count(Texts.of(data))[0])
             return self._decide(counts, top, explain, range(1, len(data) + 1))
-        return Predictions.stack([answers for _, answers in self.stream(data, Reading.only(options), top, explain)])
+        running, reading = Running.take(options), Reading.only(options)
+        expected = self.encoder.columns.given(reading).names
+        results = map_batches(
+            lambda records: self.classify(records, reading, top, explain)[0], data, reading, expected, running
+        )
+        return Predictions.stack(list(results))
 
     def stream(
         self, data: Data, reading: Reading, top: int = 3, explain: bool = False
@@ -75,6 +84,14 @@ class Model(Stored, tag="model"):
         """Each batch with its predictions, in order and in flat memory."""
         batches = read(data, reading, self.encoder.columns.given(reading).names)
         return stream(lambda records: (records, self.classify(records, reading, top, explain)[0]), batches)
+
+    def requiring(self, confidence: float) -> "Model":
+        """The same model, answering with the deepest class of its tree that is this probable."""
+        require(self.decision.tree, "confidence is for a class tree. For other models, train with precision.")
+        require(0 < confidence <= 1, "confidence must lie between 0 and 1, as in 0.9.")
+        return replace(
+            self, decision=replace(self.decision, cuts=np.full(len(self.decision.classes), float(confidence)))
+        )
 
     def classify(
         self, records: Records, reading: Reading, top: int = 3, explain: bool = False
@@ -91,9 +108,12 @@ class Model(Stored, tag="model"):
         """The settings, the thresholds, and what was learned."""
         columns, cuts = self.encoder.columns, self.decision.cuts
         description = self.training | {"columns": columns.state(), "multilabel": self.labelling.multilabel}
-        if cuts is not None:
+        if cuts is not None and self.decision.tree and np.ptp(cuts) == 0:
+            description["confidence"] = float(cuts[0])
+        elif cuts is not None:
             description["cuts"] = {
-                name: None if cut == NEVER else cut for name, cut in zip(self.classes, cuts.tolist(), strict=True)
+                name: None if cut == NEVER else cut
+                for name, cut in zip(self.decision.classes, cuts.tolist(), strict=True)
             }
         if self.decision.rank_cut:
             description["rank_cut"] = self.decision.rank_cut
@@ -115,14 +135,24 @@ class Model(Stored, tag="model"):
 
     def _decide(self, counts: Features, top: int, explain: bool, ids: Sequence[str] | range) -> Predictions:
         features, evidence = self.weighting.apply(counts)
-        answers = self.decision.decide(score(self.scorer, features), evidence, top, ids)
+        scores = score(self.scorer, features)
+        answers = self.decision.decide(scores, evidence, top, ids)
         if not explain:
             return answers
         reasons = [
-            self.scorer.explain(features.take(slice(row, row + 1)), label, self.names) if label >= 0 else None
-            for row, label in enumerate(answers.answers.tolist())
+            self._explain(features.take(slice(row, row + 1)), scores.take(slice(row, row + 1)), answer)
+            if answer >= 0
+            else None
+            for row, answer in enumerate(answers.answers.tolist())
         ]
         return replace(answers, explanations=reasons)
+
+    def _explain(self, row: Features, scores: Scores, answer: int) -> dict[str, Any]:
+        if tree := self.decision.tree:  # a branch is explained by the likeliest class on it
+            ranked = scores.classes_at(np.argsort(-scores.values, axis=1))[0]
+            answer = int(ranked[np.argmax(np.isin(ranked, tree.subtrees.row(answer)[0]))])
+        reasons = self.scorer.explain(row, answer, self.names)
+        return reasons | {"neighbours": self.examples.similar(row, self.names)} if self.examples else reasons
 
     def state(self) -> dict[str, Any]:
         return {name: part for name, part in super().state().items() if name != "reading"}
@@ -139,5 +169,7 @@ class Model(Stored, tag="model"):
         )
         check_array("fingerprints", self.seen, np.uint64, None)
         require(len(self.seen) and {"method", "rows"} <= self.training.keys(), "the training summary is missing")
-        if self.scorer.keeps_rows:
-            check_range("a row's number", self.scorer.rows, 0, len(self.ids))  # type: ignore[attr-defined]
+        for kept in self.scorer, self.examples:
+            if isinstance(kept, KnnScorer):
+                require(kept.shape[::3] == (terms, len(self.classes)), "the kept rows do not fit the features")
+                check_range("a row's number", kept.rows, 0, len(self.ids))

@@ -7,18 +7,19 @@ import numpy as np
 
 from fenlei.core.arrays import Bools
 from fenlei.core.errors import require
+from fenlei.core.features import MANY_CLASSES
 from fenlei.core.options import Reading, Running, Training
 from fenlei.core.predictions import Predictions
-from fenlei.core.protocols import Method
 from fenlei.corpus import Corpus, read_corpus
-from fenlei.decision.learning import learn_decision
+from fenlei.decision.learning import Held, learn_decision
 from fenlei.decision.rule import Decision
 from fenlei.engine import open_engine
 from fenlei.features.giveaways import giveaways
 from fenlei.features.selection import Selection
-from fenlei.fitting import Recipe, score_rows
+from fenlei.fitting import Recipe, pick, score_rows
 from fenlei.formats import Data
 from fenlei.methods import METHODS, parse_method, spec_of
+from fenlei.methods.knn import Knn, KnnScorer
 from fenlei.model import Model
 from fenlei.tuning import Tuned, tune, validation_folds
 
@@ -45,7 +46,9 @@ def check_options(training: Training) -> None:
 
 
 def default_method(corpus: Corpus) -> str:
-    return "svm" if corpus.encoder.columns.text or "c45" not in METHODS else "c45"
+    if not corpus.encoder.columns.text and "c45" in METHODS:
+        return "c45"
+    return "svmtree" if len(corpus.classes) > MANY_CLASSES else "svm"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,7 @@ class Learned:
     tuned: Tuned
     decision: Decision
     summary: dict[str, Any]
+    keep_examples: bool
 
     def predict(self, rows: Bools, top: int = 3) -> Predictions:
         """For other rows of the corpus, in its order."""
@@ -70,19 +74,35 @@ class Learned:
             encoder, weighting = replace(encoder, vocabulary=encoder.vocabulary.take(needed)), weighting.take(needed)
         leaks = giveaways(corpus.shards, encoder.columns)
         reading = corpus.summary | {"notes": corpus.summary["notes"] + leaks + self.summary["notes"]}
-        ids = tuple(corpus.ids) if scorer.keeps_rows else ()
+        names_rows = isinstance(scorer, KnnScorer)
+        examples = self._examples() if self.keep_examples and not names_rows else None
+        ids = tuple(corpus.ids) if names_rows or examples else ()
         seen = np.unique(corpus.fingerprints[self.rows])
-        return Model(encoder, corpus.labelling, weighting, scorer, self.decision, ids, seen, self.summary, reading)
+        parts = encoder, corpus.labelling, weighting, scorer, self.decision
+        return Model(*parts, examples, ids, seen, self.summary, reading)
+
+    def _examples(self) -> KnnScorer:
+        weighting, rows = self.tuned.weighting, self.rows
+        return Knn().train(
+            self.corpus.shards.map(lambda examples: weighting.examples(pick(examples, rows, names=False)))
+        )
 
 
 def learn(
-    corpus: Corpus, training: Training, rows: Bools, validation: Bools | None = None, calibrate: bool = True
+    corpus: Corpus,
+    training: Training,
+    rows: Bools,
+    validation: Bools | None = None,
+    calibrate: bool = True,
+    thorough: bool = False,
 ) -> Learned:
     """Learn from some rows. Without `validation` rows, folds of those rows serve.
 
-    Without `calibrate`, folds are only fitted where they can change an answer.
+    Without `calibrate`, folds are only fitted where they can change an answer. With `thorough`, every row is
+    held back once.
     """
-    method: Method = parse_method(training.method or default_method(corpus))
+    method = parse_method(training.method or default_method(corpus))
+    method = method.arranged(_class_paths(corpus), exclusive=not corpus.labelling.multilabel)
     selection = Selection.parse(training.select) if training.select else None
     require(
         not selection or corpus.encoder.columns.text, "--select chooses among the terms of a text, and there is none."
@@ -93,13 +113,17 @@ def learn(
     if validation is not None:
         folds = [validation] if validation.any() else []
     elif calibrate or thresholded or weightings or method.alternatives() or method.partners():
-        folds = validation_folds(corpus, rows, training.seed, thorough=thresholded)
+        folds = validation_folds(
+            corpus, rows, training.seed, thorough or (thresholded and len(corpus.classes) <= MANY_CLASSES)
+        )
     else:
         folds = []
     tuned = tune(corpus, recipe, rows, folds, weightings)
     labels, checked = corpus.labels.take(np.flatnonzero(rows)), tuned.validation
-    held = (checked.scores, checked.evidence, corpus.labels.take(checked.rows)) if checked else None
-    decision, report = learn_decision(corpus.classes, corpus.labelling, training, method.sharpness, labels, held)
+    held = Held(checked.scores, checked.evidence, corpus.labels.take(checked.rows)) if checked else None
+    decision, report = learn_decision(
+        corpus.classes, corpus.unseen, corpus.labelling, training, method.sharpness, labels, held
+    )
     summary = {
         "rows": len(labels),
         "classes": len(corpus.classes),
@@ -107,6 +131,17 @@ def learn(
         "method": spec_of(tuned.recipe.method),
         "weighting": tuned.recipe.weighting if corpus.encoder.columns.text else None,
         "select": training.select,
+        "taxonomy": training.taxonomy,
         "blend": [round(share, 4) for share in tuned.shares] if len(tuned.shares) > 1 else None,
     }
-    return Learned(corpus, rows, tuned, decision, summary | report)
+    if training.taxonomy in ("clc", "ddc", "lcc") and not training.scheme:
+        report["notes"].append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
+    return Learned(corpus, rows, tuned, decision, summary | report, training.keep_examples)
+
+
+def _class_paths(corpus: Corpus) -> list[tuple[int, ...]]:
+    taxonomy = corpus.labelling.taxonomy
+    if not (taxonomy and taxonomy.is_tree):
+        return []
+    numbers: dict[str, int] = {}
+    return [tuple(numbers.setdefault(node, len(numbers)) for node in taxonomy.path(label)) for label in corpus.classes]

@@ -59,8 +59,6 @@ def _alone(shard: T) -> list[T]:
 class Scorer(Stored, ABC):
     """A trained method. Immutable."""
 
-    keeps_rows: ClassVar[bool] = False  # whether its explanations name training rows
-
     @property
     @abstractmethod
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
@@ -91,6 +89,10 @@ class Method(Options, ABC):
     @abstractmethod
     def train(self, shards: Shards[Examples]) -> Scorer: ...
 
+    def arranged(self, paths: Sequence[tuple[int, ...]], exclusive: bool) -> "Method":
+        """Told each class's path of nodes, if the classes form a tree, and whether a row has just one of them."""
+        return self
+
     def alternatives(self) -> Sequence["Method"]:
         """Other settings worth a try on validation rows, for options that the user left open."""
         return ()
@@ -108,3 +110,6 @@ class Engine(ABC):
     @abstractmethod
     def load(self, function: Callable[[T], U], items: Iterable[T]) -> Shards[U]:
         """A shard for each item."""
+
+    def require_visible(self, paths: Iterable[Any]) -> None:  # noqa: B027
+        """Raise InputError unless every worker can read these paths."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,10 @@ class Sparse(Stored, tag="sparse"):
     @classmethod
     def from_lengths(cls, lengths: Array, indices: Array, values: Array | None, width: int) -> "Sparse":
         return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, values, width)
+
+    @classmethod
+    def from_lists(cls, rows: Sequence[Sequence[int]], width: int) -> "Sparse":
+        return cls.from_lengths(np.fromiter(map(len, rows), int), np.fromiter(chain(*rows), np.int32), None, width)
 
     @classmethod
     def empty(cls, rows: int) -> "Sparse":

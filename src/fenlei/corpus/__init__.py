@@ -18,15 +18,17 @@ from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.counting import Counted, Sheet, count_part
 from fenlei.corpus.dealing import deal
+from fenlei.corpus.naming import name_rows
 from fenlei.corpus.roster import Roster
 from fenlei.features.attributes import Categories
-from fenlei.features.columns import infer_columns
+from fenlei.features.columns import Columns, infer_columns
 from fenlei.features.encoder import Encoder
 from fenlei.features.labels import Labelling, lookalikes
 from fenlei.features.vocabulary import FoundTerms, TermPool
 from fenlei.formats import Data, parts
 from fenlei.kernels.lanes import LANES
 from fenlei.metrics.folds import copy_groups
+from fenlei.taxonomy.scheme import load_taxonomy
 
 MOST_WEIGHTS_WITH_SINGLES = 4_000_000  # terms seen once add a little accuracy, and are kept while they cost little
 
@@ -45,6 +47,7 @@ class Corpus:
     fingerprints: Keys
     least: int  # in how many rows a term must be
     positions: Ints  # each row's place in the input, from 0
+    name_ids: list[str]  # of the rows made of a scheme's names, which follow the others in the shards and always train
     roster: Roster
     summary: dict[str, Any]
 
@@ -60,7 +63,7 @@ class Corpus:
 
     @cached_property
     def ids(self) -> list[str]:
-        return [self.roster.ids[position] for position in self.positions.tolist()]
+        return [self.roster.ids[position] for position in self.positions.tolist()] + self.name_ids
 
     @cached_property
     def entries(self) -> int:
@@ -70,7 +73,11 @@ class Corpus:
 
     def kept(self, number: int) -> list[str]:
         """The cells of the `number`-th column in `keep`."""
-        cells = [cell for sheet in self.roster.sheets for cell in sheet.kept[number]]
+        cells = [
+            cell
+            for sheet in self.roster.sheets
+            for cell in (sheet.kept[number] if sheet.kept else [""] * len(sheet.sizes))
+        ]
         return [cells[position] for position in self.positions.tolist()]
 
     def place(self, row: int) -> str:
@@ -81,10 +88,11 @@ def read_corpus(
     data: Data, reading: Reading, training: Training, engine: Engine, held: Data | None = None, keep: Sequence[str] = ()
 ) -> Corpus:
     """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
+    taxonomy = load_taxonomy(training)
     sources = iter(parts(data, reading, apart=engine.apart))
     first = next(sources)
-    hidden = replace(reading, ignore=(*reading.ignore, *keep))
-    columns, taken = next(engine.load(lambda part: infer_columns(next(iter(part)), hidden), [first]).each(_itself))
+    infer = partial(_infer, reading=replace(reading, ignore=(*reading.ignore, *keep)), notation=training.taxonomy)
+    columns, taken = next(engine.load(infer, [first]).each(_itself))
     held_parts: list[None] = []
 
     def held_sources() -> Iterator[Iterable[Records]]:
@@ -93,7 +101,9 @@ def read_corpus(
             yield part
 
     count = partial(count_part, columns=columns, reading=reading, keep=keep)
-    counted = engine.load(count, chain([first], sources, held_sources()))
+    counted = engine.load(
+        count, chain([first], sources, name_rows(None if columns.attributes else taxonomy), held_sources())
+    )
     del first
     pool, by_part = TermPool(), []
     for found, sheets in counted.each(_findings):
@@ -102,7 +112,7 @@ def read_corpus(
             pool.add(terms)
     roster = Roster(list(chain(*by_part)), sum(map(len, by_part[len(by_part) - len(held_parts) :])))
     roster.leave_out_unusable(needs_terms=not columns.attributes)
-    labelling = Labelling.of(roster.cells, columns.label[0], reading.label_separator)
+    labelling = Labelling.of(roster.cells, columns.label[0], reading.label_separator, taxonomy)
     classes, unseen, labels = roster.label(labelling)
 
     costly = len(classes) <= MANY_CLASSES and pool.size * -(-len(classes) // LANES) * LANES > MOST_WEIGHTS_WITH_SINGLES
@@ -112,12 +122,14 @@ def read_corpus(
 
     fingerprints, used = roster.joined("fingerprints"), np.flatnonzero(roster.used)
     by_label = scramble(labels.first()) + labels.lengths.astype(np.uint64)
-    positions = used[np.lexsort((by_label[used], roster.held[used], fingerprints[used]))]
+    positions = used[np.lexsort((by_label[used], roster.held[used], fingerprints[used], roster.named[used]))]
     numbers = np.full(len(fingerprints), -1)
     numbers[positions] = np.arange(len(positions))
     entries = roster.joined("sizes")[positions] + columns.attributes
     sizes = [sum(len(sheet.sizes) for sheet in sheets) for sheets in by_part]
     shards = deal(counted, sizes, numbers, _first_columns(labels, len(classes)), entries, encoder)
+    names = [roster.ids[position] for position in positions[roster.named[positions]].tolist()]
+    positions = positions[: len(positions) - len(names)]
     return Corpus(
         encoder,
         labelling,
@@ -129,9 +141,18 @@ def read_corpus(
         fingerprints[positions],
         least,
         positions,
+        names,
         roster,
         _summary(roster, taken, classes),
     )
+
+
+def _infer(part: Iterable[Records], reading: Reading, notation: str | None) -> tuple[Columns, dict[str, str]]:
+    records = next(iter(part))
+    if notation in records.table.column_names and not reading.label:  # a catalogue has a column for each notation
+        reading = replace(reading, label=(str(notation),))
+        records = replace(records, roles={name: role for name, role in records.roles.items() if role != "label"})
+    return infer_columns(records, reading)
 
 
 def _itself(value: Any) -> Any:

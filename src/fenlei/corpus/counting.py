@@ -8,6 +8,7 @@ from fenlei.core.cells import as_text
 from fenlei.core.options import Reading
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
+from fenlei.corpus import naming
 from fenlei.features.attributes import Attributes
 from fenlei.features.columns import Columns, column
 from fenlei.features.labels import Cell, label_cells
@@ -44,6 +45,8 @@ def count_part(part: Iterable[Records], columns: Columns, reading: Reading, keep
 
 
 def _count(records: Records, columns: Columns, reading: Reading, keep: Sequence[str]) -> Counted:
+    if records.source == naming.SOURCE:
+        columns, keep = Columns(("text",), ("label",)), ()
     codes, cells = label_cells(records, columns)
     terms, fingerprints, found = discover(columns.texts(records))
     attributes = Attributes.read(records, columns, reading.decimal)

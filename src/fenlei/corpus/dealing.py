@@ -11,7 +11,7 @@ from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.counting import Counted
 from fenlei.features.encoder import Encoder
-from fenlei.kernels.sparse import column_counts, renumber
+from fenlei.kernels.sparse import compact, renumber
 
 SHARD_ENTRIES = 8_000_000
 USUAL_MOST_SHARDS = 24  # every batch sends every shard a piece, so past this, shards grow fourfold before they multiply
@@ -27,11 +27,8 @@ class _Piece(NamedTuple):
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """A piece that travels takes along its own entries, and not the whole batch's column numbers."""
-        width = int(self.columns.max(initial=-1)) + 1
-        used = np.flatnonzero(column_counts(self.terms)) if width else np.empty(0, np.int64)
-        numbering = np.full(len(self.columns), -1, np.int32)
-        numbering[used] = np.where(self.columns[used] >= 0, np.arange(len(used)), -1)
-        return _Piece, (renumber([(self.terms, numbering)], len(used)), self.columns[used], *self[2:])
+        terms, used = compact(self.terms)
+        return _Piece, (terms, self.columns[used], *self[2:])
 
 
 def deal(

@@ -11,6 +11,7 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools
 from fenlei.core.errors import InputError, listed
 from fenlei.core.sparse import Sparse
+from fenlei.corpus import naming
 from fenlei.corpus.counting import Sheet
 from fenlei.features.labels import Cell, Labelling
 
@@ -22,6 +23,7 @@ class Roster:
         self.sheets = sheets
         self.firsts = np.cumsum([0] + [len(sheet.sizes) for sheet in sheets])
         self.held = np.arange(self.firsts[-1]) >= self.firsts[len(sheets) - held_sheets]
+        self.named = np.repeat([sheet.origin.source == naming.SOURCE for sheet in sheets], np.diff(self.firsts))
         self.used = np.ones(len(self.held), bool)
         self.left_out: dict[str, dict[str, Any]] = {}
         numbering: dict[Cell, int] = {}
@@ -102,7 +104,11 @@ class Roster:
                 parsed.append(())
                 faults[code] = str(error)
         faulty = np.isin(self.codes, list(faults)) & self.used
-        details = [f"{self.place(row)}: {faults[self.codes[row]]}" for row in np.flatnonzero(faulty)[:20].tolist()]
+        details = [
+            f"{self.place(row)}: {faults[self.codes[row]]}"
+            for row in np.flatnonzero(faulty & ~self.named)[:20].tolist()
+        ]
+        self.used &= ~(faulty & self.named)
         self.leave_out(faulty, "not a class number", details)
 
         def names(rows: Bools) -> set[str]:
@@ -110,18 +116,15 @@ class Roster:
 
         classes = sorted(names(self.used & ~self.held))
         unseen = sorted(names(self.used & self.held) - set(classes))
-        if len(classes) < 2:
+        if len(classes) < 2 or not (self.used & ~self.held & ~self.named).any():
             sources = listed(dict.fromkeys(sheet.origin.source for sheet in self.sheets))
-            found = f"every usable row has the class {classes[0]!r}" if classes else "no row can be learned from"
+            found = (
+                f"every usable row has the class {classes[0]!r}" if len(classes) == 1 else "no row can be learned from"
+            )
             reasons = "".join(
                 f" Left out, {reason}: {note['rows']} ({note['first'][0]})." for reason, note in self.left_out.items()
             )
             raise InputError(f"{sources}: {found}.{reasons} Training needs rows of two classes or more; check --label.")
         numbering = {name: code for code, name in enumerate(classes + unseen)}
         lists = [[numbering[name] for name in labels if name in numbering] for labels in parsed]
-        flat = np.array([code for codes in lists for code in codes], np.int32)
-        return (
-            classes,
-            unseen,
-            Sparse.from_lengths(np.array(list(map(len, lists))), flat, None, len(numbering)).take(self.codes),
-        )
+        return classes, unseen, Sparse.from_lists(lists, len(numbering)).take(self.codes)

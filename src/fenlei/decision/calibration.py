@@ -34,7 +34,6 @@ class Calibration(Stored, tag="calibration"):
 
     @classmethod
     def fit(cls, scores: Scores, labels: Sparse, exclusive: bool) -> "Calibration":
-        exclusive = exclusive and scores.classes is None
         rows = _sample(scores, scores.values.shape[1] if exclusive else RIVALS)
         columns, values = best(scores.values[rows], scores.values.shape[1] if exclusive else RIVALS)
         truth = labels.take(rows).holds(scores.take(rows).classes_at(columns))

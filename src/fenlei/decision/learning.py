@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,80 +13,123 @@ from fenlei.core.options import Training
 from fenlei.core.predictions import ACCEPTED
 from fenlei.core.sparse import Sparse
 from fenlei.decision.calibration import Calibration
+from fenlei.decision.hierarchy import Hierarchy, numbered_paths
 from fenlei.decision.rule import CONSIDERED, Decision
-from fenlei.decision.thresholds import EVEN, NEVER, Trials, pcut, precision_cuts, rcut, scut
+from fenlei.decision.thresholds import EVEN, NEVER, Trials, Z, pcut, precision_cuts, rcut, scut
 from fenlei.features.labels import Labelling
-from fenlei.kernels.sparse import column_counts
+from fenlei.kernels.sparse import column_counts, product
+from fenlei.metrics.sweep import wilson
 
-Held = tuple[Scores, Bools, Sparse]  # the validation rows' scores, evidence and labels
+TREE_CUTS = 1 - np.geomspace(0.5, 0.001, 80)
+
+
+class Held(NamedTuple):
+    """The validation rows."""
+
+    scores: Scores
+    evidence: Bools
+    labels: Sparse
 
 
 def learn_decision(
     classes: tuple[str, ...],
+    unseen: tuple[str, ...],
     labelling: Labelling,
     training: Training,
     sharpness: float,
     labels: Sparse,
     held: Held | None,
 ) -> tuple[Decision, dict[str, Any]]:
-    """`labels` are those of the training rows. Returns the rule, and its part of the training summary."""
-    multilabel = labelling.multilabel
-    rule = "precision" if training.precision else training.thresholds or ("scut" if multilabel else None)
-    sizes = column_counts(labels)[: len(classes)]
-    notes = _about(classes, sizes == 1, "Only one example, so it cannot be checked and will seldom be answered")
+    """`labels` are the training rows x (classes, then unseen). Returns the rule, and its part of the summary."""
+    multilabel, taxonomy = labelling.multilabel, labelling.taxonomy
+    tree, nodes = Hierarchy.of(classes, taxonomy) if taxonomy and taxonomy.is_tree else (None, classes)
+    rule = "precision" if training.precision else training.thresholds or ("scut" if multilabel and not tree else None)
+    decision = Decision(
+        nodes,
+        Calibration.fixed(sharpness, not multilabel),
+        multilabel,
+        np.full(len(nodes), training.confidence) if tree else None,
+        may_be_empty=multilabel and not training.precision and bool((labels.lengths == 0).any()),
+        tree=tree,
+        class_names=names if taxonomy and any(names := tuple(map(taxonomy.name, nodes))) else (),
+    )
+    notes = _about(classes, column_counts(labels)[: len(classes)] == 1, "Only one example, so seldom the answer")
     report: dict[str, Any] = {"thresholds": rule, "precision": training.precision, "validation": None, "notes": notes}
-    may_be_empty = multilabel and bool((labels.lengths == 0).any())
-    decision = Decision(classes, Calibration.fixed(sharpness, not multilabel), multilabel, may_be_empty=may_be_empty)
-    if held is None or not held[1].any():
+    if held is None or not held.evidence.any():
         notes.append("Too few rows to hold any back: settings and probabilities are fixed defaults, and are unchecked.")
         if training.precision:
             notes.append(
                 f"A precision of {training.precision:g} cannot be shown, so every answer is marked for review."
             )
-        cuts = np.full(len(classes), NEVER if training.precision else EVEN) if rule else None
-        return replace(decision, cuts=cuts, may_be_empty=may_be_empty and not training.precision), report
+        return replace(
+            decision, cuts=np.full(len(nodes), NEVER if training.precision else EVEN)
+        ) if rule else decision, report
 
-    scores, evidence, truths = held
-    known, known_truths = scores.take(evidence), truths.take(evidence)
-    decision = replace(decision, calibration=Calibration.fit(known, known_truths, not multilabel))
+    known = held.scores.take(held.evidence)
+    exclusive = not multilabel and (known.classes is None or tree is not None)
+    decision = replace(decision, calibration=Calibration.fit(known, held.labels.take(held.evidence), exclusive))
+    if tree and taxonomy:  # from here on, an answer is right if it lies on a true label's path
+        paths = numbered_paths([taxonomy.path(label) for label in classes + unseen], nodes)
+        labels, held = product(labels, paths), held._replace(labels=product(held.labels, paths))
+        ranked, probabilities = decision.rank(known, CONSIDERED)
+        decision = replace(
+            decision, tree=tree.fitted(ranked, probabilities, held.labels.take(held.evidence).holds(ranked))
+        )
     if rule:
         ranked, probabilities = decision.rank(known, CONSIDERED)
-        supports = column_counts(truths)[: len(classes)]
-        trials = Trials(ranked, probabilities, known_truths.holds(ranked), supports)
-        notes += _about(classes, supports == 0, "Not among the validation rows, so it has no threshold of its own")
-        if training.precision:
-            cuts = precision_cuts(trials if multilabel else trials.first(1), training.precision)
-            decision = replace(decision, cuts=cuts, may_be_empty=False)
-            report["unreachable"] = [classes[label] for label in np.flatnonzero(cuts == NEVER)]
-            notes += _about(
-                classes, cuts == NEVER, f"Cannot be shown to reach {training.precision:g}, so it always goes to review"
-            )
-        elif rule == "rcut":
-            decision = replace(decision, rank_cut=rcut(trials, training.beta) if multilabel else 1)
-        else:
-            decision = replace(
-                decision, cuts=scut(trials, training.beta) if rule == "scut" else pcut(trials, sizes / len(labels))
-            )
+        supports, sizes = (column_counts(matrix)[: len(nodes)] for matrix in (held.labels, labels))
+        trials = Trials(ranked, probabilities, held.labels.take(held.evidence).holds(ranked), supports)
+        notes += _about(
+            nodes, (supports == 0) & (sizes > 0), "Not among the validation rows, so it has no cut of its own"
+        )
+        decision = _with_thresholds(decision, trials, rule, training, sizes / len(labels))
+    if training.precision and decision.cuts is not None:
+        report["unreachable"] = [nodes[label] for label in np.flatnonzero(decision.cuts == NEVER).tolist()]
+        notes += _about(
+            nodes, decision.cuts == NEVER, f"Not shown to reach {training.precision:g}, so always for review"
+        )
     return decision, report | {"validation": _measure(decision, held)}
 
 
+def _with_thresholds(decision: Decision, trials: Trials, rule: str, training: Training, shares: Any) -> Decision:
+    if rule == "rcut":
+        return replace(decision, rank_cut=rcut(trials, training.beta) if decision.multilabel else 1)
+    if not training.precision:
+        return replace(decision, cuts=scut(trials, training.beta) if rule == "scut" else pcut(trials, shares))
+    if not decision.tree:
+        return replace(
+            decision, cuts=precision_cuts(trials if decision.multilabel else trials.first(1), training.precision)
+        )
+    # In a tree a higher cut makes answers shallower before it makes them fewer, so each cut is tried in full.
+    for cut in TREE_CUTS[training.confidence <= TREE_CUTS]:
+        trial = replace(decision, cuts=np.full(len(decision.classes), cut))
+        chosen, sure = trial.choose(trials.classes, trials.probabilities)
+        if wilson((chosen & trials.right)[sure].sum(), chosen[sure].sum(), -Z) >= training.precision:
+            return trial
+    return replace(decision, cuts=np.full(len(decision.classes), NEVER))
+
+
 def _measure(decision: Decision, held: Held) -> dict[str, Any]:
-    scores, evidence, truths = held
-    predictions = decision.decide(scores, evidence, top=1)
-    right = truths.holds(predictions.ranked) & predictions.chosen
-    accepted = predictions.status == ACCEPTED
-    measures: dict[str, Any] = {"rows": len(truths)}
-    if decision.multilabel:
-        measures["micro_f1"] = float(2 * right.sum() / max(predictions.chosen.sum() + truths.entries, 1))
-    else:
-        measures["accuracy"] = float(right.sum() / len(truths))
-        measures["commonest_class"] = float(column_counts(truths).max() / len(truths))
-    if decision.cuts is not None:
-        answers = predictions.chosen[accepted].sum()
+    predictions = decision.decide(held.scores, held.evidence, top=1)
+    chosen, accepted, rows = predictions.chosen, predictions.status == ACCEPTED, len(held.labels)
+    right = held.labels.holds(predictions.ranked) & chosen
+    measures: dict[str, Any] = {"rows": rows}
+    if decision.tree:
+        depths = decision.tree.depths[predictions.ranked[chosen]]
         measures |= {
-            "coverage": float(accepted.mean()),
-            "precision": float(right[accepted].sum() / answers) if answers else None,
+            "on_path": float(right.sum() / max(len(depths), 1)),
+            "mean_depth": float(depths.sum() / max(len(depths), 1)),
         }
+    elif decision.multilabel:
+        measures["micro_f1"] = float(2 * right.sum() / max(chosen.sum() + held.labels.entries, 1))
+    else:
+        measures |= {
+            "accuracy": float(right.sum() / rows),
+            "commonest_class": float(column_counts(held.labels).max() / rows),
+        }
+    if decision.cuts is not None:
+        precision = float(right[accepted].sum() / chosen[accepted].sum()) if chosen[accepted].any() else None
+        measures |= {"coverage": float(accepted.mean()), "precision": precision}
     return measures
 
 

@@ -10,4 +10,10 @@ from fenlei.engine.local import LocalEngine
 
 @contextmanager
 def open_engine(running: Running) -> Iterator[Engine]:
-    yield LocalEngine(running.memory)
+    if running.cluster is None:
+        yield LocalEngine(running.memory)
+        return
+    from fenlei.engine.cluster import connect
+
+    with connect(running.cluster) as engine:
+        yield engine

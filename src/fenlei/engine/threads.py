@@ -12,8 +12,13 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
+limit: int | None = None  # in a cluster's worker, the threads that it was started with
+
+
 def thread_count() -> int:
     """FENLEI_THREADS, or the cores that this process may use."""
+    if limit:
+        return limit
     with suppress(KeyError, ValueError):
         return max(1, int(os.environ["FENLEI_THREADS"]))
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -17,6 +17,7 @@ from fenlei.core.records import Records
 from fenlei.core.stored import Stored
 from fenlei.features.columns import Columns
 from fenlei.features.numbers import read_numbers
+from fenlei.taxonomy import Taxonomy
 
 Cell = str | tuple[str, ...]  # as typed, or already a list; "" where a row has not been labelled
 SEPARATORS = "|;；,，、"
@@ -35,7 +36,7 @@ def label_cells(records: Records, columns: Columns) -> tuple[Ints, list[Cell]]:
     return np.where(codes < 0, len(texts), codes), [*map(_typed, texts), ""]
 
 
-def _listed(items: list[object]) -> tuple[str, ...]:
+def _listed(items: Sequence[object]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (str(item).strip() for item in items if item is not None))))
 
 
@@ -66,20 +67,22 @@ class Labelling(Stored, tag="labelling"):
 
     multilabel: bool = False
     separator: str | None = None
+    taxonomy: Taxonomy | None = None
 
     @classmethod
-    def of(cls, cells: Collection[Cell], column: str, separator: str | None) -> "Labelling":
+    def of(cls, cells: Collection[Cell], column: str, separator: str | None, taxonomy: Taxonomy | None) -> "Labelling":
         plural = heading(column) == "labels"
         typed = {cell for cell in cells if isinstance(cell, str)}
         marks = SEPARATORS if plural else SEPARATORS[0]
         if separator is None:
             separator = next((mark for mark in marks if _separates(mark, typed, plural)), None)
-        return cls(bool(separator) or len(typed) < len(cells), separator or None)
+        return cls(bool(separator) or len(typed) < len(cells), separator or None, taxonomy)
 
     def labels(self, cell: Cell) -> tuple[str, ...]:
-        if isinstance(cell, tuple):
-            return cell
-        return _listed(list(cell.split(self.separator)) if self.separator else [cell])
+        """With one label a row, a cell of class numbers may still hold several; the first is the primary one."""
+        if isinstance(cell, str):
+            cell = _listed(cell.split(self.separator) if self.separator else [cell])
+        return _listed([label for part in cell for label in self.taxonomy.labels(part)]) if self.taxonomy else cell
 
 
 def _separates(mark: str, cells: set[str], expected: bool) -> bool:

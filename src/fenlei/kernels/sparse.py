@@ -105,6 +105,14 @@ def renumber(parts: list[tuple[Sparse, Ints]], width: int) -> Sparse:
     return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
 
 
+def compact(matrix: Sparse) -> tuple[Sparse, Ints]:
+    """Without its empty columns; and the old numbers of those that are left."""
+    used = np.flatnonzero(column_counts(matrix)).astype(np.int32)
+    columns = np.empty(matrix.width, np.int32)
+    columns[used] = np.arange(len(used))
+    return renumber([(matrix, columns)], len(used)), used
+
+
 @kernel
 def _squares(rows: Rows, squares: Floats) -> None:
     starts, ends, _, values = rows

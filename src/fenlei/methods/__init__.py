@@ -10,6 +10,7 @@ from fenlei.core.protocols import Method
 
 METHODS = {
     "svm": "svm.Svm",
+    "svmtree": "svm_tree.SvmTree",
     "rocchio": "rocchio.Rocchio",
     "knn": "knn.Knn",
     "bayes": "bayes.Bayes",
@@ -28,13 +29,13 @@ def parse_method(spec: str) -> Method:
     """From a name and options, as in `knn:k=15,vote=majority`."""
     name, _, settings = spec.partition(":")
     kind = method_class(name.strip().lower().replace(".", ""))
-    known = {field.name.lower(): field for field in fields(kind)}
+    known = {field.name.lower(): field for field in fields(kind) if field.repr}
     options = {}
     for setting in filter(str.strip, settings.split(",")):
         key, _, text = (part.strip() for part in setting.partition("="))
         field = known.get(key.lower().replace("-", "_"))
         if field is None:
-            raise InputError(f"{name} has no option {key!r}. It has: {listed(field.name for field in fields(kind))}.")
+            raise InputError(f"{name} has no option {key!r}. It has: {listed(field.name for field in known.values())}.")
         options[field.name] = _convert(text, next(iter(get_args(field.type)), field.type), f"{name}:{key}")
     return kind(**options)
 
@@ -42,7 +43,7 @@ def parse_method(spec: str) -> Method:
 def spec_of(method: Method) -> str:
     """The spec that gives this method, naming only what differs from the defaults."""
     name = next(name for name, path in METHODS.items() if path.endswith(f".{type(method).__name__}"))
-    values = ((field, getattr(method, field.name)) for field in fields(method))
+    values = ((field, getattr(method, field.name)) for field in fields(method) if field.repr)
     settings = ",".join(f"{field.name}={str(value).lower()}" for field, value in values if value != field.default)
     return f"{name}:{settings}" if settings else name
 

@@ -83,8 +83,6 @@ class KnnScorer(Scorer, tag="knn"):
     k: int
     majority: bool
 
-    keeps_rows = True
-
     @property
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
         return len(self.shards[0].lists), 0, (), self.labels.width

@@ -1,0 +1,125 @@
+"""Class numbers as cataloguers type them. Each notation splits a cell into numbers, and knows a number's parent."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fenlei.core.errors import InputError, require
+
+LONGEST = 500  # characters in a cell
+DEEPEST = 40
+
+CLC_MAIN_CLASSES = {
+    "A": "马克思主义、列宁主义、毛泽东思想、邓小平理论",
+    "B": "哲学、宗教",
+    "C": "社会科学总论",
+    "D": "政治、法律",
+    "E": "军事",
+    "F": "经济",
+    "G": "文化、科学、教育、体育",
+    "H": "语言、文字",
+    "I": "文学",
+    "J": "艺术",
+    "K": "历史、地理",
+    "N": "自然科学总论",
+    "O": "数理科学和化学",
+    "P": "天文学、地球科学",
+    "Q": "生物科学",
+    "R": "医药、卫生",
+    "S": "农业科学",
+    "T": "工业技术",
+    "U": "交通运输",
+    "V": "航空、航天",
+    "X": "环境科学、安全科学",
+    "Z": "综合性图书",
+}
+_CLC = re.compile(r"(T[BD-HJ-NPQSUV]|DF|[A-KN-VXZ])(\d[\d.+]*)?((?:-\d[\d.+]*)*)", re.ASCII)
+_DDC = re.compile(r"[A-Z]{0,2}\s*(\d{3}(?:\.\d+)?)\.?(?:[\s/].*|[A-Z].*)?", re.ASCII)
+_LCC = re.compile(r"([A-HJ-NP-VZ][A-Z]{0,2})(?:\s*(\d{1,4}(?:\.\d+)?)(?:[\s.A-Z/].*)?)?", re.ASCII)
+_MARKS = str.maketrans("。·—–−“”〔〕【】〈〉’′", "..---\"\"[][]<>''")
+
+
+class Notation(NamedTuple):
+    split: Callable[[str], list[str]]  # a cell's numbers in their standard form, the primary one first
+    parent: Callable[[str], str | None]
+
+
+def tidy(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).translate(_MARKS).strip()
+
+
+def _pieces(cell: str, separator: str) -> list[str]:
+    require(len(cell) <= LONGEST, f"{cell[:20]!r}... is over {LONGEST} characters long")
+    pieces = [piece.strip() for piece in re.split(separator, tidy(cell).upper()) if piece.strip()]
+    require(pieces, f"{cell!r} holds no number")
+    return pieces
+
+
+def _dotted(digits: str) -> str:
+    """The dot after every third digit is only for reading, and a `+` only marks the finer levels."""
+    return ".".join(re.findall(r"\d{1,3}", re.sub(r"\D", "", digits)))
+
+
+def _split_clc(cell: str) -> list[str]:
+    numbers = []
+    unrelated = re.sub(r"\s*:\s*", ":", tidy(cell)) if len(cell) <= LONGEST else cell
+    for piece in _pieces(re.sub(r"\s*/[^;,、]*", "", unrelated), r"[;,、|]|[+\s](?=[\[{]?[A-Z])"):
+        bare = re.split(r'[:("=<]', re.sub(r"[\s\[\]{}]", "", piece))[0]
+        found = _CLC.fullmatch(re.sub(r"(?<=\d)A$", "", bare))  # a final "a" marks a recommended work
+        if not found or len(bare) > DEEPEST:
+            raise InputError(f"{piece!r} is not a CLC number, such as TP311.13")
+        subdivisions = "".join(f"-{_dotted(part)}" for part in found[3].split("-")[1:])
+        numbers.append(found[1] + _dotted(found[2] or "") + subdivisions)
+    return numbers
+
+
+def _shorter(number: str) -> str | None:
+    return number[:-1].rstrip(".-") or None
+
+
+def _split_ddc(cell: str) -> list[str]:
+    numbers = []
+    for piece in _pieces(cell, r"[;,、|]"):
+        found = _DDC.fullmatch(re.sub(r"['\[\]]|/(?=[.\d])", "", piece))
+        if not found or len(found[1]) > DEEPEST:
+            raise InputError(f"{piece!r} is not a Dewey number, which begins with three digits, as in 004.6")
+        numbers.append(found[1].rstrip("0").rstrip(".") if "." in found[1] else found[1])
+    return numbers
+
+
+def _ddc_parent(number: str) -> str | None:
+    """823.9, 823, 820, 800: every step is itself a number that a book can have."""
+    if len(number) != 3:
+        return (_shorter(number) or "").rstrip("0").rstrip(".") if number[3:4] == "." else _shorter(number)
+    return None if number[1:] == "00" else number[0] + "00" if number[2] == "0" else number[:2] + "0"
+
+
+def _split_lcc(cell: str) -> list[str]:
+    numbers = []
+    for piece in _pieces(cell, r"[;|]|,\s*(?=[A-Z]{1,3}\d)"):
+        found = _LCC.fullmatch(piece.strip("[]"))
+        if not found or len(found[2] or "") > DEEPEST:
+            raise InputError(f"{piece!r} is not an LCC number, such as QA76.73")
+        numbers.append(found[1] + (found[2] or ""))
+    return numbers
+
+
+def _lcc_parent(number: str) -> str | None:
+    """The whole number counts up, so QA76 is not part of QA7."""
+    return number.rstrip("0123456789") or None if "." not in number and number[-1].isdigit() else _shorter(number)
+
+
+def _split_path(cell: str) -> list[str]:
+    levels = [level.strip() for level in re.split("[/／]", cell) if level.strip()]
+    require(0 < len(levels) <= DEEPEST, f"{cell[:40]!r} is not a path of 1 to {DEEPEST} levels, such as 工学/计算机")
+    return ["/".join(levels)]
+
+
+NOTATIONS = {
+    "clc": Notation(_split_clc, _shorter),
+    "ddc": Notation(_split_ddc, _ddc_parent),
+    "lcc": Notation(_split_lcc, _lcc_parent),
+    "path": Notation(_split_path, lambda label: label.rpartition("/")[0] or None),
+    "listed": Notation(lambda cell: [cell], lambda _: None),  # only the scheme knows the parents
+}

@@ -1,0 +1,121 @@
+"""The user's own table of class numbers, names and parents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from fenlei.core.cells import as_text
+from fenlei.core.errors import InputError, listed, require
+from fenlei.core.headings import heading
+from fenlei.core.options import Reading, Training
+from fenlei.formats import read
+from fenlei.taxonomy import Taxonomy
+from fenlei.taxonomy.notations import tidy
+
+HEADINGS = {
+    "code": (
+        "uri",
+        "code",
+        "number",
+        "notation",
+        "类号",
+        "类号id",
+        "分类号",
+        "中图分类号",
+        "代码",
+        "编号",
+        "id",
+        "class",
+    ),
+    "name": ("name", "caption", "title", "类名", "类目", "类目名称", "名称", "分类名称", "label"),
+    "parent": ("parent", "parent_code", "broader", "上位类", "上位类号", "上级", "上级类号", "父类", "父类号", "父级"),
+    "level": ("level", "depth", "层级", "级别", "层次"),
+    "notation": ("notation",),
+    "printed": ("printed",),
+}
+
+
+def load_taxonomy(training: Training) -> Taxonomy | None:
+    if not training.scheme:
+        return Taxonomy(training.taxonomy, training.depth) if training.taxonomy else None
+    kind, source = training.taxonomy or "listed", training.scheme
+    columns = _columns(source)
+    typed = columns["code"] if kind in ("path", "listed") else list(map(tidy, columns["code"]))
+    codes = [_bare(code, kind) for code in typed]
+    if "parent" in columns:
+        parents: Sequence[str | None] = [
+            _bare(tidy(code) if kind == "clc" else code, kind) for code in columns["parent"]
+        ]
+    else:
+        parents = _outline_parents(codes, columns["level"], source) if "level" in columns else [None] * len(codes)
+    rows: dict[str, int] = {}
+    for row, code in enumerate(codes):
+        earlier = rows.setdefault(code, row)
+        if code and "parent" in columns and parents[earlier] != parents[row]:
+            raise InputError(
+                f"{source}, rows {earlier + 1} and {row + 1}: {code!r} has two parents. Keep one of the rows."
+            )
+    rows.pop("", None)
+    names = columns.get("name", [""] * len(codes))
+    notations = columns["notation"] if columns.get("notation", columns["code"]) != columns["code"] else ()
+    printed = columns.get("printed", typed)
+    taxonomy = Taxonomy(
+        kind,
+        training.depth,
+        tuple(rows),
+        tuple(names[row] for row in rows.values()),
+        tuple(parents[row] for row in rows.values()),
+        tuple(notations[row] for row in rows.values()) if notations else (),
+        tuple(code for code, row in rows.items() if _bare(printed[row], kind) != printed[row]),
+    )
+    for code, row in rows.items():
+        try:
+            taxonomy.path(code)
+        except InputError as error:
+            raise InputError(
+                f"{source}, row {row + 1}: {error}. A scheme cannot have a cycle; mend the parents."
+            ) from None
+    return taxonomy
+
+
+def _columns(source: str) -> dict[str, list[str]]:
+    known = [name for names in HEADINGS.values() for name in names]
+    table: Any = pa.concat_tables(
+        [batch.table for batch in read(source, Reading(), known)], promote_options="permissive"
+    )
+    own = {heading(name): name for name in reversed(table.column_names)}
+    found = {role: next((own[name] for name in names if name in own), None) for role, names in HEADINGS.items()}
+    require(
+        found["code"] and (found["name"] or found["parent"]),
+        f"{source}: a scheme needs a column `code` (or 类号) with `name` (类名), `parent` (上位类) or both. "
+        f"It has: {listed(table.column_names)}.",
+    )
+    return {
+        role: [(cell or "").strip() for cell in as_text(table[name]).to_pylist()]
+        for role, name in found.items()
+        if name
+    }
+
+
+def _bare(code: str, kind: str) -> str:
+    """Without the brackets that mark a class as alternative or discontinued."""
+    return code if kind in ("path", "listed") else code.strip("[]{}")
+
+
+def _outline_parents(codes: list[str], levels: list[str], source: str) -> list[str | None]:
+    """In a table with levels, the parent is the last row above on a higher level, unless that is a stray range."""
+    parents: list[str | None] = []
+    above: list[tuple[int, str]] = []
+    for row, (code, level) in enumerate(zip(codes, levels, strict=True), 1):
+        require(level.isdecimal() or not code, f"{source}, row {row}: the level {level!r} is not a whole number.")
+        depth = int(level) if code else 0
+        while code and above and above[-1][0] > depth:
+            above.pop()
+        higher = [other for other_depth, other in reversed(above) if other_depth < depth and other != code][:2]
+        prefixes = [other for other in higher if code.startswith(other) and higher[0].startswith(other + "/")]
+        parents.append((prefixes or higher or [""])[0])
+        if code:
+            above = [entry for entry in above if entry[0] < depth or ("/" in code and entry == above[-1])]
+            above.append((depth, code))
+    return parents
