@@ -1,0 +1,129 @@
+"""What is kept of each batch of predictions: sums over all its rows, and a bounded sample for curves and examples."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, scramble
+from fenlei.core.features import MANY_CLASSES
+from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
+from fenlei.core.sparse import Sparse
+from fenlei.evaluation.levels import Paths, tree_sums
+from fenlei.metrics.confusion import Confusion
+from fenlei.metrics.outcomes import Outcomes
+from fenlei.metrics.ranks import DEPTH, rank_measures
+from fenlei.metrics.reliability import Reliability
+
+SAMPLE_ROWS = 100_000
+SAMPLE_CELLS = 3_000_000  # of rows x classes
+TREE_CANDIDATES = 200
+
+
+def candidates_needed(classes: int, tree: bool) -> int:
+    return classes if classes <= MANY_CLASSES else TREE_CANDIDATES if tree else DEPTH
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows with the lowest tickets. A ticket follows from a row's position, so batching plays no part."""
+
+    outcomes: Outcomes
+    tickets: Keys
+    confidence: Floats
+    hits: Ints  # how many of the answers are right
+    probabilities: Floats  # rows x the classes that get curves
+    examples: Array  # of objects: whatever names and shows a row that is wrong
+
+    def __add__(self, other: "Sample") -> "Sample":
+        if len(self.tickets) == self.limit:
+            other = other._take(np.flatnonzero(other.tickets < self.tickets.max()))
+        arrays = (np.concatenate([getattr(self, name), getattr(other, name)]) for name in self._arrays)
+        return Sample(Outcomes.stack([self.outcomes, other.outcomes]), *arrays).bounded()
+
+    @property
+    def limit(self) -> int:
+        return min(SAMPLE_ROWS, SAMPLE_CELLS // max(self.probabilities.shape[1], 1))
+
+    def bounded(self) -> "Sample":
+        if len(self.tickets) <= self.limit:
+            return self
+        return self._take(np.sort(np.argpartition(self.tickets, self.limit)[: self.limit]))
+
+    @property
+    def _arrays(self) -> list[str]:
+        return [field.name for field in fields(self)[1:]]
+
+    def _take(self, rows: Ints) -> "Sample":
+        return Sample(self.outcomes.take(rows), *(getattr(self, name)[rows] for name in self._arrays))
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Batches add with `+`."""
+
+    confusion: Confusion
+    reliability: Reliability
+    sums: Counter[str]
+    sample: Sample
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
+
+
+def outcomes_of(predictions: Predictions, names: Sequence[str], truths: Sparse) -> Outcomes:
+    """`names` are the predictions' classes, and then the labels that only the truths have."""
+    chosen = predictions.chosen
+    answers = Sparse.from_lengths(chosen.sum(axis=1), predictions.ranked[chosen], None, len(names))
+    return Outcomes(tuple(names), replace(truths, width=len(names)).packed(), answers, predictions.multilabel)
+
+
+def curve_classes(classes: Sequence[str], positive: str | None) -> list[int]:
+    """The classes whose probabilities are kept."""
+    if positive is not None:
+        return [classes.index(positive)]
+    return list(range(len(classes))) if len(classes) <= MANY_CLASSES else []
+
+
+def tally(
+    predictions: Predictions,
+    outcomes: Outcomes,
+    positions: Ints,
+    trained_on: Bools,
+    describe: Callable[[Ints], Sequence[Any]],
+    positive: str | None = None,
+    paths: Paths | None = None,
+) -> Tally:
+    """`describe` gives the examples for some rows. In a class tree, an answer above the true class is a hit too."""
+    ranked, chosen, status = predictions.ranked, predictions.chosen, predictions.status
+    accepted, sizes = status == ACCEPTED, outcomes.truths.lengths
+    counted = {"accepted": accepted, "review": status == REVIEW, "no_evidence": status == NO_EVIDENCE}
+    counted |= {"trained_on": trained_on, "new_right": outcomes.exact & ~trained_on}
+    if paths:
+        right, by_level = tree_sums(outcomes, ranked, paths)
+        counted |= by_level
+    else:
+        right = outcomes.truths.holds(ranked)
+        counted |= {"ranked_rows": sizes > 0}
+        counted |= {
+            f"rank {name}": values for name, values in rank_measures(right[sizes > 0], sizes[sizes > 0]).items()
+        }
+    hits = (right & chosen).sum(axis=1)
+    counted |= {"accepted_answers": chosen[accepted], "accepted_hits": hits[accepted]}
+
+    kept = curve_classes(predictions.classes, positive)
+    columns = np.full(len(predictions.classes) + 1, len(kept))  # the last column takes what is not kept
+    columns[kept] = np.arange(len(kept))
+    probabilities = np.zeros((len(ranked), len(kept) + 1), np.float32)
+    np.put_along_axis(probabilities, columns[ranked], predictions.probabilities, axis=1)
+    examples, wrong = np.empty(len(ranked), object), np.flatnonzero(~outcomes.exact)
+    examples[wrong] = describe(wrong)
+    sample = Sample(outcomes, scramble(positions), predictions.confidence, hits, probabilities[:, :-1], examples)
+    return Tally(
+        outcomes.confusion(),
+        Reliability.of(right[chosen], predictions.probabilities[chosen]),
+        Counter({name: values.sum().item() for name, values in counted.items()}),
+        sample.bounded(),
+    )

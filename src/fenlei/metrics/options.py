@@ -1,0 +1,56 @@
+"""What to judge by."""
+
+from dataclasses import dataclass
+from math import inf
+
+from fenlei.core.errors import InputError, require
+from fenlei.core.options import Options, option
+
+
+@dataclass(frozen=True)
+class Judging(Options):
+    positive: str | None = option(None, "The class that counts as positive, against all the others.", "CLASS")
+    beta: float = option(1.0, "How much more recall matters than precision to F-beta.")
+    cost_fp: float | None = option(None, "The cost of a false positive. Finds the cheapest cut-off.")
+    cost_fn: float | None = option(None, "The cost of a false negative. Of the two, one left out is 1.")
+    min_sensitivity: float | None = option(None, "Find the best cut-off with at least this sensitivity.")
+    min_specificity: float | None = option(None, "Find the best cut-off with at least this specificity.")
+    min_precision: float | None = option(None, "Find the best cut-off with at least this precision.")
+    partial: str | None = option(None, "A partial AUC, as in specificity:0.9-1 or sensitivity:0.8-1.", "RANGE")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(1e-6 <= self.beta <= 1e6, "beta must be above 0, as in 0.5 or 2.")
+        require(all(0 < cost < inf for cost in self.costs or ()), "cost_fp and cost_fn must be above 0.")
+        for name, floor in self.floors.items():
+            require(0 <= floor <= 1, f"min_{name} must lie between 0 and 1, as in 0.9.")
+        _ = self.span
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        if self.cost_fp is None and self.cost_fn is None:
+            return None
+        return (1.0 if self.cost_fp is None else self.cost_fp, 1.0 if self.cost_fn is None else self.cost_fn)
+
+    @property
+    def floors(self) -> dict[str, float]:
+        floors = {name: getattr(self, f"min_{name}") for name in ("sensitivity", "specificity", "precision")}
+        return {name: floor for name, floor in floors.items() if floor is not None}
+
+    @property
+    def span(self) -> tuple[str, float, float] | None:
+        """The axis and the bounds of the partial AUC."""
+        if self.partial is None:
+            return None
+        axis, _, bounds = self.partial.rpartition(":")
+        try:
+            low, high = sorted(map(float, bounds.split("-")))
+            if axis in ("", "specificity", "sensitivity") and 0 <= low < high <= 1:
+                return axis or "specificity", low, high
+        except ValueError:
+            pass
+        raise InputError(f"partial cannot be {self.partial!r}. Give a range such as specificity:0.9-1.")
+
+    @property
+    def needs_scores(self) -> bool:
+        return bool(self.costs or self.floors or self.partial)

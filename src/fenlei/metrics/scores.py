@@ -1,0 +1,133 @@
+"""The verdict on scores, where a higher one stands for the positive class."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Bools, Floats, Ints
+from fenlei.engine.threads import spread
+from fenlei.metrics import delong
+from fenlei.metrics.curves import area, drawn, even_point, mean_precision, partial_area
+from fenlei.metrics.cutoffs import best_cutoffs
+from fenlei.metrics.intervals import Result, plain, resamples, spread_interval
+from fenlei.metrics.options import Judging
+from fenlei.metrics.reliability import Reliability
+from fenlei.metrics.significance import bootstrap_test, corrected
+from fenlei.metrics.sweep import Sweep
+
+RESAMPLED = 5000  # rows of each side that stand for the rest in the bootstrap
+MOST_CURVES = 10
+
+
+def score_measures(truth: Bools, scores: Mapping[str, Array], judging: Judging, sign: int = 1) -> Result:
+    """Each score by itself, and every pair of them. With a `sign` of -1, a lower score stands for positive."""
+    if sign < 0:
+        scores = {name: -values for name, values in scores.items()}
+    probable = [name for name, values in scores.items() if sign > 0 and values.min() >= 0 and values.max() <= 1]
+    sweeps = dict(zip(scores, spread(lambda values: Sweep.of(truth, values), scores.values()), strict=True))
+    estimates = {name: _summaries(sweep, judging, name in probable) for name, sweep in sweeps.items()}
+    replicates = _replicates(truth, scores, judging, probable)
+
+    def judged(name: str) -> Result:
+        sweep, result = sweeps[name], delong.estimate(sweeps[name])
+        for measure, value in estimates[name].items():
+            result |= {measure: value, f"{measure}_ci": spread_interval(value, replicates[name][measure])}
+        if name in probable:
+            result |= Reliability.of(truth, scores[name]).measures()
+        if result["auc"] < 0.5:
+            result["auc_reversed"] = 1 - result["auc"]
+        return plain(result) | {"cutoffs": best_cutoffs(sweep, judging, sign), "curves": drawn(sweep)}
+
+    pairs = list(combinations(scores, 2))
+    paired = list(scores) if pairs else []
+    placements = spread(lambda name: delong.row_placements(truth, scores[name], sweeps[name]), paired)
+    placed = dict(zip(paired, placements, strict=True))
+    tests = corrected([delong.paired_test(placed[a], placed[b]) for a, b in pairs])
+    others: dict[tuple[str, str], Result] = {pair: {} for pair in pairs}
+    for measure in dict.fromkeys(measure for own in estimates.values() for measure in own):
+        found = {
+            (a, b): bootstrap_test(
+                estimates[a][measure] - estimates[b][measure], replicates[a][measure], replicates[b][measure]
+            )
+            for a, b in pairs
+            if measure in estimates[a] and measure in estimates[b]
+        }
+        for pair, test in zip(found, corrected(list(found.values())), strict=True):
+            others[pair][measure] = test
+    return {
+        "positives": int(truth.sum()),
+        "negatives": int((~truth).sum()),
+        "direction": "higher" if sign > 0 else "lower",
+        **({"partial": dict(zip(("axis", "low", "high"), judging.span, strict=True))} if judging.span else {}),
+        "scores": dict(zip(scores, spread(judged, scores), strict=True)),
+        "comparisons": [
+            plain({"a": a, "b": b, "measure": "auc", "test": "delong"} | test | {"others": others[a, b]})
+            for (a, b), test in zip(pairs, tests, strict=True)
+        ],
+    }
+
+
+def against_rest(names: Sequence[str], truths: Bools, scores: Floats) -> Result:
+    """From rows x classes of both. A class that every row has, or none, has no curve and is left out."""
+    support = truths.sum(axis=0)
+    usable = np.flatnonzero((support > 0) & (support < len(truths)))
+    if not len(usable):
+        return {}
+    shown = set(usable[np.argsort(-support[usable], kind="stable")][: None if len(usable) <= MOST_CURVES else 5])
+
+    def judged(sweep: Sweep, draw: bool) -> Result:
+        measures = {"average_precision": mean_precision(sweep), "break_even": even_point(sweep)}
+        return plain(delong.estimate(sweep) | measures) | ({"curves": drawn(sweep)} if draw else {})
+
+    classes = {names[at]: judged(Sweep.of(truths[:, at], scores[:, at]), at in shown) for at in usable.tolist()}
+    pooled = Sweep.of(truths.ravel(), scores.ravel())
+    result: Result = {"micro_auc": area(pooled), "micro_average_precision": mean_precision(pooled)}
+    for measure in "auc", "average_precision":
+        values = [own[measure] for own in classes.values()]
+        result[f"macro_{measure}"] = float(np.mean(values))
+        result[f"weighted_{measure}"] = float(np.average(values, weights=support[usable]))
+    return result | {"micro_break_even": even_point(pooled), "curves": drawn(pooled), "classes": classes}
+
+
+def _summaries(sweep: Sweep, judging: Judging, probable: bool) -> dict[str, float]:
+    measures = {"average_precision": mean_precision(sweep), "break_even": even_point(sweep)}
+    if judging.span:
+        measures["partial_auc"], measures["partial_auc_corrected"] = partial_area(sweep, *judging.span)
+    if probable:
+        errors = np.diff(sweep.tp, prepend=0) * (1 - sweep.cuts) ** 2 + np.diff(sweep.fp, prepend=0) * sweep.cuts**2
+        measures["brier"] = float(errors.sum() / (sweep.tp[-1] + sweep.fp[-1]))
+    return measures
+
+
+def _replicates(
+    truth: Bools, scores: Mapping[str, Array], judging: Judging, probable: Sequence[str]
+) -> dict[str, dict[str, Floats]]:
+    """Each score's measures on the same resamples, which keep the numbers of positives and negatives."""
+    sides = [_spaced(np.flatnonzero(side), list(scores.values())) for side in (truth, ~truth)]
+    rows, split = np.concatenate(sides), len(sides[0])
+    ranks = {name: np.unique(-values[rows].astype(float), return_inverse=True) for name, values in scores.items()}
+    draws = [
+        resamples(np.ones(len(side), int), int(total), 4 * len(rows), seed)
+        for seed, (side, total) in enumerate(zip(sides, (truth.sum(), (~truth).sum()), strict=True))
+    ]
+    found: dict[str, list[dict[str, float]]] = {name: [] for name in scores}
+    for blocks in zip(*draws, strict=True):
+        for weights in zip(*blocks, strict=True):
+            for name, (cuts, places) in ranks.items():
+                tp, fp = (
+                    np.bincount(own, drawn_rows, len(cuts)).cumsum()
+                    for own, drawn_rows in zip(np.split(places, [split]), weights, strict=True)
+                )
+                found[name].append(_summaries(Sweep(-cuts, tp, fp), judging, name in probable))
+    return {
+        name: {measure: np.array([one[measure] for one in own]) for measure in own[0]} for name, own in found.items()
+    }
+
+
+def _spaced(rows: Ints, columns: Sequence[Array]) -> Ints:
+    """At most RESAMPLED rows, evenly spread in order of score, so that the order of the input plays no part."""
+    keys = [column[rows] for column in reversed(columns)]
+    order = np.lexsort(keys) if len(rows) < 100 * RESAMPLED else np.argsort(keys[-1])
+    count = min(len(rows), RESAMPLED)
+    return rows[order[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]]
