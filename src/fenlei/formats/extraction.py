@@ -1,0 +1,134 @@
+"""Documents to their text, on all cores. One that cannot be read gives the reason instead."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from fenlei.core.cells import strings
+from fenlei.core.errors import InputError, optional, require
+from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
+from fenlei.engine.threads import stream
+from fenlei.formats import workers
+from fenlei.formats.decoding import decode
+
+KINDS = {
+    **dict.fromkeys((".txt", ".text", ".md", ""), "text"),
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "page"),
+    ".pdf": "pdf",
+    ".docx": "word",
+}
+LIBRARIES = {"pdf": "pypdfium2", "word": "docx"}  # each comes with the extra of its kind's name
+TOO_LARGE = f"it is larger than {MOST_DOCUMENT_BYTES >> 20} MB, the limit for one document"
+
+# What opening a document costs beside its size, as so many bytes. Runs of equal cost keep all cores busy.
+OVERHEADS = {"text": BATCH_BYTES >> 11, "page": BATCH_BYTES >> 8, "pdf": BATCH_BYTES >> 4, "word": BATCH_BYTES >> 5}
+
+
+class Source(NamedTuple):
+    name: str
+    kind: str
+    size: int
+    content: str | bytes  # a file's absolute path, or the document itself
+    problem: str | None = None  # why it is already known to be unreadable
+
+
+class Document(NamedTuple):
+    text: str
+    encoding: str | None = None
+    problem: str | None = None
+
+
+def runs(sources: Iterable[Source], most: float = BATCH_BYTES) -> Iterator[list[Source]]:
+    """Consecutive documents that cost about `most` bytes. The cuts depend on the documents alone."""
+    run: list[Source] = []
+    cost = 0
+    for source in sources:
+        run.append(source)
+        cost += source.size + OVERHEADS[source.kind]
+        if cost >= most:
+            yield run
+            run, cost = [], 0
+    if run:
+        yield run
+
+
+def extract(sources: Iterable[Source], origin: str, encoding: str | None, first: int = 1) -> Iterator[Records]:
+    """Batches with the column `text`, whose rows have the sources' names."""
+    rest = runs(sources)
+    opening = list(islice(rest, 3))
+    job = partial(_extract_run, encoding=encoding, large=len(opening) == 3)
+    for names, documents in stream(job, chain(opening, rest)):
+        yield Records(
+            pa.table({"text": strings([document.text for document in documents])}),
+            origin,
+            first,
+            names=names,
+            problems={row: document.problem for row, document in enumerate(documents) if document.problem},
+            encodings=tuple(dict.fromkeys(document.encoding for document in documents if document.encoding)),
+            roles={"text": "text"},
+        )
+        first += len(names)
+
+
+def _extract_run(run: list[Source], encoding: str | None, large: bool) -> tuple[list[str], list[Document]]:
+    """Plain text needs no parser, and goes to a worker only when there is enough of it to repay starting one."""
+    kinds = {source.kind for source in run if not source.problem}
+    for kind in sorted(kinds & LIBRARIES.keys()):
+        optional(LIBRARIES[kind], kind)
+    documents = _apart(run, encoding) if large or kinds - {"text"} else _documents(run, encoding)
+    return [source.name for source in run], documents
+
+
+def _apart(run: Sequence[Source], encoding: str | None) -> list[Document]:
+    try:
+        return workers.call(_documents, run, encoding)
+    except workers.Stopped as error:
+        if len(run) == 1:
+            return [Document("", problem=str(error))]
+    return [document for source in run for document in _apart([source], encoding)]
+
+
+def _documents(run: Sequence[Source], encoding: str | None) -> list[Document]:
+    return [_document(source, encoding) for source in run]
+
+
+def _document(source: Source, encoding: str | None) -> Document:
+    try:
+        require(not source.problem, str(source.problem))
+        require(source.size <= MOST_DOCUMENT_BYTES, TOO_LARGE)
+        return _parse(source.kind, _content(source), encoding)
+    except InputError as error:
+        return Document("", problem=str(error))
+    except OSError as error:
+        return Document("", problem=f"it cannot be opened: {error.strerror or error}")
+    except Exception as error:  # on a damaged file, the parsers raise errors of every kind
+        return Document("", problem=f"it cannot be parsed: {error!r:.200}")
+
+
+def _content(source: Source) -> Any:
+    if isinstance(source.content, bytes):
+        return source.content
+    with open(source.content, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small file)
+        return file.read()
+
+
+def _parse(kind: str, data: bytes, encoding: str | None) -> Document:
+    if kind == "pdf":
+        from fenlei.formats.pdf import pdf_text
+
+        return Document(pdf_text(data))
+    if kind == "word":
+        from fenlei.formats.word import word_text
+
+        return Document(word_text(data))
+    if not data:
+        return Document("")
+    text, name = decode(data, encoding, "the file")
+    if kind == "page":
+        from fenlei.formats.pages import page_text
+
+        text = page_text(text)
+    return Document(text.replace("\0", ""), name)

@@ -1,0 +1,30 @@
+"""The text of a PDF file. PDFium is not thread-safe, so this runs only in worker processes."""
+
+import re
+
+import pypdfium2
+
+from fenlei.core.errors import InputError, require
+
+# A line that wraps between two Han characters would part the word that they make. PDFium marks a soft hyphen.
+_WRAP = re.compile("(?<=[\u3400-\u9fff])\n(?=[\u3400-\u9fff])|[\x02\ufffe]")
+
+
+def pdf_text(data: bytes) -> str:
+    try:
+        with pypdfium2.PdfDocument(data) as document:
+            text = "\n".join(map(_page_text, document)).replace("\r\n", "\n")
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
+        raise InputError(
+            "it is locked with a password; save a copy without one" if locked else "it is damaged, or is not a PDF file"
+        ) from None
+    require(text.strip(), "it holds no text; if it is a scan, run OCR on it first")
+    return _WRAP.sub("", text).strip()
+
+
+def _page_text(page: pypdfium2.PdfPage) -> str:
+    try:
+        return str(page.get_textpage().get_text_range())
+    finally:
+        page.close()

@@ -1,0 +1,126 @@
+"""Calls in other processes, for parsers that hold the GIL and that a file can crash, stall or bloat.
+
+A worker is a fresh interpreter on a pair of pipes. Unlike `multiprocessing`, that neither forks a threaded parent nor
+imports the caller's script again, and a daemon such as a Dask worker may start one.
+"""
+
+import atexit
+import faulthandler
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Timer
+from time import monotonic
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+MOST_SECONDS = 60.0
+MOST_MEMORY = 2 << 30
+IDLE_SECONDS = 3.0
+
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_idle: list["_Worker"] = []
+
+
+class Stopped(Exception):
+    """A worker died or ran out of time."""
+
+
+def call(function: Callable[..., T], *arguments: Any) -> T:
+    """`function(*arguments)` in a worker. There are as many workers as threads that call at once."""
+    try:
+        worker = _idle.pop()
+        worker.timer.cancel()
+    except IndexError:
+        worker = _Worker()
+    result = worker.ask(function, arguments)
+    worker.rest()
+    return result
+
+
+class _Worker:
+    process: Any
+    timer: Timer
+
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        )
+        try:
+            self.receive()
+        except (EOFError, pickle.UnpicklingError):
+            self.close()
+            raise RuntimeError(f"Cannot start a process to read documents with {sys.executable}.") from None
+
+    def ask(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+        start = monotonic()
+        try:
+            _send((function, arguments, MOST_SECONDS), self.process.stdin)
+            return self.receive()
+        except BaseException as error:
+            self.close()
+            if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
+                raise
+        if monotonic() - start >= MOST_SECONDS:
+            raise Stopped(f"reading it takes more than {MOST_SECONDS:g} seconds")
+        raise Stopped(f"it crashes the parser, or needs more than {MOST_MEMORY >> 30} GB of memory")
+
+    def receive(self) -> Any:
+        return pickle.load(self.process.stdout)
+
+    def rest(self) -> None:
+        self.timer = Timer(IDLE_SECONDS, self.retire)
+        self.timer.daemon = True
+        self.timer.start()
+        _idle.append(self)
+
+    def retire(self) -> None:
+        with suppress(ValueError):  # it was just taken again
+            _idle.remove(self)
+            self.close()
+
+    def close(self) -> None:
+        with suppress(OSError), self.process:
+            self.process.kill()
+
+
+def serve() -> None:
+    """A worker's life. It ends with its parent, when the pipe closes."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a parser that prints must not garble the answers
+    with suppress(ImportError, ValueError, OSError):  # Windows has no such limits, and a lower one may be in force
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+    _send("ready", answers)
+    with suppress(EOFError):
+        while True:
+            function, arguments, seconds = pickle.load(sys.stdin.buffer)
+            faulthandler.dump_traceback_later(seconds, exit=True)  # a watchdog that needs no GIL
+            result = function(*arguments)
+            faulthandler.cancel_dump_traceback_later()
+            _send(result, answers)
+
+
+def _send(value: Any, pipe: Any) -> None:
+    pickle.dump(value, pipe, protocol=5)
+    pipe.flush()
+
+
+@atexit.register
+def _retire_all() -> None:
+    for worker in _idle.copy():
+        worker.retire()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # the pipes are the parent's
