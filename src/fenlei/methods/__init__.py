@@ -14,6 +14,9 @@ METHODS = {
     "rocchio": "rocchio.Rocchio",
     "knn": "knn.Knn",
     "bayes": "bayes.Bayes",
+    "id3": "tree.Id3",
+    "c45": "tree.C45",
+    "cart": "tree.Cart",
 }
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

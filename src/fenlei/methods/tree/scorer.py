@@ -1,0 +1,151 @@
+"""Finished trees, as flat arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, Floats, Ints, ratio
+from fenlei.core.errors import require
+from fenlei.core.features import Features, Names, Scores
+from fenlei.core.protocols import Scorer
+from fenlei.core.stored import check_array, check_range
+
+if TYPE_CHECKING:
+    from fenlei.kernels.tree_walk import Routes
+
+BORROWED = 2.0  # rows' worth of its parent's shares that a node takes on, at most
+LEAST_SHARE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Scorer, tag="trees"):
+    """One tree, or one for each label with the classes "no" and "yes".
+
+    The nodes come level by level, roots first, so a node's children follow from the numbers of children. A
+    many-way test has children only for the values that reached it: any other value takes the test's own shares.
+    """
+
+    terms: int
+    numbers: int
+    levels: tuple[int, ...]
+    one_a_label: bool
+    many_way: bool
+    columns: Ints  # what each node tests, numbered through the numbers, categories and terms; -1 in a leaf
+    thresholds: Floats  # up to which a value goes to the first child
+    widths: Ints  # how many children each node has
+    counts: Floats  # nodes x classes: the training rows
+    codes: Ints  # the values of category tests, in order of node and value
+    targets: Ints  # the child that each of those leads to
+
+    @cached_property
+    def roots(self) -> int:
+        return len(self.widths) - int(self.widths.sum())
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """Each node's first child."""
+        return self.roots + np.cumsum(self.widths) - self.widths
+
+    @cached_property
+    def parents(self) -> Ints:
+        """A root is its own."""
+        return np.concatenate([np.arange(self.roots), np.repeat(np.arange(len(self.widths)), self.widths)])
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Of each node's codes."""
+        return np.searchsorted(self.parents[self.targets], np.arange(len(self.widths) + 1))
+
+    @cached_property
+    def generations(self) -> list[slice]:
+        """The nodes at each depth."""
+        found = [slice(0, self.roots)]
+        while (start := found[-1].stop) < len(self.widths):
+            found.append(slice(start, int(self.firsts[start])))
+        return found
+
+    @cached_property
+    def tests_category(self) -> Bools:
+        return (self.columns >= self.numbers) & (self.columns < self.numbers + len(self.levels))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Smoothed and plain, x nodes x classes.
+
+        A smoothed node leans to its parent, which ranks the classes that it never saw and makes a small leaf less
+        sure than a large one, but never by enough to change its answer.
+        """
+        counts = self.counts.astype(np.float64)
+        sizes, leaders = counts.sum(axis=1, keepdims=True), np.sort(counts, axis=1)[:, -2:]
+        borrowed = np.clip(0.9 * (leaders[:, -1:] - leaders[:, :1]), 1e-4, BORROWED)
+        plain = ratio(counts, sizes)
+        smoothed = plain.copy()
+        for level in self.generations[1:]:
+            smoothed[level] = counts[level] + borrowed[level] * smoothed[self.parents[level]]
+            smoothed[level] /= sizes[level] + borrowed[level]
+        return np.stack([smoothed, np.where(sizes > 0, plain, smoothed)]).astype(np.float32)
+
+    @cached_property
+    def _routes(self) -> "Routes":
+        from fenlei.kernels.tree_walk import STEP, Routes
+
+        steps = np.empty(len(self.widths), STEP)
+        steps["column"], steps["first"], steps["threshold"] = self.columns, self.firsts, self.thresholds
+        sizes = self.counts.sum(axis=1, dtype=np.float64) + 1e-100
+        siblings = np.bincount(self.parents[self.roots :], sizes[self.roots :], len(sizes))
+        fractions = ratio(sizes, siblings[self.parents])
+        widths, codes, targets = self.widths.copy(), self.codes.copy(), self.targets.copy()  # writable, if loaded too
+        return Routes(steps, widths, fractions, self.bounds, codes, targets, self.many_way, self.shares)
+
+    @property
+    def shape(self) -> tuple[int, int, tuple[int, ...], int]:
+        return self.terms, self.numbers, self.levels, self.roots if self.one_a_label else self.counts.shape[1]
+
+    def walk(self, features: Features, smoothed: bool = True) -> tuple[Floats, Ints]:
+        """The shares of rows x trees x classes, and for rows x trees, the node where most of the row stops."""
+        from fenlei.kernels.tree_walk import Cells, walk
+
+        shares = np.zeros((len(features), self.roots, self.counts.shape[1]), np.float32)
+        stops = np.empty(shares.shape[:2], np.int32)
+        walk(self._routes, Cells.of(features), smoothed, np.zeros(self.terms, np.float32), shares, stops)
+        return shares, stops
+
+    def scores(self, features: Features) -> Scores:
+        shares = self.walk(features)[0]
+        return Scores(np.log((shares[:, :, 1] if self.one_a_label else shares[:, 0]) + np.float32(LEAST_SHARE)))
+
+    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
+        from fenlei.methods.tree.outline import path
+
+        return {"path": path(self, row, int(self.walk(row)[1][0, label if self.one_a_label else 0]), names)}
+
+    def describe(self, names: Names, top: int) -> dict[str, Any]:
+        from fenlei.methods.tree.outline import outline
+
+        return outline(self, names)
+
+    def check(self) -> None:
+        check_array("the nodes' children", self.widths, np.int32, None)
+        nodes = len(self.widths)
+        check_array("the nodes' columns", self.columns, np.int32, nodes)
+        check_array("the thresholds", self.thresholds, np.float64, nodes)
+        check_array("the nodes' counts", self.counts, np.float32, nodes, 2 if self.one_a_label else None)
+        check_array("the branches' values", self.codes, np.int32, None)
+        check_array("the branches' nodes", self.targets, np.int32, len(self.codes))
+        check_range("a node's number of children", self.widths, 0, nodes)
+        check_range("a node's column", self.columns, -1, self.numbers + len(self.levels) + self.terms)
+        require(self.counts.size and self.counts.min() >= 0, "a node's count is negative")
+        require(self.roots == 1 or (self.roots > 1 and self.one_a_label), "the nodes do not form a tree")
+        require((self.firsts > np.arange(nodes)).all(), "a node comes after its children")
+        wanted = np.where(self.tests_category, np.maximum(self.widths, 2), 2 * (self.columns >= 0))
+        require(np.array_equal(self.widths, wanted), "a node has the wrong number of children")
+        check_range("a branch's node", self.targets, self.roots, nodes)
+        tests = self.parents[self.targets]
+        require(self.tests_category[tests].all() and (np.diff(tests) >= 0).all(), "the branches are out of order")
+        levels = np.array(self.levels, np.int64)[self.columns[tests] - self.numbers]
+        require(((self.codes >= 0) & (self.codes < levels)).all(), "a branch's value is out of range")
+        led_to = np.isin(np.arange(self.roots, nodes), self.targets)
+        require(not self.many_way or len(self.targets) == led_to.sum(), "a branch has two values")
+        require(np.array_equal(led_to, self.tests_category[self.parents[self.roots :]]), "a branch has no value")

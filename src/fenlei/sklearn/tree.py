@@ -1,0 +1,109 @@
+"""ID3, C4.5 and CART on arrays, sparse matrices and data frames."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import issparse
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fenlei.core.arrays import Array, Floats
+from fenlei.core.cells import is_text
+from fenlei.core.errors import listed, require
+from fenlei.core.features import Features, Names
+from fenlei.core.records import Records
+from fenlei.engine.threads import slices, spread
+from fenlei.features.attributes import Attributes, Categories
+from fenlei.features.columns import Columns
+from fenlei.formats import memory
+from fenlei.methods import method_class
+from fenlei.methods.tree.scorer import Trees
+from fenlei.sklearn.base import MethodClassifier
+
+ALGORITHMS = ("c45", "cart", "id3")
+ROWS_A_THREAD = 16_384
+
+
+class TreeClassifier(MethodClassifier):
+    """A decision tree. NaN and None are missing values.
+
+    In a pandas or Polars frame, columns of strings, booleans or categories are categories and the others are
+    numbers; columns are matched by name. `confidence` and `raising` belong to C4.5 and `alpha` to CART, and ID3
+    never prunes. `min_leaf` is 2 for C4.5 and otherwise 1, unless given.
+    """
+
+    scorer_: Trees
+
+    def __init__(
+        self,
+        algorithm: str = "c45",
+        prune: bool = True,
+        min_leaf: int | None = None,
+        max_depth: int | None = None,
+        confidence: float = 0.25,
+        raising: bool = True,
+        alpha: float | None = None,
+    ) -> None:
+        self.algorithm, self.prune, self.min_leaf, self.max_depth = algorithm, prune, min_leaf, max_depth
+        self.confidence, self.raising, self.alpha = confidence, raising, alpha
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The classes' shares in each row's leaf."""
+        shares = self._scores(X).astype(float)
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def describe(self) -> dict[str, Any]:
+        """The tree as `fenlei show --json` gives it."""
+        check_is_fitted(self)
+        columns, unnamed = self.columns_, [f"x{at}" for at in range(self.n_features_in_)]
+        classes, values = list(map(str, self.classes_)), self.categories_.values
+        return self.scorer_.describe(Names(classes, unnamed, columns.numbers or unnamed, columns.categories, values), 0)
+
+    def _method(self) -> Any:
+        require(self.algorithm in ALGORITHMS, f"algorithm cannot be {self.algorithm!r}. Choose: {listed(ALGORITHMS)}.")
+        kind, given = method_class(self.algorithm), self.get_params()
+        return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})
+
+    def _scores(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        features = self._features(X, reset=False)
+        runs = slices(len(features), ROWS_A_THREAD)
+        return np.vstack(spread(lambda rows: self.scorer_.walk(features.take(rows), smoothed=False)[0][:, 0], runs))
+
+    def _features(self, X: Any, reset: bool) -> Features:
+        if reset:
+            self.columns_, self.categories_, self.sparse_ = Columns(), Categories(), issparse(X)
+        if hasattr(X, "columns") and (reset or self.columns_.attributes):
+            return self._of_frame(X, reset)
+        require(not self.columns_.categories, "This tree was fitted on a data frame with categories: give it one.")
+        if self.sparse_:
+            return super()._features(X, reset)
+        matrix = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite=False)
+        numbers: Array = matrix.toarray() if issparse(matrix) else matrix
+        # An infinite value is simply beyond every threshold, but no threshold lies halfway to one.
+        require(not reset or not np.isinf(numbers).any(), "Input X contains infinity. Use NaN for a missing value.")
+        return Features.of_table(numbers, np.empty((len(numbers), 0), np.int32))
+
+    def _of_frame(self, frame: Any, reset: bool) -> Features:
+        records = Records(pa.concat_tables(batch.table for batch in memory.read(frame)), "X")
+        if reset:
+            validate_data(self, frame, skip_check_array=True)
+            require(len(records) and self.n_features_in_, f"X has the shape {frame.shape}: nothing to learn from.")
+            names = records.table.column_names
+            nominal = {name for name in names if _is_nominal(records.table[name])}
+            numbers = tuple(name for name in names if name not in nominal)
+            self.columns_ = Columns(numbers=numbers, categories=tuple(name for name in names if name in nominal))
+        cells = Attributes.read(records, self.columns_, None)
+        if reset:
+            self.categories_ = Categories.of([(cells.values, cells.declared)])
+        return Features.of_table(cells.numbers, self.categories_.encode(cells), self.categories_.levels)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _is_nominal(cells: Any) -> bool:
+    return bool(is_text(cells) or pa.types.is_dictionary(cells.type) or pa.types.is_boolean(cells.type))
