@@ -14,6 +14,7 @@ from fenlei.kernels.tree_nodes import (
     TINY,
     UNKNOWN,
     WIDTH,
+    ZERO,
     divide,
     enlarged,
     weight_and_errors,
@@ -34,7 +35,7 @@ def grow(
     """
     nodes, subsets = np.zeros((64, COUNTS + classes), np.float64), np.zeros((64, 2), np.float64)
     found = np.empty((len(bins.gaps), RATIO + 1), np.float64)
-    used, listed, stack, later = np.int64(1), np.int64(0), [task], [task]
+    used, listed, stack, later = ZERO + 1, ZERO, [task], [task]
     later.pop()
     while len(stack):
         node, depth, rows, weights, count, entries, spare = stack.pop()

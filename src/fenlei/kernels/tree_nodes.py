@@ -1,5 +1,7 @@
 """What growing and pruning share: a table of draft nodes, and the division of a node's rows among its branches."""
 
+from typing import cast
+
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints
@@ -10,6 +12,7 @@ from fenlei.kernels.compiler import inline, kernel
 COLUMN, THRESHOLD, FIRST, WIDTH, CODE, ESTIMATE, HEIGHT, COUNTS = range(8)
 UNKNOWN = -1  # the branch of a row whose value is missing
 TINY = 1e-6  # a weight that is no more than rounding
+ZERO = cast(int, np.int64(0))  # Numba compiles a function again for an argument that starts as a plain 0
 _GOLDEN = 0.6180339887498949
 
 
@@ -65,7 +68,7 @@ def divide(rows: Ints, weights: Floats, branches: Ints, sizes: Floats, grain: fl
         limits[branch] = total
     for at in range(len(rows)):
         if branches[at] == UNKNOWN and weights[at] < grain * width:
-            branches[at] = seek(limits, np.int64(0), width - 1, (at * _GOLDEN - int(at * _GOLDEN)) * total)
+            branches[at] = seek(limits, ZERO, width - 1, (at * _GOLDEN - int(at * _GOLDEN)) * total)
         shared += branches[at] == UNKNOWN
     places, piece = np.empty(len(rows), np.int32), 0
     for at in range(len(rows)):

@@ -18,6 +18,7 @@ from fenlei.kernels.tree_nodes import (
     TINY,
     UNKNOWN,
     WIDTH,
+    ZERO,
     divide,
     enlarged,
     seek,
@@ -118,8 +119,8 @@ def prune(nodes: Floats, rows: Ints, weights: Floats, cells: Cells, how: Pruning
 
     A node is visited on the way down, and again, with its largest branch, when its children are pruned.
     """
-    used, down = len(nodes), np.int64(-1)
-    stack = [(np.int64(0), down, rows, weights, rows, weights)]
+    used, down = len(nodes), ZERO - 1
+    stack = [(ZERO, down, rows, weights, rows, weights)]
     while len(stack):
         node, largest, rows, weights, other_rows, other_weights = stack.pop()
         first, width, counts = int(nodes[node, FIRST]), int(nodes[node, WIDTH]), nodes[node, COUNTS:]

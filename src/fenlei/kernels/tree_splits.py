@@ -12,7 +12,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.kernels.compiler import inline, kernel
 from fenlei.kernels.tree_entries import HALF, ROW, Bins
-from fenlei.kernels.tree_nodes import TINY, seek
+from fenlei.kernels.tree_nodes import TINY, ZERO, seek
 from fenlei.kernels.tree_subsets import best_subset
 
 GAIN, GAIN_RATIO, GINI = range(3)
@@ -153,7 +153,7 @@ def survey(
     for label in range(len(counts)):
         known[label], weight = counts[label], weight + counts[label]
         all_terms += _term(counts[label], gini, logs)
-    noted = end = np.int64(0)
+    noted = end = ZERO
     while end < len(entries):
         start, column = end, columns[entries[end] >> HALF]
         stop = end = _bin_start(entries, start, len(entries), gaps[column])

@@ -4,24 +4,61 @@ from typing import Any
 
 import click
 
+from fenlei.cli import tree_text
 from fenlei.cli.flags import PATH, json_flag
 from fenlei.cli.summary import training_lines
 from fenlei.cli.terminal import present, table
-from fenlei.core.errors import listed
+from fenlei.core.errors import listed, require
+from fenlei.store.atomic import check_output, replacing
 
 
 @click.command()
 @click.argument("model", type=PATH)
 @click.option("--top", default=10, type=click.IntRange(1), metavar="K", help="How many terms of each class to list.")
+@click.option("--rules", is_flag=True, help="Print a tree as if-then rules.")
+@click.option("--depth", type=click.IntRange(1), metavar="N", help="Show only the first N levels of a tree.")
+@click.option("--only", multiple=True, metavar="LABEL", help="Where each label has a tree, show only this one's.")
+@click.option("-o", "--output", type=PATH, metavar="FILE", help="Draw a tree in a .svg or .dot file.")
 @json_flag
-def show(model: Path, top: int, as_json: bool) -> None:
-    """Print a model's settings, its thresholds and what it learned."""
+def show(
+    model: Path, top: int, rules: bool, depth: int | None, only: tuple[str, ...], output: Path | None, as_json: bool
+) -> None:
+    """Print a model's settings, its thresholds and what it learned; or draw its tree."""
     from fenlei.loading import load_model
 
-    present(load_model(model).describe(top), as_json, _lines)
+    description = load_model(model).describe(top)
+    if rules or depth or only or output:
+        require(
+            "trees" in description,
+            f"{model} holds no tree: its method is {description['method']}. Train with --method c45, cart or id3.",
+        )
+        description["trees"] = _chosen(description["trees"], only, depth, model)
+    if output:
+        check_output(output, [model])
+        _draw(description["trees"], output)
+        present(description, as_json, lambda _: [f"Saved {output}"])
+    else:
+        present(description, as_json, lambda _: _lines(description, rules))
 
 
-def _lines(description: dict[str, Any]) -> Iterator[str]:
+def _chosen(trees: list[Any], only: tuple[str, ...], depth: int | None, model: Path) -> list[Any]:
+    labels = [tree["label"] for tree in trees if tree["label"] is not None]
+    for label in only:
+        others = f"It has: {listed(labels, 20)}." if labels else "It has one tree for all its classes: drop --only."
+        require(label in labels, f"{model} has no tree for the label {label!r}. {others}")
+    kept = [tree for tree in trees if not only or tree["label"] in only]
+    return [tree | {"outline": tree_text.down_to(tree["outline"], depth)} for tree in kept] if depth else kept
+
+
+def _draw(trees: list[Any], output: Path) -> None:
+    from fenlei.cli.drawing import DRAWINGS
+
+    require(output.suffix.lower() in DRAWINGS, f"{output}: a tree is drawn as .svg or .dot. Use one of those endings.")
+    with replacing(output) as draft:
+        draft.write_text(DRAWINGS[output.suffix.lower()](trees), "utf-8")
+
+
+def _lines(description: dict[str, Any], rules: bool) -> Iterator[str]:
     yield from training_lines(description)
     for role, names in description["columns"].items():
         if names:
@@ -42,3 +79,9 @@ def _lines(description: dict[str, Any]) -> Iterator[str]:
         yield from table(
             ["", *next(iter(likelihoods.values()))], ([name, *row.values()] for name, row in likelihoods.items())
         )
+    for tree in description.get("trees", ()):
+        yield from [""] if tree["label"] is None else ["", f"Is it {tree['label']}?"]
+        yield from (tree_text.rules if rules else tree_text.indented)(tree["outline"])
+    if "trees" in description:
+        yield ""
+        yield "Leaves: {leaves:,}. Nodes: {nodes:,}. Depth: {tree_depth:,}.".format_map(description)

@@ -1,0 +1,46 @@
+"""A tree's outline as indented lines or as rules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Node = dict[str, Any]
+DEEPEST_INDENT = 60  # beyond this, a line gives its depth as a number
+
+
+def down_to(outline: list[Node], depth: int) -> list[Node]:
+    """The top of a tree. A test at the last level is shown as the leaf that it would be, marked `cut`."""
+    kept = {old: node for old, node in enumerate(outline) if node["depth"] <= depth}
+    numbers = {old: new for new, old in enumerate(kept)}
+    return [
+        node
+        | {"parent": numbers.get(node["parent"])}
+        | ({"attribute": None, "cut": True} if node["depth"] == depth and node["attribute"] is not None else {})
+        for node in kept.values()
+    ]
+
+
+def answer(leaf: Node) -> str:
+    """The class, then the training rows that reached the leaf and, if any, how many were of other classes."""
+    errors = f"/{leaf['errors']}" if leaf["errors"] else ""
+    return f"{leaf['class']} ({leaf['rows']}{errors})" + (" ..." if leaf.get("cut") else "")
+
+
+def indented(outline: list[Node]) -> Iterator[str]:
+    if len(outline) == 1:
+        yield f": {answer(outline[0])}"
+    for node in outline[1:]:
+        depth = node["depth"] - 1
+        indent = "|   " * depth if depth <= DEEPEST_INDENT else f"[{depth}] "
+        ending = f": {answer(node)}" if node["attribute"] is None else ""
+        yield f"{indent}{outline[node['parent']]['attribute']} {node['test']}{ending}"
+
+
+def rules(outline: list[Node]) -> Iterator[str]:
+    """One for each leaf that training rows reached. Of an attribute's tests of one kind, the last implies the rest."""
+    conditions: list[dict[tuple[str, bool], str]] = [{}]  # at each depth on the way to the current node
+    for node in outline:
+        if node["depth"]:
+            name, above = outline[node["parent"]]["attribute"], conditions[node["depth"] - 1]
+            conditions[node["depth"] :] = [above | {(name, "above" in node): f"{name} {node['test']}"}]
+        if node["attribute"] is None and node["rows"]:
+            yield f"IF {' AND '.join(conditions[-1].values()) or 'anything'} THEN {answer(node)}"
