@@ -1,0 +1,101 @@
+"""Web crawls: one row for each page, text, PDF or Word file that was fetched, named by its URL."""
+
+import gzip
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from fenlei.core.cells import strings
+from fenlei.core.errors import listed, optional, require
+from fenlei.core.options import Reading
+from fenlei.core.records import MOST_DOCUMENT_BYTES, Records
+from fenlei.formats.extraction import TOO_LARGE, Source, extract
+from fenlei.formats.streams import opened
+
+fastwarc = optional("fastwarc.warc", "warc")
+
+MEDIA = {
+    "text/html": "page",
+    "application/xhtml+xml": "page",
+    "": "page",
+    "text/plain": "text",
+    "application/pdf": "pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "word",
+}
+FREE_BYTES = 1 << 30  # any crawl may expand to this much
+MOST_EXPANSION = 100  # and beyond that, to this many times its size
+
+
+def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
+    passed: Counter[str] = Counter()
+    held = None  # until the end, when the notes are known
+    for records in extract(_sources(path, passed), str(path), reading.encoding):
+        if held is not None:
+            yield held
+        held = replace(records, table=records.table.add_column(0, "id", strings(records.names or ())))
+    counts = listed(f"{reason}: {count:,}" for reason, count in passed.most_common())
+    require(held is not None, f"{path} holds no pages{counts and f', only {counts}'}. Check that it is the right file.")
+    if held is not None:
+        yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if passed else ())
+
+
+def _sources(path: Path, passed: Counter[str]) -> Iterator[Source]:
+    room = max(FREE_BYTES, MOST_EXPANSION * path.stat().st_size)
+    name = None
+    # Only gzip's own read1 hands over all that precedes a cut before it raises.
+    file: Any = gzip.open(path) if path.suffix.lower() == ".gz" else opened(path)  # noqa: SIM115
+    with file:
+        try:
+            pipe = SimpleNamespace(read=file.read1, tell=lambda: 0)
+            for number, record in enumerate(fastwarc.ArchiveIterator(pipe, parse_http=False, stream_detect=False), 1):
+                name = record.headers.get("WARC-Target-URI", f"record {number}").strip("<>")
+                room -= record.content_length
+                require(
+                    room >= 0,
+                    f"{path}, {name}: the crawl claims more than {MOST_EXPANSION} times its own size. "
+                    "If it is sound, unpack it first.",
+                )
+                if source := _source(record, name, passed):
+                    yield source
+                name = f"after {name}"
+        except (OSError, EOFError, zlib.error) as error:
+            require(name, f"{path} is not a WARC file, or is damaged from its start ({error}). Fetch it again.")
+            yield Source(
+                str(name), "text", 0, b"", f"the crawl is cut off or damaged here, and no more is read ({error})"
+            )
+
+
+def _source(record: Any, url: str, passed: Counter[str]) -> Source | None:
+    size = record.content_length
+    block = record.reader.read(min(size, MOST_DOCUMENT_BYTES)) if size else b""
+    if "Content-Length" not in record.headers or len(block) + record.consume() < size:
+        raise EOFError("the record ends early")
+    if record.record_type not in (fastwarc.response, fastwarc.resource, fastwarc.conversion):
+        return None
+    try:
+        return _payload(record, block, url, size, passed)
+    except (OSError, ValueError) as error:
+        return Source(url, "text", 0, b"", f"its HTTP message is damaged ({error})")
+
+
+def _payload(record: Any, block: bytes, url: str, size: int, passed: Counter[str]) -> Source | None:
+    media = record.headers.get("Content-Type", "")
+    record.set_bytes_content(block)
+    if record.is_http:
+        record.parse_http("all")
+        status, media = record.http_headers.status_code or 200, record.http_headers.get("Content-Type", "")
+        if not 200 <= status < 300:
+            passed["redirects and error pages"] += 1
+            return None
+    media = media.partition(";")[0].strip().lower()
+    if media not in MEDIA or url.startswith("metadata:") or url.endswith("/robots.txt"):
+        passed[media if media not in MEDIA else "crawlers' own files"] += 1
+        return None
+    data = record.reader.read(MOST_DOCUMENT_BYTES + 1)
+    if max(size, len(data)) > MOST_DOCUMENT_BYTES:
+        return Source(url, MEDIA[media], 0, b"", TOO_LARGE)
+    return Source(url, MEDIA[media], len(data), data)
