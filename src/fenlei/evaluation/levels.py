@@ -2,17 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
+from functools import cache
 from itertools import count, takewhile
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Bools, Ints
+from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.sparse import Sparse
 from fenlei.metrics.intervals import Result, plain, quotient, share_interval
 from fenlei.metrics.outcomes import Outcomes, label_matrix
+from fenlei.taxonomy import Taxonomy
 
 Paths = Callable[[str], tuple[str, ...]]  # from the top level down to a label
+
+
+def paths_of(taxonomy: Taxonomy | None) -> Paths | None:
+    return cache(taxonomy.path) if taxonomy and taxonomy.is_tree else None
 
 
 def lineages(outcomes: Outcomes, paths: Paths) -> Outcomes:
@@ -27,11 +32,10 @@ def lineages(outcomes: Outcomes, paths: Paths) -> Outcomes:
         rows, nodes = np.divmod(np.unique(rows[entries] * len(numbering) + nodes), len(numbering))
         return Sparse.from_lengths(np.bincount(rows, minlength=len(side)), nodes, None, len(numbering))
 
-    sides = {"truths": widened(outcomes.truths), "answers": widened(outcomes.answers)}
-    return replace(outcomes, names=tuple(numbering), multilabel=True, **sides)
+    return Outcomes.of(list(numbering), widened(outcomes.truths), widened(outcomes.answers), multilabel=True)
 
 
-def tree_sums(outcomes: Outcomes, ranked: Ints, paths: Paths) -> tuple[Bools, dict[str, Array]]:
+def tree_sums(outcomes: Outcomes, ranked: Ints, probabilities: Floats, paths: Paths) -> tuple[Bools, dict[str, Array]]:
     """Which candidates lie on the way to a true class, and what `tree_measures` needs summed."""
     lines = lineages(outcomes, paths)
     right = lines.truths.holds(ranked)
@@ -52,7 +56,9 @@ def tree_sums(outcomes: Outcomes, ranked: Ints, paths: Paths) -> tuple[Bools, di
     for level in range(1, depths[truths.labels].max(initial=0) + 1):
         here = ranked_depths == level
         sums[f"rows at {level}"] = np.bincount(truths.rows[depths[truths.labels] == level], minlength=len(lines)) > 0
-        sums[f"right at {level}"] = (right & here)[np.arange(len(lines)), here.argmax(axis=1)]
+        sums[f"right at {level}"] = (right & here)[
+            np.arange(len(lines)), np.where(here, probabilities, -1).argmax(axis=1)
+        ]
     return right, sums
 
 

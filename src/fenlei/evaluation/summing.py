@@ -1,19 +1,22 @@
 """From the tally of all batches to a result."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fenlei.core.arrays import Bools
-from fenlei.core.errors import require
+from fenlei.core.arrays import Keys
+from fenlei.core.predictions import STATUSES
 from fenlei.evaluation.levels import tree_measures
-from fenlei.evaluation.tally import Sample, Tally, curve_classes
-from fenlei.metrics.confusion import Pair
+from fenlei.evaluation.tally import Sample, Tally
+from fenlei.metrics.confusion import Confusion, Pair
 from fenlei.metrics.curves import thinned
+from fenlei.metrics.inputs import require_both_sides
 from fenlei.metrics.intervals import Result, plain, quotient, share_interval
 from fenlei.metrics.labels import label_measures
 from fenlei.metrics.options import Judging
+from fenlei.metrics.outcomes import Outcomes
+from fenlei.metrics.ranks import RANK_MEASURES
 from fenlei.metrics.scores import against_rest, score_measures
 from fenlei.metrics.sweep import Sweep
 
@@ -22,13 +25,14 @@ EXAMPLES = 3
 TARGETS = (0.8, 0.9, 0.95, 0.98, 0.99)
 
 
-def sum_up(tally: Tally, classes: Sequence[str], judging: Judging) -> Result:
+def label_results(tally: Tally, classes: Sequence[str], beta: float) -> Result:
+    """All that follows from the answers and their order."""
     sums, sample, rows = tally.sums, tally.sample, tally.confusion.rows
-    result = label_measures(tally.confusion, sample.outcomes, judging.beta)
+    result = label_measures(tally.confusion, sample.outcomes, beta)
     hits, answers = sums["accepted_hits"], sums["accepted_answers"]
     measures = {
         "unseen": sorted(set(result["classes"]) - set(classes)),
-        "statuses": {name: sums[name.replace("-", "_")] for name in ("accepted", "review", "no-evidence")},
+        "statuses": {name: sums[name.replace("-", "_")] for name in STATUSES},
         "coverage": sums["accepted"] / rows,
         "accepted_precision": quotient(hits, answers),
         "accepted_precision_ci": share_interval(hits, answers),
@@ -37,12 +41,48 @@ def sum_up(tally: Tally, classes: Sequence[str], judging: Judging) -> Result:
         "sampled": len(sample.tickets) if len(sample.tickets) < rows else None,
     }
     if sums["ranked_rows"]:
-        names = ("p@1", "p@3", "p@5", "recall@3", "recall@5", "f1@5", "ndcg@5", "ndcg@10")
-        measures["ranking"] = {name: sums[f"rank {name}"] / sums["ranked_rows"] for name in names}
-    if sums["true_nodes"]:
-        measures |= tree_measures(sums)
-    result |= plain(measures) | tally.reliability.measures() | _coverage(sample)
-    return result | {"confusions": _confusions(tally)} | _curves(sample, classes, judging, bool(sums["true_nodes"]))
+        measures["ranking"] = {name: sums[f"rank {name}"] / sums["ranked_rows"] for name in RANK_MEASURES}
+    return result | plain(measures) | (tree_measures(sums) if sums["true_nodes"] else {})
+
+
+def probability_results(tally: Tally, classes: Sequence[str], positive: str | None) -> Result:
+    """All that needs calibrated probabilities, but for the measures of a positive class."""
+    sample = tally.sample
+    by_class = against_rest(classes, sample.truths, sample.probabilities) if positive is None else {}
+    return tally.reliability.measures() | _coverage(sample) | ({"against_rest": by_class} if by_class else {})
+
+
+def positive_results(samples: Mapping[str, Sample], judging: Judging) -> Result:
+    """The positive class's probability as a score, from samples of the same rows."""
+    truth = next(iter(samples.values())).truths[:, 0]
+    require_both_sides(truth, judging.positive, "Among the rows judged, ")
+    scores = {name: sample.probabilities[:, 0].astype(float) for name, sample in samples.items()}
+    return {"positive": judging.positive} | score_measures(truth, scores, judging)
+
+
+def confusions(tally: Tally) -> list[Result]:
+    sample = tally.sample
+    found = commonest_mistakes(tally.confusion, sample.outcomes, sample.tickets)
+    for mistake in found:
+        rows = mistake["examples"]
+        mistake["examples"] = [sample.examples[row] | {"confidence": float(sample.confidence[row])} for row in rows]
+    return found
+
+
+def commonest_mistakes(confusion: Confusion, sample: Outcomes, tickets: Keys) -> list[Result]:
+    """Each with some rows of the sample. With several labels, it is a row's first missed and first false label."""
+    wrong = np.flatnonzero(~sample.exact)
+    wrong = wrong[np.argsort(tickets[wrong])]
+    mistakes = sample.take(wrong).mistakes()
+    sizes = Counter(mistakes) if sample.multilabel else confusion.cells
+    ordered = sorted((pair for pair in sizes if pair[0] != pair[1]), key=lambda pair: (-sizes[pair], str(pair)))
+    rows: dict[Pair, list[int]] = {pair: [] for pair in ordered[:CONFUSIONS]}
+    for row, pair in zip(wrong.tolist(), mistakes, strict=True):
+        if pair in rows and len(rows[pair]) < EXAMPLES:
+            rows[pair].append(row)
+    return [
+        {"truth": pair[0], "predicted": pair[1], "rows": sizes[pair], "examples": own} for pair, own in rows.items()
+    ]
 
 
 def _coverage(sample: Sample) -> Result:
@@ -63,45 +103,3 @@ def _coverage(sample: Sample) -> Result:
         ],
         "coverage_curve": thinned(coverage=coverage, precision=precision, confidence=answers.cuts),
     }
-
-
-def _confusions(tally: Tally) -> list[Result]:
-    """With several labels a row, a mistake is a row's first missed label and its first false one."""
-    sample = tally.sample
-    wrong = np.flatnonzero(~sample.outcomes.exact)
-    wrong = wrong[np.argsort(sample.tickets[wrong])]
-    mistakes = sample.outcomes.take(wrong).mistakes()
-    sizes = Counter(mistakes) if sample.outcomes.multilabel else tally.confusion.cells
-    examples: dict[Pair, list[Result]] = {pair: [] for pair in commonest_mistakes(sizes)}
-    for row, pair in zip(wrong.tolist(), mistakes, strict=True):
-        if pair in examples and len(examples[pair]) < EXAMPLES:
-            examples[pair].append(sample.examples[row] | {"confidence": float(sample.confidence[row])})
-    return [
-        {"truth": pair[0], "predicted": pair[1], "rows": sizes[pair], "examples": own} for pair, own in examples.items()
-    ]
-
-
-def commonest_mistakes(sizes: Counter[Pair]) -> list[Pair]:
-    return sorted((pair for pair in sizes if pair[0] != pair[1]), key=lambda pair: (-sizes[pair], str(pair)))[
-        :CONFUSIONS
-    ]
-
-
-def _curves(sample: Sample, classes: Sequence[str], judging: Judging, tree: bool) -> Result:
-    if judging.positive is not None:
-        scores = {"probability": sample.probabilities[:, 0].astype(float)}
-        return {"positive": judging.positive} | score_measures(positives(sample, judging.positive), scores, judging)
-    kept = curve_classes(classes, None)
-    if tree or not kept:
-        return {}
-    truths = sample.outcomes.truths.holds(np.array([kept]))
-    return {"against_rest": found} if (found := against_rest(classes, truths, sample.probabilities)) else {}
-
-
-def positives(sample: Sample, label: str) -> Bools:
-    truth = sample.outcomes.truths.holds(np.array([[sample.outcomes.names.index(label)]]))[:, 0]
-    require(
-        truth.any() and not truth.all(),
-        f"{'Every' if truth.any() else 'No'} row has the class {label!r}. ROC needs rows with it and without.",
-    )
-    return truth

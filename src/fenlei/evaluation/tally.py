@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, scramble
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.evaluation.levels import Paths, tree_sums
+from fenlei.evaluation.levels import Paths, lineages, tree_sums
 from fenlei.metrics.confusion import Confusion
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.metrics.ranks import DEPTH, rank_measures
@@ -19,11 +19,11 @@ from fenlei.metrics.reliability import Reliability
 
 SAMPLE_ROWS = 100_000
 SAMPLE_CELLS = 3_000_000  # of rows x classes
-TREE_CANDIDATES = 200
+MANY_CANDIDATES = 200
 
 
-def candidates_needed(classes: int, tree: bool) -> int:
-    return classes if classes <= MANY_CLASSES else TREE_CANDIDATES if tree else DEPTH
+def candidates_needed(classes: int, tree: bool, positive: str | None) -> int:
+    return classes if classes <= MANY_CLASSES else MANY_CANDIDATES if tree or positive else DEPTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class Sample:
     confidence: Floats
     hits: Ints  # how many of the answers are right
     probabilities: Floats  # rows x the classes that get curves
+    truths: Bools  # of the same shape
     examples: Array  # of objects: whatever names and shows a row that is wrong
 
     def __add__(self, other: "Sample") -> "Sample":
@@ -77,14 +78,14 @@ def outcomes_of(predictions: Predictions, names: Sequence[str], truths: Sparse) 
     """`names` are the predictions' classes, and then the labels that only the truths have."""
     chosen = predictions.chosen
     answers = Sparse.from_lengths(chosen.sum(axis=1), predictions.ranked[chosen], None, len(names))
-    return Outcomes(tuple(names), replace(truths, width=len(names)).packed(), answers, predictions.multilabel)
+    return Outcomes.of(names, truths, answers, predictions.multilabel)
 
 
-def curve_classes(classes: Sequence[str], positive: str | None) -> list[int]:
+def curve_classes(classes: Sequence[str], positive: str | None, tree: bool) -> list[int]:
     """The classes whose probabilities are kept."""
     if positive is not None:
         return [classes.index(positive)]
-    return list(range(len(classes))) if len(classes) <= MANY_CLASSES else []
+    return list(range(len(classes))) if len(classes) <= MANY_CLASSES and not tree else []
 
 
 def tally(
@@ -102,28 +103,29 @@ def tally(
     counted = {"accepted": accepted, "review": status == REVIEW, "no_evidence": status == NO_EVIDENCE}
     counted |= {"trained_on": trained_on, "new_right": outcomes.exact & ~trained_on}
     if paths:
-        right, by_level = tree_sums(outcomes, ranked, paths)
-        counted |= by_level
+        on_path, by_level = tree_sums(outcomes, ranked, predictions.probabilities, paths)
+        right, counted = on_path[chosen], counted | by_level
     else:
-        right = outcomes.truths.holds(ranked)
-        counted |= {"ranked_rows": sizes > 0}
-        counted |= {
-            f"rank {name}": values for name, values in rank_measures(right[sizes > 0], sizes[sizes > 0]).items()
-        }
-    hits = (right & chosen).sum(axis=1)
-    counted |= {"accepted_answers": chosen[accepted], "accepted_hits": hits[accepted]}
+        right, labelled = outcomes.sides[1].shared, sizes > 0
+        by_rank = rank_measures(outcomes.truths.holds(ranked[:, :DEPTH])[labelled], sizes[labelled])
+        counted |= {"ranked_rows": labelled} | {f"rank {name}": values for name, values in by_rank.items()}
+    hits = np.bincount(outcomes.sides[1].rows[right], minlength=len(outcomes))
+    counted |= {"accepted_answers": outcomes.answers.lengths[accepted], "accepted_hits": hits[accepted]}
 
-    kept = curve_classes(predictions.classes, positive)
+    kept = curve_classes(predictions.classes, positive, bool(paths))
     columns = np.full(len(predictions.classes) + 1, len(kept))  # the last column takes what is not kept
     columns[kept] = np.arange(len(kept))
     probabilities = np.zeros((len(ranked), len(kept) + 1), np.float32)
     np.put_along_axis(probabilities, columns[ranked], predictions.probabilities, axis=1)
+    truths = (lineages(outcomes, paths) if paths and kept else outcomes).truths.holds(np.array([kept], int))
     examples, wrong = np.empty(len(ranked), object), np.flatnonzero(~outcomes.exact)
     examples[wrong] = describe(wrong)
-    sample = Sample(outcomes, scramble(positions), predictions.confidence, hits, probabilities[:, :-1], examples)
+    sample = Sample(
+        outcomes, scramble(positions), predictions.confidence, hits, probabilities[:, :-1], truths, examples
+    )
     return Tally(
         outcomes.confusion(),
-        Reliability.of(right[chosen], predictions.probabilities[chosen]),
+        Reliability.of(right, predictions.probabilities[chosen]),
         Counter({name: values.sum().item() for name, values in counted.items()}),
         sample.bounded(),
     )

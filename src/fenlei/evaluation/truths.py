@@ -1,16 +1,18 @@
 """The true labels of a batch, the rows that have none, and how to show a row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from fenlei.core.arrays import Bools, Ints
 from fenlei.core.cells import as_text, from_numpy
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, listed, require
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.features.columns import Columns, column
 from fenlei.features.labels import Cell, Labelling
+from fenlei.formats import Data, paths_in
 from fenlei.metrics.intervals import Result
 from fenlei.metrics.outcomes import label_matrix
 
@@ -65,8 +67,27 @@ def read_labels(
     return label_matrix(parsed, numbering).take(codes), ~blank[codes] & ~faulty, LeftOut(reasons)
 
 
+def require_labelled(rows: int, data: Data, left_out: LeftOut, option: str) -> None:
+    first = "".join(f" ({note['first'][0]})" for note in list(left_out.reasons.values())[:1])
+    sources = listed(paths_in(data)) or "the data"
+    require(rows, f"{sources}: no row has a true label{first}. Fill in the labels, or check {option}.")
+
+
+def examples_at(batches: Iterable[Records], columns: Columns, wanted: Iterable[int]) -> dict[int, Result]:
+    """For rows that are numbered from 0 through all the batches."""
+    positions, first = np.unique(np.fromiter(wanted, int)), 0
+    found: dict[int, Result] = {}
+    for records in batches:
+        if len(own := positions[(positions >= first) & (positions < first + len(records))]):
+            found.update(zip(own.tolist(), examples(records, columns, own - first), strict=True))
+        first += len(records)
+    return found
+
+
 def examples(records: Records, columns: Columns, rows: Ints) -> list[Result]:
     """Each row's id, and the start of its text or else its cells."""
+    if not len(rows):
+        return []
     ids = columns.ids(records)
     if columns.text:
         texts = columns.texts(records)
@@ -76,8 +97,8 @@ def examples(records: Records, columns: Columns, rows: Ints) -> list[Result]:
         ]
     else:
         names = (*columns.categories, *columns.numbers)[:20]
-        cells = zip(*(as_text(column(records, name).take(from_numpy(rows))).to_pylist() for name in names), strict=True)
-        shown = ["; ".join(f"{name} = {cell or '?'}" for name, cell in zip(names, row, strict=True)) for row in cells]
+        cells = {name: as_text(column(records, name).take(from_numpy(rows))).to_pylist() for name in names}
+        shown = ["; ".join(f"{name} = {cells[name][at] or '?'}" for name in names) for at in range(len(rows))]
     return [{"id": str(ids[row]), "text": _shortened(text)} for row, text in zip(rows.tolist(), shown, strict=True)]
 
 

@@ -1,5 +1,7 @@
 """Folds that are hard to cheat: seeded, stratified, blind to the order of the rows, and with copies kept together."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fenlei.core.arrays import Array, Ints, Keys, scramble
@@ -45,3 +47,19 @@ def stratified_folds(classes: Ints, groups: Keys, count: int, seed: int = 0) -> 
     folds = np.empty(len(keys), np.int64)
     folds[order] = (np.arange(len(keys)) + seed) % count
     return folds[members]
+
+
+def joined_groups(groups: Keys, names: Sequence[str]) -> Keys:
+    """Groups that are also joined wherever rows share a name. A blank name joins nothing."""
+    firsts: dict[str, int] = {}
+    by_name = np.array([firsts.setdefault(name, row) if name else row for row, name in enumerate(names)])
+    _, first_rows, members = np.unique(groups, return_index=True, return_inverse=True)
+    rows = np.arange(len(groups))
+    return groups[components(len(rows), np.hstack([[rows, by_name], [rows, first_rows[members]]]))]
+
+
+def time_blocks(times: Array, count: int) -> Ints:
+    """Each row's block, of at most `count` in order of time and of about equal size. Equal times share a block."""
+    _, members, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    middles = np.cumsum(sizes) - sizes / 2
+    return np.unique(middles * count // len(times), return_inverse=True)[1][members]

@@ -15,6 +15,10 @@ SIGNED = ("mcc", "kappa")
 BOOTSTRAPPED = ("micro_f1", "macro_f1", "weighted_f1", "document_f1", "balanced_accuracy", "mcc", "kappa")
 
 
+def main_measure(multilabel: bool) -> str:
+    return "micro_f1" if multilabel else "accuracy"
+
+
 def label_measures(confusion: Confusion, sample: Outcomes, beta: float = 1.0) -> Result:
     """`sample` holds some or all of the rows, for the intervals when a row has several labels."""
     counts, multilabel, rows = confusion.counts(), sample.multilabel, confusion.rows
@@ -24,14 +28,12 @@ def label_measures(confusion: Confusion, sample: Outcomes, beta: float = 1.0) ->
         kinds, sizes = Outcomes.of_cells(confusion)
     (replicates,) = _replicates([kinds], sizes, rows, beta)
     result: Result = {"rows": rows, "multilabel": multilabel, "beta": beta}
+    shares = {"accuracy", "exact_match"}
+    if not multilabel and counts.fp.sum() == counts.fn.sum():  # every row has one answer, so these are the accuracy
+        shares |= {"micro_precision", "micro_recall", "micro_f1", "micro_f_beta", "weighted_recall"}
     for name, value in counts.overall(beta, multilabel).items():
-        is_share = name in ("accuracy", "exact_match")
-        result[name] = value
-        result[f"{name}_ci"] = (
-            share_interval(confusion.exact, rows)
-            if is_share
-            else spread_interval(float(value), replicates[name], -(name in SIGNED))
-        )
+        spread = spread_interval(float(value), replicates[name], -(name in SIGNED))
+        result |= {name: value, f"{name}_ci": share_interval(confusion.exact, rows) if name in shares else spread}
     label, size = min(confusion.alone.items(), key=lambda item: (-item[1], str(item[0])), default=(None, 0))
     result["commonest_class"] = {"label": label, "accuracy": size / rows}
     result["beats_commonest_class"] = confusion.exact > size
@@ -63,7 +65,7 @@ def label_comparisons(contestants: Mapping[str, Outcomes]) -> list[Result]:
         tests[name] = corrected(
             [bootstrap_test(gap, replicates[a][name], replicates[b][name]) for (a, b), gap in gaps.items()]
         )
-    main = "micro_f1" if first.multilabel else "accuracy"
+    main = main_measure(first.multilabel)
     about = {"measure": main, "test": "bootstrap" if first.multilabel else "mcnemar"}
     return [
         plain(

@@ -20,6 +20,8 @@ class Judging(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.positive is not None:
+            object.__setattr__(self, "positive", str(self.positive).strip())
         require(1e-6 <= self.beta <= 1e6, "beta must be above 0, as in 0.5 or 2.")
         require(all(0 < cost < inf for cost in self.costs or ()), "cost_fp and cost_fn must be above 0.")
         for name, floor in self.floors.items():

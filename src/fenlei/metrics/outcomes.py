@@ -24,8 +24,8 @@ class Entries(NamedTuple):
 
 def label_matrix(lists: Sequence[Collection[str]], numbering: dict[str, int]) -> Sparse:
     """Rows x labels. A new label joins `numbering`."""
-    codes = np.array([numbering.setdefault(name, len(numbering)) for labels in lists for name in labels], np.int32)
-    return Sparse.from_lengths(np.array(list(map(len, lists)), np.int64), codes, None, len(numbering))
+    codes = [[numbering.setdefault(name, len(numbering)) for name in labels] for labels in lists]
+    return Sparse.from_lists(codes, len(numbering))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,13 @@ class Outcomes:
     names: tuple[str, ...]
     truths: Sparse
     answers: Sparse
-    multilabel: bool = False
+    multilabel: bool
+
+    @classmethod
+    def of(cls, names: Sequence[str], truths: Sparse, answers: Sparse, multilabel: bool) -> "Outcomes":
+        """From matrices that were made while the labels were still being numbered."""
+        truths, answers = (replace(side, width=len(names)).packed() for side in (truths, answers))
+        return cls(tuple(names), truths, answers, multilabel)
 
     @classmethod
     def of_cells(cls, confusion: Confusion) -> tuple["Outcomes", Ints]:
@@ -44,7 +50,7 @@ class Outcomes:
             label_matrix([() if name is None else (name,) for name in side], numbering)
             for side in zip(*pairs, strict=True)
         )
-        return cls(tuple(numbering), truths, answers), np.array([confusion.cells[pair] for pair in pairs])
+        return cls.of(list(numbering), truths, answers, False), np.array([confusion.cells[pair] for pair in pairs])
 
     @classmethod
     def stack(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
@@ -55,8 +61,7 @@ class Outcomes:
             codes = np.array([numbering.setdefault(name, len(numbering)) for name in part.names], np.int32)
             truths.append(replace(part.truths, indices=codes[part.truths.indices]))
             answers.append(replace(part.answers, indices=codes[part.answers.indices]))
-        sides = (replace(Sparse.stack(side), width=len(numbering)) for side in (truths, answers))
-        return cls(tuple(numbering), next(sides), next(sides), parts[0].multilabel)
+        return cls.of(list(numbering), Sparse.stack(truths), Sparse.stack(answers), parts[0].multilabel)
 
     def __len__(self) -> int:
         return len(self.truths)

@@ -19,3 +19,6 @@ def rank_measures(right: Bools, sizes: Ints) -> dict[str, Floats]:
         "f1@5": 2 * found[:, 4] / (5 + sizes),
         **{f"ndcg@{k}": gains[:, k - 1] / ideals[np.minimum(sizes, k) - 1] for k in (5, DEPTH)},
     }
+
+
+RANK_MEASURES = tuple(rank_measures(np.zeros((0, 0), bool), np.zeros(0, int)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.metrics.intervals import Result, by_row, plain, quotient
+from fenlei.metrics.intervals import Result, by_row, plain, quotient, share_interval
 
 BINS = 10
 
@@ -27,7 +27,8 @@ class Reliability:
 
     def measures(self) -> Result:
         sizes, stated, right, squares = self.sums[:, self.sums[0] > 0]
-        bins = by_row({"rows": sizes.astype(int), "probability": stated / sizes, "observed": right / sizes})
+        observed = {"observed": right / sizes, "observed_ci": share_interval(right, sizes)}
+        bins = by_row({"rows": sizes.astype(int), "probability": stated / sizes} | observed)
         return {
             "brier": plain(quotient(squares.sum(), sizes.sum())),
             "calibration_error": plain(quotient(np.abs(stated - right).sum(), sizes.sum())),

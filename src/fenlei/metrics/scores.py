@@ -40,9 +40,7 @@ def score_measures(truth: Bools, scores: Mapping[str, Array], judging: Judging, 
         return plain(result) | {"cutoffs": best_cutoffs(sweep, judging, sign), "curves": drawn(sweep)}
 
     pairs = list(combinations(scores, 2))
-    paired = list(scores) if pairs else []
-    placements = spread(lambda name: delong.row_placements(truth, scores[name], sweeps[name]), paired)
-    placed = dict(zip(paired, placements, strict=True))
+    placed = dict(zip(scores, delong.placements(truth, list(scores.values())), strict=True)) if pairs else {}
     tests = corrected([delong.paired_test(placed[a], placed[b]) for a, b in pairs])
     others: dict[tuple[str, str], Result] = {pair: {} for pair in pairs}
     for measure in dict.fromkeys(measure for own in estimates.values() for measure in own):

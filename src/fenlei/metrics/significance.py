@@ -31,7 +31,12 @@ def mcnemar(first_right: Bools, second_right: Bools) -> Result:
     log_ways = np.append(0, np.cumsum(np.log((wins + losses - steps) / (steps + 1))))
     p = min(1.0, 2 * float(np.exp(log_ways - (wins + losses) * np.log(2)).sum()))
     normal = z_test((wins - losses) / rows, (wins + losses - (wins - losses) ** 2 / rows) / rows**2)
-    return {name: normal[name] for name in ("difference", "difference_ci")} | {"only_a": wins, "only_b": losses, "p": p}
+    return {name: normal[name] for name in ("difference", "difference_ci")} | {
+        "only_a": wins,
+        "only_b": losses,
+        "z": (wins - losses) / sqrt(max(wins + losses, 1)),
+        "p": p,
+    }
 
 
 def holm(ps: Sequence[float]) -> Floats:

@@ -1,0 +1,63 @@
+"""What evaluate, compare and metrics share: the report's flags, and the result in the terminal."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei import report as reporting
+from fenlei.cli.flags import PATH
+from fenlei.cli.terminal import present, say, table
+from fenlei.core.errors import require
+from fenlei.store.atomic import AnyPath, check_output
+
+MOST_ROWS = 150  # of a table
+
+
+def report_flags(command: Callable[..., Any]) -> Callable[..., Any]:
+    about = "The report's language. By default, that of the data."
+    command = click.option("--language", type=click.Choice(reporting.LANGUAGES), help=about)(command)
+    return click.option("--report", type=PATH, metavar="FILE.html", help="Also write a report with charts.")(command)
+
+
+def check_report(report: Path | None, inputs: Iterable[AnyPath | None]) -> None:
+    if report:
+        check_output(report, inputs)
+        is_page = report.suffix.lower() in (".html", ".htm") and not report.is_dir()
+        require(is_page, f"{report}: a report is a web page. Give it a file name that ends in .html.")
+
+
+def deliver(result: dict[str, Any], as_json: bool, report: Path | None, language: str | None) -> None:
+    from fenlei.report.outline import findings
+
+    if report:
+        reporting.write(result, report, language)
+        say(f"Wrote {report}")
+    present(result | {"findings": findings(result)} if as_json else result, as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    from fenlei.report.outline import outline
+    from fenlei.report.wording import Words
+
+    for section in outline(result, Words()):
+        if section.brief and (lines := [line for block in section.blocks for line in _block_lines(block)]):
+            yield from ["", section.title] if section.title else []
+            yield from (f"  {line}" if section.title else line for line in lines)
+
+
+def _block_lines(block: object) -> list[str]:
+    from fenlei.report.blocks import HeatMap, Mistakes, Table, Text
+
+    match block:
+        case Text(text, style) if style != "aside":
+            return [text]
+        case Table(header, rows, left):
+            rest = ["... --json gives the rest."] * (len(rows) > MOST_ROWS)
+            return table(header, rows[:MOST_ROWS], left) + rest
+        case HeatMap(corner, truths, answers, cells):
+            return table([corner, *answers], ([name, *row] for name, row in zip(truths, cells, strict=True)))
+        case Mistakes(mistakes):
+            return table((), ([title, size] for title, size, _ in mistakes[:5]))
+    return []

@@ -1,0 +1,143 @@
+"""Which method is best on this data, and whether the difference is real. Terms are counted once for all of it."""
+
+from collections.abc import Sequence
+from itertools import chain, product
+from typing import Any
+
+import numpy as np
+
+from fenlei.comparison.entrants import Entrant, Range, entrants, suitable
+from fenlei.comparison.splits import Split, folded, held_out
+from fenlei.comparison.trial import Trial, run_trial
+from fenlei.core import progress
+from fenlei.core.errors import require
+from fenlei.core.options import Reading, Running, Training
+from fenlei.corpus import Corpus, read_corpus
+from fenlei.engine import open_engine
+from fenlei.engine.threads import spread, stream
+from fenlei.evaluation import check_positive
+from fenlei.evaluation.levels import lineages, paths_of
+from fenlei.evaluation.summing import confusions, label_results, positive_results, probability_results
+from fenlei.evaluation.truths import examples_at
+from fenlei.formats import Data, paths_in, read
+from fenlei.metrics.intervals import Result
+from fenlei.metrics.labels import label_comparisons, label_measures, main_measure
+from fenlei.metrics.options import Judging
+from fenlei.metrics.outcomes import Outcomes
+from fenlei.store.atomic import AnyPath, check_output
+from fenlei.training import learn
+
+FOLDS = 5
+
+
+def compare(
+    data: Data,
+    labels: Any = None,
+    *,
+    method: str | Sequence[str] = (),
+    vary: str | None = None,
+    test: Data | None = None,
+    folds: int | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    positive: str | None = None,
+    save: AnyPath | None = None,
+    details: bool = False,
+    **options: Any,
+) -> Result:
+    """The keywords are the options of `fenlei compare`, and the result is what that prints with `--json`.
+
+    `details` adds what a report shows: curves, calibration and examples of the winner's mistakes.
+    """
+    reading, running = Reading.take(options), Running.take(options)
+    training = Training.only(options)
+    judging = Judging(positive, training.beta)
+    require(test is None or not (folds or group or time), "Give either --test, or --folds, --group and --time.")
+    require(folds is None or folds > 1, "folds must be 2 or more.")
+    data, varied = data if labels is None else (data, labels), Range.parse(vary) if vary else None
+    named = entrants([method] if isinstance(method, str) else method, training, varied)
+    if save:
+        check_output(save, [*paths_in(data), *paths_in(test), training.scheme])
+    with open_engine(running) as engine:
+        corpus = read_corpus(data, reading, training, engine, test, [name for name in (group, time) if name])
+        check_positive(judging, corpus.classes)
+        field = {entrant.name: entrant for entrant in named or entrants(suitable(corpus, varied), training, varied)}
+        splits, design = (
+            folded(corpus, folds or FOLDS, training.seed, group, time) if test is None else held_out(corpus)
+        )
+        trials = _run(corpus, list(field.values()), splits, judging.positive, details or positive is not None)
+        result = _ranked(corpus, field, trials, judging, details)
+        winner = result["methods"][0]
+        if details:
+            sources = [data] if test is None else [data, test]
+            winner["confusions"] = _with_examples(confusions(trials[winner["method"]].tally), corpus, sources, reading)
+        if save:
+            learn(corpus, field[winner["method"]].training, ~corpus.held).model().save(save)
+    about: Result = {"data": [str(path) for path in paths_in(data) + paths_in(test)], "design": design}
+    about |= {"varied": varied and varied.option, "values": varied and varied.values}
+    about |= {"target_precision": training.precision}
+    return about | result | {"saved": str(save) if save else None} | corpus.summary
+
+
+def _run(
+    corpus: Corpus, field: list[Entrant], splits: list[Split], positive: str | None, calibrate: bool
+) -> dict[str, Trial]:
+    def run(job: tuple[Entrant, Split]) -> tuple[str, Trial]:
+        entrant, split = job
+        return entrant.name, run_trial(corpus, entrant.training, split, positive, calibrate, split is splits[-1])
+
+    trials: dict[str, Trial] = {}
+    for name, trial in progress.track(
+        stream(run, product(field, splits)), "Comparing", "fits", len(field) * len(splits)
+    ):
+        trials[name] = trials[name] + trial if name in trials else trial
+    return trials
+
+
+def _ranked(
+    corpus: Corpus, field: dict[str, Entrant], trials: dict[str, Trial], judging: Judging, details: bool
+) -> Result:
+    """A class tree is ranked and tested by hierarchical F1, which is the micro-F1 of labels with their ancestors."""
+    paths = paths_of(corpus.labelling.taxonomy)
+    measure = "hierarchical_f1" if paths else main_measure(corpus.labelling.multilabel)
+    outcomes = {name: Outcomes.stack(trial.outcomes) for name, trial in trials.items()}
+    if paths:
+        outcomes = {name: lineages(own, paths) for name, own in outcomes.items()}
+
+    def judged(name: str) -> Result:
+        entrant, trial = field[name], trials[name]
+        result = {"method": name, "series": entrant.series, "value": entrant.value}
+        result |= label_results(trial.tally, trial.classes, judging.beta)
+        if paths:
+            result["hierarchical_f1_ci"] = label_measures(outcomes[name].confusion(), outcomes[name])["micro_f1_ci"]
+        if details:
+            result |= probability_results(trial.tally, trial.classes, judging.positive)
+        return result | {
+            "train_seconds": trial.train_seconds / len(trial.outcomes),
+            "predict_seconds": trial.predict_seconds / len(trial.outcomes),
+            "model_bytes": trial.model_bytes,
+        }
+
+    methods = sorted(spread(judged, field), key=lambda result: (-(result[measure] or 0), -(result["macro_f1"] or 0)))
+    order = [result["method"] for result in methods]
+    tests = label_comparisons({name: outcomes[name] for name in order})
+    if paths:
+        tests = [test | {"measure": measure, "others": {}} for test in tests]
+    result = {"rows": methods[0]["rows"], "measure": measure, "methods": methods, "comparisons": tests}
+    if judging.positive is None:
+        return result
+    scored = positive_results({name: trials[name].tally.sample for name in order}, judging)
+    return result | scored | {"comparisons": tests + scored["comparisons"]}
+
+
+def _with_examples(mistakes: list[Result], corpus: Corpus, sources: list[Data], reading: Reading) -> list[Result]:
+    """A corpus keeps no text, so the few rows to show are read again, unless they came through a pipe."""
+    columns, shown = corpus.encoder.columns, [example for mistake in mistakes for example in mistake["examples"]]
+    rows = [example.pop("row") for example in shown]
+    positions = (np.cumsum(~corpus.roster.named) - 1)[corpus.positions[rows]].tolist()
+    found = {}
+    if all(path.is_file() or path.is_dir() for source in sources for path in paths_in(source)):
+        found = examples_at(chain(*(read(source, reading, columns.names) for source in sources)), columns, positions)
+    for example, row, position in zip(shown, rows, positions, strict=True):
+        example |= found.get(position, {"id": corpus.ids[row], "text": ""})
+    return mistakes

@@ -1,0 +1,90 @@
+"""Which rows train and which are tested: the same for every method."""
+
+import re
+import unicodedata
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, Floats, Keys
+from fenlei.core.errors import InputError, listed, require
+from fenlei.corpus import Corpus
+from fenlei.metrics.folds import joined_groups, stratified_folds, time_blocks
+from fenlei.metrics.intervals import Result
+
+_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?(?:[ T]*(\d\d?):(\d\d)(?::(\d\d))?)?")
+
+
+class Split(NamedTuple):
+    train: Bools
+    test: Bools
+
+
+def held_out(corpus: Corpus) -> tuple[list[Split], Result]:
+    require(corpus.held.any(), "No row of --test has a label. Fill in the labels, or check --label.")
+    return [Split(~corpus.held, corpus.held)], {"kind": "test"}
+
+
+def folded(corpus: Corpus, count: int, seed: int, group: str | None, time: str | None) -> tuple[list[Split], Result]:
+    """The corpus has kept the column `group` and then the column `time`, of those that are named."""
+    groups = joined_groups(corpus.groups, corpus.kept(0)) if group else corpus.groups
+    distinct = len(np.unique(groups))
+    about = {"kind": "time" if time else "folds", "folds": count, "seed": seed, "group": group, "time": time}
+    what = f"groups in column {group}" if group else "different rows"
+    require(distinct >= count, f"There are only {distinct} {what}, too few for {count} folds. Give fewer --folds.")
+    if time:
+        blocks = time_blocks(_times(corpus, corpus.kept(bool(group)), time), count + 1)
+        require(blocks.max() > 0, f"Every row has the same time in column {time}. Name another with --time.")
+        tests = [(blocks == block, blocks < block) for block in range(1, blocks.max() + 1)]
+        splits = [Split(earlier & ~np.isin(groups, groups[test]), test) for test, earlier in tests]
+        about |= {"folds": len(splits), "only_trained_on": int((blocks == 0).sum())}
+    else:
+        folds = stratified_folds(corpus.labels.first(), groups, count, seed)
+        splits = [Split(folds != fold, folds == fold) for fold in range(count)]
+    for number, split in enumerate(splits, 1):
+        present = [corpus.classes[code] for code in np.unique(corpus.labels.take(split.train).packed().indices)]
+        require(
+            len(present) > 1,
+            f"Fold {number} would be trained on {f'the class {present[0]!r} alone' if present else 'no rows'}: "
+            f"there are too few rows of {listed(name for name in corpus.classes if name not in present)} "
+            "outside it. Add rows, or give --test.",
+        )
+    copies = len(corpus) - len(np.unique(corpus.groups))
+    return splits, about | {"copies": copies, "small_classes": _small_classes(corpus, groups, count)}
+
+
+def _small_classes(corpus: Corpus, groups: Keys, count: int) -> dict[str, int]:
+    """The classes that cannot be in every fold, with how many separate rows they have."""
+    rows, labels, _ = corpus.labels.coordinates()
+    members = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(np.unique(members[rows] * len(corpus.classes) + labels) % len(corpus.classes))
+    return {corpus.classes[code]: int(sizes[code]) for code in np.flatnonzero((sizes > 0) & (sizes < count)).tolist()}
+
+
+def _times(corpus: Corpus, cells: list[str], name: str) -> Floats:
+    moments = {cell: _moment(cell) for cell in set(cells)}
+    first = cells[int(corpus.positions.argmin())]
+    kind = type(moments[first])
+    if bad := [row for row, cell in enumerate(cells) if moments[cell] is None or type(moments[cell]) is not kind]:
+        row = min(bad, key=corpus.positions.__getitem__)
+        raise InputError(
+            f"{corpus.place(row)}, column {name}: {cells[row]!r} cannot be put in order of time. "
+            "Write every time as a date with the year first, such as 2024-03-31 14:05, or every one as a number."
+        )
+    values = {cell: at.timestamp() if isinstance(at, datetime) else at for cell, at in moments.items()}
+    return np.array([values[cell] for cell in cells])
+
+
+def _moment(cell: str) -> float | datetime | None:
+    text = unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return float(text)
+    try:
+        if found := _DATE.fullmatch(text):
+            year, month, day, hour, minute, second = (int(part or 0) for part in found.groups())
+            return datetime(year, month, day or 1, hour, minute, second, tzinfo=UTC)
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,64 @@
+"""One setting, trained and tested on each split."""
+
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+import numpy as np
+
+from fenlei.comparison.splits import Split
+from fenlei.core.options import Training
+from fenlei.core.sparse import Sparse
+from fenlei.corpus import Corpus
+from fenlei.evaluation.levels import paths_of
+from fenlei.evaluation.tally import Tally, candidates_needed, outcomes_of, tally
+from fenlei.metrics.outcomes import Outcomes
+from fenlei.store.container import to_bytes
+from fenlei.training import learn
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Splits add with `+`."""
+
+    classes: tuple[str, ...]
+    tally: Tally
+    outcomes: list[Outcomes]  # of every row, for the paired tests
+    train_seconds: float
+    predict_seconds: float
+    model_bytes: int
+
+    def __add__(self, other: "Trial") -> "Trial":
+        return Trial(
+            self.classes,
+            self.tally + other.tally,
+            self.outcomes + other.outcomes,
+            self.train_seconds + other.train_seconds,
+            self.predict_seconds + other.predict_seconds,
+            max(self.model_bytes, other.model_bytes),
+        )
+
+
+def run_trial(
+    corpus: Corpus, training: Training, split: Split, positive: str | None, calibrate: bool, weigh: bool
+) -> Trial:
+    """With `weigh`, the model is also built to learn its size."""
+    paths, rows = paths_of(corpus.labelling.taxonomy), np.flatnonzero(split.test)
+    started = perf_counter()
+    learned = learn(corpus, training, split.train, calibrate=calibrate or bool(paths))
+    trained, classes = perf_counter(), learned.decision.classes
+    predictions = learned.predict(split.test, candidates_needed(len(classes), bool(paths), positive))
+    predicted = perf_counter()
+
+    numbering = {name: code for code, name in enumerate(classes)}
+    codes = np.array([numbering.setdefault(name, len(numbering)) for name in corpus.classes + corpus.unseen], np.int32)
+    truths = corpus.labels.take(rows).packed()
+    if not corpus.labelling.multilabel:
+        truths = Sparse.one_hot(truths.first(), truths.width)
+    outcomes = outcomes_of(predictions, list(numbering), replace(truths, indices=codes[truths.indices]))
+    keys = corpus.groups if corpus.encoder.columns.text else corpus.fingerprints
+    trained_on = np.isin(keys[rows], keys[split.train]) & corpus.held[rows]
+    counted = tally(
+        predictions, outcomes, rows, trained_on, lambda wrong: [{"row": row} for row in rows[wrong]], positive, paths
+    )
+    size = len(to_bytes(learned.model())) if weigh else 0
+    return Trial(classes, counted, [outcomes], trained - started, predicted - trained, size)

@@ -1,0 +1,119 @@
+"""Sections as one HTML file that needs nothing else. All text passes through `tag`, which escapes it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from importlib.resources import files
+from itertools import count
+
+from fenlei.report import charts
+from fenlei.report.blocks import Bars, Block, Chart, Charts, HeatMap, Mistakes, Section, Table, Text, Tiles
+
+POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+LONG_TABLE = 24
+
+
+class Markup(str):
+    """Text that is already HTML."""
+
+
+def tag(name: str, *children: str | Iterable[str], **attributes: object) -> Markup:
+    """`name` may carry classes, as in `p.lead`."""
+    name, *classes = name.split(".")
+    attributes |= {"class": " ".join(filter(None, classes))}
+    opening = "".join(f' {key}="{escape(str(value))}"' for key, value in attributes.items() if value)
+    parts = (part for child in children for part in ([child] if isinstance(child, str) else child))
+    return Markup(f"<{name}{opening}>{''.join(p if isinstance(p, Markup) else escape(p) for p in parts)}</{name}>")
+
+
+def page(title: str, subtitle: str, sections: Sequence[Section], language: str) -> str:
+    numbers = count()
+    opening, *rest = sections
+    body = tag(
+        "main",
+        tag("header", tag("h1", title), tag("p", subtitle)),
+        tag("section.verdict", (_block(block, numbers) for block in opening.blocks)),
+        (tag("section", tag("h2", own.title), (_block(block, numbers) for block in own.blocks)) for own in rest),
+    )
+    head = Markup(
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+    )
+    style = tag("style", Markup(files(__package__).joinpath("page.css").read_text("utf-8")))
+    html = tag("html", tag("head", head, tag("title", title), style), tag("body", body), lang=language)
+    return f"<!doctype html>\n{html}\n"
+
+
+def _block(block: Block, numbers: Iterator[int]) -> Markup:
+    match block:
+        case Text(text, style):
+            return tag(f"p.{style}", text)
+        case Tiles(tiles):
+            cards = (tag("div", tag("span", title), tag("b", value), tag("small", why)) for title, value, why in tiles)
+            return tag("div.tiles", cards)
+        case Table():
+            return _table(block)
+        case HeatMap():
+            return _heat_map(block)
+        case Charts(own):
+            return tag("div.charts", (_chart(chart, next(numbers)) for chart in own))
+        case Bars():
+            return _bars(block)
+        case Mistakes(mistakes):
+            cards = (
+                tag(
+                    "article",
+                    tag("h3", tag("span", title), tag("small", size)),
+                    (tag("blockquote", text, tag("cite", name)) for name, text in examples),
+                )
+                for title, size, examples in mistakes
+            )
+            return tag("div.mistakes", cards)
+
+
+def _table(table: Table) -> Markup:
+    def row(kind: str, cells: Sequence[str]) -> Markup:
+        return tag("tr", (tag(kind + ".left" * (at < table.left), cell) for at, cell in enumerate(cells)))
+
+    grid = tag("table", tag("thead", row("th", table.header)), tag("tbody", (row("td", cells) for cells in table.rows)))
+    return tag("div.scroll" + ".long" * (len(table.rows) > LONG_TABLE) + ".narrow" * (len(table.header) < 5), grid)
+
+
+def _heat_map(grid: HeatMap) -> Markup:
+    def cell(row: int, column: int) -> Markup:
+        size = grid.cells[row][column]
+        if not size:
+            return tag("td.none", "·")
+        share = size / sum(grid.cells[row])
+        depth, colour = (0.15 + 0.8 * share, "22,122,88") if row == column else (0.06 + 0.85 * share**0.7, "200,52,66")
+        title = f"{grid.truths[row]} → {grid.answers[column]}: {share:.1%}"
+        return tag(
+            "td" + ".dark" * (depth > 0.62), f"{size:,}", style=f"background:rgba({colour},{depth:.2f})", title=title
+        )
+
+    header = tag(
+        "tr", tag("td.corner", grid.corner), (tag("th", tag("span", name), title=name) for name in grid.answers)
+    )
+    rows = (
+        tag("tr", tag("th", name, title=name), (cell(row, column) for column in range(len(grid.answers))))
+        for row, name in enumerate(grid.truths)
+    )
+    crowded = len(grid.answers) * max(map(len, grid.answers)) > 60
+    return tag("div.scroll", tag("table.heat" + ".crowded" * crowded, tag("thead", header), tag("tbody", rows)))
+
+
+def _chart(chart: Chart, number: int) -> Markup:
+    keys = (
+        tag("li", tag(f"i.{line.style}", style=f"color:{colour}"), line.name)
+        for line, colour in zip(chart.lines, charts.colours(chart), strict=True)
+    )
+    drawing = Markup(charts.svg(chart, number))
+    return tag("figure", tag("h3", chart.title), drawing, tag("ul", keys), tag("figcaption", chart.caption))
+
+
+def _bars(bars: Bars) -> Markup:
+    cells = []
+    for name, value, (low, high), text, strong in bars.bars:
+        bar = tag("i" + ".strong" * strong, style=f"width:{value:.2%}")
+        whisker = tag("u", style=f"left:{low:.2%};width:{high - low:.2%}")
+        cells += [tag("span", name), tag("div", bar, whisker), tag("b", text)]
+    return tag("div.bars", cells)
