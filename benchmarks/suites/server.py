@@ -1,0 +1,143 @@
+"""One text at a time: in Python, over HTTP, and under a minute of load. Everything stays on loopback."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException
+from itertools import cycle
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any
+
+from harness import RACE, Bench, Table, duration, race
+
+import fenlei
+from fenlei.search import build_index
+
+CORPORA = ("thucnews-titles", "sogou")
+TEXTS, CLIENTS, SOAK_SECONDS, SAMPLES = 1000, 32, 60, 6
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    yield from latency(bench)
+    yield soak(bench)
+
+
+def latency(bench: Bench) -> Iterator[Table]:
+    in_python = Table(
+        "One text in Python",
+        f"The median over {TEXTS:,} test texts, one a call. The peer is rjieba, TfidfVectorizer and LinearSVC.",
+        RACE,
+    )
+    over_http = Table(
+        "One text over HTTP",
+        "The same texts, from one client on a kept-alive loopback connection. Its own time is included.",
+        ("Corpus", "Median", "99th percentile"),
+    )
+    for name in CORPORA:
+        texts, path = _rows(bench, name, "test")[0][:TEXTS], _model(bench, name)
+        model, pipeline = fenlei.load(path), _pipeline(*_rows(bench, name, "train"))
+        ours = median(_times(lambda text, model=model: model.predict([text])[0], texts))
+        theirs = median(_times(lambda text, pipeline=pipeline: pipeline.predict([text])[0], texts))
+        in_python.rows.append(race(name, ours, "scikit-learn pipeline", theirs))
+        with _serving(path) as (address, _), closing(HTTPConnection(address)) as client:
+            times = _times(lambda text, name=name: _post(client, f"models/{name}/classify", text=text), texts)
+        over_http.rows.append((name, duration(median(times)), duration(quantiles(times, n=100)[-1])))
+    yield from (in_python, over_http)
+
+
+def soak(bench: Bench) -> Table:
+    name = CORPORA[0]
+    texts, index = _rows(bench, name, "test")[0], bench.scratch / "titles.index"
+    build_index(texts).save(index)
+    calls: list[Callable[[HTTPConnection, str], Any]] = [
+        *[lambda client, text: _post(client, f"models/{name}/classify", text=text)] * 5,
+        lambda client, text: _post(client, f"models/{name}/classify", record={"text": text}, explain=True),
+        lambda client, text: _post(client, f"models/{name}/classify", texts=[text] * 20),
+        lambda client, text: _post(client, "indexes/titles/search", query=text, assume_relevant=5),
+    ]
+    with _serving(_model(bench, name), index) as (address, process), ThreadPoolExecutor(CLIENTS) as pool:
+        deadline = time.monotonic() + SOAK_SECONDS
+
+        def keep_asking(number: int) -> tuple[int, int]:
+            answered = errors = 0
+            with closing(HTTPConnection(address, timeout=10)) as client:
+                for call, text in zip(cycle(calls), cycle(texts[number::CLIENTS])):
+                    if time.monotonic() > deadline:
+                        break
+                    try:
+                        call(client, text)
+                        answered += 1
+                    except (OSError, HTTPException):
+                        errors += 1
+                        client.close()
+            return answered, errors
+
+        clients, memory = pool.map(keep_asking, range(CLIENTS)), []
+        for _ in range(SAMPLES):
+            time.sleep(SOAK_SECONDS / SAMPLES)
+            memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process)])) / 1024)
+        answered, errors = map(sum, zip(*clients, strict=True))
+    return Table(
+        "The server under load",
+        f"{CLIENTS} clients ask without a pause for {SOAK_SECONDS} s, on the server's own cores. Of every eight calls, "
+        "five are one text, one is explained, one is 20 texts, and one is a search with feedback.",
+        ("Answers", "A second", "Errors", f"Resident MB, every {SOAK_SECONDS // SAMPLES} s"),
+        [(f"{answered:,}", f"{answered / SOAK_SECONDS:.0f}", errors, ", ".join(f"{size:.1f}" for size in memory))],
+    )
+
+
+def _rows(bench: Bench, name: str, part: str) -> tuple[list[str], list[str]]:
+    with bench.unpacked(f"text/{name}/{part}.jsonl").open(encoding="utf-8") as file:
+        rows = [json.loads(line) for line in file]
+    return [row["text"] for row in rows], [row["label"] for row in rows]
+
+
+def _model(bench: Bench, name: str) -> Path:
+    if not (path := bench.scratch / f"{name}.fenlei").exists():
+        fenlei.train(*_rows(bench, name, "train")).save(path)
+    return path
+
+
+def _pipeline(texts: list[str], labels: list[str]) -> Any:
+    import rjieba
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    vectorizer = TfidfVectorizer(tokenizer=rjieba.cut, token_pattern=None, sublinear_tf=True)
+    return make_pipeline(vectorizer, LinearSVC()).fit(texts, labels)
+
+
+def _times(call: Callable[[str], Any], texts: list[str]) -> list[float]:
+    call(texts[0])
+    times = []
+    for text in texts:
+        start = time.perf_counter()
+        call(text)
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def _post(client: HTTPConnection, path: str, **body: Any) -> Any:
+    client.request("POST", f"/api/{path}", json.dumps(body).encode(), {"Content-Type": "application/json"})
+    response = client.getresponse()
+    if response.status != 200:
+        raise HTTPException(response.read())
+    return json.load(response)
+
+
+@contextmanager
+def _serving(*files: Path) -> Iterator[tuple[str, int]]:
+    """The server's host and port, and its process id."""
+    command = [sys.executable, "-m", "fenlei", "serve", *map(str, files), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            ready = next(line for line in server.stderr if line.startswith("Ready at "))
+            yield ready.split("/")[2], server.pid
+        finally:
+            server.terminate()

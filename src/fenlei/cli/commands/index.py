@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.summary import note_lines, reading_lines
+from fenlei.cli.terminal import present
+from fenlei.core.errors import require
+from fenlei.core.options import Reading
+from fenlei.core.searching import Indexing
+from fenlei.store.atomic import check_output
+
+
+@click.command()
+@data_argument
+@click.option("-o", "--output", required=True, type=PATH, metavar="INDEX", help="Where to save the index.")
+@flags_of(Indexing, Reading, without=("feature", "number", "category", "label_separator", "decimal"))
+@json_flag
+def index(data: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -> None:
+    """Make files or folders searchable. The index holds a copy of their texts."""
+    check_output(output, data)
+    require(not output.is_dir(), f"{output} is a folder. Give the index a file name, such as {output / 'texts.index'}.")
+    from fenlei.search import build_index
+
+    built = build_index(data, **options)
+    built.save(output)
+
+    def lines(summary: dict[str, Any]) -> Iterator[str]:
+        yield from reading_lines(summary)
+        yield f"Indexed {summary['rows']:,} documents, {summary['terms']:,} terms"
+        yield from note_lines(summary)
+        yield f"Saved {output}"
+
+    present(built.summary, as_json, lines)

@@ -1,0 +1,119 @@
+"""Documents in, an index out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from fenlei.core.arrays import Keys, ratio
+from fenlei.core.cells import Texts
+from fenlei.core.errors import InputError, listed, require
+from fenlei.core.headings import TEXT_NAMES, heading
+from fenlei.core.options import Reading
+from fenlei.core.records import Records
+from fenlei.core.searching import Indexing
+from fenlei.core.sparse import Sparse
+from fenlei.engine.threads import spread, stream
+from fenlei.features.columns import Columns, infer_columns
+from fenlei.features.vocabulary import FoundTerms, TermPool, discover
+from fenlei.formats import Data, read
+from fenlei.kernels.sparse import column_counts, transpose
+from fenlei.search.index import Index
+from fenlei.search.lexicon import Lexicon, searchable
+from fenlei.search.weights import Bm25, inverse_frequencies, lengths_of
+
+
+class _Batch(NamedTuple):
+    origin: Records  # without its table
+    ids: list[str]
+    texts: Texts
+    counts: Sparse
+    keys: Keys
+
+
+def build_index(data: Data, **options: Any) -> Index:
+    """Index files, folders, a data frame, or a list of texts or of records.
+
+    The keywords are the options of `fenlei index`. `index.summary` says what was read.
+    """
+    reading, settings = Reading.take(options), Indexing.only(options)
+    sources = read(data, reading)
+    first = next(sources)
+    columns, taken = infer_columns(first, reading, labelled=False)
+    require(columns.text, f"{first.source} has no column of text in {listed(taken, 30)}. Name one with --text.")
+    # Training passes over a title beside a column named text. A searcher expects to find its words.
+    extra = [name for name in taken if taken[name] == "unused" and heading(name) in TEXT_NAMES and not reading.text]
+    pool, batches = TermPool(), []
+    for batch, found in stream(lambda records: _count(records, columns, extra), chain([first], sources)):
+        pool.add(found)
+        batches.append(batch)
+    require(
+        pool.size, f"{first.source}: there is no word to index in {listed(columns.text)}. Name a column with --text."
+    )
+    ids = _distinct_ids(batches, columns)
+    lexicon = Lexicon.of(pool.vocabulary()[0])
+    del pool
+    bm25, postings = _weigh(batches, lexicon, settings)
+    texts = Texts.from_arrow(pa.concat_arrays([batch.texts.to_arrow() for batch in batches]))
+    roles = {name: "id" if role == "id" else "ignore" for name, role in taken.items()}
+    roles |= dict.fromkeys([*extra, *columns.text], "text")
+    return Index(lexicon, bm25, postings, ids, texts.data, texts.offsets, _summary(batches) | {"columns": roles})
+
+
+def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch, FoundTerms]:
+    present = [name for name in extra if name in records.table.column_names]
+    texts = replace(columns, text=(*present, *columns.text)).texts(records)
+    counts, _, found = discover(texts)
+    fallback = records.names or range(records.position, records.position + len(records))
+    own = columns.id and columns.own_ids(records)
+    ids = [name or str(other) for name, other in zip(own or [""] * len(records), fallback, strict=True)]
+    return _Batch(replace(records, table=None, original=None), ids, texts, counts, found.keys), searchable(found)
+
+
+def _distinct_ids(batches: Sequence[_Batch], columns: Columns) -> tuple[str, ...]:
+    ids = tuple(name for batch in batches for name in batch.ids)
+    if len(set(ids)) < len(ids):
+        name = next(name for name, count in Counter(ids).items() if count > 1)
+        places = [batch.origin.place(row) for batch in batches for row, own in enumerate(batch.ids) if own == name]
+        remedy = (
+            f"Name another column with --id, or number the rows with --ignore {columns.id}."
+            if columns.id
+            else "Index the folder that holds both."
+        )
+        raise InputError(
+            f"{places[0]} and {places[1]} both have the id {name!r}, and feedback needs one each. {remedy}"
+        )
+    return ids
+
+
+def _weigh(batches: Sequence[_Batch], lexicon: Lexicon, settings: Indexing) -> tuple[Bm25, Sparse]:
+    def merged(batch: _Batch) -> tuple[Sparse, Any]:
+        counts = lexicon.merge(batch.counts, lexicon.vocabulary.find(batch.keys))
+        return counts, lengths_of(counts, lexicon.kinds)
+
+    lexicon.vocabulary.find(batches[0].keys[:0])  # builds its table once, and not in each thread
+    parts, sizes = zip(*spread(merged, batches), strict=True)
+    counts, lengths = Sparse.stack(parts), np.concatenate(sizes)
+    del parts
+    occurrences = np.bincount(counts.indices, counts.values, len(lexicon)).astype(np.float32)
+    bm25 = Bm25(settings.k1, settings.b, ratio(lengths, lengths.mean()).astype(np.float32), occurrences)
+    idf = inverse_frequencies(column_counts(counts), len(counts))
+    return bm25, transpose(bm25.weigh(counts, slice(None), idf[counts.indices]))
+
+
+def _summary(batches: Sequence[_Batch]) -> dict[str, Any]:
+    sources: dict[str, dict[str, Any]] = {}
+    for origin, ids, *_ in batches:
+        source = sources.setdefault(origin.source, {"source": origin.source, "rows": 0, "encodings": []})
+        source["rows"] += len(ids)
+        source["encodings"] = list(dict.fromkeys([*source["encodings"], *origin.encodings]))
+    notes = list(dict.fromkeys(note for batch in batches for note in batch.origin.notes))
+    if unread := [f"{b.origin.place(row)} ({why})" for b in batches for row, why in b.origin.problems.items()]:
+        notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")
+    if blank := [batch.ids[row] for batch in batches for row in np.flatnonzero(batch.counts.lengths == 0)]:
+        notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")
+    return {"read": list(sources.values()), "left_out": {}, "notes": notes}

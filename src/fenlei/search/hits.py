@@ -1,0 +1,94 @@
+"""What a search returns. Snippets and the readable query are worked out only when they are asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+from fenlei.core.predictions import DIGITS
+from fenlei.search.feedback import Query
+from fenlei.search.snippets import Snippet, Span, snippet
+from fenlei.search.words import Word, readable
+
+if TYPE_CHECKING:
+    from fenlei.search.index import Index
+
+MARKED_WORDS = 20  # the strongest; with all that a query gains, whole snippets would be marked
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    score: float
+    _row: int = field(repr=False, compare=False)
+    _hits: "Hits" = field(repr=False, compare=False)
+
+    @property
+    def text(self) -> str:
+        return self._hits.source.texts[self._row]
+
+    @property
+    def snippet(self) -> str:
+        return self._passage.text
+
+    @property
+    def marks(self) -> list[Span]:
+        """The slices of the snippet that match the query."""
+        return self._passage.marks
+
+    @cached_property
+    def _passage(self) -> Snippet:
+        return snippet(self.text, self._hits.marked, self._hits.source.lexicon)
+
+    def to_json(self) -> dict[str, Any]:
+        marks = [list(span) for span in self.marks]
+        return {"id": self.id, "score": round(self.score, DIGITS), "snippet": self.snippet, "marks": marks}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hits(Sequence[Hit]):
+    """A sequence of `Hit`, best first."""
+
+    source: "Index"
+    rows: list[int]
+    scores: list[float]
+    typed: str
+    vector: Query
+    lenders: list[int]  # the documents that gave the query its new terms
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @overload
+    def __getitem__(self, place: int) -> Hit: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Hit]: ...
+    def __getitem__(self, place: int | slice) -> Hit | list[Hit]:
+        if isinstance(place, slice):
+            return [self[at] for at in range(len(self))[place]]
+        return Hit(self.source.ids[self.rows[place]], self.scores[place], self.rows[place], self)
+
+    def __repr__(self) -> str:
+        return f"Hits({self[:5]!r}{f' and {len(self) - 5} more' if len(self) > 5 else ''})"
+
+    @property
+    def query(self) -> dict[str, float]:
+        """The query that was run, as words with their weights, strongest first."""
+        return {word.text: word.weight for word in self._words}
+
+    @cached_property
+    def marked(self) -> dict[int, float]:
+        """The weights of the columns that snippets look for."""
+        return {
+            column: word.weight for word in self._words[:MARKED_WORDS] for column in word.columns if word.weight > 0
+        }
+
+    @cached_property
+    def _words(self) -> list[Word]:
+        index = self.source
+        texts = (index.texts[row] for row in self.lenders)
+        return readable(self.vector, self.typed, texts, index.lexicon, index.bm25.occurrences)
+
+    def to_json(self) -> dict[str, Any]:
+        query = {word: round(weight, DIGITS) for word, weight in self.query.items()}
+        return {"query": query, "hits": [hit.to_json() for hit in self]}

@@ -1,0 +1,30 @@
+"""The little that search knows about English and Chinese."""
+
+import Stemmer
+
+_ENGLISH = """
+    a an the this that these those each every any some all both either neither no such other another
+    i me my we us our you your he him his she her it its they them their itself themselves
+    what which who whom whose when where why how whether
+    am is are was were be been being do does did done has have had having
+    can could may might must shall should will would
+    about above after against along among as at before below between by during for from in into of off on onto
+    out over per through to toward towards under until up upon via with within without
+    and or nor but if so than then because while although though however thus therefore also
+    not only very too just more most much many here there s t
+"""
+_CHINESE = "的了是在和与及或也都就而把被又很这那我你他她它们吗呢吧啊"
+FUNCTION_WORDS = frozenset([*_ENGLISH.split(), *_CHINESE])
+
+
+def stems(words: list[str]) -> list[str]:
+    """Snowball stems. Function words are kept apart, so that `cans` and `wills` are not taken for them."""
+    stemmed = Stemmer.Stemmer("english", 0).stemWords(words)  # one stemmer cannot be shared between threads
+    return [f"{word}." if word in FUNCTION_WORDS else stem for word, stem in zip(words, stemmed, strict=True)]
+
+
+def language_of(common: list[str]) -> str:
+    """A guess from a collection's commonest terms: zh, en, or und for undetermined."""
+    if sum("\u4e00" <= term[0] <= "\u9fff" for term in common) > len(common) / 3:
+        return "zh"
+    return "en" if len({"the", "and", "of", "to", "is", "you", "my"} & set(common)) > 2 else "und"

@@ -1,0 +1,49 @@
+"""How much a term counts: in a document by BM25, and in a query by its kind and its burstiness."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Floats, Ints
+from fenlei.core.errors import require
+from fenlei.core.sparse import Sparse
+from fenlei.core.stored import Stored, check_array
+from fenlei.search.lexicon import BIGRAM, CHARACTER, FUNCTION_WORD, PHRASE, WORD
+
+# A character lies in two bigrams, and a phrase repeats its words, so neither counts in full.
+_SHARE_OF_KIND = {WORD: 1, BIGRAM: 1, CHARACTER: 0.5, PHRASE: 0.25, FUNCTION_WORD: 0.1}
+SHARES = np.array([share for _, share in sorted(_SHARE_OF_KIND.items())], np.float32)
+
+
+def lengths_of(counts: Sparse, kinds: Array) -> Floats:
+    """Each document's words and characters, without function words."""
+    totals = np.append(0, np.cumsum(counts.values * (kinds[counts.indices] <= CHARACTER), dtype=float))
+    return totals[counts.ends] - totals[counts.starts]
+
+
+def inverse_frequencies(holders: Ints, documents: int) -> Floats:
+    return np.log1p((documents - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Bm25(Stored, tag="bm25"):
+    k1: float
+    b: float
+    lengths: Floats  # of each document, as a multiple of the mean
+    occurrences: Floats  # of each column, in all the documents
+
+    def weigh(self, counts: Sparse, rows: Ints | slice, idf: Floats) -> Sparse:
+        """The packed counts of some documents, as BM25 weights. `idf` is that of each entry."""
+        damping = self.k1 * (1 - self.b + self.b * self.lengths[rows])
+        return counts.with_values(idf * counts.values / (counts.values + np.repeat(damping, counts.lengths)))
+
+    def check(self) -> None:
+        check_array("document lengths", self.lengths, np.float32, None)
+        check_array("term frequencies", self.occurrences, np.float32, None)
+        require(self.k1 >= 0 and 0 <= self.b <= 1 and (self.lengths >= 0).all(), "its BM25 settings are out of range")
+        require((self.occurrences >= 1).all(), "a term never occurs")
+
+
+def emphasis(kinds: Array, occurrences: Floats, holders: Ints) -> Floats:
+    """A term's weight in a query. A word that names a subject recurs where it occurs, and a turn of phrase does not."""
+    return SHARES[kinds] * np.sqrt(occurrences / holders, dtype=np.float32)

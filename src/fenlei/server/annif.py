@@ -1,0 +1,122 @@
+"""Annif's project and suggest calls, so that its clients work unchanged. A project is a model."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Form, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from fenlei import __version__
+from fenlei.core.errors import require
+from fenlei.core.predictions import DIGITS, Candidate, Prediction
+from fenlei.decision.rule import CONSIDERED
+from fenlei.model import Model
+from fenlei.search.language import language_of
+from fenlei.server.answers import Json
+from fenlei.server.models import MOST_CANDIDATES, MOST_ROWS, predict
+from fenlei.server.shelf import OnShelf, Served
+
+USUAL_LIMIT = 10
+_URI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:|info:)[^\s<>]+)>?", re.IGNORECASE)
+
+router = APIRouter(prefix="/v1", tags=["Annif"])
+
+
+class Limits(BaseModel):
+    """The client's own rule. With neither of these, a model that has thresholds applies them."""
+
+    limit: int | None = Field(None, ge=1, description=f"The most suggestions to give. By default {USUAL_LIMIT}.")
+    threshold: float | None = Field(None, ge=0, le=1, description="The least score. By default 0.")
+
+
+class Suggesting(Limits):
+    text: str = Field("", description="Required, but it may be empty.")
+
+
+class Document(BaseModel):
+    text: str
+    document_id: str | int | None = None
+
+
+class Batch(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"documents": [{"text": "家里宽带断了"}]}]})
+
+    documents: list[Document] = Field(max_length=MOST_ROWS, fail_fast=True)
+
+
+@router.get("/")
+async def about() -> Json:
+    """The server's name and version."""
+    return Json({"title": "fenlei, with Annif's REST API", "version": __version__})
+
+
+@router.get("/projects")
+async def list_projects(shelf: OnShelf) -> Json:
+    """The models, as projects."""
+    return Json({"projects": [_project(name, served) for name, served in shelf.of_kind(Model).items()]})
+
+
+@router.get("/projects/{name}")
+async def show_project(name: str, shelf: OnShelf) -> Json:
+    """One model, as a project."""
+    return Json(_project(name, shelf.find(Model, name)))
+
+
+async def _has_text(request: Request) -> None:
+    """FastAPI would take an empty field for a missing one."""
+    require("text" in await request.form(), "The request is malformed. text: send it as a field of a form.")
+
+
+@router.post("/projects/{name}/suggest", dependencies=[Depends(_has_text)])
+def suggest(name: str, asked: Annotated[Suggesting, Form()], shelf: OnShelf) -> Json:
+    """Classes for one text, likeliest first. `predicted` says which are the model's answer."""
+    return Json({"results": _suggestions(shelf.find(Model, name).content, [asked.text], asked)[0]})
+
+
+@router.post("/projects/{name}/suggest-batch")
+def suggest_batch(name: str, batch: Batch, limits: Annotated[Limits, Query()], shelf: OnShelf) -> Json:
+    """Classes for each of several texts."""
+    results = _suggestions(shelf.find(Model, name).content, [document.text for document in batch.documents], limits)
+    pairs = zip(batch.documents, results, strict=True)
+    return Json([{"results": found, "document_id": document.document_id} for document, found in pairs])
+
+
+def _project(name: str, served: Served) -> dict[str, Any]:
+    model = served.content
+    return {
+        "project_id": name,
+        "name": name,
+        "language": language_of(model.encoder.vocabulary.terms[:200]),
+        "backend": {"backend_id": model.training["method"].partition(":")[0]},
+        "is_trained": True,
+        "modification_time": served.loaded,
+    }
+
+
+def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[dict[str, Any]]]:
+    decision = model.decision
+    thresholded = (decision.cuts is not None or decision.rank_cut) and not decision.tree
+    decides = thresholded and limits.limit is None and limits.threshold is None
+    top = CONSIDERED if decides else min(limits.limit or USUAL_LIMIT, MOST_CANDIDATES)
+
+    def results(answer: Prediction) -> list[dict[str, Any]]:
+        chosen = answer.predicted if isinstance(answer.predicted, list) else [answer.predicted]
+        return [
+            _result(model, candidate) | {"predicted": candidate.label in chosen}
+            for candidate in answer.candidates
+            if (candidate.label in chosen if decides else candidate.probability >= (limits.threshold or 0))
+        ]
+
+    return list(map(results, predict(model, texts, top)))
+
+
+def _result(model: Model, candidate: Candidate) -> dict[str, Any]:
+    label, probability, name = candidate
+    taxonomy, uri = model.labelling.taxonomy, _URI.fullmatch(label)
+    return {
+        "uri": uri[1] if uri else f"urn:fenlei:class:{quote(label, safe='')}",
+        "label": name or label,
+        "notation": taxonomy.notation(label) if taxonomy else None,
+        "score": round(probability, DIGITS),
+    }

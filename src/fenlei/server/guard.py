@@ -1,0 +1,88 @@
+"""What every request must pass: the Host header or the token, the origin, and the size."""
+
+from base64 import b64decode
+from contextlib import suppress
+from dataclasses import dataclass
+from hmac import compare_digest
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fenlei.server.answers import problem
+
+MOST_BYTES = 10 << 20
+MOST_FILE_BYTES = 100 << 20
+
+HEADERS = [
+    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"cache-control", b"no-cache"),
+]
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
+@dataclass(frozen=True)
+class Guard:
+    app: ASGIApp
+    token: str | None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        headers, received = Headers(scope=scope), 0
+        most = MOST_FILE_BYTES if scope["path"].endswith("/classify-file") else MOST_BYTES
+
+        async def limited() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            _check_size(received, most)  # a chunked body declares no length
+            return message
+
+        async def labelled(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), *HEADERS]
+            await send(message)
+
+        try:
+            self._check_sender(headers, scope["method"])
+            _check_size(int(headers.get("content-length", 0)), most)
+        except HTTPException as refusal:
+            return await problem(refusal.status_code, refusal.detail, refusal.headers)(scope, receive, labelled)
+        return await self.app(scope, limited, labelled)
+
+    def _check_sender(self, headers: Headers, method: str) -> None:
+        host = headers.get("host", "")
+        if self.token and not compare_digest(_offered_token(headers), self.token.encode()):
+            raise HTTPException(
+                401,
+                "This server needs its token. Send `Authorization: Bearer TOKEN`, or give it as the password.",
+                {"WWW-Authenticate": 'Basic realm="fenlei", charset="UTF-8"'},
+            )
+        # Another site can point its own name at 127.0.0.1, and so read the answers. It cannot know a token.
+        if not self.token and not is_loopback(host[1:].partition("]")[0] if host[:1] == "[" else host.split(":")[0]):
+            raise HTTPException(400, "The Host header must be localhost or 127.0.0.1. For another, serve with a token.")
+        # A browser sends this header itself, and no page can change it.
+        if method != "GET" and headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
+            raise HTTPException(403, "A page from another site may not call this server.")
+
+
+def _offered_token(headers: Headers) -> bytes:
+    """A bearer token, or the password of Basic authentication: that is what browsers and Annif's client can send."""
+    scheme, _, value = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return b64decode(value).partition(b":")[2]
+    return value.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise HTTPException(413, f"This call takes up to {most >> 20} MB. Send it in parts, or use `fenlei predict`.")

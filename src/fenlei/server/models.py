@@ -1,0 +1,122 @@
+"""Classifying over HTTP."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, File, Form, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from fenlei.core.errors import require
+from fenlei.core.options import Reading
+from fenlei.core.predictions import Prediction
+from fenlei.model import Model
+from fenlei.search.snippets import Span, joined
+from fenlei.server.answers import Json
+from fenlei.server.shelf import OnShelf
+from fenlei.server.uploads import classified
+
+MOST_ROWS = 10_000
+MOST_CANDIDATES = 1000
+MOST_ANSWERS = 200_000  # rows x candidates
+MOST_CELLS = 2_000_000  # rows x all the names in them, since records become one table
+
+Name = Annotated[str, Field(max_length=1000)]  # a limit also makes pydantic refuse broken Unicode
+Record = dict[Name, str | int | float | bool | None]
+
+router = APIRouter(prefix="/api/models", tags=["Models"])
+
+
+class Classifying(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": "家里宽带断了", "top": 3}]})
+
+    text: str | None = Field(None, description="One text. Give this, or one of the next three.")
+    record: Record | None = Field(None, description="One row, by column name.")
+    texts: list[str] | None = Field(None, max_length=MOST_ROWS, fail_fast=True)
+    records: list[Record] | None = Field(None, max_length=MOST_ROWS, fail_fast=True)
+    top: int = Field(3, ge=1, le=MOST_CANDIDATES, description="How many candidates to list.")
+    explain: bool = Field(False, description="Add the explanation, and the places of its terms as `marks`.")
+
+
+@router.get("")
+async def list_models(shelf: OnShelf) -> Json:
+    """Each model's name, classes and columns."""
+    return Json({"models": [_about(name, served.content) for name, served in shelf.of_kind(Model).items()]})
+
+
+@router.post("/{name}/classify")
+def classify(name: str, asked: Classifying, shelf: OnShelf) -> Json:
+    """One text or record gives one prediction, as `fenlei predict` writes it. A list gives `predictions`."""
+    model = shelf.find(Model, name).content
+    given: list[Any] = [part for part in (asked.text, asked.record, asked.texts, asked.records) if part is not None]
+    require(len(given) == 1, "Give exactly one of: text, record, texts, records.")
+    several = isinstance(given[0], list)
+    rows = given[0] if several else given  # always a list, because a lone string would be taken as a path
+    answers = [
+        answer.to_json() | ({"marks": _marks(model, row, answer)} if asked.explain else {})
+        for row, answer in zip(rows, predict(model, rows, asked.top, asked.explain), strict=True)
+    ]
+    return Json({"predictions": answers} if several else answers[0])
+
+
+@router.post("/{name}/classify-file")
+def classify_file(
+    name: str,
+    shelf: OnShelf,
+    file: Annotated[UploadFile, File(description="Any file that `fenlei predict` reads.")],
+    output: Annotated[
+        str | None, Form(description="The answer's extension. By default the file's own, or csv.")
+    ] = None,
+    text: Annotated[str | None, Form(description="The column of text, if the model's is not there.")] = None,
+    sheet: Annotated[str | None, Form(description="The sheet of a workbook.")] = None,
+    encoding: Annotated[str | None, Form(description="The file's encoding, if it is not detected rightly.")] = None,
+) -> Response:
+    """The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."""
+    reading = Reading.only({"text": text, "sheet": sheet, "encoding": encoding})
+    return classified(shelf.find(Model, name).content, file, reading, output)
+
+
+def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> list[Prediction]:
+    """Within limits, so that a small request cannot ask for a vast answer."""
+    top = min(top, len(model.decision.classes))
+    require(len(rows) * top <= MOST_ANSWERS, f"That is over {MOST_ANSWERS:,} candidates. Ask for fewer at a time.")
+    names = {name for row in rows if isinstance(row, dict) for name in row}
+    require(len(rows) * len(names) <= MOST_CELLS, f"That is over {MOST_CELLS:,} cells. Send fewer records at a time.")
+    require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
+    return list(model.predict(rows, top, explain)) if rows else []
+
+
+def _inputs(model: Model) -> tuple[str, ...]:
+    columns = model.encoder.columns
+    return (*columns.text, *columns.numbers, *columns.categories)
+
+
+def _about(name: str, model: Model) -> dict[str, Any]:
+    columns = model.encoder.columns
+    return {
+        "name": name,
+        "method": model.training["method"],
+        "rows": model.training["rows"],
+        "classes": model.classes,
+        "multilabel": model.labelling.multilabel,
+        "text": columns.text,
+        "numbers": columns.numbers,
+        "categories": dict(zip(columns.categories, model.encoder.categories.values, strict=True)),
+    }
+
+
+def _marks(model: Model, row: str | Record, answer: Prediction) -> dict[str, list[Span]]:
+    """For each text of a row, the slices of characters that hold the explanation's terms."""
+    vocabulary = model.encoder.vocabulary
+    deciding = {reason["term"] for reason in (answer.explanation or {}).get("terms", ())}
+
+    def spans(text: str) -> list[Span]:
+        columns, starts, ends = vocabulary.locate(text)
+        wanted = [
+            column for column in np.unique(columns[columns >= 0]).tolist() if vocabulary.terms[column] in deciding
+        ]
+        found = np.isin(columns, wanted)
+        return joined(starts[found], ends[found])
+
+    if isinstance(row, str):
+        return {"text": spans(row)}
+    return {name: spans(text) for name in model.encoder.columns.text if isinstance(text := row.get(name), str)}

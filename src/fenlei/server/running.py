@@ -1,0 +1,47 @@
+"""Listening, and deciding where that is safe."""
+
+import socket
+from collections.abc import Callable, Sequence
+
+import uvicorn
+
+from fenlei.core.errors import InputError, require
+from fenlei.server.app import create_app
+from fenlei.server.guard import is_loopback
+from fenlei.store.atomic import AnyPath
+
+
+def serve(
+    paths: Sequence[AnyPath],
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    report: Callable[[str], None] = print,
+) -> None:
+    """Serve until interrupted. Port 0 is any free one. `report` is told when all is ready, and of replaced files."""
+    require(
+        token or is_loopback(host),
+        f"Other machines can reach {host!r}, so it needs a token. Put a long secret in FENLEI_TOKEN or --token.",
+    )
+    with _bound(host, port) as listener:
+        app = create_app(paths, token, report)
+        config = uvicorn.Config(app, log_level="error", access_log=False, ws="none", timeout_graceful_shutdown=5)
+        config.load()
+        listener.listen(config.backlog)
+        report(f"Ready at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    """Bound before the files are loaded, so that a port in use is told at once."""
+    # With the protocol named, asyncio turns off Nagle's delay, which would add 40 ms to each answer.
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    try:
+        if not hasattr(socket, "SO_EXCLUSIVEADDRUSE"):  # on Windows, this would share a port that is in use
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+    except (OSError, TypeError) as error:
+        listener.close()
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host.") from None
+    return listener

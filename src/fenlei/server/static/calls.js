@@ -1,0 +1,36 @@
+import { byId, element } from "./elements.js";
+import { say } from "./wording.js";
+
+// The response, or null once the user has been told why there is none.
+export async function call(path, body) {
+  const json = { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = body && { method: "POST", ...(body instanceof FormData ? { body } : json) };
+  let trouble = "";
+  try {
+    // Against a base without the page's own user and password, which fetch would refuse.
+    const response = await fetch(new URL(path, location.origin + location.pathname), options);
+    if (response.ok) return response;
+    trouble = say("failed", (await response.json().catch(() => ({}))).detail ?? response.statusText);
+  } catch {
+    trouble = say("unreachable");
+  } finally {
+    Object.assign(byId("error"), { textContent: trouble, hidden: !trouble });
+  }
+  return null;
+}
+
+// Makes calls of which only the newest counts: one that was overtaken never resolves.
+export function newest(read) {
+  let latest = 0;
+  return async (path, body) => {
+    const own = ++latest;
+    const response = await call(path, body);
+    const content = response && (await read(response));
+    return own === latest ? content : new Promise(() => {});
+  };
+}
+
+export async function downloadLink(response) {
+  const download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  return element("a", { className: "button", download, href: URL.createObjectURL(await response.blob()) });
+}

@@ -1,0 +1,71 @@
+"""An uploaded file, classified. Its name gives the format and the words of messages, and is never a path."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from fastapi import Response, UploadFile
+from starlette.exceptions import HTTPException
+
+from fenlei import formats
+from fenlei.core.errors import InputError, listed, require
+from fenlei.core.options import Reading
+from fenlei.core.predictions import STATUSES, Predictions
+from fenlei.core.records import Records
+from fenlei.core.writing import Writing
+from fenlei.formats.registry import READERS, WRITERS
+from fenlei.formats.streams import opened, suffix_of
+from fenlei.model import Model
+from fenlei.server.answers import attachment
+from fenlei.server.guard import MOST_FILE_BYTES
+
+MOST_ROWS = 2_000_000
+
+
+def classified(model: Model, upload: UploadFile, reading: Reading, output: str | None) -> Response:
+    name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash parts them
+    given = Path(name)
+    suffix = suffix_of(given)
+    require(suffix in READERS, f"{name}: cannot read this kind of file. These can be read: {listed(READERS, 40)}.")
+    packing = given.suffix.lower() if given.suffix.lower() != suffix else ""
+    wanted = f".{output.lower().lstrip('.')}" if output else suffix if suffix in WRITERS else ".csv"
+    require(wanted in WRITERS, f"Cannot write {wanted}. Choose one of: {listed(WRITERS, 40)}.")
+    counts = np.zeros(len(STATUSES), np.int64)
+
+    def counted(source: Path) -> Iterator[tuple[Records, Predictions]]:
+        for records, predictions in model.stream(source, reading):
+            counts[:] += np.bincount(predictions.status, minlength=len(STATUSES))
+            if counts.sum() > MOST_ROWS:
+                raise HTTPException(413, f"{name} has over {MOST_ROWS:,} rows. Use `fenlei predict` for it.")
+            yield records, predictions
+
+    with TemporaryDirectory(prefix="fenlei-") as folder:
+        source, result = Path(folder, f"upload{suffix}{packing}"), Path(folder, f"classified{wanted}")
+        with source.open("wb") as copy:
+            shutil.copyfileobj(upload.file, copy)
+        try:
+            _check_unpacked_size(source)
+            formats.write(counted(source), result, Writing())
+        except InputError as error:
+            pattern = rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})"
+            raise InputError(re.sub(pattern, lambda _: name, str(error))) from None
+        content = result.read_bytes()
+    headers = attachment(f"{name[: -len(suffix + packing)][:100]}-classified{wanted}")
+    headers["X-Fenlei-Counts"] = json.dumps(dict(zip(STATUSES, counts.tolist(), strict=True)))
+    return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _check_unpacked_size(source: Path) -> None:
+    size = 0
+    try:
+        with opened(source) as stream:
+            while size <= MOST_FILE_BYTES and (block := stream.read(1 << 20)):
+                size += len(block)
+    except OSError as error:
+        raise InputError(f"Cannot unpack {source}: {error}. Check that it was saved whole.") from None
+    if size > MOST_FILE_BYTES:
+        raise HTTPException(413, f"Unpacked, the file is over {MOST_FILE_BYTES >> 20} MB. Use `fenlei predict` for it.")

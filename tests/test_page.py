@@ -1,0 +1,133 @@
+"""The web page, in a real browser."""
+
+import json
+import re
+import shutil
+
+import pytest
+from serving import APPLES, serving
+
+import fenlei
+from fenlei.search import build_index
+
+pytest.importorskip("fastapi")
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+MARKUP = "<img src=x onerror=alert(1)>"
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def address(browser, tmp_path_factory, news):
+    folder, (texts, labels) = tmp_path_factory.mktemp("page"), news()
+    fenlei.train(texts, [label.replace("科技", MARKUP) for label in labels]).save(folder / "news.fenlei")
+    rows = [
+        {"城市": city, "年龄": age, "label": "甲" if age < 40 else "乙"}
+        for city in ("北京", MARKUP)
+        for age in range(20, 60)
+    ]
+    fenlei.train(rows, method="bayes").save(folder / "table.fenlei")
+    build_index([*({"text": text} for text in APPLES), {"text": f"🍎{MARKUP}橘子"}]).save(folder / "pages.index")
+    with serving(*sorted(folder.iterdir())) as address:
+        yield address
+
+
+@pytest.fixture
+def page(browser, address):
+    """Opened in English. It must raise no error, load nothing from outside, and make no element of a user's text."""
+    with browser.new_context(locale="en-GB") as context:
+        page, troubles, fetched = context.new_page(), [], []
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("request", lambda request: fetched.append(request.url.removeprefix("blob:")))
+        page.goto(address)
+        yield page
+        assert not troubles
+        assert all(url.startswith(address) for url in fetched)
+        assert page.locator("main img").count() == 0
+
+
+def test_a_text_is_classified_with_its_deciding_words_marked(page):
+    page.get_by_label("Text", exact=True).fill(f"🍎{MARKUP}，芯片。")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#verdict")).to_have_text(f"{MARKUP}Accepted")
+    expect(page.locator(".candidates li")).to_have_count(3)
+    expect(page.locator(".passage mark")).to_have_text(["芯片"])
+    page.get_by_role("button", name="中文").click()
+    expect(page.locator("#verdict .badge")).to_have_text("已采纳")
+    page.get_by_label("文本", exact=True).fill("。。。")
+    page.get_by_role("button", name="分类").click()
+    expect(page.locator("#answer .badge")).to_have_text("无法判断")
+    page.reload()
+    expect(page.locator("nav a")).to_have_text(["单条分类", "文件分类", "检索"])
+
+
+def test_a_record_is_filled_in_and_a_slip_is_told(page):
+    page.locator("#model").select_option("table")
+    page.get_by_label("城市").select_option(MARKUP)
+    page.get_by_label("年龄").fill("old")
+    page.get_by_role("button", name="Classify").click()
+    expect(page.get_by_role("alert")).to_contain_text("old")
+    page.get_by_label("年龄").fill("55")
+    page.get_by_role("button", name="Classify").click()
+    expect(page.locator("#verdict strong")).to_have_text("乙")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_dropped_file_is_downloaded_classified(page):
+    expect(page.locator("#record")).to_be_visible()
+    dropped = page.evaluate_handle(
+        "text => { const data = new DataTransfer(); data.items.add(new File([text], '投诉.jsonl')); return data }",
+        '{"text": "足球比赛"}\n{"text": "股票上涨"}\n{"text": ""}\n',
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#outcome .badge")).to_have_text(["Accepted 2", "No evidence 1"])
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download 投诉-classified.jsonl").click()
+    lines = download.value.path().read_text("utf-8").splitlines()
+    assert [json.loads(line)["predicted"] for line in lines] == ["体育", "财经", None]
+    page.locator("#upload").set_input_files({"name": f"{MARKUP}.exe", "mimeType": "text/plain", "buffer": b"MZ"})
+    expect(page.get_by_role("alert")).to_contain_text(f"{MARKUP}.exe: cannot read")
+
+
+def test_marking_hits_changes_the_query_and_gives_rows_to_train_on(page, tmp_path):
+    def search(query):
+        page.get_by_role("searchbox").fill(query)
+        page.keyboard.press("Enter")
+
+    page.get_by_role("link", name="Search").click()
+    search("橘子")
+    expect(page.locator("#hits li")).to_contain_text([f"🍎{MARKUP}橘子"])
+    expect(page.locator("#hits mark")).to_have_text(["橘子"])
+    search("苹果")
+    expect(page.locator("#words .chip")).to_have_text([re.compile(r"^苹果[\d.]+$")])
+    page.get_by_role("button", name="Show more").click()
+    for mark in "relevant-1", "relevant-2", "irrelevant-7":
+        page.locator(f"#mark-{mark}").click()
+        expect(page.locator(f"#mark-{mark}")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator("#words .gained", has_text="iphone")).to_be_visible()
+    assert set(page.locator("#hits b").all_inner_texts()[:6]) == set("123456")
+    page.locator("#label-relevant").fill("公司")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download rows").click()
+    download.value.save_as(tmp_path / "marked.csv")
+    assert set(fenlei.train(tmp_path / "marked.csv").classes) == {"公司", "irrelevant"}
+
+
+def test_a_call_can_be_tried_on_the_api_page(page):
+    page.get_by_role("link", name="API").click()
+    for path, answer in ("/api/indexes/{name}/search", "hits"), ("/v1/projects/{name}/suggest", "体育"):
+        call = page.locator("details", has=page.get_by_text(f"POST {path}", exact=True))
+        call.locator("summary").click()
+        for text in call.get_by_label("text", exact=True).all():
+            text.fill("足球")
+        call.get_by_role("button", name="Send").click()
+        expect(call.locator("pre")).to_contain_text(answer)
