@@ -17,22 +17,24 @@ from fenlei.core.options import Reading
 from fenlei.core.records import Records
 from fenlei.core.searching import Indexing
 from fenlei.core.sparse import Sparse
-from fenlei.engine.threads import spread, stream
+from fenlei.engine.threads import slices, spread, stream
 from fenlei.features.columns import Columns, infer_columns
 from fenlei.features.vocabulary import FoundTerms, TermPool, discover
 from fenlei.formats import Data, read
-from fenlei.kernels.sparse import column_counts, transpose
+from fenlei.kernels.postings import add_up
+from fenlei.kernels.sparse import renumber, transpose
 from fenlei.search.index import Index
-from fenlei.search.lexicon import Lexicon, searchable
-from fenlei.search.weights import Bm25, inverse_frequencies, lengths_of
+from fenlei.search.lexicon import CHARACTER, Lexicon, searchable
+from fenlei.search.weights import Bm25
+
+RUN = 1 << 17  # postings that fit in a core's cache
 
 
 class _Batch(NamedTuple):
     origin: Records  # without its table
     ids: list[str]
     texts: Texts
-    counts: Sparse
-    keys: Keys
+    blank: list[str]  # the ids of rows without a term
 
 
 def build_index(data: Data, **options: Any) -> Index:
@@ -47,9 +49,10 @@ def build_index(data: Data, **options: Any) -> Index:
     require(columns.text, f"{first.source} has no column of text in {listed(taken, 30)}. Name one with --text.")
     # Training passes over a title beside a column named text. A searcher expects to find its words.
     extra = [name for name in taken if taken[name] == "unused" and heading(name) in TEXT_NAMES and not reading.text]
-    pool, batches = TermPool(), []
-    for batch, found in stream(lambda records: _count(records, columns, extra), chain([first], sources)):
-        pool.add(found)
+    pool, batches, counted = TermPool(), [], []
+    for batch, counts, found in stream(lambda records: _count(records, columns, extra), chain([first], sources)):
+        pool.add(searchable(found))
+        counted.append((counts, found.keys))
         batches.append(batch)
     require(
         pool.size, f"{first.source}: there is no word to index in {listed(columns.text)}. Name a column with --text."
@@ -57,21 +60,22 @@ def build_index(data: Data, **options: Any) -> Index:
     ids = _distinct_ids(batches, columns)
     lexicon = Lexicon.of(pool.vocabulary()[0])
     del pool
-    bm25, postings = _weigh(batches, lexicon, settings)
+    bm25, postings = _weigh(transpose(_stacked(counted, lexicon)), lexicon, settings)
     texts = Texts.from_arrow(pa.concat_arrays([batch.texts.to_arrow() for batch in batches]))
     roles = {name: "id" if role == "id" else "ignore" for name, role in taken.items()}
     roles |= dict.fromkeys([*extra, *columns.text], "text")
     return Index(lexicon, bm25, postings, ids, texts.data, texts.offsets, _summary(batches) | {"columns": roles})
 
 
-def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch, FoundTerms]:
+def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch, Sparse, FoundTerms]:
     present = [name for name in extra if name in records.table.column_names]
     texts = replace(columns, text=(*present, *columns.text)).texts(records)
     counts, _, found = discover(texts)
     fallback = records.names or range(records.position, records.position + len(records))
     own = columns.id and columns.own_ids(records)
     ids = [name or str(other) for name, other in zip(own or [""] * len(records), fallback, strict=True)]
-    return _Batch(replace(records, table=None, original=None), ids, texts, counts, found.keys), searchable(found)
+    blank = [ids[row] for row in np.flatnonzero(counts.lengths == 0)]
+    return _Batch(replace(records, table=None, original=None), ids, texts, blank), counts, found
 
 
 def _distinct_ids(batches: Sequence[_Batch], columns: Columns) -> tuple[str, ...]:
@@ -90,19 +94,25 @@ def _distinct_ids(batches: Sequence[_Batch], columns: Columns) -> tuple[str, ...
     return ids
 
 
-def _weigh(batches: Sequence[_Batch], lexicon: Lexicon, settings: Indexing) -> tuple[Bm25, Sparse]:
-    def merged(batch: _Batch) -> tuple[Sparse, Any]:
-        counts = lexicon.merge(batch.counts, lexicon.vocabulary.find(batch.keys))
-        return counts, lengths_of(counts, lexicon.kinds)
+def _stacked(counted: list[tuple[Sparse, Keys]], lexicon: Lexicon) -> Sparse:
+    """Documents x columns, with a column once for each of its forms. The list is emptied, to free its memory."""
+    parts = [(counts, lexicon.columns[lexicon.vocabulary.find(keys)]) for counts, keys in counted]
+    counted.clear()
+    return renumber(parts, len(lexicon))
 
-    lexicon.vocabulary.find(batches[0].keys[:0])  # builds its table once, and not in each thread
-    parts, sizes = zip(*spread(merged, batches), strict=True)
-    counts, lengths = Sparse.stack(parts), np.concatenate(sizes)
-    del parts
-    occurrences = np.bincount(counts.indices, counts.values, len(lexicon)).astype(np.float32)
+
+def _weigh(lists: Sparse, lexicon: Lexicon, settings: Indexing) -> tuple[Bm25, Sparse]:
+    """From posting lists of counts, in place: at this size, each copy costs more than the arithmetic."""
+    lengths = np.zeros(lists.width)
+    bounds, occurrences = add_up(lists.arrays, lexicon.kinds <= CHARACTER, lengths)  # words, but no function words
+    postings = Sparse.from_csr(bounds, lists.indices[: bounds[-1]], lists.values[: bounds[-1]], lists.width)
     bm25 = Bm25(settings.k1, settings.b, ratio(lengths, lengths.mean()).astype(np.float32), occurrences)
-    idf = inverse_frequencies(column_counts(counts), len(counts))
-    return bm25, transpose(bm25.weigh(counts, slice(None), idf[counts.indices]))
+
+    def saturate(run: slice) -> None:
+        postings.values[run] = bm25.saturation(postings.values[run], postings.indices[run])
+
+    spread(saturate, slices(bounds[-1], RUN))
+    return bm25, postings
 
 
 def _summary(batches: Sequence[_Batch]) -> dict[str, Any]:
@@ -114,6 +124,6 @@ def _summary(batches: Sequence[_Batch]) -> dict[str, Any]:
     notes = list(dict.fromkeys(note for batch in batches for note in batch.origin.notes))
     if unread := [f"{b.origin.place(row)} ({why})" for b in batches for row, why in b.origin.problems.items()]:
         notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")
-    if blank := [batch.ids[row] for batch in batches for row in np.flatnonzero(batch.counts.lengths == 0)]:
+    if blank := [name for batch in batches for name in batch.blank]:
         notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")
     return {"read": list(sources.values()), "left_out": {}, "notes": notes}

@@ -31,7 +31,7 @@ FEW_HITS = 200  # more are sorted faster than they are inserted one by one
 class Index(Stored, tag="index"):
     lexicon: Lexicon
     bm25: Bm25
-    postings: Sparse  # columns x documents, of BM25 weights
+    postings: Sparse  # columns x documents, of saturated counts
     ids: tuple[str, ...]
     content: Array  # the texts in UTF-8, end to end
     bounds: Ints
@@ -118,14 +118,16 @@ class Index(Stored, tag="index"):
     def _vectors(self, rows: list[int]) -> Sparse:
         """Documents as queries of length 1. Counting a few again is cheaper than keeping the counts of all."""
         counts = self.lexicon.count([self.texts[row] for row in rows])
-        holders = self._holders(counts.indices)
-        factors = inverse_frequencies(holders, len(self)) * self._emphasis(counts.indices)
-        vectors = unit_rows(self.bm25.weigh(counts, np.array(rows), factors))
+        owners, columns, values = counts.coordinates()
+        holders = self._holders(columns)
+        weights = self.bm25.saturation(values, np.array(rows)[owners]) * inverse_frequencies(holders, len(self))
+        vectors = unit_rows(counts.with_values(weights * self._emphasis(columns)))
         # A term that no other document has can find nothing new, so it should be the first to go in the cut.
         return vectors.with_values(vectors.values * np.where(holders > 1, 1, 0.5))
 
     def _scores(self, columns: Ints, weights: Floats) -> Floats:
         scores = np.zeros((1, len(self)), np.float32)
+        weights = weights * inverse_frequencies(self._holders(columns), len(self))
         query = Sparse.from_csr(np.array([0, len(columns)]), columns, weights, len(self.lexicon))
         add_postings(query.arrays, self.postings.arrays, scores)
         return scores

@@ -72,14 +72,13 @@ class Lexicon(Stored, tag="lexicon"):
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def merge(self, counts: Sparse, terms: Ints) -> Sparse:
-        """Counts of some of the vocabulary's `terms` (-1 for others), as counts of columns."""
-        return product(counts, Sparse.one_hot(self.columns[terms], len(self)))
-
     def count(self, texts: list[str]) -> Sparse:
         counts, _ = self.vocabulary.count(Texts.of(texts))
-        terms, places = np.unique(counts.indices, return_inverse=True)
-        return self.merge(Sparse.from_lengths(counts.lengths, places, counts.values, len(terms)), terms)
+        terms, places = np.unique(counts.indices, return_inverse=True)  # so that nothing grows with the vocabulary
+        columns, merged = np.unique(self.columns[terms], return_inverse=True)
+        forms = Sparse.one_hot(np.where(columns[merged] < 0, -1, merged), len(columns))
+        sums = product(Sparse.from_lengths(counts.lengths, places, counts.values, len(terms)), forms)
+        return Sparse.from_lengths(sums.lengths, columns[sums.indices], sums.values, len(self))
 
     def count_query(self, query: str) -> tuple[Ints, Array, dict[str, int]]:
         """A query's columns and counts, and the columns of those forms in it that no document has."""

@@ -6,19 +6,12 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.errors import require
-from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.search.lexicon import BIGRAM, CHARACTER, FUNCTION_WORD, PHRASE, WORD
 
 # A character lies in two bigrams, and a phrase repeats its words, so neither counts in full.
 _SHARE_OF_KIND = {WORD: 1, BIGRAM: 1, CHARACTER: 0.5, PHRASE: 0.25, FUNCTION_WORD: 0.1}
 SHARES = np.array([share for _, share in sorted(_SHARE_OF_KIND.items())], np.float32)
-
-
-def lengths_of(counts: Sparse, kinds: Array) -> Floats:
-    """Each document's words and characters, without function words."""
-    totals = np.append(0, np.cumsum(counts.values * (kinds[counts.indices] <= CHARACTER), dtype=float))
-    return totals[counts.ends] - totals[counts.starts]
 
 
 def inverse_frequencies(holders: Ints, documents: int) -> Floats:
@@ -32,10 +25,9 @@ class Bm25(Stored, tag="bm25"):
     lengths: Floats  # of each document, as a multiple of the mean
     occurrences: Floats  # of each column, in all the documents
 
-    def weigh(self, counts: Sparse, rows: Ints | slice, idf: Floats) -> Sparse:
-        """The packed counts of some documents, as BM25 weights. `idf` is that of each entry."""
-        damping = self.k1 * (1 - self.b + self.b * self.lengths[rows])
-        return counts.with_values(idf * counts.values / (counts.values + np.repeat(damping, counts.lengths)))
+    def saturation(self, counts: Floats, rows: Ints) -> Floats:
+        """Of counts in some documents. Times the inverse frequency, it is a term's BM25 weight."""
+        return counts / (counts + self.k1 * (1 - self.b + self.b * self.lengths[rows]))
 
     def check(self) -> None:
         check_array("document lengths", self.lengths, np.float32, None)
