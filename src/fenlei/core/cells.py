@@ -4,10 +4,12 @@
 classifying a file. These go through buffers instead.
 """
 
+import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -51,23 +53,39 @@ class Texts:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
 
     def to_arrow(self, valid: Bools | None = None) -> Any:
-        mask = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-        buffers = [mask, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        buffers = [_bits(valid), pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
 
 def strings(values: Sequence[str | None]) -> Any:
+    if None not in values:
+        return Texts.of(cast(Sequence[str], values)).to_arrow()
     valid = np.fromiter((value is not None for value in values), bool, len(values))
-    return Texts.of(value or "" for value in values).to_arrow(None if valid.all() else valid)
+    return Texts.of(value or "" for value in values).to_arrow(valid)
 
 
 def scalar(text: str) -> Any:
     return strings([text])[0]
 
 
-def from_numpy(values: Array) -> Any:
-    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+def from_numpy(values: Array, valid: Bools | None = None) -> Any:
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values).view(np.uint8))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_bits(valid), data])
+
+
+def lists(items: Column, lengths: Ints, valid: Bools | None = None) -> Any:
+    """A list column, whose row i holds the next lengths[i] items."""
+    offsets = pa.py_buffer(np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64))
+    return pa.Array.from_buffers(pa.large_list(items.type), len(lengths), [_bits(valid), offsets], children=[items])
+
+
+def _bits(flags: Bools | None) -> Any:
+    return None if flags is None else pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
+def to_flags(column: Column) -> Bools:
+    """A column of booleans, with False in place of nulls."""
+    return to_numpy(column.cast(pa.int8()), 0).astype(bool)
 
 
 def whole(column: Column) -> Any:
@@ -97,15 +115,24 @@ def is_list(column: Column) -> bool:
     return bool(pa.types.is_list(column.type) or pa.types.is_large_list(column.type))
 
 
-def as_text(column: Column) -> Any:
-    """Any column as one array of strings. The items of a list go on separate lines."""
+def as_text(column: Column, separator: str = "\n") -> Any:
+    """Any column as one array of strings. `separator` goes between the items of a list."""
     array = whole(column)
     if is_text(array):
         return array
-    if pa.types.is_nested(array.type):
-        lines = (cell if isinstance(cell, list) or cell is None else [cell] for cell in array.to_pylist())
-        return strings([None if cell is None else "\n".join(map(str, cell)) for cell in lines])
-    return array.cast(pa.large_string())
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # nested values, and bytes that are no text
+        return array.cast(pa.large_string())
+    cells = (cell if isinstance(cell, list) or cell is None else [cell] for cell in array.to_pylist())
+    return strings([None if items is None else separator.join(map(text_of, items)) for items in cells])
+
+
+def text_of(value: Any) -> str:
+    """A Python value as Arrow would write it, so that a list and a frame of the same values agree."""
+    if isinstance(value, bool | dict | list):
+        return json.dumps(value, ensure_ascii=False, default=text_of)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else value.hex() if isinstance(value, bytes) else str(value)
 
 
 def distinct(column: Column) -> tuple[Ints, list[str]]:

@@ -1,14 +1,21 @@
 """Rows as they were read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from fenlei.core.arrays import Ints
+from fenlei.core.cells import from_numpy
 
 BATCH_BYTES = 4 << 20
 MOST_DOCUMENT_BYTES = 32 << 20  # of one file that is a document, or one cell
 
 # The columns that `predict` adds. They are never features.
-ADDED_COLUMNS = ("predicted", "confidence", "status", "candidates", "explanation", "problem", "row")
+ADDED_COLUMNS = (
+    *("predicted", "predicted_name", "confidence", "status", "candidates", "explanation", "problem"),
+    *("row", "file"),
+)
+FILE_NAME = "file name"  # stands for the label column, where each file is a class
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +36,29 @@ class Records:
     notes: tuple[str, ...] = ()  # for the summary: what was passed over, and why
     roles: Mapping[str, str] = field(default_factory=dict)  # of columns, where the format says: label, text, number...
     original: Any = None  # whatever the format's writer needs to give the same file back
+    lines: Sequence[int] | None = None  # each row's number in a spreadsheet, which counts headers and blank rows too
+    file_class: str | None = None  # the class of rows that have no label column, where each file may be a class
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
 
     def place(self, row: int, column: str | None = None) -> str:
         where = self.names[row] if self.names else f"row {self.first + row}"
-        return f"{self.source}, {where}" + (f", column {column}" if column else "")
+        line = self.first + row if self.lines is None else self.lines[row]
+        aside = f" (spreadsheet row {line})" if line != self.first + row else ""
+        return f"{self.source}, {where}" + (f", column {column}" if column else "") + aside
+
+    def take(self, rows: Ints) -> "Records":
+        """Some of the rows, in any order. They are written as a plain table, and not into their file's layout."""
+        numbers = rows.tolist()
+        return replace(
+            self,
+            table=self.table.take(from_numpy(rows)),
+            names=self.names and [self.names[row] for row in numbers],
+            problems={new: self.problems[old] for new, old in enumerate(numbers) if old in self.problems},
+            original=None,
+            lines=None,
+        )
 
     @property
     def corrected(self) -> bool:

@@ -1,6 +1,12 @@
 """What a writer of predictions is asked for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from fenlei.core.predictions import Predictions
+from fenlei.core.records import Records
+
+Results = Iterable[tuple[Records, Predictions]]
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from fenlei.core.cells import Column, Texts, as_text, distinct, is_list, scalar
+from fenlei.core.cells import Column, Texts, as_text, distinct, is_list, scalar, strings
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import ID_NAMES, LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.core.options import Reading
-from fenlei.core.records import ADDED_COLUMNS, Records
+from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
 from fenlei.core.stored import Stored
 from fenlei.features.kinds import kind_of
 
@@ -56,7 +56,10 @@ class Columns(Stored, tag="columns"):
     def label_columns(self, records: Records) -> list[Column]:
         names = self.label
         if not _matched(records, names):
-            names = tuple(_usual(records, "label", LABEL_NAMES)[:1]) or names
+            usual = _usual(records, "label", LABEL_NAMES)[:1]
+            if records.file_class and not usual:
+                return [strings([records.file_class] * len(records))]
+            names = tuple(usual) or names
         return [column(records, name, "--label") for name in names]
 
     def own_ids(self, records: Records) -> list[str] | None:
@@ -76,7 +79,8 @@ def column(records: Records, name: str, option: str | None = None) -> Column:
 def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> tuple[Columns, dict[str, str]]:
     """The columns' parts, from the options and the first batch; and for the summary, what each is taken as."""
     taken: dict[str, str] = {}
-    asked = {"label": reading.label, "id": filter(None, [reading.id]), "ignore": reading.ignore, "text": reading.text}
+    by_file = reading.label == (FILE_NAME,) and bool(records.file_class) and not _matched(records, reading.label)
+    asked = {"label": () if by_file else reading.label, "id": filter(None, [reading.id]), "ignore": reading.ignore, "text": reading.text}
     for role, names in (asked | {"number": reading.number, "category": reading.category}).items():
         for name in (_resolve(records, name, f"--{role}") for name in names):
             require(
@@ -92,7 +96,7 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
     if not reading.id:
         taken |= dict.fromkeys(free(_usual(records, "id", ID_NAMES))[:1], "id")
     if records.corrected:
-        taken |= {name: "ignore" for name in free(_all(records)) if name.split(".")[0] in ADDED_COLUMNS}
+        taken |= dict.fromkeys(free(_added(records)), "ignore")
     kinds = {
         name: role if (role := records.roles.get(name, "label")) != "label" else kind_of(name, records.table[name])
         for name in _all(records)
@@ -104,9 +108,12 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
         lone = [name for name in free(kinds) if len(kinds) == 1 and kinds[name] == "identifier"]
         texts = named or usual or [name for name in free(kinds) if kinds[name] == "text"] or lone
         taken |= {name: "text" for name in _all(records) if name in texts}
-    if labelled and "label" not in taken.values():
-        taken |= dict.fromkeys(_indicator_columns(records, free(kinds), "text" in taken.values()), "label")
     has_text = "text" in taken.values()
+    if labelled and not by_file and "label" not in taken.values():
+        # A column that could hold the class under some other name must not lose silently to the file's name.
+        others = [name for name in free(kinds) if kinds[name] in ("category", "number")]
+        by_file = bool(records.file_class) and has_text and not others
+        taken |= {} if by_file else dict.fromkeys(_indicator_columns(records, free(kinds), has_text), "label")
     for name, kind in kinds.items():
         wanted = name in features
         taken.setdefault(
@@ -116,28 +123,44 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
     def having(role: str) -> tuple[str, ...]:
         return tuple(name for name in (taken if role == "text" else _all(records)) if taken[name] == role)
 
+    label = (FILE_NAME,) if by_file else having("label")
     columns = Columns(
-        having("text"), having("label"), next(iter(having("id")), None), having("number"), having("category")
+        having("text"), label, next(iter(having("id")), None), having("number"), having("category")
     )
     require(
         columns.text or columns.attributes,
         f"{records.source} has no column to learn from in {listed(_all(records))}. Name one with --text or --feature.",
     )
-    return columns, {name: taken[name] for name in _all(records)}
+    return columns, {name: taken[name] for name in _all(records)} | ({FILE_NAME: "label"} if by_file else {})
+
+
+def _added(records: Records) -> list[str]:
+    """The columns that `predict` wrote. The user's own `status` or `problem` stands before them."""
+    names = _all(records)
+    ours = [name for name in names[names.index("predicted") :] if name.split(".")[0] in ADDED_COLUMNS]
+    return ours + [name for name in names if name in ("row", "file")]
 
 
 def _indicator_columns(records: Records, names: list[str], has_text: bool) -> list[str]:
     """Beside a text and with no label named, two or more columns of 0 and 1 can only be the labels."""
     binary = [name for name in names if not is_list(records.table[name]) and _is_binary(records.table[name])]
-    if has_text and len(binary) > 1 and len(binary) == len(names):
+    rest = (kind_of(name, records.table[name]) for name in names if name not in binary)
+    if has_text and len(binary) > 1 and set(rest) <= {"identifier", "empty"}:
         return binary
+    remedy = ""
+    if records.file_class:
+        remedy = f" If each file is a class, give --label {FILE_NAME!r}."
+    elif len(_all(records)) == 1:
+        remedy = " If something stands between a text and its class, name that with --separator."
     raise InputError(
-        f"{records.source}: which column holds the class? Name it with --label. It has: {listed(_all(records), 30)}."
+        f"{records.source}: which column holds the class? Name it with --label. "
+        f"It has: {listed(_all(records), 30)}.{remedy}"
     )
 
 
 def _is_binary(cells: Column) -> bool:
-    return {cell.strip() for cell in distinct(cells)[1]} <= {"0", "1", "0.0", "1.0", "true", "false", ""}
+    values = {cell.strip() for cell in distinct(cells)[1]} - {""}
+    return bool(values) and values <= {"0", "1", "0.0", "1.0", "true", "false"}
 
 
 def _all(records: Records) -> list[str]:
@@ -159,4 +182,4 @@ def _resolve(records: Records, name: str, option: str | None) -> str:
     if found := _matched(records, [name]):
         return found[0]
     remedy = f"Name the right one with {option}." if option else "Add it; cells may be blank where unknown."
-    raise InputError(f"{records.place(0)}: there is no column {name!r}. It has: {listed(_all(records), 30)}. {remedy}")
+    raise InputError(f"{records.source}, row {records.first}: there is no column {name!r}. It has: {listed(_all(records), 30)}. {remedy}")

@@ -7,18 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from fenlei.core import progress
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import listed, require
 from fenlei.core.options import Reading
-from fenlei.core.predictions import Predictions
 from fenlei.core.records import Records
-from fenlei.core.writing import Writing
+from fenlei.core.writing import Results, Writing
 from fenlei.formats import memory
-from fenlei.formats.registry import READERS, WRITERS, module
+from fenlei.formats.batches import without_long_cells
+from fenlei.formats.registry import SEEKING, WRITERS, module
+from fenlei.formats.sources import Source, reader_for
 from fenlei.formats.streams import suffix_of
 from fenlei.store.atomic import AnyPath, replacing
 
 Data = Any  # a path or several; "-" for standard input; a data frame; texts; records; or (texts, labels)
-Results = Iterable[tuple[Records, Predictions]]
+
+STDIN = Path("-")
 
 
 def paths_in(data: Data) -> list[Path]:
@@ -41,33 +43,41 @@ def read(data: Data, reading: Reading, expected: Sequence[str] = ()) -> Iterator
 def parts(
     data: Data, reading: Reading, expected: Sequence[str] = (), apart: bool = False
 ) -> Iterable[Iterable[Records]]:
-    """The input as units of work. With `apart`, each is a small description that a worker reads for itself."""
+    """The input as units of work. With `apart`, each is a small description that a worker reads for itself.
+
+    Data in memory and standard input can only be sent as they are.
+    """
+    sources = _sources(data, reading, expected)
+    if apart and sources and all(source.path != STDIN for source in sources):
+        return [part for source in sources for part in source.split()]
     return ([records] for records in read(data, reading, expected))
 
 
+def _sources(data: Data, reading: Reading, expected: Sequence[str]) -> list[Source]:
+    paths = paths_in(data)
+    return [Source(path, reading, tuple(expected), len(paths) > 1) for path in paths]
+
+
 def _batches(data: Data, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
-    if not (paths := paths_in(data)):
-        yield from memory.read(data)
-    for path in paths:
-        if str(path) == "-":
-            yield from module("stdin").read(reading)
-            continue
-        require(path.exists(), f"{path}: no such file or folder.")
-        name = "folder" if path.is_dir() else READERS.get(suffix_of(path))
-        require(name, f"{path}: cannot read this kind of file. These can be read: {listed(READERS, 30)}, and folders.")
-        rows = 0
-        try:
-            for records in module(str(name)).read(path, reading, expected):
-                rows += len(records)
-                yield records
-        except OSError as error:
-            raise InputError(f"Cannot read {error.filename or path}: {error.strerror or error}.") from None
-        require(rows, f"{path} holds no rows. Check that it is the right file, and that it was saved whole.")
+    if not (sources := _sources(data, reading, expected)):
+        yield from map(without_long_cells, memory.read(data))
+    for path in (source.path for source in sources if source.path != STDIN):
+        reader_for(path)  # a slip in the last name should not have to wait for the first file
+    for source in sources:
+        yield from map(without_long_cells, module("stdin").read(reading)) if source.path == STDIN else source
+
+
+def writer_for(output: AnyPath) -> str:
+    """The module that writes this kind of file."""
+    name = WRITERS.get(suffix := suffix_of(Path(output)))
+    require(name, f"{output}: cannot write this kind of file. End its name in one of: {listed(WRITERS, 20)}.")
+    packable = name not in (*SEEKING, "marc")
+    require(packable or suffix == Path(output).suffix.lower(), f"{output}: end its name in {suffix}, uncompressed.")
+    return str(name)
 
 
 def write(results: Results, output: AnyPath, writing: Writing) -> None:
     """The extension picks the format."""
-    suffix = Path(output).suffix.lower()
-    require(suffix in WRITERS, f"{output}: cannot write this kind of file. End its name in one of: {listed(WRITERS)}.")
+    writer = module(writer_for(output))
     with replacing(output) as draft:
-        module(WRITERS[suffix]).write(results, draft, suffix, writing)
+        writer.write(results, draft, suffix_of(Path(output)), writing)

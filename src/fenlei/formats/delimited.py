@@ -1,33 +1,177 @@
-"""Tables with commas or tabs."""
+"""Tables in text files, with commas, tabs or another separator, and plain lines."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from fenlei.core.errors import InputError
+from fenlei.core.cells import strings
+from fenlei.core.errors import InputError, require
 from fenlei.core.options import Reading
-from fenlei.core.records import BATCH_BYTES, Records
-from fenlei.formats.decoding import decode
-from fenlei.formats.streams import opened, suffix_of
+from fenlei.core.records import Records
+from fenlei.formats import annif, fasttext
+from fenlei.formats.blanks import without_blank_rows
+from fenlei.formats.decoding import Transcoded
+from fenlei.formats.dialect import NOTHING, Dialect, find_dialect, newline_of
+from fenlei.formats.formulas import unguard, unguard_table
+from fenlei.formats.layout import Layout, find_layout, known_names
+from fenlei.formats.streams import MOST_ROW_BYTES, chunks, suffix_of, whole_lines
+
+SAMPLE_BYTES = 1 << 20
+STAND_IN = b"\x1f"  # Arrow splits at one byte only
+
+_DECLARED = re.compile(rb'"?sep=([^\r\n"])"?(\r\n|\r|\n)')  # Excel's way to name the separator
+
+
+@dataclass(frozen=True, eq=False)
+class TextTable:
+    """What is needed to write the same table back."""
+
+    layout: Layout
+    separator: str
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
-    text, encoding = decode(opened(path).read(), reading.encoding, str(path))
-    separator = reading.separator or ("," if suffix_of(path) == ".csv" else "\t")
-    names = [name.strip() for name in text.partition("\n")[0].split(separator)]
-    first = 1
+    text = Transcoded(chunks(path), reading.encoding, str(path))
+    pieces = filter(None, text)
+    head, separator = next(pieces, b""), reading.separator
+    if declared := _DECLARED.match(head):
+        head, separator = head[declared.end() :], separator or declared[1].decode()
+    newline = newline_of(head[:SAMPLE_BYTES])
+    blocks = _trimmed(whole_lines(chain([head], pieces), str(path), newline.encode()), newline.encode())
+    head = next(blocks, b"")
+    sample = head[: head.find(newline.encode(), SAMPLE_BYTES) + 1 or None].decode()
+    require(
+        sample.count("\0", 0, 2000) <= min(len(sample), 2000) // 4,
+        f"{path} is not text, or is UTF-16 with no byte-order mark. For that, give --encoding utf-16-le.",
+    )
+    if not separator and suffix_of(path) != ".csv" and fasttext.fits(sample, newline):
+        batches = fasttext.read(chain([head], blocks), str(path), newline)
+    else:
+        dialect = find_dialect(sample, newline, suffix_of(path), separator, known_names(reading, expected))
+        rows = dialect.sample(sample)
+        listed = annif.layout(rows) if dialect.separator == "\t" and not reading.header else None
+        layout = listed or find_layout(rows, reading, expected, str(path), ragged=True)
+        above = max((end for _, end in islice(dialect.rows(sample), layout.start)), default=0)
+        body = chain([head[len(sample[:above].encode()) :]], blocks)
+        batches = _batches(body, replace(dialect, width=len(layout.names)), layout, str(path))
+        batches = map(annif.without_brackets, batches) if listed else batches
+    del head, sample
+    for records in batches:
+        yield replace(records, encodings=(text.name,))
+
+
+def _trimmed(blocks: Iterator[bytes], newline: bytes) -> Iterator[bytes]:
+    """Without the empty lines at the end of the file, or DOS's end-of-file mark."""
+    held = next(blocks, b"")
+    for block in blocks:
+        if len(block) < 100:
+            held += block
+        else:
+            yield held
+            held = block
+    if held := held.rstrip(b"\r\n\x1a"):
+        yield held + newline
+
+
+def _batches(blocks: Iterable[bytes], dialect: Dialect, layout: Layout, source: str) -> Iterator[Records]:
+    if layout.header:
+        layout = replace(layout, names=list(map(unguard, layout.names)), header=list(map(unguard, layout.header)))
+    original, first, line, rest = TextTable(layout, dialect.separator), 1, layout.start + 1, b""
+    for fresh in chain(blocks, [None]):
+        block = rest + (fresh or b"")
+        final = fresh is None or len(block) > MOST_ROW_BYTES
+        if quick := _parse_quickly(block, dialect, layout.names):
+            (table, end), problems = quick, {}
+        else:
+            table, end, problems = _parse(block, dialect, layout, final, f"{source}, spreadsheet row", line)
+        if layout.header and b"'" in block:
+            table = unguard_table(table)
+        lines = range(line, line + len(table))
+        records = Records(table, source, first, problems=problems, roles=layout.roles, original=original, lines=lines)
+        if len(records := without_blank_rows(records, layout)):
+            yield replace(records, notes=layout.notes)
+        first, line, rest = first + len(records), lines.stop, block[end:]
+
+
+def _parse(
+    block: bytes, dialect: Dialect, layout: Layout, final: bool, where: str, line: int
+) -> tuple[Any, int, dict[int, str]]:
+    """The table, how many bytes it took, and the rows that are too short."""
+    text, end, width = block.decode(), 0, dialect.width
+    least = len(layout.header or layout.names) if not layout.roles else 0
+    while least and layout.header and not layout.header[least - 1].strip():
+        least -= 1
+    rows, problems = [], {}
+    for cells, end in dialect.rows(text, final):  # noqa: B007
+        if len(cells) != width:
+            if any(map(str.strip, cells[width:])):
+                raise InputError(
+                    f"{where} {line + len(rows)}: it has {len(cells)} cells, but the table has {width} columns. Put "
+                    f"double quotes around a cell that holds {dialect.separator!r}, or name another --separator."
+                )
+            if len(cells) < least:
+                problems[len(rows)] = f"it has {len(cells)} of the table's {width} cells"
+            cells = [*cells, *[""] * width][:width]
+        rows.append(cells)
+    columns = list(zip(*rows, strict=True)) or [()] * width
+    return pa.table(list(map(strings, columns)), layout.names), len(block) - len(text[end:].encode()), problems
+
+
+def _parse_quickly(block: bytes, dialect: Dialect, names: list[str]) -> tuple[Any, int] | None:
+    """The table and how many bytes it took, if the block is so regular that Arrow reads it as the plain rule does."""
+    separator = dialect.separator.encode()
+    quoted = dialect.quoting and b'"' in block
+    if len(separator) > 1:
+        if STAND_IN in block or (quoted and dialect.separator != NOTHING):
+            return None
+        block, separator, size = block if dialect.separator == NOTHING else block.replace(separator, STAND_IN), STAND_IN, len(block)
+    else:
+        size = len(block)
+    end = _regular_end(block, separator[0], dialect, quoted)
+    if not end or block.startswith(b"\xef\xbb\xbf"):
+        return None
     try:
-        for batch in pyarrow.csv.open_csv(
-            pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(block_size=BATCH_BYTES, column_names=names, skip_rows=1),
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(block).slice(0, end)),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=end + 1),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, quote_char='"' if separator != "\t" else False, newlines_in_values=True
+                separator.decode(), '"' if quoted else False, newlines_in_values=quoted, ignore_empty_lines=False
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        ):
-            yield Records(pa.Table.from_batches([batch]), str(path), first, encodings=(encoding,))
-            first += len(batch)
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{path}: {error}") from None
+            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table, size - (len(block) - end)
+
+
+def _regular_end(block: bytes, separator: int, dialect: Dialect, quoted: bool) -> int:
+    """Where the last whole row ends; or 0 if a quote or a line break stands where readers would disagree."""
+    data = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(data == ord('"')) if quoted else np.empty(0, np.int64)
+
+    def inside(places: Any) -> Any:
+        return np.searchsorted(quotes, places) % 2 == 1
+
+    odd = "\r" if dialect.newline == "\n" else "\n"
+    if odd.encode() in block:
+        breaks = np.flatnonzero(data == ord(odd))
+        if not (inside(breaks) | (data[breaks + 1] == ord("\n")) & (odd == "\r")).all():
+            return 0
+    if not quoted:
+        return len(block)
+    borders = [separator, *b'"\r\n']
+    if not (np.isin(data[quotes[::2] - 1], borders).all() and np.isin(data[quotes[1::2] + 1], borders).all()):
+        return 0
+    if not dialect.trusts_quotes and inside(np.flatnonzero(data == separator)).any():
+        return 0
+    if len(quotes) % 2 == 0:
+        return len(block)
+    ends = np.flatnonzero(data == ord(dialect.newline))
+    return int(ends[~inside(ends)].max(initial=-1)) + 1

@@ -9,19 +9,16 @@ import pyarrow as pa
 from fenlei.core.cells import strings
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
-from fenlei.formats.decoding import decode
+from fenlei.formats.decoding import Transcoded
+from fenlei.formats.streams import whole_lines
 
 SOURCE = "standard input"
 
 
 def read(reading: Reading) -> Iterator[Records]:
-    first, rest, ended = 1, b"", False
-    while not ended:
-        arrived = os.read(sys.stdin.fileno(), BATCH_BYTES)
-        ended = not arrived
-        lines, newline, rest = (rest + (b"\n" if ended and rest else arrived)).rpartition(b"\n")
-        if newline:
-            text, encoding = decode(lines, reading.encoding, SOURCE)
-            table = pa.table({"text": strings([line.removesuffix("\r") for line in text.split("\n")])})
-            yield Records(table, SOURCE, first, encodings=(encoding,))
-            first += len(table)
+    arrivals = iter(lambda: os.read(sys.stdin.fileno(), BATCH_BYTES), b"")
+    text, first = Transcoded(arrivals, reading.encoding, SOURCE, ahead=0), 1
+    for block in whole_lines(text, SOURCE):
+        lines = strings(block.decode().replace("\r\n", "\n").split("\n")[:-1])
+        yield Records(pa.table({"text": lines}), SOURCE, first, encodings=(text.name,), roles={"text": "text"})
+        first += len(lines)

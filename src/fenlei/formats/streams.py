@@ -1,12 +1,19 @@
-"""A file's bytes, whether or not it is compressed."""
+"""A file's bytes, in pieces of bounded size, whether or not it is compressed."""
 
 import io
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
 
+from fenlei.core.errors import InputError, require
+from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES
+
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd"}
+MOST_ROW_BYTES = 2 * MOST_DOCUMENT_BYTES
+MOST_EXPANSION = 200  # text shrinks about 3 times, and a table of small numbers about 20
+FREE_EXPANSION_BYTES = 256 << 20
 
 
 def suffix_of(path: Path) -> str:
@@ -15,6 +22,60 @@ def suffix_of(path: Path) -> str:
 
 
 def opened(path: Path) -> BinaryIO:
+    return _unpacked(path.open("rb"), path)
+
+
+def created(path: Path) -> BinaryIO:
     if compression := COMPRESSIONS.get(path.suffix.lower()):
-        return io.BufferedReader(pa.input_stream(path.open("rb"), compression))
-    return path.open("rb")
+        return pa.output_stream(path.open("wb"), compression)
+    return path.open("wb")
+
+
+def _unpacked(file: BinaryIO, path: Path) -> BinaryIO:
+    compression = COMPRESSIONS.get(path.suffix.lower())
+    return io.BufferedReader(pa.input_stream(file, compression)) if compression else file
+
+
+def chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as raw, _unpacked(raw, path) as file:
+        size = 0
+        try:
+            while chunk := file.read(BATCH_BYTES):
+                size += len(chunk)
+                if file is not raw and raw.seekable():
+                    check_expansion(size, raw.tell(), str(path), "decompress it first")
+                yield chunk
+        except OSError as error:
+            if file is raw:
+                raise
+            raise InputError(
+                f"{path} is cut short, damaged or not compressed ({error}). Copy it again, or correct its extension."
+            ) from None
+
+
+def check_expansion(size: int, packed: int, where: str, remedy: str) -> None:
+    require(
+        size <= max(FREE_EXPANSION_BYTES, MOST_EXPANSION * packed),
+        f"{where} expands to over {FREE_EXPANSION_BYTES >> 20} MB and {MOST_EXPANSION} times its size, which is "
+        f"the limit. If it is what it should be, {remedy}.",
+    )
+
+
+def check_row(size: int, where: str) -> None:
+    require(
+        size <= MOST_ROW_BYTES,
+        f"{where} has a row of over {MOST_ROW_BYTES >> 20} MB, which is the limit. Shorten or remove it.",
+    )
+
+
+def whole_lines(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> Iterator[bytes]:
+    """The same bytes in blocks that each end with a line's end."""
+    rest = bytearray()
+    for piece in pieces:
+        if end := piece.rfind(newline) + 1:
+            yield b"".join([rest, memoryview(piece)[:end]])
+            rest.clear()
+        rest += memoryview(piece)[end:]
+        check_row(len(rest), where)
+    if rest:
+        yield bytes(rest + newline)

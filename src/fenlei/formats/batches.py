@@ -1,0 +1,30 @@
+"""Records of a bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fenlei.core.cells import Texts, from_numpy, is_text, whole
+from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
+
+
+def batches(records: Records) -> Iterator[Records]:
+    """A table that was read whole, in runs of about BATCH_BYTES. One empty run if it has no rows."""
+    step = max(1, BATCH_BYTES * len(records) // max(records.table.nbytes, 1))
+    for start in range(0, max(len(records), 1), step):
+        lines = None if records.lines is None else records.lines[start : start + step]
+        yield replace(records, table=records.table.slice(start, step), first=records.first + start, lines=lines)
+
+
+def without_long_cells(records: Records) -> Records:
+    """A cell past the limit is emptied, and its row gets a problem."""
+    table, problems = records.table, dict(records.problems)
+    if table.nbytes <= MOST_DOCUMENT_BYTES:
+        return records
+    for at, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if is_text(cells) and (long := np.diff(Texts.from_arrow(cells).offsets) > MOST_DOCUMENT_BYTES).any():
+            table = table.set_column(at, name, whole(cells).take(from_numpy(np.arange(len(long)), ~long)))
+            why = f"its cell in column {name} is over the limit of {MOST_DOCUMENT_BYTES >> 20} MB"
+            problems |= dict.fromkeys(np.flatnonzero(long).tolist(), why)
+    return replace(records, table=table, problems=problems)

@@ -1,0 +1,43 @@
+"""Rows that hold no record: blank ones, and the header again where files were joined."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow.compute
+
+from fenlei.core.arrays import Bools
+from fenlei.core.cells import as_text, strings, to_flags
+from fenlei.core.records import Records
+from fenlei.formats.layout import Layout
+
+
+def without_blank_rows(records: Records, layout: Layout) -> Records:
+    """In a single column a blank row stays: it is an empty text, and its answer keeps the others in line."""
+    if len(layout.names) == 1 or records.lines is None:
+        return records
+    dropped = _rows_where(records.table, [_is_blank] * len(layout.names))
+    if layout.header:
+        dropped |= _rows_where(records.table, [_reads(cell) for cell in layout.header])
+    if not dropped.any():
+        return records
+    kept = np.flatnonzero(~dropped)
+    return replace(records.take(kept), original=records.original, lines=np.asarray(records.lines)[kept])
+
+
+def _rows_where(table: Any, tests: Sequence[Any]) -> Bools:
+    found = np.ones(len(table), bool)
+    for cells, test in zip(table.columns, tests, strict=True):
+        if not found.any():
+            break
+        found &= test(as_text(cells))
+    return found
+
+
+def _is_blank(cells: Any) -> Bools:
+    return ~to_flags(pyarrow.compute.match_substring_regex(cells, r"[^\s\p{Z}]"))
+
+
+def _reads(name: str) -> Any:
+    return lambda cells: to_flags(pyarrow.compute.is_in(cells, strings([name, "\ufeff" + name])))

@@ -1,0 +1,87 @@
+"""Parquet, a few thousand rows at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from fenlei.core.errors import InputError
+from fenlei.core.headings import unique
+from fenlei.core.options import Reading
+from fenlei.core.records import BATCH_BYTES, Records
+from fenlei.core.writing import Results, Writing
+from fenlei.formats.streams import check_row
+from fenlei.formats.tabulation import tabulated
+
+MOST_BATCH_ROWS = 4096
+
+
+def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
+    return read_groups(path, range(len(group_sizes(path))), str(path))
+
+
+def group_sizes(path: Path) -> list[int]:
+    """The bytes of each row group, before compression."""
+    with _opened(path) as file:
+        return [file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)]
+
+
+def read_groups(path: Path, groups: range, source: str) -> Iterator[Records]:
+    first, size, run = 1, 0, []
+    with _opened(path) as file:
+        for batch in _batches(file, groups, source):
+            run.append(batch)
+            if (size := size + batch.nbytes) >= BATCH_BYTES // 2:
+                yield _records(run, source, first)
+                first, size, run = first + sum(map(len, run)), 0, []
+    if run:
+        yield _records(run, source, first)
+
+
+def _records(run: list[Any], source: str, first: int) -> Records:
+    table = pa.Table.from_batches(run)
+    if len(set(table.column_names)) < table.num_columns:
+        table = table.rename_columns(unique(table.column_names))
+    return Records(table, source, first)
+
+
+def _batches(file: Any, groups: range, source: str) -> Iterator[Any]:
+    for group in groups:
+        about = file.metadata.row_group(group)
+        if not about.num_rows:
+            continue
+        stored = about.total_byte_size // about.num_rows
+        check_row(stored, source)
+        for batch in file.iter_batches(_batch_rows(file, group, stored), [group], use_threads=False):
+            batch.validate(full=True)
+            yield batch
+
+
+def _batch_rows(file: Any, group: int, stored: int) -> int:
+    """A value that repeats is stored once, so the first rows may show a larger size than the metadata does."""
+    first = next(file.iter_batches(4, [group], use_threads=False))
+    return max(1, min(BATCH_BYTES // max(stored, first.nbytes // len(first), 1), MOST_BATCH_ROWS))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with path.open("rb") as raw:
+        try:
+            yield pyarrow.parquet.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise InputError(
+                f"{path} is damaged or is not Parquet ({str(error).strip()[:200]}). Copy or export it again."
+            ) from None
+
+
+def write(results: Results, path: Path, suffix: str, writing: Writing) -> None:
+    with (
+        tabulated(results, writing, path.parent) as table,
+        path.open("wb") as file,
+        pyarrow.parquet.ParquetWriter(file, table.schema) as writer,
+    ):
+        for batch in table:
+            writer.write_table(batch.table)

@@ -1,0 +1,97 @@
+"""One input, or a stretch of one, as a small description that any process can read for itself."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fenlei.core.errors import InputError, listed, require
+from fenlei.core.options import Reading
+from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
+from fenlei.formats.batches import without_long_cells
+from fenlei.formats.registry import READERS, SEEKING, TABLES, module
+from fenlei.formats.streams import COMPRESSIONS, MOST_ROW_BYTES, suffix_of
+
+PART_BYTES = 16 << 20
+
+
+def reader_for(path: Path) -> str:
+    """The module that reads this path. With no extension, as a pipe has none, it is text."""
+    require(path.exists(), f"{path}: no such file or folder.")
+    suffix = suffix_of(path)
+    name = "folder" if path.is_dir() else READERS.get(suffix) if suffix else "delimited"
+    require(name, f"{path}: cannot read this kind of file. These can be read: {listed(READERS, 40)}, and folders.")
+    require(name not in SEEKING or suffix == path.suffix.lower(), f"{path}: decompress it first.")
+    return str(name)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    reading: Reading = field(repr=False)
+    expected: tuple[str, ...] = field(repr=False)
+    among_several: bool = field(repr=False)
+    span: range | None = None  # of bytes in JSON Lines, or of row groups in Parquet
+
+    def __iter__(self) -> Iterator[Records]:
+        rows, file_class = 0, self._file_class()
+        try:
+            for records in self._batches():
+                rows += len(records)
+                yield replace(without_long_cells(records), file_class=records.file_class or file_class)
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename or self.path}: {error.strerror or error}.") from None
+        require(
+            rows or self.span is not None,
+            f"{self.path} holds no rows. Check that it is the right file, and that it was saved whole.",
+        )
+
+    def split(self) -> list[Iterable[Records]]:
+        """As many parts as it can be cut into with certainty, without reading its rows."""
+        whole, reader = replace(self, path=self.path.absolute()), reader_for(self.path)
+        if reader == "folder":
+            return list(module("folder").parts(whole.path, self.reading, self.expected))
+        require(self.path.is_file(), f"{self.path} is not a file, so workers cannot read it. Save it as one.")
+        size, spans = self.path.stat().st_size, []
+        if reader == "parquet":
+            spans = _runs(module("parquet").group_sizes(self.path))
+        elif self.path.suffix.lower() in (".jsonl", ".ndjson"):
+            spans = [range(start, min(start + PART_BYTES, size)) for start in range(0, size, PART_BYTES)]
+        return [replace(whole, span=span) for span in spans] if len(spans) > 1 else [whole]
+
+    def _batches(self) -> Iterator[Records]:
+        if self.span is None:
+            return module(reader_for(self.path)).read(self.path, self.reading, self.expected)
+        start, stop = self.span.start, self.span.stop
+        if reader_for(self.path) == "parquet":
+            return module("parquet").read_groups(self.path, self.span, f"{self.path}, row groups {start + 1} to {stop}")
+        source = f"{self.path}, bytes {start:,} to {stop:,}"
+        return module("jsonl").read_lines(_lines_within(self.path, self.span), source, self.reading, self.expected)
+
+    def _file_class(self) -> str | None:
+        asked = FILE_NAME in (*self.reading.label, *self.expected)
+        if not (asked or (self.among_several and not self.reading.label)) or reader_for(self.path) not in TABLES.values():
+            return None
+        name = Path(self.path.stem).stem if self.path.suffix.lower() in COMPRESSIONS else self.path.stem
+        return module("walking").legible([name])[0]
+
+
+def _lines_within(path: Path, span: range) -> Iterator[bytes]:
+    """The lines that start in this range of bytes."""
+    with path.open("rb") as file:
+        if span.start:
+            file.seek(span.start - 1)
+            file.readline(MOST_ROW_BYTES)
+        while (left := span.stop - file.tell()) > 0 and (piece := file.read(min(left, BATCH_BYTES))):
+            rest = b"" if piece.endswith(b"\n") else file.readline(MOST_ROW_BYTES + 1)
+            yield piece.removeprefix(codecs.BOM_UTF8) + rest
+
+
+def _runs(sizes: list[int]) -> list[range]:
+    starts, total = [], PART_BYTES
+    for at, size in enumerate(sizes):
+        if total >= PART_BYTES:
+            starts.append(at)
+            total = 0
+        total += size
+    return list(map(range, starts, [*starts[1:], len(sizes)]))

@@ -1,0 +1,108 @@
+"""The input's rows with their answers, as one table.
+
+A later batch may bring a new column, such as the first problem, and a table's columns must be known before its first
+row is written. So the batches wait in a temporary file.
+"""
+
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+import pyarrow as pa
+
+from fenlei.core.cells import as_text, strings
+from fenlei.core.headings import unique
+from fenlei.core.predictions import Predictions
+from fenlei.core.records import ADDED_COLUMNS, BATCH_BYTES, Records
+from fenlei.core.writing import Results, Writing
+from fenlei.formats.answers import answer_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    table: Any
+    lines: Sequence[int] | None  # each row's place in the original, if there is one
+    documents: bool  # whether its rows are files, which still hold their whole text
+
+
+class Tabulation:
+    original: Any = None  # the one file's layout, if all the rows came from it in order
+
+    def __init__(self, spool: IO[bytes], writing: Writing) -> None:
+        self.spool, self.writing, self.count = spool, writing, 0
+        self.own: dict[str, Any] = {}  # each column's type
+        self.added: dict[str, Any] = {}
+        self.metadata: Any = None
+        self.rows = 0
+
+    def add(self, records: Records, predictions: Predictions) -> None:
+        own, added = records.table, pa.table(answer_columns(predictions, self.writing))
+        if records.names and not records.corrected:
+            own = own.add_column(0, unique(["file"], own.column_names)[0], strings(records.names))
+        if not self.count:
+            self.original, self.metadata = records.original, own.schema.metadata
+        if records.original is not self.original or records.lines is None or len(records.lines) != len(records):
+            self.original = None
+        for types, table in ((self.own, own), (self.added, added)):
+            for field in table.schema:
+                types[field.name] = _common(types.get(field.name, field.type), field.type)
+        pickle.dump((_packed(own), _packed(added), records.lines, bool(records.names)), self.spool, protocol=5)
+        self.count, self.rows = self.count + 1, self.rows + len(records)
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """What each added column is called: the input's own `status` keeps its name, and ours becomes `status.1`."""
+        names = [name for name in ADDED_COLUMNS if name in self.added] or ["predicted", "confidence", "status"]
+        return dict(zip(names, unique(names, self.own), strict=True))
+
+    @property
+    def schema(self) -> Any:
+        added = [(name, self.added.get(key, pa.string())) for key, name in self.answers.items()]
+        return pa.schema([*self.own.items(), *added], self.metadata)
+
+    def __iter__(self) -> Iterator[Batch]:
+        schema, added_types = self.schema, {key: self.added.get(key) for key in self.answers}
+        self.spool.seek(0)
+        for _ in range(self.count):
+            own, added, lines, documents = pickle.load(self.spool)
+            columns = self._conformed(own, self.own) + self._conformed(added, added_types)
+            yield Batch(pa.Table.from_arrays(columns, schema=schema), lines, documents)
+
+    def _conformed(self, packed: bytes, types: dict[str, Any]) -> list[Any]:
+        table = pa.ipc.open_stream(packed).read_all()
+        present = dict(zip(table.column_names, table.columns, strict=True))
+        return [
+            self._cast(present[name], kind) if name in present else pa.nulls(len(table), kind)
+            for name, kind in types.items()
+        ]
+
+    def _cast(self, cells: Any, kind: Any) -> Any:
+        return as_text(cells, self.writing.separator).cast(kind) if cells.type != kind == pa.large_string() else cells.cast(kind, safe=False)
+
+
+@contextmanager
+def tabulated(results: Results, writing: Writing, folder: Path) -> Iterator[Tabulation]:
+    """`folder` is the output's: the temporary folder may be small, or be memory."""
+    with SpooledTemporaryFile(BATCH_BYTES, dir=folder) as spool:
+        tabulation = Tabulation(spool, writing)
+        for records, predictions in results:
+            tabulation.add(records, predictions)
+        yield tabulation
+
+
+def _common(ours: Any, theirs: Any) -> Any:
+    """The type that holds both without loss."""
+    if ours == theirs or pa.types.is_null(theirs):
+        return ours
+    return theirs if pa.types.is_null(ours) else pa.large_string()
+
+
+def _packed(table: Any) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()

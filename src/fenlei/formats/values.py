@@ -1,0 +1,66 @@
+"""Python values as Arrow columns."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from itertools import chain
+from types import NoneType
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fenlei.core.cells import from_numpy, lists, strings, text_of
+from fenlei.core.errors import require
+
+MOST_CELLS = 100_000_000  # of records that are made into one table, whose keys may all differ
+EXACT = 2**53  # a float holds every whole number below this
+
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
+
+
+def table_of(rows: Sequence[Mapping[str, Any]], where: str = "the data") -> Any:
+    names = dict.fromkeys(chain.from_iterable(rows))
+    require(
+        len(names) * len(rows) <= MOST_CELLS,
+        f"{where}: {len(rows):,} records have {len(names):,} different keys. Give each record the same few keys.",
+    )
+    columns = [column_of([row.get(name) for row in rows]) for name in names]
+    return pa.table(columns, [str(name).encode(errors="replace").decode() for name in names])
+
+
+def column_of(values: Sequence[Any]) -> Any:
+    """Numbers, booleans or dates where all the values agree; lists of strings if any is a list; else strings."""
+    kinds = set(map(type, values)) - {NoneType}
+    if kinds <= {str}:
+        return strings(values)
+    if any(issubclass(kind, _LISTS) for kind in kinds):
+        return _lists([None if is_missing(value) or (type(value) is str and not value) else _items(value) for value in values])
+    valid = np.array([value is not None for value in values])
+    if kinds == {bool}:
+        return from_numpy(np.array(values, bool), valid)
+    if kinds <= {int, float} and all(-EXACT < value < EXACT for value in values if type(value) is int):
+        numbers = np.array(values, float)
+        return from_numpy(np.where(valid, numbers, 0).astype(np.int64 if kinds == {int} else float), ~np.isnan(numbers))
+    if kinds == {date}:
+        return from_numpy(np.array(values, "datetime64[D]").astype(np.int32), valid).view(pa.date32())
+    if kinds <= {date, datetime} and not any(getattr(value, "tzinfo", None) for value in values):
+        fine = any(getattr(value, "microsecond", 0) for value in values)
+        return from_numpy(np.array(values, "datetime64[us]" if fine else "datetime64[s]"), valid)
+    return strings([None if is_missing(value) else text_of(value) for value in values])
+
+
+def is_missing(value: Any) -> bool:
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value)
+    )
+
+
+def _items(value: Any) -> list[str | None]:
+    items = value if isinstance(value, _LISTS) else [value]
+    return [None if is_missing(item) else text_of(item) for item in items]
+
+
+def _lists(cells: list[list[str | None] | None]) -> Any:
+    items = strings([item for cell in cells for item in cell or ()])
+    lengths = np.array([len(cell or ()) for cell in cells], np.int64)
+    return lists(items, lengths, np.array([cell is not None for cell in cells]))

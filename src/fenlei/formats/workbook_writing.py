@@ -1,0 +1,181 @@
+"""An .xlsx workbook, written a row at a time. Rows for review are coloured."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from math import isfinite
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from fenlei.core.cells import as_text, text_of
+from fenlei.core.errors import InputError, require
+from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, STATUSES
+from fenlei.core.writing import Results, Writing
+from fenlei.formats.sheets import Sheet
+from fenlei.formats.tabulation import Tabulation, tabulated
+from fenlei.formats.workbook import Book
+
+MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1 << 20, 1 << 14, 32_767
+HEADER = "header"
+LOOKS: dict[str, dict[str, Any]] = {
+    STATUSES[ACCEPTED]: {},
+    STATUSES[REVIEW]: {"bg_color": "#FFEB9C"},
+    STATUSES[NO_EVIDENCE]: {"bg_color": "#D9D9D9"},
+    HEADER: {"bold": True},
+}
+SHAPES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+_ELSEWHERE = "Write .csv or .parquet instead."
+
+
+class Page:
+    """A sheet that is being written, from the top down."""
+
+    def __init__(self, book: Any, name: str) -> None:
+        self.sheet = book.add_worksheet(name)
+        self.formats = {
+            look: {kind: book.add_format(style | {"num_format": shape}) for kind, shape in SHAPES.items()}
+            | {str: book.add_format(style) if style else None}
+            for look, style in LOOKS.items()
+        }
+
+    def write(self, row: int, left: int, cells: Iterable[Any], look: str = STATUSES[ACCEPTED], cut: bool = False) -> None:
+        """`cut` lets a text lose what a cell cannot hold."""
+        sheet, formats = self.sheet, self.formats[look]
+        plain = formats[str]
+        for column, cell in enumerate(cells, left):
+            kind = type(cell)
+            if kind is str:
+                if sheet.write_string(row, column, cell, plain) and not cut:
+                    raise InputError(
+                        f"Cell {xl_rowcol_to_cell(row, column)} of the output would hold {len(cell):,} characters, "
+                        f"and Excel allows {MOST_CHARACTERS:,}. {_ELSEWHERE}"
+                    )
+            elif cell is None:
+                sheet.write_blank(row, column, None, plain)
+            elif kind is bool:
+                sheet.write_boolean(row, column, cell, plain)
+            elif _is_number(cell):
+                sheet.write_number(row, column, cell, plain)
+            elif (shape := _shape(cell)) is not None:
+                sheet.write_datetime(row, column, cell, formats[shape])
+            else:
+                sheet.write_string(row, column, text_of(cell), plain)
+
+
+def _is_number(cell: Any) -> bool:
+    """Excel keeps 15 digits, so a longer id goes in as text."""
+    if isinstance(cell, Decimal):
+        return len(cell.as_tuple().digits) <= 15
+    return isfinite(cell) if type(cell) is float else type(cell) is int and abs(cell) < 1e15
+
+
+def _shape(cell: Any) -> type | None:
+    """Excel has no time zones, and no dates before 1900."""
+    if getattr(cell, "tzinfo", None) or getattr(cell, "year", 1900) < 1900:
+        return None
+    return next((kind for kind in (datetime, date, time, timedelta) if isinstance(cell, kind)), None)
+
+
+def write(results: Results, path: Path, suffix: str, writing: Writing) -> None:
+    with tabulated(results, writing, path.parent) as table, TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
+        require(
+            table.rows < MOST_ROWS and len(table.schema) <= MOST_COLUMNS,
+            f"A sheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, and the output has "
+            f"{table.rows:,} and {len(table.schema):,}. {_ELSEWHERE}",
+        )
+        try:
+            with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
+                if isinstance(table.original, Book):
+                    _copy_book(book, table, table.original)
+                else:
+                    _write_table(Page(book, "predictions"), table)
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _rows(table: Tabulation, names: Sequence[str]) -> Iterator[tuple[tuple[Any, ...], str, int, bool]]:
+    """Each row's cells in these columns, its status, its number in the original, and whether it is a file."""
+    for batch in table:
+        columns = (batch.table[name] for name in names)
+        cells = (as_text(cells, table.writing.separator) if pa.types.is_nested(cells.type) else cells for cells in columns)
+        rows = zip(*(column.to_pylist() for column in cells), strict=True)
+        statuses = batch.table[table.answers["status"]].to_pylist()
+        lines = [0] * len(statuses) if batch.lines is None else map(int, batch.lines)
+        yield from zip(rows, statuses, lines, [batch.documents] * len(statuses), strict=False)
+
+
+def _write_table(page: Page, table: Tabulation) -> None:
+    names = table.schema.names
+    page.write(0, 0, names, HEADER)
+    sample = []
+    for row, (cells, status, _, is_file) in enumerate(_rows(table, names), 1):
+        page.write(row, 0, cells, status, cut=is_file)
+        if row <= 100:
+            sample.append(cells)
+    _fit(page, 0, zip(names, *sample, strict=True))
+    page.sheet.freeze_panes(1, 0)
+    page.sheet.autofilter(0, 0, table.rows, len(names) - 1)
+
+
+def _copy_book(book: Any, table: Tabulation, original: Book) -> None:
+    taken: set[str] = set()
+    for number, sheet in enumerate(original.sheets, 1):
+        name = re.sub(r"[][:*?/\\]", "_", sheet.name)[:31].strip("'")  # an .ods file allows more
+        page = Page(book, name if name and name.lower() not in taken else f"{name[:20]} ({number})")
+        taken.add(name.lower())
+        if sheet is original.chosen:
+            _answer_sheet(page, table, original)
+            page.sheet.activate()
+            continue
+        for row, cells in enumerate(zip(*sheet.columns, strict=True), sheet.corner[0]):
+            page.write(row, sheet.corner[1], cells)
+        _dress(page, sheet, 0)
+        if not sheet.visible:
+            page.sheet.hide()
+
+
+def _answer_sheet(page: Page, table: Tabulation, original: Book) -> None:
+    """Every row stays in its place, except that a sheet with no header gains one."""
+    sheet, layout, added = original.chosen, original.layout, list(table.answers.values())
+    (top, left), shift = sheet.corner, int(layout.header is None)
+    header, width = top + layout.start - 1 + shift, len(sheet.columns) + len(added)
+    require(
+        top + sheet.height + shift <= MOST_ROWS and left + width <= MOST_COLUMNS,
+        f"The sheet {sheet.name} has no room for the answers. {_ELSEWHERE}",
+    )
+    if shift:
+        page.write(top, left, [*layout.names, *added], HEADER)
+    answers = _rows(table, added)
+    answer = next(answers, None)
+    for row, cells in enumerate(zip(*sheet.columns, strict=True), top):
+        if answer and answer[2] == row + 1:
+            page.write(row + shift, left, cells + answer[0], answer[1])
+            answer = next(answers, None)
+        elif row + shift == header:
+            page.write(row, left, [*cells, *added], HEADER)
+        else:
+            page.write(row + shift, left, cells)
+    _dress(page, sheet, shift)
+    _fit(page, left + len(sheet.columns), ([name, " " * (50 if name.startswith(("cand", "expl", "prob")) else 12)] for name in added))
+    page.sheet.freeze_panes(header + 1, 0)
+    page.sheet.autofilter(header, left, top + sheet.height - 1 + shift, left + width - 1)
+
+
+def _dress(page: Page, sheet: Sheet, shift: int) -> None:
+    _fit(page, sheet.corner[1], (cells[:100] for cells in sheet.columns))
+    # `merge_range` writes the cells too, which cannot be done out of order.
+    page.sheet.merge += [[top + shift, left, bottom + shift, right] for (top, left), (bottom, right) in sheet.merged]
+
+
+def _fit(page: Page, left: int, columns: Iterable[Sequence[Any]]) -> None:
+    """Wide enough for most of a column's first cells; a date that does not fit shows as ####."""
+    for column, cells in enumerate(columns, left):
+        sizes = sorted(len(text_of(cell)[:60].encode("gb18030", "replace")) for cell in cells if cell is not None)
+        page.sheet.set_column(column, column, min(max(sizes[len(sizes) * 9 // 10] + 3 if sizes else 0, 10), 60))
