@@ -36,7 +36,7 @@ class Records:
     notes: tuple[str, ...] = ()  # for the summary: what was passed over, and why
     roles: Mapping[str, str] = field(default_factory=dict)  # of columns, where the format says: label, text, number...
     original: Any = None  # whatever the format's writer needs to give the same file back
-    lines: Sequence[int] | None = None  # each row's number in a spreadsheet, which counts headers and blank rows too
+    lines: range | Ints | None = None  # each row's number in a spreadsheet, which counts headers and blank rows too
     file_class: str | None = None  # the class of rows that have no label column, where each file may be a class
 
     def __len__(self) -> int:

@@ -80,7 +80,12 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
     """The columns' parts, from the options and the first batch; and for the summary, what each is taken as."""
     taken: dict[str, str] = {}
     by_file = reading.label == (FILE_NAME,) and bool(records.file_class) and not _matched(records, reading.label)
-    asked = {"label": () if by_file else reading.label, "id": filter(None, [reading.id]), "ignore": reading.ignore, "text": reading.text}
+    asked = {
+        "label": () if by_file else reading.label,
+        "id": filter(None, [reading.id]),
+        "ignore": reading.ignore,
+        "text": reading.text,
+    }
     for role, names in (asked | {"number": reading.number, "category": reading.category}).items():
         for name in (_resolve(records, name, f"--{role}") for name in names):
             require(
@@ -124,9 +129,7 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
         return tuple(name for name in (taken if role == "text" else _all(records)) if taken[name] == role)
 
     label = (FILE_NAME,) if by_file else having("label")
-    columns = Columns(
-        having("text"), label, next(iter(having("id")), None), having("number"), having("category")
-    )
+    columns = Columns(having("text"), label, next(iter(having("id")), None), having("number"), having("category"))
     require(
         columns.text or columns.attributes,
         f"{records.source} has no column to learn from in {listed(_all(records))}. Name one with --text or --feature.",
@@ -182,4 +185,7 @@ def _resolve(records: Records, name: str, option: str | None) -> str:
     if found := _matched(records, [name]):
         return found[0]
     remedy = f"Name the right one with {option}." if option else "Add it; cells may be blank where unknown."
-    raise InputError(f"{records.source}, row {records.first}: there is no column {name!r}. It has: {listed(_all(records), 30)}. {remedy}")
+    raise InputError(
+        f"{records.source}, row {records.first}: there is no column {name!r}. "
+        f"It has: {listed(_all(records), 30)}. {remedy}"
+    )

@@ -35,14 +35,18 @@ def json_lines(predictions: Predictions) -> bytes:
     if ids and not isinstance(ids, range):
         identities = strings([_json(str(identity)) for identity in ids])
     else:
-        ids = ids or range(1, len(predictions) + 1)
+        ids = ids if ids and isinstance(ids, range) else range(1, len(predictions) + 1)
         identities = joined('"', as_text(from_numpy(np.arange(ids.start, ids.stop, ids.step))), '"')
 
     def answer(spell: Callable[[int], str | None]) -> Any:
         cells = _answers(predictions, spell)
         return joined("[", _listed(cells, ", "), "]") if predictions.multilabel else cells
 
-    named = answer(lambda code: _json(names[code] or None) if names[code] or predictions.multilabel else None) if names else None
+    named = (
+        answer(lambda code: _json(names[code] or None) if names[code] or predictions.multilabel else None)
+        if names
+        else None
+    )
     return content(
         joined(
             '{"id": ',
@@ -89,7 +93,7 @@ def answer_columns(predictions: Predictions, writing: Writing) -> dict[str, Any]
         candidates = joined(_spelled(codes, classes.__getitem__), _spelled(shares, lambda share: f" ({share / SCALE})"))
         columns["candidates"] = _listed(lists(candidates, counts), "; ")
     if predictions.explanations:
-        columns["explanation"] = strings([reason and explanation_line(reason) for reason in predictions.explanations])
+        columns["explanation"] = strings([explanation_line(why) if why else None for why in predictions.explanations])
     if predictions.problems:
         columns["problem"] = _remarks(predictions, str)
     return columns

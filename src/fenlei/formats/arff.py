@@ -171,4 +171,6 @@ def _column(cells: Any, attribute: Attribute, run: list[Line], source: str) -> A
 def _unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1]) if "\\" in token else token[1:-1]
+    return (
+        re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1]) if "\\" in token else token[1:-1]
+    )

@@ -79,5 +79,7 @@ def _checked(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):
-        raise InputError(f"There is no encoding {name!r}. Give --encoding one such as {', '.join(ENCODINGS)}.") from None
+        raise InputError(
+            f"There is no encoding {name!r}. Give --encoding one such as {', '.join(ENCODINGS)}."
+        ) from None
     return name

@@ -88,7 +88,7 @@ def _batches(blocks: Iterable[bytes], dialect: Dialect, layout: Layout, source: 
         block = rest + (fresh or b"")
         final = fresh is None or len(block) > MOST_ROW_BYTES
         if quick := _parse_quickly(block, dialect, layout.names):
-            (table, end), problems = quick, {}
+            (table, end), problems = quick, dict[int, str]()
         else:
             table, end, problems = _parse(block, dialect, layout, final, f"{source}, spreadsheet row", line)
         if layout.header and b"'" in block:
@@ -108,7 +108,8 @@ def _parse(
     least = len(layout.header or layout.names) if not layout.roles else 0
     while least and layout.header and not layout.header[least - 1].strip():
         least -= 1
-    rows, problems = [], {}
+    rows: list[list[str]] = []
+    problems = {}
     for cells, end in dialect.rows(text, final):  # noqa: B007
         if len(cells) != width:
             if any(map(str.strip, cells[width:])):
@@ -131,7 +132,11 @@ def _parse_quickly(block: bytes, dialect: Dialect, names: list[str]) -> tuple[An
     if len(separator) > 1:
         if STAND_IN in block or (quoted and dialect.separator != NOTHING):
             return None
-        block, separator, size = block if dialect.separator == NOTHING else block.replace(separator, STAND_IN), STAND_IN, len(block)
+        block, separator, size = (
+            block if dialect.separator == NOTHING else block.replace(separator, STAND_IN),
+            STAND_IN,
+            len(block),
+        )
     else:
         size = len(block)
     end = _regular_end(block, separator[0], dialect, quoted)
@@ -142,7 +147,10 @@ def _parse_quickly(block: bytes, dialect: Dialect, names: list[str]) -> tuple[An
             pa.BufferReader(pa.py_buffer(block).slice(0, end)),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=end + 1),
             pyarrow.csv.ParseOptions(
-                separator.decode(), '"' if quoted else False, newlines_in_values=quoted, ignore_empty_lines=False
+                delimiter=separator.decode(),
+                quote_char='"' if quoted else False,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )

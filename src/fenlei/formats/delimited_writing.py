@@ -1,7 +1,6 @@
 """CSV and TSV that Excel opens rightly: UTF-8 with a byte-order mark, and no text that it would run."""
 
 import codecs
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute
 
+from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy, scalar, strings, to_flags
 from fenlei.core.writing import Results, Writing
 from fenlei.formats.answers import content, joined
 from fenlei.formats.delimited import TextTable
 from fenlei.formats.formulas import guard
+from fenlei.formats.layout import Layout
 from fenlei.formats.streams import created
 from fenlei.formats.tabulation import tabulated
 
@@ -22,12 +23,10 @@ def write(results: Results, path: Path, suffix: str, writing: Writing) -> None:
     with tabulated(results, writing, path.parent) as table, created(path) as file:
         original = table.original if isinstance(table.original, TextTable) else None
         separator = "\t" if suffix != ".csv" else ";" if original and original.separator == ";" else ","
-        names, titles, line = table.schema.names, [], 1
-        if original:
-            typed, titles, line = original.layout.header or [], original.layout.titles, original.layout.start + 1
-            names = [*typed, *names[len(typed) :]]
+        layout = original.layout if original else Layout([])
+        typed, line = layout.header or [], layout.start + 1
         file.write(codecs.BOM_UTF8)
-        for row in [*titles, names]:
+        for row in [*layout.titles, [*typed, *table.schema.names[len(typed) :]]]:
             file.write(separator.join(_cells(strings(row), separator, "").to_pylist()).encode() + b"\r\n")
         for batch in table:
             columns = [_cells(cells, separator, writing.separator) for cells in batch.table.columns]
@@ -47,10 +46,12 @@ def _cells(column: Any, separator: str, between_labels: str) -> Any:
     special = pyarrow.compute.match_substring_regex(cells, '["\t\r\n]' if separator == "\t" else '[",;\t\r\n]')
     if not to_flags(special).any():
         return cells
-    return pyarrow.compute.if_else(special, joined('"', pyarrow.compute.replace_substring(cells, '"', '""'), '"'), cells)
+    return pyarrow.compute.if_else(
+        special, joined('"', pyarrow.compute.replace_substring(cells, '"', '""'), '"'), cells
+    )
 
 
-def _in_place(rows: Any, lines: Sequence[int], first: int, blank: str) -> Any:
+def _in_place(rows: Any, lines: range | Ints, first: int, blank: str) -> Any:
     """With the blank rows that the input had between them."""
     if lines[-1] - first + 1 == len(rows):
         return rows

@@ -100,10 +100,15 @@ def _settled(dialect: Dialect, text: str) -> Dialect:
     raw = replace(dialect, quoting=False)
     rows = raw.sample(text)
     width, share = _evenness(rows)
-    stray = any('"' in cell.strip().removeprefix('"').removesuffix('"').replace('""', "") for row in rows for cell in row)
+    stray = any(
+        '"' in cell.strip().removeprefix('"').removesuffix('"').replace('""', "") for row in rows for cell in row
+    )
     if not dialect.trusts_quotes and share == 1 and stray:
         return replace(raw, width=width)
-    return replace(dialect, width=width if share == 1 and width > 1 and not dialect.trusts_quotes else _evenness(dialect.sample(text))[0])
+    return replace(
+        dialect,
+        width=width if share == 1 and width > 1 and not dialect.trusts_quotes else _evenness(dialect.sample(text))[0],
+    )
 
 
 def _evenness(rows: list[list[str]]) -> tuple[int, float]:

@@ -81,7 +81,7 @@ def _parse_quickly(block: bytes, source: str, exact: set[str]) -> Any:
             table = pyarrow.json.read_json(
                 pa.BufferReader(block),
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
-                pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error"),
+                pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
             )
             table.validate(full=True)
             return table

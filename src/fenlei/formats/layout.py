@@ -32,7 +32,7 @@ class Layout:
 
 def known_names(reading: Reading, expected: Sequence[str]) -> set[str]:
     """The headings that mark a row as a header. A number stands for a column's place, and marks nothing."""
-    names = (*TEXT_NAMES, *LABEL_NAMES, *ID_NAMES, *_asked(reading, expected))
+    names = (*TEXT_NAMES, *LABEL_NAMES, *ID_NAMES, "predicted", *_asked(reading, expected))
     return {heading(name) for name in names if not name.isdecimal()}
 
 

@@ -63,16 +63,16 @@ def _load(path: Path) -> list[Sheet] | str:
 
 
 def _sheet(book: Any, about: Any, calamine: Any) -> Sheet:
-    sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+    try:
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:  # an .ods file
+        sheet, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), []
     columns = list(zip(*sheet.to_python(preserve_errors=True, empty_as_none=True), strict=True))
     for at, cells in enumerate(columns):
         kinds = set(map(type, cells))
         if float in kinds or calamine.CellError in kinds:
             columns[at] = tuple(cell.value if type(cell) is calamine.CellError else _whole(cell) for cell in cells)
-    try:
-        merged = sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
-        merged = []
     return Sheet(about.name, about.visible == calamine.SheetVisibleEnum.Visible, sheet.start or (0, 0), columns, merged)
 
 

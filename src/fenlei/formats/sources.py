@@ -70,7 +70,10 @@ class Source:
 
     def _file_class(self) -> str | None:
         asked = FILE_NAME in (*self.reading.label, *self.expected)
-        if not (asked or (self.among_several and not self.reading.label)) or reader_for(self.path) not in TABLES.values():
+        if (
+            not (asked or (self.among_several and not self.reading.label))
+            or reader_for(self.path) not in TABLES.values()
+        ):
             return None
         name = Path(self.path.stem).stem if self.path.suffix.lower() in COMPRESSIONS else self.path.stem
         return module("walking").legible([name])[0]

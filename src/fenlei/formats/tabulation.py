@@ -5,7 +5,7 @@ row is written. So the batches wait in a temporary file.
 """
 
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, strings
 from fenlei.core.headings import unique
 from fenlei.core.predictions import Predictions
@@ -25,7 +26,7 @@ from fenlei.formats.answers import answer_columns
 @dataclass(frozen=True, eq=False)
 class Batch:
     table: Any
-    lines: Sequence[int] | None  # each row's place in the original, if there is one
+    lines: range | Ints | None  # each row's place in the original, if there is one
     documents: bool  # whether its rows are files, which still hold their whole text
 
 
@@ -81,13 +82,17 @@ class Tabulation:
         ]
 
     def _cast(self, cells: Any, kind: Any) -> Any:
-        return as_text(cells, self.writing.separator).cast(kind) if cells.type != kind == pa.large_string() else cells.cast(kind, safe=False)
+        return (
+            as_text(cells, self.writing.separator).cast(kind)
+            if cells.type != kind == pa.large_string()
+            else cells.cast(kind, safe=False)
+        )
 
 
 @contextmanager
 def tabulated(results: Results, writing: Writing, folder: Path) -> Iterator[Tabulation]:
     """`folder` is the output's: the temporary folder may be small, or be memory."""
-    with SpooledTemporaryFile(BATCH_BYTES, dir=folder) as spool:
+    with SpooledTemporaryFile(BATCH_BYTES, dir=str(folder)) as spool:
         tabulation = Tabulation(spool, writing)
         for records, predictions in results:
             tabulation.add(records, predictions)

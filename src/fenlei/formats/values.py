@@ -34,7 +34,9 @@ def column_of(values: Sequence[Any]) -> Any:
     if kinds <= {str}:
         return strings(values)
     if any(issubclass(kind, _LISTS) for kind in kinds):
-        return _lists([None if is_missing(value) or (type(value) is str and not value) else _items(value) for value in values])
+        return _lists(
+            [None if is_missing(value) or (type(value) is str and not value) else _items(value) for value in values]
+        )
     valid = np.array([value is not None for value in values])
     if kinds == {bool}:
         return from_numpy(np.array(values, bool), valid)

@@ -45,7 +45,9 @@ class Page:
             for look, style in LOOKS.items()
         }
 
-    def write(self, row: int, left: int, cells: Iterable[Any], look: str = STATUSES[ACCEPTED], cut: bool = False) -> None:
+    def write(
+        self, row: int, left: int, cells: Iterable[Any], look: str = STATUSES[ACCEPTED], cut: bool = False
+    ) -> None:
         """`cut` lets a text lose what a cell cannot hold."""
         sheet, formats = self.sheet, self.formats[look]
         plain = formats[str]
@@ -104,7 +106,9 @@ def _rows(table: Tabulation, names: Sequence[str]) -> Iterator[tuple[tuple[Any, 
     """Each row's cells in these columns, its status, its number in the original, and whether it is a file."""
     for batch in table:
         columns = (batch.table[name] for name in names)
-        cells = (as_text(cells, table.writing.separator) if pa.types.is_nested(cells.type) else cells for cells in columns)
+        cells = (
+            as_text(cells, table.writing.separator) if pa.types.is_nested(cells.type) else cells for cells in columns
+        )
         rows = zip(*(column.to_pylist() for column in cells), strict=True)
         statuses = batch.table[table.answers["status"]].to_pylist()
         lines = [0] * len(statuses) if batch.lines is None else map(int, batch.lines)
@@ -163,7 +167,11 @@ def _answer_sheet(page: Page, table: Tabulation, original: Book) -> None:
         else:
             page.write(row + shift, left, cells)
     _dress(page, sheet, shift)
-    _fit(page, left + len(sheet.columns), ([name, " " * (50 if name.startswith(("cand", "expl", "prob")) else 12)] for name in added))
+    _fit(
+        page,
+        left + len(sheet.columns),
+        ([name, " " * (50 if name.startswith(("cand", "expl", "prob")) else 12)] for name in added),
+    )
     page.sheet.freeze_panes(header + 1, 0)
     page.sheet.autofilter(header, left, top + sheet.height - 1 + shift, left + width - 1)
 
