@@ -14,7 +14,7 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252")
 
 def decode(data: bytes, encoding: str | None, where: str) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    name = _checked(encoding) if encoding else _detect(data, where)
+    name = _checked(encoding) if encoding else "utf-8" if data.isascii() else _detect(data, where)
     try:
         return data.decode(name).removeprefix("\ufeff"), name.upper()
     except UnicodeError as error:
