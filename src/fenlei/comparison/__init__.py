@@ -112,11 +112,8 @@ def _ranked(
             result["hierarchical_f1_ci"] = label_measures(outcomes[name].confusion(), outcomes[name])["micro_f1_ci"]
         if details:
             result |= probability_results(trial.tally, trial.classes, judging.positive)
-        return result | {
-            "train_seconds": trial.train_seconds / len(trial.outcomes),
-            "predict_seconds": trial.predict_seconds / len(trial.outcomes),
-            "model_bytes": trial.model_bytes,
-        }
+        train, predict = np.median(trial.seconds, axis=0).tolist()  # the first fits also load the kernels
+        return result | {"train_seconds": train, "predict_seconds": predict, "model_bytes": trial.model_bytes}
 
     methods = sorted(spread(judged, field), key=lambda result: (-(result[measure] or 0), -(result["macro_f1"] or 0)))
     order = [result["method"] for result in methods]

@@ -10,7 +10,7 @@ from fenlei.core.options import Training
 from fenlei.core.sparse import Sparse
 from fenlei.corpus import Corpus
 from fenlei.evaluation.levels import paths_of
-from fenlei.evaluation.tally import Tally, candidates_needed, outcomes_of, tally
+from fenlei.evaluation.tally import Tally, candidates_needed, outcomes_of, tally_of
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.store.container import to_bytes
 from fenlei.training import learn
@@ -23,8 +23,7 @@ class Trial:
     classes: tuple[str, ...]
     tally: Tally
     outcomes: list[Outcomes]  # of every row, for the paired tests
-    train_seconds: float
-    predict_seconds: float
+    seconds: list[tuple[float, float]]  # to train and to classify
     model_bytes: int
 
     def __add__(self, other: "Trial") -> "Trial":
@@ -32,8 +31,7 @@ class Trial:
             self.classes,
             self.tally + other.tally,
             self.outcomes + other.outcomes,
-            self.train_seconds + other.train_seconds,
-            self.predict_seconds + other.predict_seconds,
+            self.seconds + other.seconds,
             max(self.model_bytes, other.model_bytes),
         )
 
@@ -57,8 +55,8 @@ def run_trial(
     outcomes = outcomes_of(predictions, list(numbering), replace(truths, indices=codes[truths.indices]))
     keys = corpus.groups if corpus.encoder.columns.text else corpus.fingerprints
     trained_on = np.isin(keys[rows], keys[split.train]) & corpus.held[rows]
-    counted = tally(
+    counted = tally_of(
         predictions, outcomes, rows, trained_on, lambda wrong: [{"row": row} for row in rows[wrong]], positive, paths
     )
     size = len(to_bytes(learned.model())) if weigh else 0
-    return Trial(classes, counted, [outcomes], trained - started, predicted - trained, size)
+    return Trial(classes, counted, [outcomes], [(trained - started, predicted - trained)], size)

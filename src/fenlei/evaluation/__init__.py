@@ -12,7 +12,7 @@ from fenlei.core.options import Reading, Running
 from fenlei.core.records import Records
 from fenlei.evaluation.levels import paths_of
 from fenlei.evaluation.summing import confusions, label_results, positive_results, probability_results
-from fenlei.evaluation.tally import Tally, candidates_needed, outcomes_of, tally
+from fenlei.evaluation.tally import Tally, candidates_needed, outcomes_of, tally_of
 from fenlei.evaluation.truths import LeftOut, examples, read_labels, require_labelled
 from fenlei.features.labels import label_cells
 from fenlei.formats import Data, paths_in
@@ -30,7 +30,8 @@ def evaluate(model: "Model", data: Data, labels: Any = None, **options: Any) -> 
     """
     reading, running = Reading.take(options), Running.take(options)
     judging = Judging.only(options)
-    check_positive(judging, model.classes)
+    classes = model.decision.classes
+    check_positive(judging, classes)
     data = data if labels is None else (data, labels)
     expected = model.encoder.columns.given(reading).names
     batches = map_batches(partial(_judge, model, reading, judging.positive), data, reading, expected, running)
@@ -45,8 +46,8 @@ def evaluate(model: "Model", data: Data, labels: Any = None, **options: Any) -> 
         "data": [str(path) for path in paths_in(data)],
         "method": model.training["method"],
         "target_precision": model.training.get("precision"),
-        **label_results(total, model.classes, judging.beta),
-        **probability_results(total, model.classes, judging.positive),
+        **label_results(total, classes, judging.beta),
+        **probability_results(total, classes, judging.positive),
         **(positive_results({"probability": total.sample}, judging) if judging.positive is not None else {}),
         "confusions": confusions(total),
         "left_out": left_out.reasons,
@@ -69,15 +70,15 @@ def _judge(
     model: "Model", reading: Reading, positive: str | None, records: Records
 ) -> tuple[Tally, LeftOut, tuple[str, ...]]:
     columns, paths = model.encoder.columns.given(reading), paths_of(model.labelling.taxonomy)
-    numbering = {name: code for code, name in enumerate(model.classes)}
+    numbering = {name: code for code, name in enumerate(model.decision.classes)}
     truths, labelled, left_out = read_labels(records, *label_cells(records, columns), model.labelling, numbering)
     predictions, trained_on = model.classify(
-        records, reading, candidates_needed(len(model.classes), bool(paths), positive)
+        records, reading, candidates_needed(len(model.decision.classes), bool(paths), positive)
     )
     rows = np.flatnonzero(labelled)
     if len(rows) < len(records):
         predictions = predictions.take(rows)
-    counted = tally(
+    counted = tally_of(
         predictions,
         outcomes_of(predictions, list(numbering), truths.take(rows)),
         records.position + rows,

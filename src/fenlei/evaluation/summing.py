@@ -22,6 +22,7 @@ from fenlei.metrics.sweep import Sweep
 
 CONFUSIONS = 10
 EXAMPLES = 3
+LEAST_COVERAGE = 0.02  # the precision of fewer rows is mostly noise
 TARGETS = (0.8, 0.9, 0.95, 0.98, 0.99)
 
 
@@ -94,12 +95,14 @@ def _coverage(sample: Sample) -> Result:
     confidence = np.repeat(sample.confidence, sizes)
     answers = Sweep.of(places < np.repeat(sample.hits, sizes), confidence)
     coverage, precision = Sweep.of(places == 0, confidence).tp / len(sizes), answers.tp / (answers.tp + answers.fp)
+    steady = coverage >= min(LEAST_COVERAGE, coverage[-1])
+    coverage, precision, cuts = coverage[steady], precision[steady], answers.cuts[steady]
     reached = {target: np.flatnonzero(precision >= target) for target in TARGETS}
     return {
         "coverage_at": [
-            {"precision": target, "coverage": float(coverage[at[-1]]), "confidence": float(answers.cuts[at[-1]])}
+            {"precision": target, "coverage": float(coverage[at[-1]]), "confidence": float(cuts[at[-1]])}
             for target, at in reached.items()
             if len(at)
         ],
-        "coverage_curve": thinned(coverage=coverage, precision=precision, confidence=answers.cuts),
+        "coverage_curve": thinned(coverage=coverage, precision=precision, confidence=cuts),
     }

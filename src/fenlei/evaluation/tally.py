@@ -76,7 +76,7 @@ class Tally:
 
 def outcomes_of(predictions: Predictions, names: Sequence[str], truths: Sparse) -> Outcomes:
     """`names` are the predictions' classes, and then the labels that only the truths have."""
-    chosen = predictions.chosen
+    chosen = predictions.chosen & (predictions.ranked >= 0)
     answers = Sparse.from_lengths(chosen.sum(axis=1), predictions.ranked[chosen], None, len(names))
     return Outcomes.of(names, truths, answers, predictions.multilabel)
 
@@ -88,7 +88,7 @@ def curve_classes(classes: Sequence[str], positive: str | None, tree: bool) -> l
     return list(range(len(classes))) if len(classes) <= MANY_CLASSES and not tree else []
 
 
-def tally(
+def tally_of(
     predictions: Predictions,
     outcomes: Outcomes,
     positions: Ints,
@@ -98,7 +98,8 @@ def tally(
     paths: Paths | None = None,
 ) -> Tally:
     """`describe` gives the examples for some rows. In a class tree, an answer above the true class is a hit too."""
-    ranked, chosen, status = predictions.ranked, predictions.chosen, predictions.status
+    ranked, status = predictions.ranked, predictions.status
+    chosen = predictions.chosen & (ranked >= 0)
     accepted, sizes = status == ACCEPTED, outcomes.truths.lengths
     counted = {"accepted": accepted, "review": status == REVIEW, "no_evidence": status == NO_EVIDENCE}
     counted |= {"trained_on": trained_on, "new_right": outcomes.exact & ~trained_on}

@@ -17,7 +17,7 @@ from fenlei.metrics.intervals import Result
 from fenlei.metrics.outcomes import label_matrix
 
 PLACES = 5
-EXCERPT = 140  # characters
+EXCERPT = 210  # bytes, which is about as long a line in any script
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def examples(records: Records, columns: Columns, rows: Ints) -> list[Result]:
         texts = columns.texts(records)
         spans = zip(texts.offsets[rows].tolist(), texts.offsets[rows + 1].tolist(), strict=True)
         shown = [
-            texts.data[start : min(end, start + 8 * EXCERPT)].tobytes().decode(errors="ignore") for start, end in spans
+            texts.data[start : min(end, start + 4 * EXCERPT)].tobytes().decode(errors="ignore") for start, end in spans
         ]
     else:
         names = (*columns.categories, *columns.numbers)[:20]
@@ -104,4 +104,4 @@ def examples(records: Records, columns: Columns, rows: Ints) -> list[Result]:
 
 def _shortened(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= EXCERPT else line[:EXCERPT] + "…"
+    return line if len(line.encode()) <= EXCERPT else line.encode()[:EXCERPT].decode(errors="ignore") + "…"

@@ -72,7 +72,7 @@ def against_rest(names: Sequence[str], truths: Bools, scores: Floats) -> Result:
     usable = np.flatnonzero((support > 0) & (support < len(truths)))
     if not len(usable):
         return {}
-    shown = set(usable[np.argsort(-support[usable], kind="stable")][: None if len(usable) <= MOST_CURVES else 5])
+    shown = set(usable[np.argsort(-support[usable], kind="stable")][: None if len(usable) <= MOST_CURVES else 3])
 
     def judged(sweep: Sweep, draw: bool) -> Result:
         measures = {"average_precision": mean_precision(sweep), "break_even": even_point(sweep)}

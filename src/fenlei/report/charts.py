@@ -25,6 +25,7 @@ STYLE = {
     "grid.color": "#eceff3",
     "xtick.color": "#66727f",
     "ytick.color": "#66727f",
+    "xtick.major.pad": 7,
     "xtick.major.size": 0,
     "ytick.major.size": 0,
 }

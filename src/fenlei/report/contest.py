@@ -61,7 +61,7 @@ def ranking(result: Result, w: Words) -> Iterator[Section]:
         score, bounds = w.share(own[measure]), own[f"{measure}_ci"]
         row = [own["method"], score, w.interval(measure, bounds), *(w.share(own[key]) for key in keys)]
         if timed:
-            row += [f"{own['train_seconds']:.2f} s", f"{own['predict_seconds']:.2f} s", _size(own["model_bytes"])]
+            row += [_time(own["train_seconds"]), _time(own["predict_seconds"]), _size(own["model_bytes"])]
         rows.append([*row, standing])
         bars.append(Bar(own["method"], own[measure] or 0, bounds or (0, 0), score, not behind))
     how = (
@@ -69,7 +69,11 @@ def ranking(result: Result, w: Words) -> Iterator[Section]:
             "The black lines are 95% intervals. Blue marks the best and those that cannot be told from it.",
             "黑色细线为 95% 置信区间。蓝色表示最好的方案，以及与它差距不显著的方案。",
         )
-        + w(" Times are for one fold, with fits running side by side.", "用时按一折计，各次训练并行进行。") * timed
+        + w(
+            " Times are the median of one fit, with several running side by side.",
+            "用时为单次训练和分类的中位数，测量时多次训练并行运行。",
+        )
+        * timed
     )
     table = Table([*header, w("against the best", "与最好者相比")], rows)
     yield Section(w("Ranking", "排名"), [Bars(bars), Text(how, "aside"), table])
@@ -107,7 +111,7 @@ def differences(result: Result, w: Words) -> Iterator[Section]:
     how = w(
         "Each pair is tested on the same rows. A difference is significant if its p, corrected for the number of "
         "pairs by Holm's method, is under 0.05.",
-        "每一对都在相同的记录上作配对检验。p 值已按比较的对数作 Holm 校正，小于 0.05 即为显著。",
+        "每一对都在相同的记录上作配对检验。p 值已按比较次数作 Holm 校正，小于 0.05 即为显著。",
     )
     yield Section(w("Are the differences real?", "差异是否显著"), [Text(how), Table(header, rows, 4)])
 
@@ -152,6 +156,10 @@ def _design(design: Result, w: Words) -> str:
             f"{w.quoted(group)}相同的记录不会分处训练集和测试集。",
         )
     return text
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{max(seconds * 1e3, 1):.0f} ms"
 
 
 def _size(size: int) -> str:

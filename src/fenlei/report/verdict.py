@@ -115,7 +115,7 @@ def _weak_spots(result: Result, w: Words) -> Iterator[Text]:
     name = min(classes, key=lambda name: (classes[name]["recall"], -classes[name]["support"]))
     label, found, support = w.quoted(name), classes[name]["tp"], classes[name]["support"]
     text = w(
-        f"The class most often missed is {label}: {found:,} of its {support:,} rows are found.",
+        f"The class most often missed is {label}: {found:,} of {support:,} found.",
         f"最容易漏掉的类别是{label}：{support:,} 条中找出了 {found:,} 条。",
     )
     for mistake in result.get("confusions", [])[:1]:

@@ -48,7 +48,7 @@ NAMES = {
     "interval": ("95% interval", "95% 置信区间"),
     "method": ("method", "方法"),
     "no answer": ("(no answer)", "（未作答）"),
-    "others": ("(others)", "（其他类）"),
+    "others": ("(others)", "（其余类别）"),
     "no label": ("no label", "没有标签"),
     "no text": ("no text", "没有文本"),
     "unreadable": ("unreadable", "无法读取"),

@@ -1,0 +1,74 @@
+"""The AUC, DeLong's test, and a comparison of methods."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from harness import RACE, Table, duration, race
+
+from fenlei import metrics
+
+ROWS = 10_000_000
+METHODS = ("rocchio", "bayes", "knn", "svm")
+
+
+def scored(rows, share=0.3):
+    """Truths, and two scores that are normal within each class."""
+    random = np.random.default_rng(0)
+    truth = random.random(rows) < share
+    return truth, random.normal(size=rows) + truth, random.normal(size=rows) + 0.9 * truth
+
+
+def auc(bench):
+    import rapidstats.metrics
+
+    table = Table("AUC", f"{ROWS:,} scores in NumPy arrays, in process. Both sides give the same AUC.", RACE)
+    for job, share, digits in ("30% positive", 0.3, 15), ("1% positive", 0.01, 15), ("30% positive, many ties", 0.3, 2):
+        truth, scores, _ = scored(ROWS, share)
+        scores = scores.round(digits)
+        ours, found = bench.call(lambda truth=truth, scores=scores: metrics.roc_auc(truth, scores))
+        theirs, expected = bench.call(lambda truth=truth, scores=scores: rapidstats.metrics.roc_auc(truth, scores))
+        assert abs(found - expected) < 1e-9
+        table.rows.append(race(job, ours, "rapidstats", theirs))
+    return table
+
+
+def delong(bench):
+    from scipy.stats import rankdata
+
+    table = Table(
+        "DeLong's method",
+        "In process. The variance is checked against one computed from SciPy's mid-ranks.",
+        ("Scores", "AUC with its interval", "Paired test", "Relative error of the variance"),
+    )
+    for rows in ROWS // 10, ROWS:
+        truth, first, second = scored(rows)
+        alone, found = bench.call(lambda truth=truth, first=first: metrics.auc_interval(truth, first))
+        paired, _ = bench.call(lambda truth=truth, a=first, b=second: metrics.delong_test(truth, a, b), repeats=1)
+        ranks = rankdata(first)
+        variance = sum(
+            ((ranks[side] - rankdata(first[side])) / (~side).sum()).var(ddof=1) / side.sum() for side in (truth, ~truth)
+        )
+        error = abs(found["auc_variance"] / variance - 1)
+        table.rows.append((f"{rows:,}", duration(alone), duration(paired), f"{error:.0e}"))
+    return table
+
+
+def comparison(bench):
+    data = bench.unpacked("text/sogou/train.jsonl")
+    ours = bench.fenlei("compare", data, *(f"--method={name}" for name in METHODS), "--json")
+    theirs = bench.python(Path(__file__).parents[1] / "peer_comparison.py", bench.peers, data, repeats=1)
+    found = {own["method"]: own["accuracy"] for own in json.loads(ours.output)["methods"]}
+    accuracies = ", ".join(f"{name} {found[name]:.2%} ({json.loads(theirs.output)[name]:.2%})" for name in METHODS)
+    return Table(
+        "Comparing methods",
+        f"Whole processes. Both count the terms once. Accuracy, with the peer's in brackets: {accuracies}.",
+        RACE,
+        [race("sogou, 4 methods, 5 folds", ours.seconds, "sklearn-rjieba", theirs.seconds)],
+    )
+
+
+def run(bench):
+    yield auc(bench)
+    yield delong(bench)
+    yield comparison(bench)

@@ -1,0 +1,72 @@
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+import fenlei
+from fenlei import report
+from fenlei.evaluation.table import judge_table
+
+MARKUP = ['<script>alert("x")</script>', '"><img src=x onerror=alert(1)>', r"$\frac{$ &amp;"]
+
+
+class Page(HTMLParser):
+    def __init__(self, result, path, language=None):
+        super().__init__()
+        self.tags, self.attributes, self.parts = [], [], []
+        report.write(result, path, language)
+        self.feed(path.read_text("utf-8"))
+        self.text = "\n".join(self.parts)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.parts += [data] * (self.lasttag != "style")
+
+
+def test_users_text_stays_text_and_nothing_is_fetched(news, tmp_path):
+    texts, labels = news(120, noise=0.7)
+    renamed = dict(zip(sorted(set(labels)), MARKUP, strict=True))
+    texts, labels = [f"<b>{text}" for text in texts], [renamed[label] for label in labels]
+    page = Page(fenlei.evaluate(fenlei.train(texts[:60], labels[:60]), texts[60:], labels[60:]), tmp_path / "r.html")
+    assert not {"script", "img", "link", "iframe"} & set(page.tags)
+    assert all(label in page.text for label in MARKUP)
+    assert any(text in page.text for text in texts)
+    assert page.tags.count("svg") == 4
+    assert all(value.startswith("#") for name, value in page.attributes if name.endswith(("href", "src")))
+    ids = [value for name, value in page.attributes if name == "id"]
+    assert len(ids) == len(set(ids))
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_a_report_is_wholly_in_one_language(tmp_path, language):
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 2, 80)
+    rows = {"y": truth, "1": truth * random.integers(0, 2, 80), "2": truth, "3": random.random(80), "4": truth / 2}
+    result = judge_table(rows, "y", ["1", "2"], ["3", "4"], partial="0.8-1", cost_fn=2, min_precision=0.9, beta=2)
+    text = Page(result, tmp_path / "r.html", language).text
+    if language == "zh":
+        assert set(re.findall(r"\b[a-z_]{3,}\b", text)) == {"fenlei"}
+    else:
+        assert not re.search("[\u4e00-\u9fff，。]", text)
+
+
+def test_the_language_follows_the_data_and_the_verdict_comes_first(tmp_path):
+    chinese = Page(judge_table({"y": ["好", "坏"], "p": ["好", "好"]}, "y", "p"), tmp_path / "r.html").text
+    assert chinese.index("2 条记录中有 1 条分类正确") < chinese.index("混淆矩阵")
+    assert (
+        "1 of 2 rows get" in Page(judge_table({"y": ["a", "b"], "p": ["a", "a"]}, "y", "p"), tmp_path / "r.html").text
+    )
+
+
+def test_many_classes_show_the_most_confused(tmp_path):
+    truth = [f"c{number}" for number in range(119)] * 3
+    predicted = ["c77" if label == "c99" else label for label in truth]
+    page = Page(judge_table({"y": truth, "p": predicted}, "y", "p"), tmp_path / "r.html")
+    titles = [value for name, value in page.attributes if name == "title" and "→" in value]
+    assert titles[0] == "c99 → c77: 100.0%"
+    assert len(titles) == 16
+    assert all(f"\nc{number}\n" in page.text for number in range(119))
