@@ -126,9 +126,10 @@ def _parse(kind: str, data: bytes, encoding: str | None) -> Document:
         return Document(word_text(data))
     if not data:
         return Document("")
-    text, name = decode(data, encoding, "the file")
     if kind == "page":
-        from fenlei.formats.pages import page_text
+        from fenlei.formats.pages import page_text, trimmed
 
-        text = page_text(text)
+        html, name = decode(trimmed(data), encoding, "the page")
+        return Document(page_text(html), name)
+    text, name = decode(data, encoding, "the file")
     return Document(text.replace("\0", ""), name)

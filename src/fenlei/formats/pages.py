@@ -14,10 +14,12 @@ from resiliparse.parse.html import HTMLTree
 from fenlei.core.errors import require
 
 MOST_NESTING = 2000
+HEAD_BYTES = 8192
 
 # Lengths are in UTF-8 bytes, by which a Han character weighs about as much as the letters that would translate it.
 SENTENCE = 24  # a punctuated line this long is prose
 PARAGRAPH = 150  # and so is any line this long
+TEASER = 450  # a shorter line that trails off, or that follows a linked headline, speaks of another page
 ARTICLE = 120  # a page with less prose is a list or a note, and is kept whole
 LINK_COST = 0.6
 NEARLY_ALL = 0.93  # an element worth this share of its parent takes its place
@@ -25,43 +27,63 @@ MENU_LINES = 3  # this many lines of links in a row are a menu, even inside the 
 
 
 def _named(words: str) -> str:
-    return ",".join(f"[{attribute}*={word} i]" for word in words.split() for attribute in ("class", "id"))
+    """A selector of the elements with one of the words in their class or id. Most fail its first, cheap test."""
+    tests = {name: ",".join(f"[{name}*={word} i]" for word in words.split()) for name in ("class", "id")}
+    return ",".join(f"[{name}]:is(div,section,ul,p):is({test})" for name, test in tests.items())
 
 
 NEVER_TEXT = "script,style,template,svg,canvas,iframe,audio,video,select,button,textarea,rt,rp,title"
 FURNITURE = (
-    "nav,aside,footer,dialog,noscript,[hidden],[aria-hidden=true],[style*='display:none' i],[style*='display: none' i],"
-    "[role=navigation],[role=banner],[role=complementary],[role=contentinfo],[role=dialog],"
+    "nav,aside,footer,dialog,noscript,[hidden],[aria-hidden=true],"
+    "[style]:is([style*='display:none' i],[style*='display: none' i]),"
+    "[role]:is([role=navigation],[role=banner],[role=complementary],[role=contentinfo],[role=dialog]),"
 ) + _named("sidebar footer navbar breadcrumb copyright related recommend share login cookie popup")
 COMMENTS = _named("comment")
 HEART = "h1,main,[itemprop=articleBody]"
+CARDS = "a[href]:has(div,p,li,br,h1,h2,h3,h4,h5,h6)"
 
 # Links are bracketed in the source with two non-characters, so that a node's text shows them without a walk.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
-_LINK_START = re.compile(r"<[aA]\s(?=[^<>]*(?:href|HREF))")
+_LINK_START = re.compile(rb"<[aA] (?=[^<>]*?(?:href|HREF))")
 _LINK = re.compile(f"{_OPEN}[^{_OPEN}{_CLOSE}]{{0,300}}{_CLOSE}")
 _PUNCTUATION = re.compile(r"[，。；！？、]|[,.;!?](?![0-9A-Za-z])")
-_TEASER_ENDS = ("...", "…", "[…]", "[...]")
+_DECLARATION = re.compile(rb"<(?:meta\b[^<>]*charset|\?xml)[^<>]*>", re.IGNORECASE)
+_TRAILING_OFF = ("...", "…", "[…]", "[...]")
+
+
+def trimmed(data: bytes) -> bytes:
+    """A page before it is decoded: without its scripts and styles, which are half of most pages, and without what
+    it says of its own encoding, which is often false and which a detector would believe.
+    """
+    for name in (b"script", b"style"):
+        start, end = b"<" + name, b"</%s>" % name
+        *pieces, rest = data.split(end)
+        cuts = (piece.rpartition(start) for piece in pieces)
+        data = end.join([*(before + start + b">" if found else after for before, found, after in cuts), rest])
+    return _DECLARATION.sub(b"", data[:HEAD_BYTES]) + data[HEAD_BYTES:]
 
 
 def page_text(html: str) -> str:
-    flat = html.replace("\n", " ").replace("\r", " ")
-    tree = HTMLTree.parse(
-        _LINK_START.sub(f"{_OPEN}<a ", flat).replace("</a>", f"</a>{_CLOSE}").replace("</A>", f"</a>{_CLOSE}")
-    )
+    tree = HTMLTree.parse_from_bytes(_marked(html))
     title, body = _plain(tree.title or ""), tree.body
     if body is None:
         return title
     require(
-        flat.count("<") < MOST_NESTING // 2 or body.query_selector(">".join("*" * MOST_NESTING)) is None,
+        len(body.query_selector_all("*")) < MOST_NESTING or body.query_selector(">".join("*" * MOST_NESTING)) is None,
         f"its elements are nested more than {MOST_NESTING:,} deep",
     )
     for node in _select(body, NEVER_TEXT):
         node.remove()
-    for card in _select(body, "a[href]:has(div,p,li,br,h1,h2,h3,h4,h5,h6)"):
-        if len(text := " ".join(card.inner_text.split())) < 300:
-            card.text = text
-    return "\n".join(filter(None, [title, *_Page(body).main_lines()]))
+    for card in _select(body, CARDS):  # a link must lie on one line; one that was left open is not a link
+        if _CLOSE in card.text or (card.next and _CLOSE in card.next.text[:1]):
+            card.text = card.inner_text.replace("\n", " ")
+    return "\n".join(filter(None, [title, *map(_plain, _Page(body).main_lines())]))
+
+
+def _marked(html: str) -> bytes:
+    """The source on one line, with its links bracketed."""
+    flat, end = b" ".join(html.encode().split()), f"</a>{_CLOSE}".encode()
+    return _LINK_START.sub(f"{_OPEN}<a ".encode(), flat).replace(b"</a>", end).replace(b"</A>", end)
 
 
 class _Page:
@@ -71,68 +93,66 @@ class _Page:
     def main_lines(self) -> list[str]:
         self.remove(FURNITURE, most=0.5)
         self.remove(COMMENTS, most=0.85)  # readers often write more than the author did
-        main = self.best()
-        if self.weigh(main)[0] < ARTICLE:
-            return [_plain(line) for line in _lines(self.body)]
-        return [_plain(line) for line in _without_menus(_lines(main))]
+        main, prose = self.best()
+        if prose < ARTICLE:
+            return self.body.inner_text.split("\n")
+        kept: list[str] = []
+        for linked, group in groupby(filter(self.worth, main.inner_text.split("\n")), lambda line: self.worth(line) < 0):
+            run = list(group)
+            kept += run if not linked or len(run) < MENU_LINES else []
+        return kept
 
     def weigh(self, node: Any) -> tuple[float, float]:
         """A node's prose, and that less the cost of its links."""
-        values = list(map(self.worth, node.inner_text.split("\n")))
-        net = sum(values)
-        return (net + sum(map(abs, values))) / 2, net
+        prose = links = before = 0.0
+        for value in filter(None, map(self.worth, node.inner_text.split("\n"))):
+            if value < 0:
+                links += value
+            elif before > -SENTENCE or value > TEASER:
+                prose += value
+            before = value
+        return prose, prose + links
 
     def remove(self, selector: str, most: float) -> None:
         """Names mislead, as in `<div class="with-sidebar">`, so whatever holds over `most` of the prose stays."""
         if nodes := _select(self.body, selector):
             limit = max(most * self.weigh(self.body)[0], ARTICLE)
             for node in nodes:
-                if node.query_selector(HEART) is None and (3 * len(node.text) < limit or self.weigh(node)[0] <= limit):
+                if (3 * len(node.text) < limit or self.weigh(node)[0] <= limit) and node.query_selector(HEART) is None:
                     node.remove()
 
-    def best(self) -> Any:
-        """No element is worth more than its prose, so most of the tree need not be visited."""
-        best, record = self.body, self.weigh(self.body)[1]
-        waiting = [self.body]
+    def best(self) -> tuple[Any, float]:
+        """The main element and its prose. None is worth more than its prose, so most of the tree is not visited."""
+        best, (its_prose, record) = self.body, self.weigh(self.body)
+        waiting = [(self.body.first_element_child, its_prose)]  # an element, and the prose left for it and its siblings
         while waiting:
-            for child in waiting.pop().children.values():
-                bar = max(record * NEARLY_ALL, 1)
-                if 3 * len(child.text) < bar:
-                    continue
+            child, left = waiting.pop()
+            while child is not None and left >= (bar := max(record * NEARLY_ALL, ARTICLE / 2)):
                 prose, net = self.weigh(child)
-                if net >= bar and (net > record or best.contains(child)) and child.tag != "p":
-                    best, record = child, max(net, record)
+                left -= prose
+                if net >= bar and child.tag != "p" and (net > record or best.contains(child)):
+                    best, its_prose, record = child, prose, max(net, record)
                 if prose >= bar:
-                    waiting.append(child)
-        return best
+                    waiting.append((child.first_element_child, prose))
+                child = child.next_element_sibling
+        return best, its_prose
 
 
 def _worth(line: str) -> float:
+    """Zero only for a blank line."""
     line = " ".join(line.split())
     own = _LINK.sub("", line) if _OPEN in line else line
     size = len(own.encode())
     linked = len(line.encode()) - size
-    if linked > 2 * size or (size < PARAGRAPH * 3 and own.rstrip().endswith(_TEASER_ENDS)):
+    if linked > 2 * size:
         return -LINK_COST * linked
-    if size >= PARAGRAPH or (size >= SENTENCE and _PUNCTUATION.search(own)):
-        return size
-    return size / 10
-
-
-def _without_menus(lines: list[str]) -> list[str]:
-    kept: list[str] = []
-    for linked, group in groupby(lines, lambda line: _OPEN in line and _worth(line) < 0):
-        run = list(group)
-        kept += run if not linked or len(run) < MENU_LINES else []
-    return kept
+    if size < TEASER and own.rstrip().endswith(_TRAILING_OFF):
+        return 1
+    return size if size >= PARAGRAPH or (size >= SENTENCE and _PUNCTUATION.search(own)) else size / 10
 
 
 def _select(node: Any, selector: str) -> list[Any]:
     return list(node.query_selector_all(selector).values())  # iterating the collection itself repeats the query
-
-
-def _lines(node: Any) -> list[str]:
-    return [line for line in node.inner_text.split("\n") if _plain(line)]
 
 
 def _plain(line: str) -> str:

@@ -72,7 +72,7 @@ def _sources(path: Path, passed: Counter[str]) -> Iterator[Source]:
 def _source(record: Any, url: str, passed: Counter[str]) -> Source | None:
     size = record.content_length
     block = record.reader.read(min(size, MOST_DOCUMENT_BYTES)) if size else b""
-    if "Content-Length" not in record.headers or len(block) + record.consume() < size:
+    if not record.headers.get("Content-Length") or len(block) + record.consume() < size:
         raise EOFError("the record ends early")
     if record.record_type not in (fastwarc.response, fastwarc.resource, fastwarc.conversion):
         return None
