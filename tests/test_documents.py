@@ -120,7 +120,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_from_a_script_with_no_main_gu
         "bomb.html.gz": (bomb * 100, "larger than"),
         "bomb.docx": (word_with(" " * MOST_EXPANDED_BYTES), "expands to more than"),
         "body.warc": (response("http://a.example/", bomb, headers="Content-Encoding: gzip\r\n"), "larger than"),
-        "bomb.warc.gz": (gzip.compress(b"WARC/1.0\r\nContent-Length: 99999999999\r\n\r\n") + bomb, "times its own"),
+        "bomb.warc.gz": (gzip.compress(b"WARC/1.0\r\nContent-Length: 99999999999\r\n\r\n") + bomb, "times its size"),
         "bomb.mrc.gz": (bomb * 100, "no record ends within"),
         "deep enough.html": ("<div>" * (MOST_NESTING - 5) + STORY[0] * 9, "[]"),
     }
@@ -158,7 +158,7 @@ def test_a_worker_that_dies_is_replaced(job):
 
 def test_workers_do_not_import_numba_and_leave_when_idle(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "IDLE_SECONDS", 0.3)
-    only_row(tmp_path, "a.html", "<p>x")
+    assert only_row(tmp_path, "a.html", "<p>x")["text"] == "x"
     assert workers.call(eval, "{'numba', 'resiliparse'} & set(__import__('sys').modules)") == {"resiliparse"}
     process = workers._idle[-1].process
     deadline = time.monotonic() + 10

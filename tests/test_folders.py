@@ -105,17 +105,21 @@ def test_a_folder_of_tables_is_one_corpus(tmp_path):
     assert cells(rows_of(lay_out(tmp_path, files | {"README.txt": "x"})), "text", "label") == [("甲", "a"), ("乙", "b")]
 
 
-def test_a_class_folder_labels_only_tables_without_labels(tmp_path):
-    files = {"a/1.jsonl": '{"text": "甲"}\n', "a/2.jsonl": '{"text": "乙"}\n', "b/3.csv": "text,label\n丙,own\n"}
-    assert cells(rows_of(lay_out(tmp_path, files)), "text", "label") == [("甲", "a"), ("乙", "a"), ("丙", "own")]
+def test_a_class_folder_labels_the_tables_in_it(tmp_path):
+    files = {"a/1.jsonl": '{"text": "甲"}\n', "a/2.jsonl": '{"text": "乙"}\n', "b/1.jsonl": '{"text": "丙"}\n'}
+    model = fenlei.train(lay_out(tmp_path, files))
+    assert model.predict(["乙", "丙"]).predicted == ["a", "b"]
+    assert [part.files for part in folder.parts(tmp_path, Reading(), ())] == [[tmp_path / name] for name in files]
 
 
 def test_text_files_at_the_top_are_classes_in_training_and_documents_later(tmp_path):
     lay_out(tmp_path, {"pos.txt": "房间很干净\n服务非常好\n早餐很丰富\n", "neg.txt": "隔音太差了\n空调是坏的\n"})
     model = fenlei.train(tmp_path)
     assert (model.classes, model.summary["rows"]) == (("neg", "pos"), 5)
-    assert "each line" in " ".join(model.summary["notes"])
+    assert "Each line" in " ".join(model.summary["notes"])
     assert [answer.id for answer in model.predict(tmp_path)] == ["neg.txt", "pos.txt"]
+    assert "by the line" in notes_of(tmp_path, model.encoder.columns.names)
+    assert model.predict(tmp_path, label="file name").predicted == ["neg"] * 2 + ["pos"] * 3
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from fenlei.core.errors import InputError
 from fenlei.core.options import Reading
 from fenlei.core.predictions import ACCEPTED, REVIEW, Predictions
 from fenlei.core.writing import Writing
-from fenlei.formats import marc_entries
+from fenlei.formats import streams
 
 CN, US = "00000nam0 2200000   450 ", "00000nam  2200000   4500"
 
@@ -95,7 +95,7 @@ def test_marc21_columns_hold_no_call_numbers(tmp_path):
 
 
 def test_the_label_is_the_first_scheme_that_the_file_has(tmp_path, monkeypatch):
-    monkeypatch.setattr(marc_entries, "BATCH_BYTES", 100)
+    monkeypatch.setattr(streams, "BATCH_BYTES", 100)
     lay_out(tmp_path, {"a.mrc": iso(*NEW) * 3 + iso("200 1 $a书", "676   $a895", "680   $aPL")})
     assert all(batch.roles == {"text": "text", "ddc": "label"} for batch in formats.read(tmp_path / "a.mrc", Reading()))
 
@@ -107,7 +107,7 @@ def test_batches_may_end_anywhere(tmp_path, monkeypatch, form):
     assert [row["id"] for row in whole] == ["b1", "b2", "b1"]
     assert read(tmp_path, gzip.compress(content), "in.mrc.gz") == whole
     for size in range(1, 120, 3):
-        monkeypatch.setattr(marc_entries, "BATCH_BYTES", size)
+        monkeypatch.setattr(streams, "BATCH_BYTES", size)
         assert read(tmp_path, content) == whole
 
 

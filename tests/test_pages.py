@@ -6,11 +6,15 @@ from collections import Counter
 import pytest
 from documents import STORY, lay_out, rows_of
 
-from fenlei.formats.pages import page_text
+from fenlei.formats import pages
 
 ARTICLE = "".join(f"<p>{paragraph}</p>" for paragraph in STORY)
 LINKS = "".join(f'<li><a href="/{number}">别处的第{number}条新闻，与本文没有关系</a></li>' for number in range(12))
 CHATTER = "这是别人留下的闲话，说的是另一回事，不应当算作正文。"
+
+
+def page_text(html):
+    return pages.page_text(pages.trimmed(html.encode()))
 
 
 @pytest.mark.parametrize(
@@ -72,12 +76,12 @@ def bigrams(text):
 def test_saved_pages(shared, tmp_path):
     with tarfile.open(shared / "pages.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
-    pages = {row["name"]: row["text"] for row in rows_of(tmp_path, ["text"]) if row["name"].endswith(".html")}
-    assert len(pages) == 22
-    assert all(re.search("[的の]", text) and "\ufffd" not in text for text in pages.values())
+    texts = {row["name"]: row["text"] for row in rows_of(tmp_path, ["text"]) if row["name"].endswith(".html")}
+    assert len(texts) == 22
+    assert all(re.search("[的の，]", text) and "\ufffd" not in text for text in texts.values())
     kept, precision = [], []
     for marked in tmp_path.rglob("*.expected.txt"):
-        ours = bigrams(pages[marked.relative_to(tmp_path).as_posix().replace(".expected.txt", ".html")])
+        ours = bigrams(texts[marked.relative_to(tmp_path).as_posix().replace(".expected.txt", ".html")])
         theirs = bigrams(marked.read_text("utf-8"))
         kept.append((ours & theirs).total() / theirs.total())
         precision.append((ours & theirs).total() / ours.total())

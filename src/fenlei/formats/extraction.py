@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -12,7 +12,7 @@ from fenlei.core.errors import InputError, optional, require
 from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
 from fenlei.engine.threads import stream
 from fenlei.formats import workers
-from fenlei.formats.decoding import decode
+from fenlei.formats.decoding import Transcoded
 
 KINDS = {
     **dict.fromkeys((".txt", ".text", ".md", ""), "text"),
@@ -108,7 +108,7 @@ def _document(source: Source, encoding: str | None) -> Document:
         return Document("", problem=f"it cannot be parsed: {error!r:.200}")
 
 
-def _content(source: Source) -> Any:
+def _content(source: Source) -> bytes:
     if isinstance(source.content, bytes):
         return source.content
     with open(source.content, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small file)
@@ -124,12 +124,10 @@ def _parse(kind: str, data: bytes, encoding: str | None) -> Document:
         from fenlei.formats.word import word_text
 
         return Document(word_text(data))
-    if not data:
-        return Document("")
     if kind == "page":
         from fenlei.formats.pages import page_text, trimmed
 
-        html, name = decode(trimmed(data), encoding, "the page")
-        return Document(page_text(html), name)
-    text, name = decode(data, encoding, "the file")
-    return Document(text.replace("\0", ""), name)
+        html = Transcoded([trimmed(data)], encoding, "the page")
+        return Document(page_text(b"".join(html)), html.name)
+    text = Transcoded([data], encoding, "the file")
+    return Document(b"".join(text).replace(b"\0", b"").decode(), text.name)

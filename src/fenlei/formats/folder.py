@@ -8,12 +8,11 @@ from pathlib import Path
 from posixpath import splitext
 from statistics import median
 
-from fenlei import formats
 from fenlei.core.cells import strings
 from fenlei.core.errors import listed, require
-from fenlei.core.headings import LABEL_NAMES, heading
 from fenlei.core.options import Reading
-from fenlei.core.records import BATCH_BYTES, Records
+from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
+from fenlei.formats import sources
 from fenlei.formats.extraction import KINDS, Source, extract, runs
 from fenlei.formats.registry import READERS
 from fenlei.formats.streams import suffix_of
@@ -31,7 +30,7 @@ class Documents:
     """A run of a folder's documents, which any process can read."""
 
     path: Path
-    sources: list[Source] = field(repr=False)
+    run: list[Source] = field(repr=False)
     first: int
     count: int
     origin: str
@@ -40,10 +39,10 @@ class Documents:
 
     @property
     def files(self) -> list[Path]:
-        return [Path(str(source.content)) for source in self.sources]
+        return [Path(str(source.content)) for source in self.run]
 
     def __iter__(self) -> Iterator[Records]:
-        for records in extract(self.sources, self.origin, self.encoding, self.first):
+        for records in extract(self.run, self.origin, self.encoding, self.first):
             labels = strings([name.rpartition("/")[0] for name in records.names or ()])
             yield replace(
                 records,
@@ -54,66 +53,71 @@ class Documents:
 
 
 @dataclass(frozen=True)
-class Tables:
-    """Tables that are read as if they had been named one by one. A class folder labels those that have no labels."""
+class Rows:
+    """A table in a folder, or a stretch of one. Its sub-folder is the class of rows that have no label."""
 
     path: Path
-    files: list[Path]
+    part: Iterable[Records]
     label: str
-    reading: Reading
-    expected: tuple[str, ...]
     notes: tuple[str, ...]
 
+    @property
+    def files(self) -> list[Path]:
+        return [self.path]
+
     def __iter__(self) -> Iterator[Records]:
-        for records in formats.read(self.files, self.reading, self.expected):
-            names = {*LABEL_NAMES, *map(heading, self.reading.label)}
-            labelled = "label" in records.roles.values() or names & set(map(heading, records.table.column_names))
-            table = records.table
-            if self.label and not labelled:
-                table = table.append_column("label", strings([self.label] * len(records)))
-            yield replace(records, table=table, notes=records.notes + self.notes)
+        for records in self.part:
+            yield replace(records, file_class=self.label or records.file_class, notes=records.notes + self.notes)
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
-    for part in _parts(path, reading, expected, float("inf")):
+    for part in _parts(path, reading, expected, apart=False):
         yield from part
 
 
 def parts(path: Path, reading: Reading, expected: Sequence[str]) -> Sequence[Iterable[Records]]:
     """The folder as units of work, which pickle and can be read more than once."""
-    return _parts(path, reading, expected, PART_BYTES)
+    return _parts(path, reading, expected, apart=True)
 
 
-def _parts(path: Path, reading: Reading, expected: Sequence[str], most: float) -> Sequence[Iterable[Records]]:
-    (origin,), root, found = legible([str(path)]), path.resolve(), walk(path)
-    documents, tables = _sort_out(found.files, found.passed)
-    notes = []
-    if tables and not _outweigh(documents, tables, origin):
-        found.passed["documents beside the tables"] = len(documents)
-    elif not expected and _are_classes(documents):
-        found.passed["tables beside the text files"], tables = len(tables), documents
-        notes.append(
-            f"{origin} has no sub-folders, so each line of its text files is taken as one row. "
-            "If each file is one document, put the files in a sub-folder for each class."
-        )
-    else:
-        found.passed["tables beside the documents"], tables = len(tables), []
-    passed = listed((f"{reason}: {count:,}" for reason, count in found.passed.items() if count), 12)
-    notes += [f"Passed over in {origin}, {passed}."] if passed else []
-    if tables:
-        files = [Path(file.path) for file in tables]
-        labels = [file.name.rpartition("/")[0] for file in tables]
-        groups = [([file], label) for file, label in zip(files, labels, strict=True)] if any(labels) else [(files, "")]
-        return [Tables(root, files, label, reading, tuple(expected), tuple(notes)) for files, label in groups]
-    require(
-        documents,
-        " ".join([f"{origin} holds nothing to read.", *notes, "Give a folder of .txt, .html, .pdf or .docx files."]),
-    )
+def _parts(path: Path, reading: Reading, expected: Sequence[str], apart: bool) -> Sequence[Iterable[Records]]:
+    (origin,) = legible([str(path)])
+    documents, tables, notes = _contents(path, origin, reading, expected)
+    several = len(tables) > 1
+    rows = []
+    for file in tables:
+        source = sources.Source(Path(file.path), reading, tuple(expected), several)
+        label = file.name.rpartition("/")[0] if set(reading.label) <= {FILE_NAME} else ""
+        rows += [Rows(source.path, part, label, notes) for part in (source.split() if apart else [source])]
     made: list[Documents] = []
-    for run in runs(map(_source, documents), most):
+    for run in runs(map(_source, documents), PART_BYTES if apart else float("inf")):
         first = made[-1].first + made[-1].count if made else 1
-        made.append(Documents(root, run, first, len(run), origin, reading.encoding, () if made else tuple(notes)))
-    return made
+        made.append(Documents(path.resolve(), run, first, len(run), origin, reading.encoding, () if made else notes))
+    return rows or made
+
+
+def _contents(
+    path: Path, origin: str, reading: Reading, expected: Sequence[str]
+) -> tuple[list[File], list[File], tuple[str, ...]]:
+    """Either the documents or the tables to read, and notes on the rest. Only training expects no columns."""
+    found, notes = walk(path), []
+    documents, tables = _sort_out(found.files, found.passed)
+    if FILE_NAME in reading.label or (not expected and _are_classes(documents, tables)):
+        tables = sorted(tables + [file for file in documents if _suffix(file) == ".txt"])
+        notes.append(
+            f"Each line of a text file in {origin} is a row. For whole files, make a sub-folder of each class."
+        )
+    elif tables and _outweigh(documents, tables, origin):
+        found.passed["tables beside the documents"], tables = len(tables), []
+    elif FILE_NAME in expected and _are_classes(documents, tables):
+        notes.append(f"Each file in {origin} is one document. To read them by the line, give --label '{FILE_NAME}'.")
+    if tables:
+        found.passed["documents beside the tables"], documents = len({*documents} - {*tables}), []
+    if passed := listed((f"{reason}: {count:,}" for reason, count in found.passed.items() if count), 12):
+        notes.append(f"Passed over in {origin}, {passed}.")
+    remedy = "Give a folder of tables, or of .txt, .html, .pdf or .docx files."
+    require(documents or tables, " ".join([f"{origin} holds nothing to read.", *notes, remedy]))
+    return documents, tables, tuple(notes)
 
 
 def _sort_out(files: list[File], passed: Counter[str]) -> tuple[list[File], list[File]]:
@@ -154,9 +158,13 @@ def _outweigh(documents: list[File], tables: list[File], origin: str) -> bool:
     return len(documents) > len(tables)
 
 
-def _are_classes(documents: list[File]) -> bool:
+def _are_classes(documents: list[File], tables: list[File]) -> bool:
     """Whether these are like pos.txt and neg.txt: no sub-folders, and no fewer lines to a file than there are files."""
-    if not documents or any("/" in file.name or _suffix(file) != ".txt" or file.problem for file in documents):
+    if (
+        tables
+        or not documents
+        or any("/" in file.name or _suffix(file) != ".txt" or file.problem for file in documents)
+    ):
         return False
     return median(map(_opening_lines, documents[:25])) >= len(documents)
 

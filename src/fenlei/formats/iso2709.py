@@ -14,12 +14,13 @@ MOST_RECORD_BYTES, MOST_FIELD_BYTES = 99_999, 9_999
 
 _PADDING = b"\r\n\t \0\x1a"  # exports put line ends, and sometimes more, between records
 _END = re.compile(b"\x1d[%s]*" % _PADDING)
+_BAD_CODE = re.compile(rb"\x1f[\x80-\xff]")
 
 logging.getLogger("pymarc").addHandler(logging.NullHandler())  # it logs each odd indicator, which is harmless here
 
 
-def entries(file: BinaryIO, source: str, encoding: str | None) -> Iterator[list[Entry]]:
-    for number, raws in enumerate(cut(file, _END, source)):
+def entries(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[list[Entry]]:
+    for number, raws in enumerate(cut(blocks, _END, source)):
         require(
             number or any(b"\x1e" in raw and _bare(raw)[:5].isdigit() for raw in raws),
             f"{source} is not a MARC file. Export the records as ISO 2709 or as MARCXML.",
@@ -52,6 +53,7 @@ def _fields(data: bytes) -> list[tuple[str, bytes]]:
     """Each field's tag and bytes. pymarc trusts the directory, and would read a wrong one as wrong text."""
     require(data.endswith(b"\x1d"), "it is cut off")
     require(int(data[:5]) == len(data), f"its leader says {int(data[:5]):,} bytes, but it has {len(data):,}")
+    require(not _BAD_CODE.search(data), "a subfield has no code")
     base, fields = int(data[12:17]), []
     for at in range(LEADER, base - 1, DIRECTORY_ENTRY):
         tag, start = data[at : at + 3].decode("latin-1"), base + int(data[at + 7 : at + 12])

@@ -1,8 +1,9 @@
 """Catalogue records in MARC 21 or CNMARC, as ISO 2709 or MARCXML, in and out."""
 
 import codecs
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,11 @@ from fenlei.core.errors import require
 from fenlei.core.options import Reading
 from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.records import Records
-from fenlei.core.writing import Writing
+from fenlei.core.writing import Results, Writing
 from fenlei.formats import iso2709, marcxml
 from fenlei.formats.marc_entries import Entry
 from fenlei.formats.marc_fields import SCHEMES, cells_of, suggestions
-from fenlei.formats.streams import opened
+from fenlei.formats.streams import chunks
 
 COLUMNS = ("id", "text", *SCHEMES)
 
@@ -40,18 +41,17 @@ def _with_roles(batches: list[Records], label: str | None) -> list[Records]:
 
 
 def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
-    with opened(path) as file:
-        opening = file.read(1024)
+    blocks = chunks(path)
+    opening = next(blocks, b"")
     require(
         not opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
         f"{path} is in UTF-16, which is not read for MARC. Export it again in UTF-8.",
     )
     form = marcxml if opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<") else iso2709
     first = 1
-    with opened(path) as file:
-        for entries in form.entries(file, str(path), encoding):
-            yield _records(entries, str(path), first)
-            first += len(entries)
+    for entries in form.entries(chain([opening], blocks), str(path), encoding):
+        yield _records(entries, str(path), first)
+        first += len(entries)
     require(first > 1, f"{path} holds no MARC records. Export them as ISO 2709 or as MARCXML.")
 
 
@@ -73,14 +73,12 @@ def _records(entries: list[Entry], source: str, first: int) -> Records:
     )
 
 
-def write(results: Iterable[tuple[Records, Predictions]], path: Path, suffix: str, writing: Writing) -> None:
+def write(results: Results, path: Path, suffix: str, writing: Writing) -> None:
     with path.open("wb") as file:
         (marcxml if suffix.endswith("xml") else iso2709).write(_changes(results, writing.scheme), file)
 
 
-def _changes(
-    results: Iterable[tuple[Records, Predictions]], scheme: str | None
-) -> Iterator[tuple[Entry, list[Any], str]]:
+def _changes(results: Results, scheme: str | None) -> Iterator[tuple[Entry, list[Any], str]]:
     for records, predictions in results:
         require(
             isinstance(records.original, list) and isinstance(records.original[0], Entry),

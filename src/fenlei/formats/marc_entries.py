@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, BinaryIO
+from typing import Any
 
 from fenlei.core.errors import InputError, require
-from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES
+from fenlei.core.records import MOST_DOCUMENT_BYTES
 from fenlei.formats.decoding import decode
 
 MARC8 = "MARC-8"
@@ -27,11 +28,11 @@ class Entry:
     problem: str | None = None
 
 
-def cut(file: BinaryIO, end: re.Pattern[bytes], source: str) -> Iterator[list[bytes]]:
+def cut(blocks: Iterator[bytes], end: re.Pattern[bytes], source: str) -> Iterator[list[bytes]]:
     """The file in batches of pieces, each up to a match of `end`. The last piece may lack one."""
-    rest, block = b"", file.read(BATCH_BYTES)
+    rest, block = b"", next(blocks, b"")
     while block:
-        data, block = rest + block, file.read(BATCH_BYTES)
+        data, block = rest + block, next(blocks, b"")
         stops = [0, *(match.end() for match in end.finditer(data) if 0 < match.end() < len(data))]
         stops += [] if block else [len(data)]
         rest = data[stops[-1] :]
@@ -60,22 +61,26 @@ def encodings_of(raws: Sequence[bytes], given: str | None) -> list[str | None]:
 
 
 def _own_encoding(raw: bytes) -> str | None:
-    declares_marc8 = raw.lstrip()[9:10] == b" " and raw.lstrip()[20:24] == b"4500"
+    declares_marc8 = raw[9:10] == b" " and raw[20:24] == b"4500"
     if declares_marc8 and b"\x1b" in raw:
         return MARC8
     if raw.isascii():
         return "ASCII"
     text = raw.decode(errors="replace")
     faults = text.count("\ufffd") - raw.count("\ufffd".encode())
-    if not faults or len(_WIDE.findall(text)) > 2 * faults:  # with a broken byte, it is a damaged record in UTF-8
+    if len(_WIDE.findall(text)) > 2 * faults:  # with a broken byte, it is a damaged record in UTF-8
         return "UTF-8"
-    return MARC8 if declares_marc8 and not _HAN_BYTES.search(raw) else None
+    if _HAN_BYTES.search(raw):
+        return None
+    return "UTF-8" if not faults else MARC8 if declares_marc8 else None
 
 
 def _together(texts: list[bytes]) -> list[str | None]:
-    """A broken byte spoils only its own record."""
-    try:
-        return [decode(b"\n".join(texts), None, "the records")[1]] * len(texts) if texts else []
-    except InputError:
-        half = len(texts) // 2
-        return _together(texts[:half]) + _together(texts[half:]) if half else [None]
+    """A broken byte spoils only its own record. It makes Chinese look like Western text, which admits any bytes."""
+    data = b"\n".join(texts)
+    with suppress(InputError):
+        name = decode(data, None, "the records")[1]
+        if "1252" not in name or not _HAN_BYTES.search(data):
+            return [name] * len(texts)
+    half = len(texts) // 2
+    return _together(texts[:half]) + _together(texts[half:]) if half else [None] * len(texts)

@@ -24,9 +24,9 @@ _NAMESPACES = re.compile(r"[<\s]([\w.-]{1,40}):[\w.-]")
 _FORBIDDEN = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def entries(file: BinaryIO, source: str, encoding: str | None) -> Iterator[list[Entry]]:
+def entries(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[list[Entry]]:
     head, last = None, b""
-    for raws in cut(file, _START, source):
+    for raws in cut(blocks, _START, source):
         if head is None:
             head = b"" if _START.match(raws[0]) else raws.pop(0)
         if raws:

@@ -63,7 +63,8 @@ def trimmed(data: bytes) -> bytes:
     return _DECLARATION.sub(b"", data[:HEAD_BYTES]) + data[HEAD_BYTES:]
 
 
-def page_text(html: str) -> str:
+def page_text(html: bytes) -> str:
+    """Of a page in UTF-8."""
     tree = HTMLTree.parse_from_bytes(_marked(html))
     title, body = _plain(tree.title or ""), tree.body
     if body is None:
@@ -80,9 +81,9 @@ def page_text(html: str) -> str:
     return "\n".join(filter(None, [title, *map(_plain, _Page(body).main_lines())]))
 
 
-def _marked(html: str) -> bytes:
+def _marked(html: bytes) -> bytes:
     """The source on one line, with its links bracketed."""
-    flat, end = b" ".join(html.encode().split()), f"</a>{_CLOSE}".encode()
+    flat, end = b" ".join(html.split()), f"</a>{_CLOSE}".encode()
     return _LINK_START.sub(f"{_OPEN}<a ".encode(), flat).replace(b"</a>", end).replace(b"</A>", end)
 
 
@@ -97,7 +98,9 @@ class _Page:
         if prose < ARTICLE:
             return self.body.inner_text.split("\n")
         kept: list[str] = []
-        for linked, group in groupby(filter(self.worth, main.inner_text.split("\n")), lambda line: self.worth(line) < 0):
+        for linked, group in groupby(
+            filter(self.worth, main.inner_text.split("\n")), lambda line: self.worth(line) < 0
+        ):
             run = list(group)
             kept += run if not linked or len(run) < MENU_LINES else []
         return kept

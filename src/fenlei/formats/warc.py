@@ -14,7 +14,7 @@ from fenlei.core.errors import listed, optional, require
 from fenlei.core.options import Reading
 from fenlei.core.records import MOST_DOCUMENT_BYTES, Records
 from fenlei.formats.extraction import TOO_LARGE, Source, extract
-from fenlei.formats.streams import opened
+from fenlei.formats.streams import COMPRESSIONS, check_expansion, opened
 
 fastwarc = optional("fastwarc.warc", "warc")
 
@@ -26,8 +26,6 @@ MEDIA = {
     "application/pdf": "pdf",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "word",
 }
-FREE_BYTES = 1 << 30  # any crawl may expand to this much
-MOST_EXPANSION = 100  # and beyond that, to this many times its size
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
@@ -44,8 +42,7 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
 
 
 def _sources(path: Path, passed: Counter[str]) -> Iterator[Source]:
-    room = max(FREE_BYTES, MOST_EXPANSION * path.stat().st_size)
-    name = None
+    name, expanded, packed = None, 0, path.stat().st_size
     # Only gzip's own read1 hands over all that precedes a cut before it raises.
     file: Any = gzip.open(path) if path.suffix.lower() == ".gz" else opened(path)  # noqa: SIM115
     with file:
@@ -53,12 +50,9 @@ def _sources(path: Path, passed: Counter[str]) -> Iterator[Source]:
             pipe = SimpleNamespace(read=file.read1, tell=lambda: 0)
             for number, record in enumerate(fastwarc.ArchiveIterator(pipe, parse_http=False, stream_detect=False), 1):
                 name = record.headers.get("WARC-Target-URI", f"record {number}").strip("<>")
-                room -= record.content_length
-                require(
-                    room >= 0,
-                    f"{path}, {name}: the crawl claims more than {MOST_EXPANSION} times its own size. "
-                    "If it is sound, unpack it first.",
-                )
+                expanded += record.content_length
+                if path.suffix.lower() in COMPRESSIONS:
+                    check_expansion(expanded, packed, str(path), "decompress it first")
                 if source := _source(record, name, passed):
                     yield source
                 name = f"after {name}"
