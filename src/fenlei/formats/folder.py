@@ -105,7 +105,7 @@ def _contents(
     if FILE_NAME in reading.label or (not expected and _are_classes(documents, tables)):
         tables = sorted(tables + [file for file in documents if _suffix(file) == ".txt"])
         notes.append(
-            f"Each line of a text file in {origin} is a row. For whole files, make a sub-folder of each class."
+            f"Each line of the text files in {origin} is a row. For whole files, use a sub-folder a class."
         )
     elif tables and _outweigh(documents, tables, origin):
         found.passed["tables beside the documents"], tables = len(tables), []
@@ -159,7 +159,7 @@ def _outweigh(documents: list[File], tables: list[File], origin: str) -> bool:
 
 
 def _are_classes(documents: list[File], tables: list[File]) -> bool:
-    """Whether these are like pos.txt and neg.txt: no sub-folders, and no fewer lines to a file than there are files."""
+    """Like pos.txt and neg.txt: no sub-folders, and no fewer lines to a file than there are files."""
     if (
         tables
         or not documents

@@ -1,0 +1,112 @@
+"""Saved web pages, and a folder of many small files."""
+
+import json
+import os
+import tarfile
+from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import mean
+
+import trafilatura
+from harness import RACE, Bench, Table, race
+
+from fenlei import formats
+from fenlei.core.options import Reading
+
+COPIES = 100
+FILES = 100_000
+
+PAGES_PEER = """
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+peers, folder, model, output = sys.argv[1:]
+sys.path.insert(0, peers)
+import text_peers, trafilatura
+def text_of(path):
+    return trafilatura.extract(path.read_bytes()) or ""
+with ProcessPoolExecutor(text_peers.CORES) as pool:
+    texts = list(pool.map(text_of, sorted(Path(folder).iterdir()), chunksize=16))
+Path(output).write_text("\\n".join(text_peers.PEERS["sklearn-rjieba"].predict(texts, model)))
+"""
+FOLDER_PEER = """
+import sys
+peers, folder, model = sys.argv[1:]
+sys.path.insert(0, peers)
+import text_peers
+from sklearn.datasets import load_files
+files = load_files(folder, encoding="utf-8")
+text_peers.PEERS["sklearn-rjieba"].train(files.data, files.target, model)
+"""
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    with tarfile.open(bench.data / "pages.tar.gz") as archive:
+        archive.extractall(bench.scratch / "saved", filter="data")
+    pages = sorted((bench.scratch / "saved").rglob("*.html"))
+    yield main_text(pages)
+    yield Table(
+        "Documents",
+        f"Whole processes on all cores. The pages are {COPIES} copies of {len(pages)} saved ones, and the small files "
+        "are reviews from `shopping`. fenlei detects each file's encoding; `load_files` is told it.",
+        RACE,
+        [classify_pages(bench, pages), train_on_small_files(bench)],
+    )
+
+
+def main_text(pages: list[Path]) -> Table:
+    marked = {page: page.with_suffix(".expected.txt") for page in pages if page.with_suffix(".expected.txt").exists()}
+    extractors = {
+        "fenlei": lambda page: next(formats.read(page, Reading())).table["text"][0].as_py(),
+        "trafilatura": lambda page: trafilatura.extract(page.read_bytes()) or "",
+    }
+    table = Table(
+        "Main text of web pages",
+        f"Character bigrams shared with the marked main text of {len(marked)} pages. fenlei's text includes the title.",
+        ("Extractor", "Kept, mean", "Kept, worst page", "Precision, mean"),
+    )
+    for name, extract in extractors.items():
+        pairs = [(bigrams(extract(page)), bigrams(text.read_text("utf-8"))) for page, text in marked.items()]
+        kept = [(found & wanted).total() / wanted.total() for found, wanted in pairs]
+        precision = mean((found & wanted).total() / max(found.total(), 1) for found, wanted in pairs)
+        table.rows.append((name, f"{mean(kept):.1%}", f"{min(kept):.1%}", f"{precision:.1%}"))
+    return table
+
+
+def bigrams(text: str) -> Counter[str]:
+    text = "".join(text.split())
+    return Counter(text[at : at + 2] for at in range(len(text) - 1))
+
+
+def classify_pages(bench: Bench, pages: list[Path]) -> tuple[str, ...]:
+    folder, ours, theirs = (bench.scratch / name for name in ("pages", "titles.fenlei", "titles.pickle"))
+    folder.mkdir()
+    for copy in range(COPIES):
+        for page in pages:
+            os.link(page, folder / f"{copy}-{page.name}")
+    titles, output = bench.unpacked("text/thucnews-titles/train.jsonl"), bench.scratch / "pages.jsonl"
+    bench.fenlei("train", titles, "-o", ours, repeats=1)
+    bench.python(bench.peers / "text_peers.py", "sklearn-rjieba", "train", titles, theirs, repeats=1)
+    return race(
+        f"Classify {COPIES * len(pages):,} web pages",
+        bench.fenlei("predict", ours, folder, "-o", output).seconds,
+        "trafilatura and sklearn-rjieba",
+        bench.python("-c", PAGES_PEER, bench.peers, folder, theirs, output, repeats=1).seconds,
+    )
+
+
+def train_on_small_files(bench: Bench) -> tuple[str, ...]:
+    folder, model = bench.scratch / "reviews", bench.scratch / "reviews.model"
+    rows = list(map(json.loads, bench.unpacked("text/shopping/train.jsonl").read_bytes().splitlines()))
+    for label in {row["label"] for row in rows}:
+        (folder / label).mkdir(parents=True)
+    for number, row in enumerate(islice(cycle(rows), FILES)):
+        (folder / row["label"] / f"{number}.txt").write_text(row["text"], "utf-8")
+    return race(
+        f"Train on {FILES:,} small files",
+        bench.fenlei("train", folder, "-o", model).seconds,
+        "load_files and sklearn-rjieba",
+        bench.python("-c", FOLDER_PEER, bench.peers, folder, model, repeats=1).seconds,
+    )
