@@ -104,9 +104,7 @@ def _contents(
     documents, tables = _sort_out(found.files, found.passed)
     if FILE_NAME in reading.label or (not expected and _are_classes(documents, tables)):
         tables = sorted(tables + [file for file in documents if _suffix(file) == ".txt"])
-        notes.append(
-            f"Each line of the text files in {origin} is a row. For whole files, use a sub-folder a class."
-        )
+        notes.append(f"Each line of the text files in {origin} is a row. For whole files, use a sub-folder a class.")
     elif tables and _outweigh(documents, tables, origin):
         found.passed["tables beside the documents"], tables = len(tables), []
     elif FILE_NAME in expected and _are_classes(documents, tables):

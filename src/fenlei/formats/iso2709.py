@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from fenlei.core.errors import InputError, require
 from fenlei.formats.marc_entries import MARC8, Entry, cut, encodings_of
-from fenlei.formats.marc_fields import MARC21, dialect_of, pymarc
+from fenlei.formats.marc_fields import MARC21, USED_TAGS, dialect_of, pymarc
 
 LEADER, DIRECTORY_ENTRY = 24, 12
 MOST_RECORD_BYTES, MOST_FIELD_BYTES = 99_999, 9_999
@@ -35,11 +35,11 @@ def _bare(raw: bytes) -> bytes:
 def _entry(raw: bytes, encoding: str | None) -> Entry:
     data = _bare(raw)
     try:
-        _fields(data)
+        fields = _fields(data)
         require(encoding, "its encoding cannot be told; name it with --encoding")
-        codec = "iso8859-1" if encoding == MARC8 else encoding  # pymarc's word for MARC-8
-        record = pymarc.Record(data[:9] + b" " + data[10:], file_encoding=codec, hide_utf8_warnings=True)
-        record.leader = pymarc.Leader(data[:LEADER].decode())
+        data.decode("latin-1" if encoding == MARC8 else str(encoding))
+        used = [at for at, (tag, content) in enumerate(fields) if tag in USED_TAGS or b"\x1f8" in content]
+        record = _parse(data, encoding, used)
     except InputError as error:
         return Entry(raw, encoding, None, problem=str(error))
     except UnicodeError:
@@ -47,6 +47,25 @@ def _entry(raw: bytes, encoding: str | None) -> Entry:
     except (ValueError, IndexError, pymarc.PymarcException):
         return Entry(raw, encoding, None, problem="its leader or directory cannot be read")
     return Entry(raw, encoding, None, record)
+
+
+def whole_record(entry: Entry) -> Any:
+    """An entry holds only the fields that are used, since pymarc takes most of the time of reading."""
+    data = _bare(entry.raw)
+    return _parse(data, entry.encoding, range(len(_fields(data))))
+
+
+def _parse(data: bytes, encoding: str | None, numbers: Iterable[int]) -> Any:
+    """Some of a record's fields, under a leader that declares no encoding, so that pymarc takes the one given."""
+    directory = b"".join(data[LEADER + DIRECTORY_ENTRY * at :][:DIRECTORY_ENTRY] for at in numbers)
+    leader = b"00000%s 22%05d%s" % (data[5:9], LEADER + len(directory) + 1, data[17:LEADER])
+    record = pymarc.Record(
+        leader + directory + data[int(data[12:17]) - 1 :] if directory else b"",
+        file_encoding="iso8859-1" if encoding == MARC8 else encoding,  # pymarc's word for MARC-8
+        hide_utf8_warnings=True,
+    )
+    record.leader = pymarc.Leader(data[:LEADER].decode("ascii"))
+    return record
 
 
 def _fields(data: bytes) -> list[tuple[str, bytes]]:
@@ -61,6 +80,7 @@ def _fields(data: bytes) -> list[tuple[str, bytes]]:
         if data.find(b"\x1e", start - 1) != start - 1 or data.find(b"\x1e", start) != stop:
             raise InputError(f"field {tag!r} is not where its directory says")
         fields.append((tag, data[start:stop]))
+    require(fields, "it is empty")
     return fields
 
 

@@ -35,6 +35,9 @@ CNMARC = Dialect(
     {"200": "aehi", "330": "a"} | dict.fromkeys(("600", "601", "602", "605", "606", "607", "610"), "abjxyz"),
     {"clc": NumberField("690"), "ddc": NumberField("676"), "lcc": NumberField("680")},
 )
+USED_TAGS = {"001", "008", "880"}.union(
+    *({*dialect.texts, *(place.tag for place in dialect.numbers.values())} for dialect in (MARC21, CNMARC))
+)
 
 
 def dialect_of(record: Any) -> Dialect:

@@ -8,7 +8,8 @@ from typing import Any, BinaryIO
 from xml.sax import SAXException
 from xml.sax.saxutils import escape
 
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError, require
+from fenlei.formats.iso2709 import whole_record
 from fenlei.formats.marc_entries import Entry, cut, encodings_of
 from fenlei.formats.marc_fields import MARC21, dialect_of, pymarc
 
@@ -70,13 +71,17 @@ def write(changes: Iterable[tuple[Entry, Sequence[Any], str]], file: BinaryIO) -
             f"{place} is damaged and cannot become MARCXML. Mend it, or write ISO 2709.",
         )
         kept = entry.head == head or not entry.record
-        raw = entry.raw.partition(closing)[0] if kept else _afresh(entry.record)
+        raw = entry.raw.partition(closing)[0] if kept else _afresh(entry, place)
         file.write(_amended(raw, added))
     file.write(closing + b"\n")
 
 
-def _afresh(record: Any) -> bytes:
+def _afresh(entry: Entry, place: str) -> bytes:
     """In ASCII with character references, which is right under any declaration."""
+    try:
+        record = whole_record(entry) if entry.head is None else entry.record
+    except ValueError:
+        raise InputError(f"{place} has a field that cannot become MARCXML. Mend it, or write ISO 2709.") from None
     if dialect_of(record) is MARC21:
         record.leader.coding_scheme = "a"
     return _FORBIDDEN.sub(b" ", pymarc.record_to_xml(record, namespace=True)) + b"\n"
