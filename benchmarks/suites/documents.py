@@ -50,9 +50,9 @@ def run(bench: Bench) -> Iterator[Table]:
     yield Table(
         "Documents",
         f"Whole processes on all cores. The pages are {COPIES} copies of {len(pages)} saved ones, and the small files "
-        "are reviews from `shopping`. fenlei detects each file's encoding; `load_files` is told it.",
+        "are reviews from `shopping`. `load_files` is always told the encoding.",
         RACE,
-        [classify_pages(bench, pages), train_on_small_files(bench)],
+        [classify_pages(bench, pages), *train_on_small_files(bench)],
     )
 
 
@@ -97,16 +97,14 @@ def classify_pages(bench: Bench, pages: list[Path]) -> tuple[str, ...]:
     )
 
 
-def train_on_small_files(bench: Bench) -> tuple[str, ...]:
+def train_on_small_files(bench: Bench) -> Iterator[tuple[str, ...]]:
     folder, model = bench.scratch / "reviews", bench.scratch / "reviews.model"
     rows = list(map(json.loads, bench.unpacked("text/shopping/train.jsonl").read_bytes().splitlines()))
     for label in {row["label"] for row in rows}:
         (folder / label).mkdir(parents=True)
     for number, row in enumerate(islice(cycle(rows), FILES)):
         (folder / row["label"] / f"{number}.txt").write_text(row["text"], "utf-8")
-    return race(
-        f"Train on {FILES:,} small files",
-        bench.fenlei("train", folder, "-o", model).seconds,
-        "load_files and sklearn-rjieba",
-        bench.python("-c", FOLDER_PEER, bench.peers, folder, model, repeats=1).seconds,
-    )
+    theirs = bench.python("-c", FOLDER_PEER, bench.peers, folder, model, repeats=1).seconds
+    for how, options in ("detecting each one's encoding", ()), ("told the encoding", ("--encoding", "utf-8")):
+        ours = bench.fenlei("train", folder, "-o", model, *options).seconds
+        yield race(f"Train on {FILES:,} small files, {how}", ours, "load_files and sklearn-rjieba", theirs)

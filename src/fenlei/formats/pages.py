@@ -44,7 +44,8 @@ CARDS = "a[href]:has(div,p,li,br,h1,h2,h3,h4,h5,h6)"
 
 # Links are bracketed in the source with two non-characters, so that a node's text shows them without a walk.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
-_LINK_START = re.compile(rb"<[aA] (?=[^<>]*?(?:href|HREF))")
+_LINK_START = re.compile(rb"<[aA] (?=href|[^<>]*(?:href|HREF))")
+_LINK_END = re.compile(rb"</[aA]>")
 _LINK = re.compile(f"{_OPEN}[^{_OPEN}{_CLOSE}]{{0,300}}{_CLOSE}")
 _PUNCTUATION = re.compile(r"[，。；！？、]|[,.;!?](?![0-9A-Za-z])")
 _DECLARATION = re.compile(rb"<(?:meta\b[^<>]*charset|\?xml)[^<>]*>", re.IGNORECASE)
@@ -52,14 +53,17 @@ _TRAILING_OFF = ("...", "…", "[…]", "[...]")
 
 
 def trimmed(data: bytes) -> bytes:
-    """A page before it is decoded: without its scripts and styles, which are half of most pages, and without what
-    it says of its own encoding, which is often false and which a detector would believe.
+    """A page before it is decoded, without the scripts, styles and indentation that are most of its bytes.
+
+    What it says of its own encoding goes too: that is often false, and a detector would believe it.
     """
-    for name in (b"script", b"style"):
-        start, end = b"<" + name, b"</%s>" % name
+    if b"\0" in data[:64]:  # UTF-16, in which a byte is not a character
+        return data
+    for start, end in (b"<script", b"</script>"), (b"<style", b"</style>"):
         *pieces, rest = data.split(end)
         cuts = (piece.rpartition(start) for piece in pieces)
-        data = end.join([*(before + start + b">" if found else after for before, found, after in cuts), rest])
+        data = end.join([*(before if found else after for before, found, after in cuts), rest])  # stray ends are ignored
+    data = b" ".join(data.split())
     return _DECLARATION.sub(b"", data[:HEAD_BYTES]) + data[HEAD_BYTES:]
 
 
@@ -83,8 +87,8 @@ def page_text(html: bytes) -> str:
 
 def _marked(html: bytes) -> bytes:
     """The source on one line, with its links bracketed."""
-    flat, end = b" ".join(html.split()), f"</a>{_CLOSE}".encode()
-    return _LINK_START.sub(f"{_OPEN}<a ".encode(), flat).replace(b"</a>", end).replace(b"</A>", end)
+    opened = _LINK_START.sub(f"{_OPEN}<a ".encode(), html.replace(b"\n", b" ").replace(b"\r", b" "))
+    return _LINK_END.sub(f"</a>{_CLOSE}".encode(), opened)
 
 
 class _Page:
@@ -118,11 +122,17 @@ class _Page:
 
     def remove(self, selector: str, most: float) -> None:
         """Names mislead, as in `<div class="with-sidebar">`, so whatever holds over `most` of the prose stays."""
-        if nodes := _select(self.body, selector):
-            limit = max(most * self.weigh(self.body)[0], ARTICLE)
-            for node in nodes:
-                if (3 * len(node.text) < limit or self.weigh(node)[0] <= limit) and node.query_selector(HEART) is None:
-                    node.remove()
+        large = []
+        for node in _select(self.body, selector):
+            prose = self.weigh(node)[0] if 3 * len(node.text) > ARTICLE else 0
+            if prose > ARTICLE:
+                large.append((node, prose))
+            elif node.query_selector(HEART) is None:
+                node.remove()
+        limit = most * self.weigh(self.body)[0] if large else 0
+        for node, prose in large:
+            if prose <= limit and node.query_selector(HEART) is None:
+                node.remove()
 
     def best(self) -> tuple[Any, float]:
         """The main element and its prose. None is worth more than its prose, so most of the tree is not visited."""
