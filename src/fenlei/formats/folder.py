@@ -22,7 +22,7 @@ PART_BYTES = 8 * BATCH_BYTES
 
 # Documents that would be missed if they were passed over like pictures, and what to save them as.
 UNREAD_KINDS = dict.fromkeys((".doc", ".wps", ".rtf", ".odt"), ".docx") | dict.fromkeys((".mht", ".mhtml"), ".html")
-_ABOUT = re.compile(r"(readme|licen[cs]e|copying|说明)(\.\w+)?", re.IGNORECASE)
+_ABOUT = re.compile(r"(readme|licen[cs]e|copying)(\.txt|\.md)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

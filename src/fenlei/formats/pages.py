@@ -62,7 +62,9 @@ def trimmed(data: bytes) -> bytes:
     for start, end in (b"<script", b"</script>"), (b"<style", b"</style>"):
         *pieces, rest = data.split(end)
         cuts = (piece.rpartition(start) for piece in pieces)
-        data = end.join([*(before if found else after for before, found, after in cuts), rest])  # stray ends are ignored
+        data = end.join(
+            [*(before if found else after for before, found, after in cuts), rest]
+        )  # stray ends are ignored
     data = b" ".join(data.split())
     return _DECLARATION.sub(b"", data[:HEAD_BYTES]) + data[HEAD_BYTES:]
 
@@ -153,7 +155,7 @@ class _Page:
 
 def _worth(line: str) -> float:
     """Zero only for a blank line."""
-    line = " ".join(line.split())
+    line = line.strip()
     own = _LINK.sub("", line) if _OPEN in line else line
     size = len(own.encode())
     linked = len(line.encode()) - size
