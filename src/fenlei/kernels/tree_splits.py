@@ -170,6 +170,7 @@ def survey(
             terms = 0.0
             for count in known:
                 terms += _term(count, gini, logs)
+        found[noted, RATIO] = 0
         best, threshold, sizes, penalty, least = np.inf, 0.0, 0.0, 0.0, min_leaf - TINY
         if nominal[column] and gini:
             best = two_ways(entries[start:stop], labels, weights, len(counts), least)[0]
@@ -192,6 +193,8 @@ def survey(
                     beyond = cut + 1 if rising else cut - 1
                     inner = values[entries[beyond] >> HALF] if low <= beyond < high else 0.0
                     threshold = _halfway(values[entries[cut] >> HALF], inner)
+                    far = entries[beyond] >> HALF if low <= beyond < high else positives[column] - (not rising)
+                    found[noted, RATIO] = abs((entries[cut] >> HALF) - far)
                     best, sizes = cost, _term(size, gini, logs) + _term(total - size, gini, logs)
             penalty = log2(float(cuts)) if c45 and cuts else 0.0  # the cost of naming one of them (Quinlan 1996)
         merit = (_impurity(total, terms, gini, logs) - best - penalty) / weight
@@ -226,6 +229,7 @@ def choose(found: Floats, entries: Ints, bins: Bins, rules: Rules) -> int:
     floor, field, best, margin = (total / count - NEAR_AVERAGE, RATIO, 0.0, TINY) if c45 else (0.0, MERIT, -1.0, TIE)
     chosen = -1
     for at in range(len(found)):
-        if found[at, MERIT] >= 0 and found[at, MERIT] >= floor and found[at, field] > best + margin:
+        wider = rules.criterion == GINI and chosen >= 0 and found[at, RATIO] > found[chosen, RATIO]
+        if found[at, MERIT] >= 0 and found[at, MERIT] >= floor and found[at, field] > best + (-margin if wider else margin):
             chosen, best = at, found[at, field]
     return chosen

@@ -9,6 +9,7 @@ from fenlei.core.features import Features
 from fenlei.kernels.compiler import kernel
 from fenlei.kernels.tree_nodes import seek
 
+BLOCK = 256
 STEP = np.dtype([("column", np.int32), ("first", np.int32), ("threshold", np.float64)])  # a column of -1 is a leaf
 
 
@@ -50,6 +51,34 @@ class Routes(NamedTuple):
 
 
 @kernel
+def _through_numbers(steps: Array, cells: Cells, stops: Ints) -> None:
+    """Take rows from the roots as far as known numbers lead.
+
+    A block of rows moves a level at a time, with no branch to guess, so the processor waits for many nodes at once.
+    """
+    numbers, row_step, column_step, first_category = cells.numbers, cells.row_step, cells.column_step, cells.first_category
+    moving = np.empty(BLOCK, np.int32)
+    for root in range(stops.shape[1]):
+        for start in range(0, len(stops), BLOCK):
+            count = BLOCK if start + BLOCK < len(stops) else len(stops) - start
+            for at in range(count):
+                moving[at], stops[start + at, root] = start + at, root
+            while count and first_category:
+                kept = 0
+                for at in range(count):
+                    row = np.uint32(moving[at])
+                    node = np.uint32(stops[row, root])
+                    step = steps[node]
+                    numeric = (step.column >= 0) & (step.column < first_category)
+                    value = numbers[np.uint64(row * row_step + step.column * numeric * column_step)]
+                    moves = numeric & (value == value)
+                    stops[row, root] = node + moves * (step.first + (value > step.threshold) - node)
+                    moving[np.uint32(kept)] = row
+                    kept += moves
+                count = kept
+
+
+@kernel
 def walk(routes: Routes, cells: Cells, smoothed: bool, terms: Floats, out: Floats, stops: Ints) -> None:
     """Add to `out` (rows x trees x classes) the shares of the nodes where the rows stop.
 
@@ -59,11 +88,12 @@ def walk(routes: Routes, cells: Cells, smoothed: bool, terms: Floats, out: Float
     steps, widths, fractions, bounds, codes, targets, many_way, shares = routes
     numbers, row_step, column_step, categories, (starts, ends, indices, values), first_category, first_term = cells
     waiting, parts = np.empty(len(steps), np.int32), np.empty(len(steps), np.float64)
+    _through_numbers(steps, cells, stops)
     for row in range(len(out)):
         for at in range(starts[row], ends[row]):
             terms[indices[at]] = values[at]
         for root in range(out.shape[1]):
-            waiting[0], parts[0], count, most = root, 1.0, 1, -1.0
+            waiting[0], parts[0], count, most = stops[row, root], 1.0, 1, -1.0
             while count:
                 count -= 1
                 node, part, missing = np.int64(waiting[count]), parts[count], False
