@@ -11,10 +11,13 @@ import pyarrow as pa
 from fenlei.core.arrays import Floats, Ints, Keys, scramble
 from fenlei.core.cells import distinct
 from fenlei.core.features import Examples
+from fenlei.core.headings import heading
 from fenlei.core.protocols import Shards
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored
 from fenlei.features.columns import Columns, column
+from fenlei.features.dates import read_dates
+from fenlei.features.kinds import holds_dates
 from fenlei.features.numbers import read_numbers
 
 UNKNOWN = ("", "?")
@@ -33,7 +36,8 @@ class Attributes:
     def read(cls, records: Records, columns: Columns, decimal: str | None) -> "Attributes":
         numbers = np.empty((len(columns.numbers), len(records)))
         for at, name in enumerate(columns.numbers):
-            numbers[at] = read_numbers(column(records, name), partial(records.place, column=name), decimal)
+            cells, place = column(records, name), partial(records.place, column=name)
+            numbers[at] = read_dates(cells, place) if holds_dates(cells) else read_numbers(cells, place, decimal)
         codes, values, declared = np.empty((len(columns.categories), len(records)), np.int32), [], []
         for at, name in enumerate(columns.categories):
             cells = column(records, name)
@@ -76,11 +80,25 @@ class Categories(Stored, tag="categories"):
     def _codes(self) -> list[dict[str, int]]:
         return [{value: code for code, value in enumerate(values)} for values in self.values]
 
+    @cached_property
+    def _loose_codes(self) -> list[dict[str, int]]:
+        """-1 where two values look alike."""
+        found: list[dict[str, int]] = [{} for _ in self.values]
+        for codes, values in zip(found, self.values, strict=True):
+            for code, key in enumerate(map(_loosely, values)):
+                codes[key] = -1 if key in codes else code
+        return found
+
+    def _code(self, at: int, value: str) -> int:
+        if value in UNKNOWN or value in self._codes[at]:
+            return self._codes[at].get(value, -1)
+        return self._loose_codes[at].get(_loosely(value), -1)
+
     def encode(self, batch: Attributes) -> Ints:
         """-1 where a value is missing or was never seen."""
         encoded = np.empty(batch.codes.shape, np.int32)
-        for at, (known, values) in enumerate(zip(self._codes, batch.values, strict=True)):
-            encoded[:, at] = np.array([known.get(value, -1) for value in values] + [-1])[batch.codes[:, at]]
+        for at, values in enumerate(batch.values):
+            encoded[:, at] = np.array([self._code(at, value) for value in values] + [-1])[batch.codes[:, at]]
         return encoded
 
     def unseen(self, batch: Attributes, encoded: Ints, names: Sequence[str]) -> dict[int, str]:
@@ -91,6 +109,11 @@ class Categories(Stored, tag="categories"):
             for row in np.flatnonzero(given & (encoded[:, at] < 0)).tolist():
                 remarks.setdefault(row, []).append(f"{names[at]} = {values[batch.codes[row, at]]}")
         return {row: f"not seen in training: {', '.join(found)}" for row, found in remarks.items()}
+
+
+def _loosely(value: str) -> str:
+    """Programs write one value as True, TRUE or true, and as 3 or 3.0."""
+    return heading(value).removesuffix(".0")
 
 
 def category_counts(shards: Shards[Examples]) -> list[Ints]:

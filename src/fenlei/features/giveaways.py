@@ -2,43 +2,59 @@
 
 import numpy as np
 
-from fenlei.core.arrays import Floats
+from fenlei.core.arrays import Floats, Ints
 from fenlei.core.features import Examples
 from fenlei.core.protocols import Shards
 from fenlei.features.attributes import category_counts
 from fenlei.features.columns import Columns
+from fenlei.kernels.sparse import column_counts
 
 FEWEST_ROWS = 12
-PURITY = 0.995
+SLIPS = 0.01  # as a share of the rows outside the commonest class, so that a rare class does not flatter every column
 ROWS_A_VALUE = 3  # with fewer, values are pure by chance
 
 
 def giveaways(shards: Shards[Examples], columns: Columns) -> list[str]:
+    """A gap counts as a value of its own: that a cell was filled in at all can be what tells."""
     if not columns.attributes or (rows := shards.sum(len)) < FEWEST_ROWS:
         return []
-    names = [
-        name
-        for name, table in zip(columns.categories, category_counts(shards), strict=True)
-        if table.max(axis=1).sum() >= PURITY * max(rows, table.sum()) and rows >= ROWS_A_VALUE * len(table)
-    ]
-    for name, (lows, negated_highs) in zip(columns.numbers, np.fmin.reduce(list(shards.each(_ranges))), strict=True):
-        order = np.argsort(lows)
-        if (-negated_highs[order][:-1] < lows[order][1:]).all():
+    sizes = shards.sum(lambda examples: column_counts(examples.labels))
+    if sizes.sum() != rows:
+        return []
+
+    def tells(table: Ints) -> bool:
+        """Of a table of values x classes."""
+        table = np.vstack([table, sizes - table.sum(axis=0)])
+        wrong, values = rows - table.max(axis=1).sum(), table.any(axis=1).sum()
+        return bool(wrong <= SLIPS * (rows - sizes.max()) and rows >= ROWS_A_VALUE * values)
+
+    names = [name for name, table in zip(columns.categories, category_counts(shards), strict=True) if tells(table)]
+    counts, lows, highs = np.stack(list(shards.each(_ranges)), axis=1)
+    for name, *ranges in zip(columns.numbers, counts.sum(axis=0), lows.min(axis=0), highs.max(axis=0), strict=True):
+        if tells(_by_range(*ranges)):
             names.append(name)
     return [
-        f"Column {name!r} alone gives every row's class. If it is not known beforehand, drop it with --ignore."
+        f"Column {name!r} alone gives the class away. If it is not known beforehand, drop it with --ignore."
         for name in names
     ]
 
 
+def _by_range(counts: Floats, lows: Floats, highs: Floats) -> Floats:
+    """Stretches of a number x classes, where classes whose ranges overlap share a stretch."""
+    order = np.argsort(lows)
+    stretches = np.cumsum(np.append(0, np.maximum.accumulate(highs[order])[:-1] < lows[order][1:]))
+    table = np.zeros((stretches[-1] + 1, len(counts)))
+    table[stretches, order] = counts[order]
+    return table
+
+
 def _ranges(examples: Examples) -> Floats:
-    """Numbers x (least, negated greatest) x classes."""
+    """(How many are known, the least, the greatest) x numbers x classes."""
     classes, numbers = examples.labels.first(), examples.features.numbers
-    ranges = np.empty((numbers.shape[1], 2, examples.labels.width))
-    for label in range(examples.labels.width):
-        own = numbers[classes == label]
-        ranges[:, 0, label], ranges[:, 1, label] = (
-            np.fmin.reduce(own, initial=np.nan),
-            -np.fmax.reduce(own, initial=np.nan),
-        )
+    ranges = np.empty((3, numbers.shape[1], examples.labels.width))
+    order = np.argsort(classes, kind="stable")
+    for label, rows in enumerate(np.split(order, np.cumsum(column_counts(examples.labels))[:-1])):
+        own = numbers[rows]
+        lows, highs = np.fmin.reduce(own, initial=np.inf), np.fmax.reduce(own, initial=-np.inf)
+        ranges[:, :, label] = len(own) - np.isnan(own).sum(axis=0), lows, highs
     return ranges

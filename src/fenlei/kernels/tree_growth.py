@@ -19,7 +19,7 @@ from fenlei.kernels.tree_nodes import (
     enlarged,
     weight_and_errors,
 )
-from fenlei.kernels.tree_splits import CUT, END, GINI, RATIO, START, Rules, choose, survey, two_ways
+from fenlei.kernels.tree_splits import CUT, END, GAP, GINI, START, Rules, choose, survey, two_ways
 
 # A node to grow: its number, its depth, its rows and their weights, how many entries it has, those entries, and as
 # much spare room. An entry names its row by its place among the node's rows.
@@ -34,7 +34,7 @@ def grow(
     children with `large` rows or more, which are left for other threads. `lengths` are the rows' numbers of entries.
     """
     nodes, subsets = np.zeros((64, COUNTS + classes), np.float64), np.zeros((64, 2), np.float64)
-    found = np.empty((len(bins.gaps), RATIO + 1), np.float64)
+    found = np.empty((len(bins.gaps), GAP + 1), np.float64)
     used, listed, stack, later = ZERO + 1, ZERO, [task], [task]
     later.pop()
     while len(stack):

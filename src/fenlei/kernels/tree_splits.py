@@ -16,7 +16,7 @@ from fenlei.kernels.tree_nodes import TINY, ZERO, seek
 from fenlei.kernels.tree_subsets import best_subset
 
 GAIN, GAIN_RATIO, GINI = range(3)
-START, END, CUT, MERIT, RATIO = range(5)  # what is noted of each column that can still be tested
+START, END, CUT, MERIT, RATIO, GAP = range(6)  # what is noted of each column that can still be tested
 TIE = 1e-9  # a row's share of a difference that is only rounding; of equal tests the first wins
 MOST_LEAST = 25  # C4.5 wants a tenth of the rows per class on each side of a threshold, but never more than this
 NEAR_AVERAGE = 1e-3
@@ -144,7 +144,8 @@ def survey(
 ) -> int:
     """Note each column's best test in `found`, leaving out columns that can never divide these rows again.
 
-    MERIT is the impurity removed for each row, or -1 if no test is allowed here. Returns how many were noted.
+    MERIT is the impurity removed for each row, or -1 if no test is allowed here. GAP is how many of the column's
+    values a threshold steps over. Returns how many columns were noted.
     """
     gini, c45, logs, min_leaf = rules.criterion == GINI, rules.criterion == GAIN_RATIO, rules.logs, rules.min_leaf
     values, columns, positives, gaps = bins
@@ -170,7 +171,7 @@ def survey(
             terms = 0.0
             for count in known:
                 terms += _term(count, gini, logs)
-        found[noted, RATIO] = 0
+        found[noted, GAP] = 0
         best, threshold, sizes, penalty, least = np.inf, 0.0, 0.0, 0.0, min_leaf - TINY
         if nominal[column] and gini:
             best = two_ways(entries[start:stop], labels, weights, len(counts), least)[0]
@@ -194,7 +195,7 @@ def survey(
                     inner = values[entries[beyond] >> HALF] if low <= beyond < high else 0.0
                     threshold = _halfway(values[entries[cut] >> HALF], inner)
                     far = entries[beyond] >> HALF if low <= beyond < high else positives[column] - (not rising)
-                    found[noted, RATIO] = abs((entries[cut] >> HALF) - far)
+                    found[noted, GAP] = abs((entries[cut] >> HALF) - far)
                     best, sizes = cost, _term(size, gini, logs) + _term(total - size, gini, logs)
             penalty = log2(float(cuts)) if c45 and cuts else 0.0  # the cost of naming one of them (Quinlan 1996)
         merit = (_impurity(total, terms, gini, logs) - best - penalty) / weight
@@ -219,7 +220,10 @@ def _halfway(one: float, other: float) -> float:
 
 @kernel
 def choose(found: Floats, entries: Ints, bins: Bins, rules: Rules) -> int:
-    """The noted column to test, or -1. C4.5 takes the best ratio among those of at least average gain."""
+    """The noted column to test, or -1. C4.5 takes the best ratio among those of at least average gain.
+
+    Small nodes often have several perfect tests. CART takes the one with the widest gap, which holds up best.
+    """
     c45, total, count = rules.criterion == GAIN_RATIO, 0.0, 0
     for at in range(len(found) if c45 else 0):
         if found[at, MERIT] >= 0 and not rules.crowded[bins.columns[entries[int(found[at, START])] >> HALF]]:
@@ -229,7 +233,7 @@ def choose(found: Floats, entries: Ints, bins: Bins, rules: Rules) -> int:
     floor, field, best, margin = (total / count - NEAR_AVERAGE, RATIO, 0.0, TINY) if c45 else (0.0, MERIT, -1.0, TIE)
     chosen = -1
     for at in range(len(found)):
-        wider = rules.criterion == GINI and chosen >= 0 and found[at, RATIO] > found[chosen, RATIO]
+        wider = rules.criterion == GINI and chosen >= 0 and found[at, GAP] > found[chosen, GAP]
         if found[at, MERIT] >= 0 and found[at, MERIT] >= floor and found[at, field] > best + (-margin if wider else margin):
             chosen, best = at, found[at, field]
     return chosen
