@@ -67,7 +67,8 @@ def test_every_split_is_the_best_of_all(algorithm, impurity, seed):
             best = max(slow.decrease(node.rows, test, impurity) for test in tests)
             assert slow.decrease(node.rows, node.test, impurity) == pytest.approx(best, abs=1e-6)
         else:
-            assert not tests or slow.errors(node.rows) < 1e-6
+            known = ([row for row in node.rows if row[0][column] is not None] for column, _ in tests)
+            assert all(slow.errors(rows) < 1e-6 for rows in known)
         waiting += node.children.values()
 
 
@@ -136,11 +137,14 @@ def test_the_same_trees_as_j48(shared, name, leaves, nodes, accuracy):
     path = shared / "tables" / f"{name}.arff"
     model = fenlei.train(path)
     assert (model.describe()["leaves"], model.describe()["nodes"]) == (leaves, nodes)
-    assert 100 * fenlei.evaluate(model, path).to_json()["accuracy"] == pytest.approx(accuracy, abs=0.005)
+    assert 100 * fenlei.evaluate(model, path)["accuracy"] == pytest.approx(accuracy, abs=0.005)
 
 
 def test_adult(shared):
-    model, test = fenlei.train(shared / "tables/adult-train.csv.gz", label="income"), shared / "tables/adult-test.csv.gz"
+    model, test = (
+        fenlei.train(shared / "tables/adult-train.csv.gz", label="income"),
+        shared / "tables/adult-test.csv.gz",
+    )
     truth = [line.rpartition(", ")[2] for line in gzip.decompress(test.read_bytes()).decode().splitlines()[1:] if line]
     assert np.mean(np.array(model.predict(test).predicted) != truth) <= 0.15
 
@@ -151,7 +155,7 @@ def test_sparse_and_dense_give_one_tree(algorithm):
     X = random.integers(-3, 6, (400, 12)) * (random.random((400, 12)) < 0.3) / 4
     y = (X @ random.normal(size=12) + random.normal(size=400) / 4) > 0
     dense, sparse = (TreeClassifier(algorithm).fit(form, y) for form in (X, csr_matrix(X)))
-    assert outline_of(dense) == outline_of(sparse)
+    assert repr(outline_of(dense)) == repr(outline_of(sparse)).replace('"', "")  # terms are named in quotes
     for tree, form in (sparse, csr_matrix(X)), (sparse, X), (dense, csr_matrix(X)), (dense, np.asfortranarray(X)):
         np.testing.assert_array_equal(tree.predict_proba(form), dense.predict_proba(X))
 
@@ -160,7 +164,7 @@ def test_sparse_terms_are_never_made_dense():
     X = sparse_random(50_000, 1_000_000, 2e-6, "csr", rng=np.random.default_rng(0)).tolil()
     y = np.arange(50_000) % 2
     X[y == 1, 77] = 1
-    assert outline_of(TreeClassifier().fit(X.tocsr(), y))[0]["attribute"] == "x77"
+    assert outline_of(TreeClassifier().fit(X.tocsr(), y))[0]["attribute"] == '"x77"'
 
 
 def test_values_that_differ_in_the_last_bit():
@@ -194,6 +198,11 @@ def test_a_category_with_100_000_values(algorithm):
     frame = pd.DataFrame({"v": pd.Series(values.astype(str)).mask(random.random(300_000) < 0.02)})
     tree = TreeClassifier(algorithm, prune=algorithm != "cart").fit(frame, labels)
     assert tree.score(frame, labels) > 0.97
+
+
+def test_values_that_tell_nothing_are_halved_and_not_peeled_off():
+    frame = pd.DataFrame({"v": (np.arange(4096) // 2).astype(str)})
+    assert TreeClassifier("cart", prune=False).fit(frame, np.arange(4096) % 2).describe()["tree_depth"] == 11
 
 
 @pytest.mark.parametrize(("algorithm", "run", "depth"), [("cart", 1, 3000), ("id3", 1, 3000), ("c45", 30, 1200)])
@@ -235,7 +244,7 @@ def test_a_tree_for_each_label(method, news):
 
 def test_reuters(shared):
     model = fenlei.train(shared / "text/reuters90/train.jsonl.gz", method="c45")
-    assert fenlei.evaluate(model, shared / "text/reuters90/test.jsonl.gz").to_json()["micro_f1"] >= 0.78
+    assert fenlei.evaluate(model, shared / "text/reuters90/test.jsonl.gz")["micro_f1"] >= 0.78
 
 
 @pytest.mark.parametrize("field", ["columns", "widths", "codes", "targets"])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fenlei.core.arrays import Floats, ratio
+from fenlei.core.arrays import Bools, Floats, ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features, Names
 from fenlei.core.protocols import Shards
@@ -13,6 +13,17 @@ from fenlei.core.stored import Stored, check_array
 from fenlei.kernels.sparse import add
 
 FARTHEST = 8  # standard deviations: one wild value must not drown a row's other columns
+LARGEST = 1e50
+
+
+def tame(numbers: Floats) -> Floats:
+    """Safe to square and add up. Some programs write the largest float for "no data"."""
+    return np.clip(numbers, -LARGEST, LARGEST)
+
+
+def varies(spreads: Floats, means: Floats) -> Bools:
+    """By more than the rounding of a constant's mean."""
+    return spreads > 1e-11 * np.abs(means) + 1 / LARGEST
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +46,10 @@ class Scaling(Stored, tag="scaling"):
         means = ratio(sums.sum(axis=0), counts.sum(axis=0))
         if angles:
             low, high = (np.where(counts.any(axis=0), end, 0) for end in (lows.min(axis=0), highs.max(axis=0)))
-            return cls(True, means, low, high - low)
-        squares = shards.sum(lambda examples: np.nansum((examples.features.numbers - means) ** 2, axis=0))
-        return cls(False, means, means, np.sqrt(ratio(squares, counts.sum(axis=0))))
+            return cls(True, means, low, (high - low) * varies(high - low, means))
+        squares = shards.sum(lambda examples: np.nansum((tame(examples.features.numbers) - means) ** 2, axis=0))
+        deviations = np.sqrt(ratio(squares, counts.sum(axis=0)))
+        return cls(False, means, means, deviations * varies(deviations, means))
 
     def width(self, levels: tuple[int, ...]) -> int:
         return len(self.means) * (1 + self.angles) + sum(levels)
@@ -50,8 +62,8 @@ class Scaling(Stored, tag="scaling"):
 
     def apply(self, features: Features) -> Features:
         """The attributes become further terms, which together weigh about as much as a text."""
-        numbers = np.where(np.isnan(features.numbers), self.means, features.numbers)
-        numbers = (numbers - self.origins) * ratio(np.ones(1), self.spreads)
+        numbers = np.where(np.isnan(features.numbers), self.means, tame(features.numbers))
+        numbers = (numbers - self.origins) * ratio(self.spreads > 0, self.spreads)
         if self.angles:
             turns = np.clip(numbers, -0.5, 1.5) * (np.pi / 2)
             numbers = np.hstack([np.cos(turns), np.sin(turns)])
@@ -69,6 +81,6 @@ class Scaling(Stored, tag="scaling"):
 
 
 def _summarise(examples: Examples) -> Floats:
-    numbers = examples.features.numbers
+    numbers = tame(examples.features.numbers)
     lows, highs = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
     return np.stack([(~np.isnan(numbers)).sum(axis=0), np.nansum(numbers, axis=0), lows, highs])

@@ -198,8 +198,10 @@ def survey(
                     found[noted, GAP] = abs((entries[cut] >> HALF) - far)
                     best, sizes = cost, _term(size, gini, logs) + _term(total - size, gini, logs)
             penalty = log2(float(cuts)) if c45 and cuts else 0.0  # the cost of naming one of them (Quinlan 1996)
-        merit = (_impurity(total, terms, gini, logs) - best - penalty) / weight
-        allowed = best < np.inf and (merit > TINY or nominal[column] or not c45)
+        before = _impurity(total, terms, gini, logs)
+        merit = (before - best - penalty) / weight
+        # A test that gains nothing may open the way for one that does, unless the known rows are all of one class.
+        allowed = best < np.inf and ((merit > TINY or nominal[column]) if c45 else before > TINY)
         found[noted, START], found[noted, END], found[noted, CUT] = start, end, threshold
         found[noted, MERIT] = (merit if merit > 0 else 0.0) if allowed else -1.0
         if c45 and allowed:  # the missing values count as one more branch
@@ -234,6 +236,10 @@ def choose(found: Floats, entries: Ints, bins: Bins, rules: Rules) -> int:
     chosen = -1
     for at in range(len(found)):
         wider = rules.criterion == GINI and chosen >= 0 and found[at, GAP] > found[chosen, GAP]
-        if found[at, MERIT] >= 0 and found[at, MERIT] >= floor and found[at, field] > best + (-margin if wider else margin):
+        if (
+            found[at, MERIT] >= 0
+            and found[at, MERIT] >= floor
+            and found[at, field] > best + (-margin if wider else margin)
+        ):
             chosen, best = at, found[at, field]
     return chosen

@@ -23,16 +23,16 @@ def best_subset(table: Floats, totals: Floats, least: float, sides: Ints) -> flo
     side, direction, keys = np.zeros(classes, np.float64), np.zeros(classes, np.float64), np.zeros(count, np.float64)
     order, axes, present = np.empty(count, np.int32), np.empty(classes, np.int32), 0
     _rising(totals, axes)
+    best, tie = np.inf, 0.0
     for total in totals:
-        present += total > TINY
-    best = np.inf
+        present, tie = present + (total > TINY), tie + 1e-9 * total
     if present > 2 and count <= MOST_TO_TRY_ALL:
         for step in range(1, 1 << (count - 1)):  # a Gray code moves one value at a time
             subset, value = step ^ (step >> 1), 0
             while not step >> value & 1:
                 value += 1
             cost = _move(table[value], 2.0 * (subset >> value & 1) - 1, side, totals, least)
-            if cost < best - 1e-9:
+            if cost < best - tie:
                 best = cost
                 for value in range(count):
                     sides[value] = subset >> value & 1
@@ -56,7 +56,8 @@ def best_subset(table: Floats, totals: Floats, least: float, sides: Ints) -> flo
         cut = -1
         for at in range(count - 1):
             cost = _move(table[order[at]], 1.0, side, totals, least)
-            if cost < best - 1e-9:
+            # Where nothing is gained, halve the values: peeling them off one by one would take quadratic time.
+            if cost < best + (tie if turn == 0 and 2 * at < count else -tie):
                 best, cut = cost, at
         for at in range(count if cut >= 0 else 0):
             sides[order[at]] = at > cut

@@ -56,7 +56,12 @@ def _through_numbers(steps: Array, cells: Cells, stops: Ints) -> None:
 
     A block of rows moves a level at a time, with no branch to guess, so the processor waits for many nodes at once.
     """
-    numbers, row_step, column_step, first_category = cells.numbers, cells.row_step, cells.column_step, cells.first_category
+    numbers, row_step, column_step, first_category = (
+        cells.numbers,
+        cells.row_step,
+        cells.column_step,
+        cells.first_category,
+    )
     moving = np.empty(BLOCK, np.int32)
     for root in range(stops.shape[1]):
         for start in range(0, len(stops), BLOCK):

@@ -1,0 +1,127 @@
+"""Trees beside scikit-learn's and Weka's."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow.csv
+from harness import RACE, Bench, Table, race
+from sklearn.datasets import make_classification
+from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+import fenlei
+from fenlei.sklearn import TextVectorizer, TreeClassifier
+
+WEKA = Path("/usr/share/java/weka.jar")
+J48 = ("java", "-Xmx6g", "-cp", WEKA, "weka.classifiers.trees.J48", "-no-cv", "-t")
+SMALL_TABLES = ("iris", "vote", "breast-cancer", "labor", "mushroom", "diabetes", "segment", "credit-g")
+SKLEARN_PROCESS = """
+import pickle, sys, pandas, sklearn.tree
+table = pandas.read_csv(sys.argv[1])
+tree = sklearn.tree.DecisionTreeClassifier().fit(table.drop(columns="class"), table["class"])
+pickle.dump(tree, open(sys.argv[2], "wb"))
+"""
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    yield beside_scikit_learn(bench)
+    yield accuracies(bench)
+    if WEKA.exists() and shutil.which("java"):
+        yield same_trees_as_j48(bench)
+        yield beside_j48(bench)
+
+
+def beside_scikit_learn(bench: Bench) -> Table:
+    table = Table(
+        "Unpruned CART",
+        "`TreeClassifier` and `DecisionTreeClassifier`, fitted on 80% of the rows and scored on the rest; for texts, "
+        "on the same tf-idf matrices. The whole process reads all of covertype from CSV and saves a model, and "
+        "fenlei's also fits a second tree to validate and calibrate.",
+        (*RACE, "Accuracy", "Peer's accuracy"),
+    )
+    continuous = make_classification(125_000, 20, n_informative=10, n_classes=3, random_state=0)
+    for name, (X, held, y, truth) in {
+        "covertype": _covertype(bench),
+        "100,000 rows of 20 continuous columns": train_test_split(*continuous, test_size=0.2, random_state=0),
+        "hotel reviews": _vectors(bench, "hotel"),
+    }.items():
+        ours, theirs = TreeClassifier("cart", prune=False), DecisionTreeClassifier(random_state=0)
+        fits = [bench.call(lambda: tree.fit(X, y))[0] for tree in (ours, theirs)]  # noqa: B023
+        predictions = [bench.call(lambda: tree.predict(held), 20) for tree in (ours, theirs)]  # noqa: B023
+        scores = [f"{np.mean(predicted == truth):.2%}" for _, predicted in predictions]
+        table.rows.append((*race(f"fit, {name}", fits[0], "scikit-learn", fits[1]), *scores))
+        table.rows.append((*race(f"predict, {name}", predictions[0][0], "scikit-learn", predictions[1][0]), "", ""))
+    source, model = bench.unpacked("tables/covertype.csv"), bench.scratch / "tree"
+    own = bench.fenlei("train", source, "-o", model, "--method", "cart:prune=false")
+    peer = bench.python("-c", SKLEARN_PROCESS, source, model, repeats=1)
+    table.rows.append((*race("whole process, covertype", own.seconds, "scikit-learn", peer.seconds), "", ""))
+    return table
+
+
+def accuracies(bench: Bench) -> Table:
+    table = Table("Trees on test rows", "Default options.", ("Method", "adult, error", "reuters90, micro-F1"))
+    adult, reuters = bench.data / "tables", bench.data / "text/reuters90"
+    for method in "c45", "cart":
+        model = fenlei.train(adult / "adult-train.csv.gz", label="income", method=method)
+        error = 1 - fenlei.evaluate(model, adult / "adult-test.csv.gz")["accuracy"]
+        model = fenlei.train(reuters / "train.jsonl.gz", method=method)
+        table.rows.append(
+            (method, f"{error:.2%}", f"{fenlei.evaluate(model, reuters / 'test.jsonl.gz')['micro_f1']:.3f}")
+        )
+    return table
+
+
+def same_trees_as_j48(bench: Bench) -> Table:
+    table = Table("C4.5 and J48", "Leaves / nodes / accuracy on the training rows.", ("Table", "fenlei", "Weka's J48"))
+    for name in SMALL_TABLES:
+        path = bench.data / "tables" / f"{name}.arff"
+        model, report = fenlei.train(path), bench.process(*J48, path, repeats=1).output
+        ours = model.describe()["leaves"], model.describe()["nodes"], 100 * fenlei.evaluate(model, path)["accuracy"]
+        theirs = [_figure(report, after) for after in ("Leaves", "Size of the tree", r"Correctly Classified\D+\d+\s")]
+        table.rows.append((name, *("{:.0f} / {:.0f} / {:.2f}%".format(*figures) for figures in (ours, theirs))))
+    return table
+
+
+def beside_j48(bench: Bench) -> Table:
+    X, _, y, _ = _covertype(bench)
+    path = bench.scratch / "covertype.arff"
+    header = [f"@attribute a{at} numeric" for at in range(X.shape[1])] + ["@attribute class {1,2,3,4,5,6,7}"]
+    np.savetxt(
+        path, np.column_stack([X, y]), "%d", ",", header="\n".join(["@relation r", *header, "@data"]), comments=""
+    )
+    seconds, tree = bench.call(lambda: TreeClassifier().fit(X, y))
+    own, peer = bench.fenlei("train", path, "-o", bench.scratch / "tree"), bench.process(*J48, path, repeats=1)
+    return Table(
+        "C4.5 on covertype",
+        f"On 80% of the rows. fenlei's tree has {tree.describe()['leaves']:,} leaves and J48's has "
+        f"{_figure(peer.output, 'Leaves'):,.0f}. J48's time to fit is the one that it reports.",
+        RACE,
+        [
+            race("fit", seconds, "Weka's J48", _figure(peer.output, "to build model")),
+            race("whole process, from ARFF", own.seconds, "Weka's J48", peer.seconds),
+        ],
+    )
+
+
+def _figure(report: str, after: str) -> float:
+    return float(re.search(rf"{after}\D*([\d.]+)", report)[1])
+
+
+def _covertype(bench: Bench) -> list[np.ndarray]:
+    cells = np.column_stack(pyarrow.csv.read_csv(bench.unpacked("tables/covertype.csv")).columns)
+    return train_test_split(cells[:, :-1].astype(float), cells[:, -1], test_size=0.2, random_state=0)
+
+
+def _vectors(bench: Bench, corpus: str) -> tuple:
+    texts, labels = [], []
+    for part in "train", "test":
+        with bench.unpacked(f"text/{corpus}/{part}.jsonl").open(encoding="utf-8") as lines:
+            rows = [json.loads(line) for line in lines]
+        texts.append([row["text"] for row in rows])
+        labels.append(np.array([row["label"] for row in rows]))
+    vectorizer = TextVectorizer()
+    return vectorizer.fit_transform(texts[0]), vectorizer.transform(texts[1]), *labels
