@@ -133,6 +133,25 @@ def test_a_header_of_unknown_names(save, header):
     assert cells(save("一月\n" + lines(table))) == table
 
 
+def test_a_header_with_a_long_name_or_one_that_is_also_a_value(save):
+    table = [("您对本次上门维修的人员和结果有什么意见或者建议", "a", "label"), ("很好", "a", "甲"), ("太慢", "b", "乙")]
+    assert cells(save(lines(table))) == table
+
+
+def test_a_short_first_text_is_no_header(save):
+    rows = [("猫", "宠物"), ("股票和基金都在上涨", "财经")]
+    assert cells(save(lines(rows, "\t"), "a.txt")) == [("text", "label"), *rows]
+
+
+def test_a_title_over_lines_with_no_header_is_no_class(save):
+    model = fenlei.train(save("一月投诉\n\n" + lines((pair[::-1] for pair in PAIRS), "\t"), "a.tsv"))
+    assert model.classes == ("网络", "资费") and model.summary["left_out"]["unreadable"]["rows"] == 1
+
+
+def test_a_long_last_line_without_its_end_joins_the_others(save):
+    assert len(batches(save(lines([*TABLE, ("7", "长" * 99, "网络")])[:-1]))) == 1
+
+
 def test_a_separator_by_option(save):
     assert cells(save(lines(PAIRS, "_!_"), "a.txt"), separator="_!_") == [("text", "label"), *PAIRS]
     assert cells(save(lines(TABLE, "\t")), separator="\\t") == TABLE

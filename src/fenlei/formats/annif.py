@@ -13,7 +13,7 @@ _URIS = re.compile(r"\s*(<[A-Za-z][\w+.-]*:[^<>\s]+>\s*)+")
 def layout(rows: Rows) -> Layout | None:
     rows = [row for row in rows if any(map(str.strip, row))]
     if rows and all(_URIS.fullmatch(row[0]) for row in rows):
-        return Layout(["uri", "name", "notation"], roles={"name": "text"})
+        return Layout(["uri", "name", "notation"], roles={"name": "text"}, optional=1)
     subjects = [row[1] for row in rows if len(row) > 1 and row[1].strip()]
     if subjects and all(map(_URIS.fullmatch, subjects)):
         return Layout(["text", "labels"], roles={"text": "text", "labels": "label"})

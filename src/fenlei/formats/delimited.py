@@ -21,7 +21,7 @@ from fenlei.formats.decoding import Transcoded
 from fenlei.formats.dialect import NOTHING, Dialect, find_dialect, newline_of
 from fenlei.formats.formulas import unguard, unguard_table
 from fenlei.formats.layout import Layout, find_layout, known_names
-from fenlei.formats.streams import MOST_ROW_BYTES, chunks, suffix_of, whole_lines
+from fenlei.formats.streams import MOST_ROW_BYTES, chunks, file_blocks, suffix_of
 
 SAMPLE_BYTES = 1 << 20
 STAND_IN = b"\x1f"  # Arrow splits at one byte only
@@ -44,7 +44,7 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
     if declared := _DECLARED.match(head):
         head, separator = head[declared.end() :], separator or declared[1].decode()
     newline = newline_of(head[:SAMPLE_BYTES])
-    blocks = _trimmed(whole_lines(chain([head], pieces), str(path), newline.encode()), newline.encode())
+    blocks = file_blocks(chain([head], pieces), str(path), newline.encode())
     head = next(blocks, b"")
     sample = head[: head.find(newline.encode(), SAMPLE_BYTES) + 1 or None].decode()
     require(
@@ -65,19 +65,6 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
     del head, sample
     for records in batches:
         yield replace(records, encodings=(text.name,))
-
-
-def _trimmed(blocks: Iterator[bytes], newline: bytes) -> Iterator[bytes]:
-    """Without the empty lines at the end of the file, or DOS's end-of-file mark."""
-    held = next(blocks, b"")
-    for block in blocks:
-        if len(block) < 100:
-            held += block
-        else:
-            yield held
-            held = block
-    if held := held.rstrip(b"\r\n\x1a"):
-        yield held + newline
 
 
 def _batches(blocks: Iterable[bytes], dialect: Dialect, layout: Layout, source: str) -> Iterator[Records]:
@@ -105,9 +92,6 @@ def _parse(
 ) -> tuple[Any, int, dict[int, str]]:
     """The table, how many bytes it took, and the rows that are too short."""
     text, end, width = block.decode(), 0, dialect.width
-    least = len(layout.header or layout.names) if not layout.roles else 0
-    while least and layout.header and not layout.header[least - 1].strip():
-        least -= 1
     rows: list[list[str]] = []
     problems = {}
     for cells, end in dialect.rows(text, final):  # noqa: B007
@@ -117,7 +101,7 @@ def _parse(
                     f"{where} {line + len(rows)}: it has {len(cells)} cells, but the table has {width} columns. Put "
                     f"double quotes around a cell that holds {dialect.separator!r}, or name another --separator."
                 )
-            if len(cells) < least:
+            if len(cells) < width - layout.optional:
                 problems[len(rows)] = f"it has {len(cells)} of the table's {width} cells"
             cells = [*cells, *[""] * width][:width]
         rows.append(cells)

@@ -19,7 +19,7 @@ from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.core.writing import Results, Writing
 from fenlei.formats.batches import batches
 from fenlei.formats.layout import known_names
-from fenlei.formats.streams import chunks, created, whole_lines
+from fenlei.formats.streams import chunks, created, file_blocks
 from fenlei.formats.values import table_of
 
 MOST_ARRAY_BYTES = 1 << 30
@@ -52,7 +52,7 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
 
 def _is_one_value(head: bytes, named_so: bool) -> bool:
     line, _, rest = head.lstrip().partition(b"\n")
-    if line.startswith(b"[") or not named_so:
+    if line.startswith(b"[") or not (named_so and line):
         return line.startswith(b"[")
     try:
         _DECODER.decode(line.decode())
@@ -63,7 +63,7 @@ def _is_one_value(head: bytes, named_so: bool) -> bool:
 
 def read_lines(pieces: Iterable[bytes], source: str, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
     first, exact, seen = 1, known_names(reading, expected), dict[str, None]()
-    for block in whole_lines(pieces, source):
+    for block in file_blocks(pieces, source):
         table = _parse_quickly(block, source, exact) or _table(_rows(block, source, first), source, exact)
         if len(table):
             seen |= dict.fromkeys(name for name in table.column_names if heading(name) in exact)

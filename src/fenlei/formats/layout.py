@@ -28,6 +28,7 @@ class Layout:
     titles: Rows = ()  # the rows above the header
     roles: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    optional: int = 0  # how many columns at the end a row may leave out
 
 
 def known_names(reading: Reading, expected: Sequence[str]) -> set[str]:
@@ -67,11 +68,18 @@ def find_layout(rows: Rows, reading: Reading, expected: Sequence[str], where: st
     ]
     if titles := filled.index(at):
         notes.append(f"{where}: passed over {titles} row{'s' * (titles > 1)} above the header.")
-    return Layout(unique(typed), at + 1, header, rows[:at], notes=tuple(notes[:5]))
+    return Layout(
+        unique(typed), at + 1, header, rows[:at], notes=tuple(notes[:5]), optional=len(header) - _used(header)
+    )
 
 
 def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
+
+
+def _used(row: Sequence[str]) -> int:
+    """A row's length without the blanks at its end."""
+    return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
 
 
 def _named_row(rows: Rows, filled: list[int], known: set[str]) -> int | None:
@@ -80,9 +88,12 @@ def _named_row(rows: Rows, filled: list[int], known: set[str]) -> int | None:
     full = _first_full_row(rows, filled)
     for at in sorted(filter(counts.get, counts), key=lambda at: (at < full, -counts[at])):
         row, below = rows[at], [rows[later] for later in filled if later > at and rows[later] != rows[at]]
-        tops = all(_filled(rows[above]) < _filled(row) for above in filled if above < at)
-        plain = not any(len(cell.encode()) > LONGEST_NAME for cell in row) and not _recurs(row, below)
-        if (counts[at] > 1 and (tops or plain)) or (tops and plain):
+        rivals = [above for above in filled if above < at and _filled(rows[above]) >= _filled(row)]
+        if rivals and (counts[at] < 2 or any(map(counts.get, rivals))):
+            continue
+        names = [cell if count_known([cell], known) else "" for cell in row]
+        labels_a_text = counts[at] == 1 and len(row) == 2 and _has_long_cell(row)
+        if not (labels_a_text or _recurs(names, below)) or (counts[at] > 1 and not rivals):
             return at
     return None
 
@@ -97,11 +108,14 @@ def _column(rows: Rows, place: int) -> list[str]:
     return [cell for row in rows if place < len(row) and (cell := row[place].strip())]
 
 
+def _has_long_cell(row: Sequence[str]) -> bool:
+    return any(len(cell.encode()) > LONGEST_NAME for cell in row)
+
+
 def _recurs(top: Sequence[str], below: Rows) -> bool:
     """Whether a cell of the top row is also a value of its column. Columns may be numbered, as by pandas."""
-    return any(
-        cell.strip() in _column(below, place) for place, cell in enumerate(top) if not _NUMBER.fullmatch(cell.strip())
-    )
+    words = ((place, cell.strip()) for place, cell in enumerate(top) if cell and not _NUMBER.fullmatch(cell.strip()))
+    return any(word in _column(below, place) for place, word in words)
 
 
 def _is_header(top: Sequence[str], below: Rows) -> bool:
@@ -115,16 +129,15 @@ def _is_header(top: Sequence[str], below: Rows) -> bool:
         return False
     if any(cell[:1].isalpha() and cell.lower() not in ("na", "nan", "null") for cell in numeric):
         return True
-    if any(map(_NUMBER.fullmatch, numeric)) or any(len(cell.encode()) > LONGEST_NAME for cell in top):
+    if any(map(_NUMBER.fullmatch, numeric)) or _has_long_cell(top):
         return False
-    return len(top) > 2 or any(
-        2 * len(cell) < median(map(len, cells)) or 4 * len(set(cells)) <= len(cells) for cell, cells in pairs
-    )
+    short = any(2 * len(cell) < median(map(len, cells)) for cell, cells in pairs)
+    return len(top) > 2 or (short and any(2 * len(set(cells)) <= len(cells) > 3 for _, cells in pairs))
 
 
 def _headless(rows: Rows, reading: Reading, expected: Sequence[str], where: str, ragged: bool) -> Layout:
     """Columns go by their numbers; but one alone is the text, and two are a label and a text."""
-    widths = Counter(len(row) - next(n for n, cell in enumerate(reversed(row)) if cell.strip()) for row in rows)
+    widths = Counter(map(_used, rows))
     width = max(widths, key=lambda width: (widths[width] * (width > 1), width)) if ragged else max(widths)
     names, roles = [str(number) for number in range(1, width + 1)], {}
     if width <= 2 and not set(names).intersection(_asked(reading, expected)):

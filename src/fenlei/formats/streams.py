@@ -79,3 +79,15 @@ def whole_lines(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> 
         check_row(len(rest), where)
     if rest:
         yield bytes(rest + newline)
+
+
+def file_blocks(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> Iterator[bytes]:
+    """Whole lines, with a small file in one block however it ends. Empty lines and DOS's mark at the end are cut."""
+    held = b""
+    for block in whole_lines(pieces, where, newline):
+        if held and len(block) > BATCH_BYTES // 2 or len(held) > 2 * BATCH_BYTES:
+            yield held
+            held = b""
+        held += block
+    if held := held.rstrip(b"\r\n\x1a"):
+        yield held + newline
