@@ -98,7 +98,7 @@ class Reference:
         }
         return {term: value / math.hypot(*known.values()) for term, value in known.items()}
 
-    def scores(self, query, relevant=(), irrelevant=(), alpha=1, beta=3, gamma=0.5):
+    def scores(self, query, relevant=(), irrelevant=(), alpha=1, beta=4, gamma=0.25):
         total = Counter({term: alpha * value for term, value in self.vector(self.count(query)).items()})
         for rows, factor in (relevant, beta), (irrelevant, -gamma):
             for row in rows:
@@ -128,7 +128,7 @@ def test_scores_follow_the_formulas(seed, monkeypatch):
 
 def test_assumed_hits_are_the_first_ones_at_half_weight(apples):
     first = ids(apples.search("芯片", 2))
-    assert list(apples.search("芯片", assume_relevant=2)) == list(apples.search("芯片", relevant=first, beta=1.5))
+    assert list(apples.search("芯片", assume_relevant=2)) == list(apples.search("芯片", relevant=first, beta=2))
     assert ids(apples.search("芯片", 1, assume_relevant=1, irrelevant=first[:1])) == first[1:]
 
 

@@ -30,9 +30,9 @@ class Feedback(Options):
     irrelevant: tuple[str, ...] = option((), "A document that is not. Repeat for several.", "ID")
     assume_relevant: int = option(0, "Take the first N hits as relevant.", "N")
     alpha: float = option(1.0, "The weight of the query as typed.")
-    beta: float = option(3.0, "The weight of the relevant documents. Assumed ones get half of it.")
-    gamma: float = option(0.5, "The weight, subtracted, of the irrelevant documents.")
-    terms: int = option(100, "How many terms the query may gain.", "N")
+    beta: float = option(4.0, "The weight of the relevant documents. Assumed ones get half of it.")
+    gamma: float = option(0.25, "The weight, subtracted, of the irrelevant documents.")
+    terms: int = option(200, "How many terms the query may gain.", "N")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -5,17 +5,20 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from fenlei import __version__
+from fenlei.engine.threads import thread_count
 from fenlei.server import annif, indexes, models
 from fenlei.server.answers import Json, explain_errors
 from fenlei.server.guard import Guard
 from fenlei.server.shelf import OnShelf, Shelf
 from fenlei.store.atomic import AnyPath
 
+FILES_AT_ONCE = 2
 STATIC = Path(__file__).parent / "static"
 PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"description": "application/problem+json, whose `detail` says why"}}
 
@@ -49,13 +52,16 @@ def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Calla
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        # More threads would only contend for the GIL, each keeping memory of its own. Files wait in a separate
+        # line, so that they never hold up the short calls.
+        to_thread.current_default_thread_limiter().total_tokens = thread_count() + 1
         with shelf.watching():
             yield
 
     app = FastAPI(
         title="fenlei", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan, responses=PROBLEM
     )
-    app.state.shelf = shelf
+    app.state.shelf, app.state.uploads = shelf, CapacityLimiter(FILES_AT_ONCE)
     for routes in models.router, indexes.router, annif.router, router:
         app.include_router(routes)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -3,7 +3,8 @@
 from typing import Annotated, Any
 
 import numpy as np
-from fastapi import APIRouter, File, Form, Response, UploadFile
+from anyio import to_thread
+from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from fenlei.core.errors import require
@@ -59,8 +60,9 @@ def classify(name: str, asked: Classifying, shelf: OnShelf) -> Json:
 
 
 @router.post("/{name}/classify-file")
-def classify_file(
+async def classify_file(
     name: str,
+    request: Request,
     shelf: OnShelf,
     file: Annotated[UploadFile, File(description="Any file that `fenlei predict` reads.")],
     output: Annotated[
@@ -72,7 +74,8 @@ def classify_file(
 ) -> Response:
     """The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."""
     reading = Reading.only({"text": text, "sheet": sheet, "encoding": encoding})
-    return classified(shelf.find(Model, name).content, file, reading, output)
+    model = shelf.find(Model, name).content
+    return await to_thread.run_sync(classified, model, file, reading, output, limiter=request.app.state.uploads)
 
 
 def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> list[Prediction]:

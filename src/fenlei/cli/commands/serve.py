@@ -1,3 +1,4 @@
+import gc
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,5 +22,6 @@ def serve(files: tuple[Path, ...], port: int, host: str, token: str | None) -> N
         progress.listener = progress.Listener()  # once it is ready, requests draw no progress bars
         say(line)
 
+    gc.set_threshold(2000)  # the command line puts off collecting, which suits only a short run
     with suppress(KeyboardInterrupt):
         server.serve(files, host, port, token, report)
