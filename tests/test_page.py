@@ -62,7 +62,7 @@ def test_a_text_is_classified_with_its_deciding_words_marked(page):
     expect(page.locator(".candidates li")).to_have_count(3)
     expect(page.locator(".passage mark")).to_have_text(["芯片"])
     page.get_by_role("button", name="中文").click()
-    expect(page.locator("#verdict .badge")).to_have_text("已采纳")
+    expect(page.locator("#verdict .badge")).to_have_text("自动通过")
     page.get_by_label("文本", exact=True).fill("。。。")
     page.get_by_role("button", name="分类").click()
     expect(page.locator("#answer .badge")).to_have_text("无法判断")

@@ -109,13 +109,13 @@ class Reference:
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_scores_follow_the_formulas(seed, monkeypatch):
-    monkeypatch.setattr("fenlei.formats.memory.BATCH_BYTES", 400)
+def test_scores_follow_the_formulas(seed, write_jsonl):
     random = np.random.default_rng(seed)
     words = [*"猫狗鱼鸟山水,", " Heat ", " heated ", " model ", " models ", " flow ", " wings ", " the "]
     texts = ["".join(random.choice(words, random.integers(1, 25))) for _ in range(40)]
     k1, b = random.uniform(0.5, 3), random.random()
-    index, reference = build_index(texts, k1=k1, b=b), Reference(texts, k1, b)
+    files = [write_jsonl(f"{at}.jsonl", text=texts[at : at + 15]) for at in (0, 15, 30)]
+    index, reference = build_index(files, k1=k1, b=b), Reference(texts, k1, b)
     for _ in range(5):
         query = "".join(random.choice([*words, " heating ", " winged ", " zebra "], 6)) + "猫"
         query = re.sub(r"(?<=[^ -~]) +", ",", query)
@@ -146,6 +146,7 @@ def test_forms_of_a_word_and_both_scripts_match():
     assert ids(index.search("電腦")) == ["2"]
     assert ids(index.search("ＣＯＬＤ")) == ["3"]
     assert ids(index.search("the who")) == ["4"]
+    assert set(index.search("the who").query) == {"the", "who"}
     assert ids(index.search("猫")) == ["5"]
     assert index.search("zebra 。").to_json() == {"query": {}, "hits": []}
 
@@ -242,6 +243,7 @@ def test_saved_rows_stay_text_in_a_spreadsheet(tmp_path):
     index = build_index(["=1+1 apple", "pear"])
     index.save_marked(tmp_path / "m.csv", ["1"], ["2"])
     assert not re.search(r',"?=', (tmp_path / "m.csv").read_text("utf-8"))
+    assert build_index(tmp_path / "m.csv").search("apple")[0].text == "=1+1 apple"
     with pytest.raises(InputError, match="two different labels"):
         index.save_marked(tmp_path / "m.csv", ["1"], labels=("a", "a"))
     with pytest.raises(InputError, match="nothing to save"):

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from http.client import HTTPConnection
+from io import BytesIO
 from itertools import groupby
 from threading import Event
 from urllib.parse import unquote, urlsplit
@@ -153,7 +154,7 @@ BAD_REQUESTS = [
     (NEWS, {"json": {}}, 400, "exactly one"),
     (NEWS, {"json": {"text": "a", "texts": ["b"]}}, 400, "exactly one"),
     (NEWS, {"json": {"text": 5}}, 400, "text: "),
-    (NEWS, {"json": {"txt": "a"}}, 400, "txt: "),
+    (NEWS, {"json": {"txt": "a"}}, 400, "'txt' is not one of: text"),
     (NEWS, {"json": {"text": "a", "top": 0}}, 400, "top: "),
     (NEWS, {"json": {"record": {}}}, 400, "reads: text"),
     (NEWS, {"json": {"texts": [""] * 10_001}}, 400, "at most 10000"),
@@ -204,6 +205,20 @@ def test_no_request_names_a_file_on_the_server(http, write_jsonl):
     response = http.post(f"{NEWS}-file", **upload(path, '{"text": "股票"}'.encode()))
     assert response.json()["predicted"] == "财经"
     assert response.headers["content-disposition"] == "attachment; filename*=UTF-8''secret-classified.jsonl"
+
+
+def test_a_table_comes_back_with_its_columns_and_the_answers(http):
+    table = "编号,留言,备注\n007,球队赢得了联赛冠军,=1+1\n008,银行利率上涨,\n".encode("gbk")
+    response = http.post(f"{NEWS}-file", **upload("留言.CSV", table, text="留言", encoding="gbk", output="xlsx"))
+    assert json.loads(response.headers["x-fenlei-counts"]) == {"accepted": 2, "review": 0, "no-evidence": 0}
+    sheet = pytest.importorskip("openpyxl").load_workbook(BytesIO(response.content)).active
+    assert [row[:4] for row in sheet.values][:2] == [
+        ("编号", "留言", "备注", "predicted"),
+        ("007", TEXTS[0], "=1+1", "体育"),
+    ]
+    again = http.post(f"{NEWS}-file", **upload("留言.xlsx", response.content, text="留言"))
+    assert unquote(again.headers["content-disposition"]).endswith("留言-classified.xlsx")
+    assert "体育" in http.post(f"{NEWS}-file", **upload("a.html", f"<p>{TEXTS[0]}</p>".encode())).text
 
 
 def test_loopback_names_are_accepted_and_the_api_is_described(http):
@@ -265,6 +280,7 @@ def test_32_clients_never_fail_while_the_model_is_replaced_and_damaged(folder, n
             path.write_bytes(path.read_bytes()[:-100])
             assert until(damaged=True).startswith("news.fenlei is damaged")
             assert annif(address).suggest("news", TEXTS[0])[0]["label"] == "体育"
+            path.unlink()
             uris.save(path)
             until(damaged=False)
             build_index(APPLES).save(path)

@@ -89,7 +89,7 @@ class Index(Stored, tag="index"):
         names = {label.strip() for label in labels} - {""}
         require(len(names) == len(labels) == 2, "Give two different labels: for the relevant, then for the irrelevant.")
         rows = [
-            {"id": self.ids[row], "text": self.texts[row], "label": label}
+            (self.ids[row], self.texts[row], label)
             for group, label in zip(groups, labels, strict=True)
             for row in group
         ]

@@ -4,16 +4,22 @@ import csv
 import json
 from pathlib import Path
 
+from fenlei.core.cells import strings
 from fenlei.core.errors import require
 from fenlei.store.atomic import AnyPath, replacing
 
+COLUMNS = ("id", "text", "label")
 
-def write_rows(rows: list[dict[str, str]], path: AnyPath) -> None:
+
+def write_rows(rows: list[tuple[str, str, str]], path: AnyPath) -> None:
     suffix = Path(path).suffix.lower()
     require(suffix in (".csv", ".jsonl"), f"{path}: cannot write this kind of file. End its name in .csv or .jsonl.")
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"  # Excel needs the mark
+    with replacing(path) as draft, draft.open("w", encoding=encoding, errors="replace", newline="") as file:
         if suffix == ".jsonl":
-            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-        else:
-            cells = ([f"'{cell}" if cell[:1] in "=+-@" else cell for cell in row.values()] for row in rows)
-            csv.writer(file).writerows([rows[0], *cells])
+            file.writelines(json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
+            return
+        from fenlei.formats.formulas import guard
+
+        guarded = (guard(strings(cells)).to_pylist() for cells in zip(*rows, strict=True))
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([COLUMNS, *zip(*guarded, strict=True)])

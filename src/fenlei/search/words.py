@@ -38,6 +38,9 @@ def readable(query: Query, typed: str, sources: Iterable[str], lexicon: Lexicon,
         claim(text, columns, (WORD, BIGRAM, CHARACTER))
     for form, column in lexicon.count_query(typed)[2].items():
         claim(form, (column,), (WORD,))
+    if not words:
+        for text, columns, _ in _cut(typed, lexicon, occurrences):
+            claim(text, columns, (FUNCTION_WORD,))
     for source in sources:
         for text, columns, clean in _cut(source[:READ], lexicon, occurrences):
             if clean:

@@ -1,4 +1,4 @@
-"""Responses: JSON, and errors as problem details (RFC 9457)."""
+"""JSON in and out, and errors as problem details (RFC 9457)."""
 
 import json
 from collections.abc import Mapping
@@ -9,11 +9,25 @@ from urllib.parse import quote
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, model_validator
 from starlette.exceptions import HTTPException
 
-from fenlei.core.errors import InputError, listed
+from fenlei.core.errors import InputError, listed, require
 
 LONGEST_DETAIL = 2000
+
+
+class Body(BaseModel):
+    """A request that is refused at its first unknown key: pydantic would write an error for each of a million."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, body: Any) -> Any:
+        for key in body if isinstance(body, dict) else ():
+            require(key in cls.model_fields, f"{key[:100]!r} is not one of: {listed(cls.model_fields, 20)}")
+        return body
 
 
 class Json(JSONResponse):
@@ -52,4 +66,4 @@ def explain_errors(app: FastAPI) -> None:
 def _fault(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"It is not JSON: {fault['ctx']['error']} at character {fault['loc'][-1]}"
-    return f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"
+    return f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"

@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from fenlei.core.searching import MARK_LABELS, Feedback
 from fenlei.search import Index
-from fenlei.server.answers import Json, attachment
+from fenlei.server.answers import Body, Json, attachment
 from fenlei.server.shelf import OnShelf
 
 MOST_HITS = 1000  # and so the most documents that can be marked, or terms gained
@@ -27,9 +27,7 @@ def _option(name: str, **limits: Any) -> Any:
     return Field(option.default, description=option.metadata["help"], **limits)
 
 
-class Marked(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Marked(Body):
     relevant: Ids = Field([], description="The ids of documents that are what you want.")
     irrelevant: Ids = Field([], description="The ids of documents that are not.")
 

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 import numpy as np
 from anyio import to_thread
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from fenlei.core.errors import require
 from fenlei.core.options import Reading
 from fenlei.core.predictions import Prediction
 from fenlei.model import Model
 from fenlei.search.snippets import Span, joined
-from fenlei.server.answers import Json
+from fenlei.server.answers import Body, Json
 from fenlei.server.shelf import OnShelf
 from fenlei.server.uploads import classified
 
@@ -22,18 +22,18 @@ MOST_ANSWERS = 200_000  # rows x candidates
 MOST_CELLS = 2_000_000  # rows x all the names in them, since records become one table
 
 Name = Annotated[str, Field(max_length=1000)]  # a limit also makes pydantic refuse broken Unicode
-Record = dict[Name, str | int | float | bool | None]
+Record = Annotated[dict[Name, str | int | float | bool | None], Field(fail_fast=True)]
 
 router = APIRouter(prefix="/api/models", tags=["Models"])
 
 
-class Classifying(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": "家里宽带断了", "top": 3}]})
+class Classifying(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "家里宽带断了", "top": 3}]})
 
     text: str | None = Field(None, description="One text. Give this, or one of the next three.")
     record: Record | None = Field(None, description="One row, by column name.")
-    texts: list[str] | None = Field(None, max_length=MOST_ROWS, fail_fast=True)
-    records: list[Record] | None = Field(None, max_length=MOST_ROWS, fail_fast=True)
+    texts: list[str] | None = Field(None, max_length=MOST_ROWS, fail_fast=True, description="Several.")
+    records: list[Record] | None = Field(None, max_length=MOST_ROWS, fail_fast=True, description="Several.")
     top: int = Field(3, ge=1, le=MOST_CANDIDATES, description="How many candidates to list.")
     explain: bool = Field(False, description="Add the explanation, and the places of its terms as `marks`.")
 

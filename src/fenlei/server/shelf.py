@@ -1,11 +1,13 @@
 """The files being served, each swapped for its replacement only once that is loaded and compiled."""
 
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event, Thread
 from typing import Annotated, Any
 
@@ -18,7 +20,7 @@ from fenlei.model import Model
 from fenlei.search import Index
 from fenlei.store.atomic import AnyPath
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -27,6 +29,7 @@ class Served:
     content: Any  # a Model or an Index. A request reads this once, and so is answered by one version.
     version: tuple[int, ...]
     loaded: str
+    glimpsed: tuple[int, ...] = ()  # the version at the last look
     problem: str | None = None  # why the file's newest version is not being served
 
 
@@ -53,18 +56,26 @@ class Shelf:
 
     def refresh(self) -> None:
         for served in self.entries.values():
-            if (version := _version(served.path)) == served.version:
-                continue
-            served.version = version
-            try:
-                served.content = _warmed((load_model if isinstance(served.content, Model) else load_index)(served.path))
-            except Exception as error:  # whatever is wrong with the new file, the old one must go on
-                reason = str(error) if isinstance(error, InputError) else f"{served.path} failed to load: {error!r}."
-                served.problem = reason.replace(str(served.path), served.path.name)
-                self.report(f"{reason} The version loaded earlier is still being served.")
-            else:
-                served.loaded, served.problem = _now(), None
-                self.report(f"Reloaded {served.path}")
+            previous, served.glimpsed = served.glimpsed, _version(served.path)
+            if served.version != served.glimpsed == previous:  # one that is still changing is being written
+                served.version = served.glimpsed
+                self._reload(served)
+
+    def _reload(self, served: Served) -> None:
+        load_same = load_model if isinstance(served.content, Model) else load_index
+        copy = served.path
+        try:
+            # Loading maps the file into memory, so one that was cut short meanwhile would kill the process.
+            with TemporaryDirectory(prefix="fenlei-") as folder:
+                copy = Path(folder, served.path.name)
+                served.content = _warmed(load_same(shutil.copyfile(served.path, copy)))
+        except Exception as error:  # whatever is wrong with the new file, the old one must go on
+            reason = str(error) if isinstance(error, InputError) else f"Cannot load {copy}: {error!r}."
+            served.problem = reason.replace(str(copy), copy.name)
+            self.report(f"{served.problem} The version loaded earlier is still being served.")
+        else:
+            served.loaded, served.problem = _now(), None
+            self.report(f"Reloaded {served.path}")
 
     @contextmanager
     def watching(self) -> Iterator[None]:

@@ -24,6 +24,7 @@ from fenlei.server.answers import attachment
 from fenlei.server.guard import MOST_FILE_BYTES
 
 MOST_ROWS = 2_000_000
+MOST_CELL_BYTES = 500 << 20  # workbooks and Parquet files compress themselves
 
 
 def classified(model: Model, upload: UploadFile, reading: Reading, output: str | None) -> Response:
@@ -32,15 +33,18 @@ def classified(model: Model, upload: UploadFile, reading: Reading, output: str |
     suffix = suffix_of(given)
     require(suffix in READERS, f"{name}: cannot read this kind of file. These can be read: {listed(READERS, 40)}.")
     packing = given.suffix.lower() if given.suffix.lower() != suffix else ""
-    wanted = f".{output.lower().lstrip('.')}" if output else suffix if suffix in WRITERS else ".csv"
+    wanted = f".{output.lower().lstrip('.')}" if output else _usual_output(suffix)
     require(wanted in WRITERS, f"Cannot write {wanted}. Choose one of: {listed(WRITERS, 40)}.")
-    counts = np.zeros(len(STATUSES), np.int64)
+    counts, size = np.zeros(len(STATUSES), np.int64), 0
 
     def counted(source: Path) -> Iterator[tuple[Records, Predictions]]:
+        nonlocal size
         for records, predictions in model.stream(source, reading):
             counts[:] += np.bincount(predictions.status, minlength=len(STATUSES))
-            if counts.sum() > MOST_ROWS:
-                raise HTTPException(413, f"{name} has over {MOST_ROWS:,} rows. Use `fenlei predict` for it.")
+            size += records.table.nbytes
+            if counts.sum() > MOST_ROWS or size > MOST_CELL_BYTES:
+                most = f"{MOST_ROWS:,} rows or {MOST_CELL_BYTES >> 20} MB of cells"
+                raise HTTPException(413, f"{name} has over {most}. Use `fenlei predict` for it.")
             yield records, predictions
 
     with TemporaryDirectory(prefix="fenlei-") as folder:
@@ -57,6 +61,10 @@ def classified(model: Model, upload: UploadFile, reading: Reading, output: str |
     headers = attachment(f"{name[: -len(suffix + packing)][:100]}-classified{wanted}")
     headers["X-Fenlei-Counts"] = json.dumps(dict(zip(STATUSES, counts.tolist(), strict=True)))
     return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _usual_output(suffix: str) -> str:
+    return suffix if suffix in WRITERS else ".xlsx" if READERS[suffix] == "workbook" else ".csv"
 
 
 def _check_unpacked_size(source: Path) -> None:

@@ -10,7 +10,8 @@ let model, file, outcome; // the outcome is empty while the server works
 
 export function use(chosen) {
   model = chosen;
-  if (file) classify(file);
+  if (location.hash !== "#file") file = outcome = null;
+  classify(file);
 }
 
 async function classify(chosen) {

@@ -16,7 +16,7 @@ const PHRASES = {
   classify: ["Classify", "分类"],
   shortcut: ["or press Ctrl + Enter", "也可按 Ctrl + Enter"],
   noAnswerYet: ["The answer will appear here.", "分类结果将显示在这里。"],
-  accepted: ["Accepted", "已采纳"],
+  accepted: ["Accepted", "自动通过"],
   review: ["Needs review", "待人工复核"],
   "no-evidence": ["No evidence", "无法判断"],
   noEvidenceHelp: ["The model knows none of these words.", "文本中没有模型见过的词语。"],
