@@ -1,5 +1,6 @@
 import os
 import pickle
+import random
 import tarfile
 
 import pytest
@@ -10,6 +11,7 @@ from fenlei.core.errors import InputError
 from fenlei.core.options import Reading
 from fenlei.core.records import MOST_DOCUMENT_BYTES
 from fenlei.formats import folder
+from fenlei.formats.passages import document_text
 
 PREDICTING = ("text", "label")
 
@@ -149,3 +151,10 @@ def test_sogou_as_saved(shared, tmp_path):
     assert (len(rows), len({row["label"] for row in rows})) == (360, 9)
     assert not any(row["problem"] or "\0" in row["text"] for row in rows)
     assert sum("的" in row["text"] for row in rows) > 340
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gb18030", "utf-16"])
+def test_any_mixture_of_chinese_and_ascii_is_decoded(encoding):
+    for seed in range(100):
+        text = "".join(random.Random(seed).choices([*STORY, "GDP", "a", "2024", " "], k=seed % 30)) + STORY[0]
+        assert document_text(text.encode(encoding), None)[0] == text

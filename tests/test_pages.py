@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from documents import STORY, lay_out, rows_of
 
+from fenlei.core.errors import InputError
 from fenlei.formats import pages
 
 ARTICLE = "".join(f"<p>{paragraph}</p>" for paragraph in STORY)
@@ -14,7 +15,7 @@ CHATTER = "这是别人留下的闲话，说的是另一回事，不应当算作
 
 
 def page_text(html):
-    return pages.page_text(pages.trimmed(html.encode()))
+    return pages.page_text(pages.trimmed(html.encode()).decode())
 
 
 @pytest.mark.parametrize(
@@ -66,6 +67,21 @@ def test_any_markup_leaves_only_the_pages_own_characters():
 def test_the_declared_encoding_is_not_believed(tmp_path, encoding):
     lay_out(tmp_path, {"a.html": f"<meta charset=big5><div>{ARTICLE}</div>".encode(encoding)})
     assert [row["text"] for row in rows_of(tmp_path / "a.html")] == ["\n".join(STORY)]
+
+
+@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
+def test_a_summary_cut_in_the_middle_of_a_character_garbles_nothing(tmp_path, encoding, given):
+    aside = b"<aside>%s...</aside>" % CHATTER.encode(encoding)[:13]
+    lay_out(tmp_path, {"a.html": aside + f"<div>{ARTICLE}</div>".encode(encoding)})
+    assert rows_of(tmp_path / "a.html", encoding=encoding if given else None)[0]["text"] == "\n".join(STORY)
+
+
+def test_a_wrong_encoding_is_reported(tmp_path):
+    lay_out(tmp_path, {"a.html": ARTICLE.encode("gbk")})
+    assert "not UTF-8" in rows_of(tmp_path / "a.html", encoding="utf-8")[0]["problem"]
+    with pytest.raises(InputError, match="no encoding"):
+        rows_of(tmp_path / "a.html", encoding="gbx")
 
 
 def bigrams(text):

@@ -12,7 +12,8 @@ from fenlei.core.errors import InputError, optional, require
 from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
 from fenlei.engine.threads import stream
 from fenlei.formats import workers
-from fenlei.formats.decoding import Transcoded
+from fenlei.formats.decoding import decode
+from fenlei.formats.passages import document_text
 
 KINDS = {
     **dict.fromkeys((".txt", ".text", ".md", ""), "text"),
@@ -57,6 +58,7 @@ def runs(sources: Iterable[Source], most: float = BATCH_BYTES) -> Iterator[list[
 
 def extract(sources: Iterable[Source], origin: str, encoding: str | None, first: int = 1) -> Iterator[Records]:
     """Batches with the column `text`, whose rows have the sources' names."""
+    decode(b"", encoding or "utf-8", origin)  # a slip in --encoding is no document's fault
     rest = runs(sources)
     opening = list(islice(rest, 3))
     job = partial(_extract_run, encoding=encoding, large=len(opening) == 3)
@@ -127,7 +129,7 @@ def _parse(kind: str, data: bytes, encoding: str | None) -> Document:
     if kind == "page":
         from fenlei.formats.pages import page_text, trimmed
 
-        html = Transcoded([trimmed(data)], encoding, "the page")
-        return Document(page_text(b"".join(html)), html.name)
-    text = Transcoded([data], encoding, "the file")
-    return Document(b"".join(text).replace(b"\0", b"").decode(), text.name)
+        html, name = document_text(trimmed(data), encoding)
+        return Document(page_text(html), name)
+    text, name = document_text(data, encoding)
+    return Document(text.replace("\0", ""), name)

@@ -69,9 +69,8 @@ def trimmed(data: bytes) -> bytes:
     return _DECLARATION.sub(b"", data[:HEAD_BYTES]) + data[HEAD_BYTES:]
 
 
-def page_text(html: bytes) -> str:
-    """Of a page in UTF-8."""
-    tree = HTMLTree.parse_from_bytes(_marked(html))
+def page_text(html: str) -> str:
+    tree = HTMLTree.parse_from_bytes(_marked(html.encode()))
     title, body = _plain(tree.title or ""), tree.body
     if body is None:
         return title
