@@ -120,6 +120,9 @@ def test_a_class_tree_is_judged_by_level(news):
     depths = sum(len(line(one.predicted)) for one in answers)
     assert 1 < depths / 200 == result["mean_depth"] < 2
     assert (result["hierarchical_precision"], result["hierarchical_recall"]) == approx((shared / depths, shared / 401))
+    assert sum(result["top_level_confusion"]["文体"].values()) == truths.count("文体/体育")
+    assert result["confusions"]
+    assert not any(mistake["predicted"] in line(mistake["truth"]) for mistake in result["confusions"])
     assert [level["rows"] for level in result["levels"]] == [200, 200, 1]
     for depth, level in enumerate(result["levels"][:2]):
         among = [[one for one in answer.candidates if one.label.count("/") == depth] for answer in answers]

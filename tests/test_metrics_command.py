@@ -59,8 +59,8 @@ def test_labels_stay_text_and_every_row_is_accounted_for(table):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("y,s 1,0.5 0, 1,0.2 0,", {}, r"column s: there is no number in row \d \(''\), row \d \(''\)"),
-        ("y,s 1,0.5 0,高 1,0.2", {}, r"row \d \('高'\)"),
+        ("y,s 1,0.5 0, 1,0.2 0,", {}, "column s: these are not numbers: '' in row 2.*'' in row 4"),
+        ("y,s 1,0.5 0,高 1,0.2", {}, "'高' in row 2"),
         ("y,s 1,0.5 1,0.2", {}, "every row has the class '1'"),
         ("y,s a,0.5 b,0.2", {"positive": "c"}, "not one of the classes: a, b"),
         ("label,s 1,0.5 0,0.2", {}, "no column 'y'"),

@@ -9,6 +9,7 @@ from harness import RACE, Table, duration, race
 from fenlei import metrics
 
 ROWS = 10_000_000
+PEERS = {"pipelines": "sklearn-rjieba, a pipeline for each method", "counts": "the same, rewritten to count once"}
 METHODS = ("rocchio", "bayes", "knn", "svm")
 
 
@@ -57,15 +58,14 @@ def delong(bench):
 def comparison(bench):
     data = bench.unpacked("text/sogou/train.jsonl")
     ours = bench.fenlei("compare", data, *(f"--method={name}" for name in METHODS), "--json")
-    theirs = bench.python(Path(__file__).parents[1] / "peer_comparison.py", bench.peers, data, repeats=1)
+    table = Table("Comparing methods", "", RACE)
+    for way, peer in PEERS.items():
+        theirs = bench.python(Path(__file__).parents[1] / "peer_comparison.py", way, bench.peers, data, repeats=1)
+        table.rows.append(race("sogou, 4 methods, 5 folds", ours.seconds, peer, theirs.seconds))
     found = {own["method"]: own["accuracy"] for own in json.loads(ours.output)["methods"]}
     accuracies = ", ".join(f"{name} {found[name]:.2%} ({json.loads(theirs.output)[name]:.2%})" for name in METHODS)
-    return Table(
-        "Comparing methods",
-        f"Whole processes. Both count the terms once. Accuracy, with the peer's in brackets: {accuracies}.",
-        RACE,
-        [race("sogou, 4 methods, 5 folds", ours.seconds, "sklearn-rjieba", theirs.seconds)],
-    )
+    table.method = f"Whole processes, on all cores. Accuracy, with the peer's in brackets: {accuracies}."
+    return table
 
 
 def run(bench):

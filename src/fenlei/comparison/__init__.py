@@ -14,7 +14,7 @@ from fenlei.core.errors import require
 from fenlei.core.options import Reading, Running, Training
 from fenlei.corpus import Corpus, read_corpus
 from fenlei.engine import open_engine
-from fenlei.engine.threads import spread, stream
+from fenlei.engine.threads import spread
 from fenlei.evaluation import check_positive
 from fenlei.evaluation.levels import lineages, paths_of
 from fenlei.evaluation.summing import confusions, label_results, positive_results, probability_results
@@ -70,7 +70,8 @@ def compare(
         winner = result["methods"][0]
         if details:
             sources = [data] if test is None else [data, test]
-            winner["confusions"] = _with_examples(confusions(trials[winner["method"]].tally), corpus, sources, reading)
+            mistakes = confusions(trials[winner["method"]].tally, paths_of(corpus.labelling.taxonomy))
+            winner["confusions"] = _with_examples(mistakes, corpus, sources, reading)
         if save:
             learn(corpus, field[winner["method"]].training, ~corpus.held).model().save(save)
     about: Result = {"data": [str(path) for path in paths_in(data) + paths_in(test)], "design": design}
@@ -82,15 +83,11 @@ def compare(
 def _run(
     corpus: Corpus, field: list[Entrant], splits: list[Split], positive: str | None, calibrate: bool
 ) -> dict[str, Trial]:
-    def run(job: tuple[Entrant, Split]) -> tuple[str, Trial]:
-        entrant, split = job
-        return entrant.name, run_trial(corpus, entrant.training, split, positive, calibrate, split is splits[-1])
-
+    """One fit at a time: each uses all the cores itself, and its time is then its own."""
     trials: dict[str, Trial] = {}
-    for name, trial in progress.track(
-        stream(run, product(field, splits)), "Comparing", "fits", len(field) * len(splits)
-    ):
-        trials[name] = trials[name] + trial if name in trials else trial
+    for entrant, split in progress.track(product(field, splits), "Comparing", "fits", len(field) * len(splits)):
+        trial = run_trial(corpus, entrant.training, split, positive, calibrate, weigh=split is splits[-1])
+        trials[entrant.name] = trials[entrant.name] + trial if entrant.name in trials else trial
     return trials
 
 
@@ -107,7 +104,7 @@ def _ranked(
     def judged(name: str) -> Result:
         entrant, trial = field[name], trials[name]
         result = {"method": name, "series": entrant.series, "value": entrant.value}
-        result |= label_results(trial.tally, trial.classes, judging.beta)
+        result |= label_results(trial.tally, trial.classes, judging.beta, paths)
         if paths:
             result["hierarchical_f1_ci"] = label_measures(outcomes[name].confusion(), outcomes[name])["micro_f1_ci"]
         if details:

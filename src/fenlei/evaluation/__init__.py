@@ -30,7 +30,7 @@ def evaluate(model: "Model", data: Data, labels: Any = None, **options: Any) -> 
     """
     reading, running = Reading.take(options), Running.take(options)
     judging = Judging.only(options)
-    classes = model.decision.classes
+    classes, paths = model.decision.classes, paths_of(model.labelling.taxonomy)
     check_positive(judging, classes)
     data = data if labels is None else (data, labels)
     expected = model.encoder.columns.given(reading).names
@@ -46,10 +46,10 @@ def evaluate(model: "Model", data: Data, labels: Any = None, **options: Any) -> 
         "data": [str(path) for path in paths_in(data)],
         "method": model.training["method"],
         "target_precision": model.training.get("precision"),
-        **label_results(total, classes, judging.beta),
+        **label_results(total, classes, judging.beta, paths),
         **probability_results(total, classes, judging.positive),
         **(positive_results({"probability": total.sample}, judging) if judging.positive is not None else {}),
-        "confusions": confusions(total),
+        "confusions": confusions(total, paths),
         "left_out": left_out.reasons,
         "notes": list(remarks),
     }

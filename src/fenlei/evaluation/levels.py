@@ -9,7 +9,7 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.sparse import Sparse
-from fenlei.metrics.intervals import Result, plain, quotient, share_interval
+from fenlei.metrics.intervals import Result, quotient, share_interval
 from fenlei.metrics.outcomes import Outcomes, label_matrix
 from fenlei.taxonomy import Taxonomy
 
@@ -69,7 +69,7 @@ def tree_measures(sums: Counter[str]) -> Result:
         for level in takewhile(lambda level: sums[f"rows at {level}"], count(1))
     ]
     shared, true, answered = sums["shared_nodes"], sums["true_nodes"], sums["answered_nodes"]
-    measures = {
+    return {
         "hierarchical_precision": quotient(shared, answered),
         "hierarchical_recall": quotient(shared, true),
         "hierarchical_f1": quotient(2 * shared, true + answered),
@@ -80,4 +80,3 @@ def tree_measures(sums: Counter[str]) -> Result:
             for level, right, rows in levels
         ],
     }
-    return plain(measures)

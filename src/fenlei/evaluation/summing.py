@@ -7,7 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Keys
 from fenlei.core.predictions import STATUSES
-from fenlei.evaluation.levels import tree_measures
+from fenlei.evaluation.levels import Paths, tree_measures
 from fenlei.evaluation.tally import Sample, Tally
 from fenlei.metrics.confusion import Confusion, Pair
 from fenlei.metrics.curves import thinned
@@ -26,7 +26,7 @@ LEAST_COVERAGE = 0.02  # the precision of fewer rows is mostly noise
 TARGETS = (0.8, 0.9, 0.95, 0.98, 0.99)
 
 
-def label_results(tally: Tally, classes: Sequence[str], beta: float) -> Result:
+def label_results(tally: Tally, classes: Sequence[str], beta: float, paths: Paths | None) -> Result:
     """All that follows from the answers and their order."""
     sums, sample, rows = tally.sums, tally.sample, tally.confusion.rows
     result = label_measures(tally.confusion, sample.outcomes, beta)
@@ -43,7 +43,11 @@ def label_results(tally: Tally, classes: Sequence[str], beta: float) -> Result:
     }
     if sums["ranked_rows"]:
         measures["ranking"] = {name: sums[f"rank {name}"] / sums["ranked_rows"] for name in RANK_MEASURES}
-    return result | plain(measures) | (tree_measures(sums) if sums["true_nodes"] else {})
+    if paths:
+        measures |= tree_measures(sums)
+    if paths and not sample.outcomes.multilabel:
+        measures["top_level_confusion"] = tally.confusion.matrix(lambda label: paths(label)[0])
+    return result | plain(measures)
 
 
 def probability_results(tally: Tally, classes: Sequence[str], positive: str | None) -> Result:
@@ -61,22 +65,28 @@ def positive_results(samples: Mapping[str, Sample], judging: Judging) -> Result:
     return {"positive": judging.positive} | score_measures(truth, scores, judging)
 
 
-def confusions(tally: Tally) -> list[Result]:
+def confusions(tally: Tally, paths: Paths | None) -> list[Result]:
     sample = tally.sample
-    found = commonest_mistakes(tally.confusion, sample.outcomes, sample.tickets)
+    found = commonest_mistakes(tally.confusion, sample.outcomes, sample.tickets, paths)
     for mistake in found:
         rows = mistake["examples"]
         mistake["examples"] = [sample.examples[row] | {"confidence": float(sample.confidence[row])} for row in rows]
     return found
 
 
-def commonest_mistakes(confusion: Confusion, sample: Outcomes, tickets: Keys) -> list[Result]:
-    """Each with some rows of the sample. With several labels, it is a row's first missed and first false label."""
+def commonest_mistakes(
+    confusion: Confusion, sample: Outcomes, tickets: Keys, paths: Paths | None = None
+) -> list[Result]:
+    """Each with some rows of the sample. With several labels, it is a row's first missed and first false label.
+
+    In a class tree, stopping above the true class is no mistake.
+    """
     wrong = np.flatnonzero(~sample.exact)
     wrong = wrong[np.argsort(tickets[wrong])]
     mistakes = sample.take(wrong).mistakes()
     sizes = Counter(mistakes) if sample.multilabel else confusion.cells
-    ordered = sorted((pair for pair in sizes if pair[0] != pair[1]), key=lambda pair: (-sizes[pair], str(pair)))
+    pairs = ((truth, answer) for truth, answer in sizes if answer not in (paths(truth) if paths and truth else [truth]))
+    ordered = sorted(pairs, key=lambda pair: (-sizes[pair], str(pair)))
     rows: dict[Pair, list[int]] = {pair: [] for pair in ordered[:CONFUSIONS]}
     for row, pair in zip(wrong.tolist(), mistakes, strict=True):
         if pair in rows and len(rows[pair]) < EXAMPLES:

@@ -16,7 +16,7 @@ from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.evaluation import check_positive
 from fenlei.evaluation.summing import commonest_mistakes
-from fenlei.evaluation.truths import examples_at, read_labels, require_labelled
+from fenlei.evaluation.truths import PLACES, examples_at, read_labels, require_labelled
 from fenlei.features.columns import Columns, column
 from fenlei.features.labels import Cell, Labelling, label_cells
 from fenlei.features.numbers import is_number, read_numbers
@@ -157,11 +157,12 @@ def _scores(batches: list[Records], name: str, labelled: Bools, decimal: str | N
                 raise
         if bad.any():
             codes, texts = distinct(cells)
+            shown = {int(rows[at]): [*texts, ""][codes[at]][:30] for at in np.flatnonzero(bad)[: PLACES + 1]}
             places = (
-                f"row {records.first + rows[at]} ({[*texts, ''][codes[at]][:30]!r})" for at in np.flatnonzero(bad)
+                f"{text!r} in {records.place(row).removeprefix(f'{records.source}, ')}" for row, text in shown.items()
             )
             raise InputError(
-                f"{records.source}, column {name}: there is no number in {listed(places)}. "
+                f"{records.source}, column {name}: these are not numbers: {listed(places, PLACES)}. "
                 "Fill in a score for each, or remove those rows."
             )
     return np.concatenate(parts)

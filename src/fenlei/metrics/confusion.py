@@ -1,6 +1,7 @@
 """The confusion matrix, and every measure that follows from it."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -123,9 +124,12 @@ class Confusion:
             hits[numbering[truth]] += size * (truth == answer)
         return Counts(hits[:-1], (answers - hits)[:-1], (truths - hits)[:-1], self.rows, self.exact, self.overlap)
 
-    def matrix(self) -> dict[str, dict[str, int]]:
+    def matrix(self, rename: Callable[[str], str] = str) -> dict[str, dict[str, int]]:
         """For each true class, its rows by answer. The key "" stands for no answer."""
+        merged: Counter[tuple[str, ...]] = Counter()
+        for pair, size in self.cells.items():
+            merged[tuple(rename(name) if name else "" for name in pair)] += size
         matrix: dict[str, dict[str, int]] = {}
-        for truth, answer, size in sorted((pair[0] or "", pair[1] or "", size) for pair, size in self.cells.items()):
+        for (truth, answer), size in sorted(merged.items()):
             matrix.setdefault(truth, {})[answer] = size
         return matrix

@@ -6,7 +6,6 @@ import warnings
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from fenlei.report.blocks import Chart
 
@@ -29,6 +28,10 @@ STYLE = {
     "xtick.major.size": 0,
     "ytick.major.size": 0,
 }
+
+
+def _percent(share: float, _: int) -> str:
+    return f"{100 * share:.4g}%"
 
 
 def colours(chart: Chart) -> list[str]:
@@ -58,10 +61,10 @@ def svg(chart: Chart, number: int) -> str:
             axes.set_xticks(range(0, len(chart.ticks), step), chart.ticks[::step])
         else:
             axes.set_xlim(0, 1)
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.xaxis.set_major_formatter(_percent)
         low, high = (0, 1) if chart.whole else axes.get_ylim()
         axes.set_ylim(max(low, 0), min(high, 1))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
         figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     text = drawing.getvalue()
     return re.sub(r'<g id="[^"<>]*"', "<g", text[text.index("<svg") :])

@@ -70,8 +70,8 @@ def ranking(result: Result, w: Words) -> Iterator[Section]:
             "黑色细线为 95% 置信区间。蓝色表示最好的方案，以及与它差距不显著的方案。",
         )
         + w(
-            " Times are the median of one fit, with several running side by side.",
-            "用时为单次训练和分类的中位数，测量时多次训练并行运行。",
+            " Times are for one fit.",
+            "用时按单次训练和分类计。",
         )
         * timed
     )

@@ -20,14 +20,14 @@ RATES = ("precision", "recall", "specificity", "false_positive_rate", "negative_
 def heat_map(result: Result, w: Words) -> Iterator[Section]:
     if "confusion" not in result:
         return
-    classes, matrix = result["classes"], result["confusion"]
-    names = list(classes)
+    matrix = result.get("top_level_confusion", result["confusion"])
+    names = classes = sorted({*matrix, *(answer for own in matrix.values() for answer in own)} - {""})
     if len(classes) > MAPPED:
         pairs = sorted((-size, truth, answer) for truth, own in matrix.items() for answer, size in own.items())
         confused = (name for _, truth, answer in pairs if answer not in (truth, "") for name in (truth, answer))
         names = list(dict.fromkeys([*confused, *classes]))[:MAPPED]
     truths = [name for name in names if name in matrix]
-    names.sort(key=lambda name: name not in matrix)
+    names = sorted(names, key=lambda name: name not in matrix)
     columns = [(name, [matrix[truth].get(name, 0) for truth in truths]) for name in names]
     shown = {"", *names}
     rest = [sum(size for answer, size in matrix[truth].items() if answer not in shown) for truth in truths]
@@ -44,7 +44,12 @@ def heat_map(result: Result, w: Words) -> Iterator[Section]:
     )
     blocks = [Text(part)] * (len(classes) > MAPPED) + [Text(how, "aside")]
     grid = HeatMap(w("truth \\ answer", "真实 \\ 预测"), truths, answers, list(zip(*cells, strict=True)))
-    yield Section(w("Confusion matrix", "混淆矩阵"), [*blocks, grid], brief=len(classes) <= MAPPED)
+    title = (
+        w("Confusion at the top level", "一级类目的混淆矩阵")
+        if "levels" in result
+        else w("Confusion matrix", "混淆矩阵")
+    )
+    yield Section(title, [*blocks, grid], brief=len(classes) <= MAPPED)
 
 
 def overall(result: Result, w: Words) -> Iterator[Section]:
@@ -137,6 +142,7 @@ def by_class(result: Result, w: Words) -> Iterator[Section]:
         f"The {LISTED} largest of {len(classes):,} classes; --json gives them all.",
         f"共 {len(classes):,} 个类别，这里列出最大的 {LISTED} 个；加 --json 可得到全部。",
     )
+    how += w(" The largest classes come first.", "类别按条数从多到少排列。")
     blocks = [Text(part)] * (len(classes) > LISTED) + [Text(how, "aside")]
     yield Section(w("By class", "各类别的表现"), [*blocks, Table(header, rows)])
 

@@ -9,7 +9,7 @@ from fenlei.report import charts
 from fenlei.report.blocks import Bars, Block, Chart, Charts, HeatMap, Mistakes, Section, Table, Text, Tiles
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-LONG_TABLE = 24
+LONG_TABLE = 40  # rows; a longer one scrolls
 
 
 class Markup(str):

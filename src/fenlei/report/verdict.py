@@ -146,7 +146,7 @@ def label_tiles(result: Result, w: Words) -> Tiles:
         tiles = [
             tile("hierarchical_f1", w("a near miss earns part credit", "答得接近也有部分得分")),
             tile("hierarchical_precision", w("of the levels answered", "所答层级中正确的比例")),
-            tile("mean_depth", w("levels", "级")),
+            tile("mean_depth", w("the truth's: ", "真实类别：") + w.figure("mean_depth", result["mean_true_depth"])),
         ]
     elif result["multilabel"]:
         tiles = [
