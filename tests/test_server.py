@@ -48,6 +48,7 @@ def folder(tmp_path_factory, news):
     fenlei.train(ROWS, method="bayes").save(folder / "table.fenlei")
     numbers = {"体育": "G8", "财经": "F83", "科技": "TP3"}
     fenlei.train(texts, [numbers[label] for label in labels], taxonomy="clc").save(folder / "clc.fenlei")
+    fenlei.train(["猫它", "它猫", "它"] * 9, ["宠物", "宠物", "其他"] * 9, method="id3").save(folder / "tree.fenlei")
     build_index(APPLES).save(folder / "pages.index")
 
     # A model whose scores for any text are A 0.3 and B 0.6, with thresholds of 0.2 and 0.8.
@@ -117,13 +118,15 @@ def test_records_are_classified_and_deciding_words_are_placed(http):
     text = "🍎，足球，🍎"
     marks = http.post(NEWS, json={"text": text, "explain": True}).json()["marks"]
     assert [text[start:end] for start, end in marks["text"]] == ["足球"]
+    stump = http.post("/api/models/tree/classify", json={"text": "，猫，", "explain": True}).json()
+    assert stump["marks"] == {"text": [[1, 2]]}
     assert http.post(NEWS, json={"texts": []}).json() == {"predictions": []}
 
 
 def test_annifs_client_works_unchanged(address, annif):
     client = annif(address)
     assert client.api_info["version"] == fenlei.__version__
-    assert {project["project_id"] for project in client.projects} == {"news", "table", "clc", "cuts"}
+    assert {project["project_id"] for project in client.projects} == {"news", "table", "clc", "cuts", "tree"}
     project = client.get_project("news")
     assert (project["language"], project["backend"]) == ("zh", {"backend_id": "svm"})
     results = client.suggest("news", TEXTS[0])
@@ -159,6 +162,7 @@ BAD_REQUESTS = [
     (NEWS, {"json": {"record": {}}}, 400, "reads: text"),
     (NEWS, {"json": {"texts": [""] * 10_001}}, 400, "at most 10000"),
     (NEWS, {"json": {"records": [{str(row): 1} for row in range(2000)]}}, 400, "cells"),
+    (NEWS, {"json": {"record": dict.fromkeys(range(6000), 1)}}, 400, "6,000 columns"),
     (NEWS, raw(b" " * (11 << 20)), 413, "10 MB"),
     (NEWS, raw([b" " * (1 << 20)] * 11), 413, "10 MB"),
     ("/api/models/table/classify", {"json": {"record": {"城市": "北京", "年龄": "很大"}}}, 400, "很大"),
@@ -218,7 +222,14 @@ def test_a_table_comes_back_with_its_columns_and_the_answers(http):
     ]
     again = http.post(f"{NEWS}-file", **upload("留言.xlsx", response.content, text="留言"))
     assert unquote(again.headers["content-disposition"]).endswith("留言-classified.xlsx")
-    assert "体育" in http.post(f"{NEWS}-file", **upload("a.html", f"<p>{TEXTS[0]}</p>".encode())).text
+
+
+def test_a_document_is_named_as_it_was_sent(http):
+    def classified(output):
+        return http.post(f"{NEWS}-file", **upload("a.html", f"<p>{TEXTS[0]}</p>".encode(), output=output))
+
+    assert classified("").text.splitlines()[1].startswith(f"a.html,{TEXTS[0]},体育")
+    assert classified("jsonl").json()["id"] == "a.html"
 
 
 def test_loopback_names_are_accepted_and_the_api_is_described(http):

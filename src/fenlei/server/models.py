@@ -1,5 +1,6 @@
 """Classifying over HTTP."""
 
+import re
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from fenlei.server.shelf import OnShelf
 from fenlei.server.uploads import classified
 
 MOST_ROWS = 10_000
+MOST_SPARE_COLUMNS = 5000
 MOST_CANDIDATES = 1000
 MOST_ANSWERS = 200_000  # rows x candidates
 MOST_CELLS = 2_000_000  # rows x all the names in them, since records become one table
@@ -83,6 +85,10 @@ def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> l
     top = min(top, len(model.decision.classes))
     require(len(rows) * top <= MOST_ANSWERS, f"That is over {MOST_ANSWERS:,} candidates. Ask for fewer at a time.")
     names = {name for row in rows if isinstance(row, dict) for name in row}
+    require(
+        len(names) <= MOST_SPARE_COLUMNS + len(_inputs(model)),
+        f"That is {len(names):,} columns. Send only the model's.",
+    )
     require(len(rows) * len(names) <= MOST_CELLS, f"That is over {MOST_CELLS:,} cells. Send fewer records at a time.")
     require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
     return list(model.predict(rows, top, explain)) if rows else []
@@ -110,7 +116,9 @@ def _about(name: str, model: Model) -> dict[str, Any]:
 def _marks(model: Model, row: str | Record, answer: Prediction) -> dict[str, list[Span]]:
     """For each text of a row, the slices of characters that hold the explanation's terms."""
     vocabulary = model.encoder.vocabulary
-    deciding = {reason["term"] for reason in (answer.explanation or {}).get("terms", ())}
+    reasons = answer.explanation or {}
+    deciding = {reason["term"] for reason in reasons.get("terms", ())}
+    deciding |= {term for step in reasons.get("path", ()) for term in re.findall('^"(.+)" ', step)}
 
     def spans(text: str) -> list[Span]:
         columns, starts, ends = vocabulary.locate(text)

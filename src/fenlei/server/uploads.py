@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
@@ -45,6 +46,10 @@ def classified(model: Model, upload: UploadFile, reading: Reading, output: str |
             if counts.sum() > MOST_ROWS or size > MOST_CELL_BYTES:
                 most = f"{MOST_ROWS:,} rows or {MOST_CELL_BYTES >> 20} MB of cells"
                 raise HTTPException(413, f"{name} has over {most}. Use `fenlei predict` for it.")
+            if records.names:  # rows are named after the file, and its copy's path means nothing to the sender
+                names = [own.replace(str(source), name) for own in records.names]
+                ids = names if predictions.ids == records.names else predictions.ids
+                records, predictions = replace(records, names=names), replace(predictions, ids=ids)
             yield records, predictions
 
     with TemporaryDirectory(prefix="fenlei-") as folder:
