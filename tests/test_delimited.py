@@ -230,6 +230,11 @@ def test_decimal_commas(save):
     assert cells(save(lines(rows, ";"))) == [("1", "2", "3"), *rows]
 
 
+def test_one_column_of_truth_values_for_each_label(save):
+    rows = [(row[1], str(row[2] == "网络").upper(), str(row[2] == "资费").upper(), "") for row in ROWS]
+    assert fenlei.train(save(lines([("text", "网络", "资费", "备注"), *rows]))).classes == ("网络", "资费")
+
+
 def test_fasttext_lines(save):
     path = save("__label__001 no signal\n\nbill  too high\t__label__1\nnot__label__x here __label__1\n", "a.txt")
     assert cells(path) == [
@@ -255,7 +260,10 @@ def test_annif_files(save):
 
 def test_one_file_for_each_class(save):
     files = [save(lines([row[1]] for row in ROWS[at::2]), name) for at, name in enumerate(["网络.txt", "资费.txt"])]
-    assert fenlei.train(files).predict(["宽带断了"]).predicted == ["网络"]
+    model = fenlei.train(files)
+    assert model.predict(["宽带断了"]).predicted == ["网络"]
+    labelled = fenlei.train(save(lines(TABLE)))
+    assert fenlei.evaluate(labelled, files).accuracy == fenlei.evaluate(model, files[1]).accuracy == 1
     with pytest.raises(InputError, match="which column holds the class"):
         fenlei.train(files[0])
 

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 
@@ -92,6 +93,15 @@ def test_parquet_keeps_its_types(tmp_path):
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(InputError, match="damaged or is not Parquet"):
         cells(path)
+
+
+def test_no_spoiled_byte_makes_parquet_crash_or_lose_rows(tmp_path):
+    pyarrow.parquet.write_table(pa.table({"n": range(6)}), path := tmp_path / "a.parquet", store_schema=False)
+    sound = path.read_bytes()
+    for at in range(len(sound)):
+        path.write_bytes(sound[:at] + b"\x01" + sound[at + 1 :])
+        with suppress(InputError):
+            assert len(cells(path)) == 7
 
 
 def save_book(path, **sheets):

@@ -57,7 +57,7 @@ class Columns(Stored, tag="columns"):
         names = self.label
         if not _matched(records, names):
             usual = _usual(records, "label", LABEL_NAMES)[:1]
-            if records.file_class and not usual:
+            if records.file_class and not (usual or records.corrected):
                 return [strings([records.file_class] * len(records))]
             names = tuple(usual) or names
         return [column(records, name, "--label") for name in names]
@@ -162,7 +162,7 @@ def _indicator_columns(records: Records, names: list[str], has_text: bool) -> li
 
 
 def _is_binary(cells: Column) -> bool:
-    values = {cell.strip() for cell in distinct(cells)[1]} - {""}
+    values = {cell.strip().lower() for cell in distinct(cells)[1]} - {""}
     return bool(values) and values <= {"0", "1", "0.0", "1.0", "true", "false"}
 
 

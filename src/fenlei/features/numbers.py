@@ -60,6 +60,8 @@ def _parse(text: str, mark: str) -> float:
     """NaN if the value is missing, and infinity if it is no number with this decimal mark."""
     if text in MISSING:
         return np.nan
+    if text in ("false", "true"):
+        return float(text == "true")
     if not _FORMS[mark].fullmatch(text):
         return np.inf
     number = float(re.sub(rf"[^\d{mark}e+-]", "", text).replace(",", "."))

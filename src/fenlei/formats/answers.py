@@ -101,13 +101,13 @@ def answer_columns(predictions: Predictions, writing: Writing) -> dict[str, Any]
 
 def explanation_line(explanation: Mapping[str, Any]) -> str:
     """The deciding terms, the nearest rows and the path through a tree, whichever there are."""
-    terms = (f"{item['term']} ({item['weight']:.2g})" for item in explanation.get("terms", ()))
+    terms = (f"{item['term']} ({item['weight']:.3g})" for item in explanation.get("terms", ()))
     neighbours = (
         f"{item['id']} ({'/'.join(item['labels'])}, {item['similarity']:.2f})"
         for item in explanation.get("neighbours", ())
     )
     nearest = ", ".join(neighbours)
-    parts = ", ".join(terms), nearest and f"nearest: {nearest}", " > ".join(explanation.get("path", ()))
+    parts = ", ".join(terms), nearest and f"nearest: {nearest}", " → ".join(explanation.get("path", ()))
     return " ".join("; ".join(filter(None, parts)).split())
 
 

@@ -28,7 +28,7 @@ class Transcoded:
     that piece and `ahead` more, and a later byte that does not fit it is an error.
     """
 
-    def __init__(self, pieces: Iterable[bytes], encoding: str | None, where: str, ahead: int = 2) -> None:
+    def __init__(self, pieces: Iterable[bytes], encoding: str | None, where: str, ahead: int = 1) -> None:
         self.pieces, self.encoding, self.where, self.ahead = iter(pieces), encoding, where, ahead
         self.name = "UTF-8"
 

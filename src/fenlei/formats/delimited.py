@@ -23,7 +23,7 @@ from fenlei.formats.formulas import unguard, unguard_table
 from fenlei.formats.layout import Layout, find_layout, known_names
 from fenlei.formats.streams import MOST_ROW_BYTES, chunks, file_blocks, suffix_of
 
-SAMPLE_BYTES = 1 << 20
+SAMPLE_BYTES = 1 << 18
 STAND_IN = b"\x1f"  # Arrow splits at one byte only
 
 _DECLARED = re.compile(rb'"?sep=([^\r\n"])"?(\r\n|\r|\n)')  # Excel's way to name the separator

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -51,26 +52,28 @@ def _records(run: list[Any], source: str, first: int) -> Records:
 def _batches(file: Any, groups: range, source: str) -> Iterator[Any]:
     for group in groups:
         about = file.metadata.row_group(group)
-        if not about.num_rows:
+        if not (left := about.num_rows):
             continue
-        stored = about.total_byte_size // about.num_rows
-        check_row(stored, source)
-        for batch in file.iter_batches(_batch_rows(file, group, stored), [group], use_threads=False):
+        check_row(size := about.total_byte_size // left, source)
+        # A value that repeats is stored once, so the first rows may show a larger size than the metadata does.
+        for first in islice(file.iter_batches(4, [group], use_threads=False), 1):
+            size = max(size, first.nbytes // len(first))
+        rows = max(1, min(BATCH_BYTES // max(size, 1), MOST_BATCH_ROWS))
+        for batch in file.iter_batches(rows, [group], use_threads=False):
             batch.validate(full=True)
+            left -= len(batch)
             yield batch
-
-
-def _batch_rows(file: Any, group: int, stored: int) -> int:
-    """A value that repeats is stored once, so the first rows may show a larger size than the metadata does."""
-    first = next(file.iter_batches(4, [group], use_threads=False))
-    return max(1, min(BATCH_BYTES // max(stored, first.nbytes // len(first), 1), MOST_BATCH_ROWS))
+        if left:
+            raise pa.ArrowInvalid(f"row group {group + 1} does not hold the rows that it declares")
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as raw:
         try:
-            yield pyarrow.parquet.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)
+            yield pyarrow.parquet.ParquetFile(
+                raw, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+            )
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(
                 f"{path} is damaged or is not Parquet ({str(error).strip()[:200]}). Copy or export it again."

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, require
 from fenlei.formats.streams import check_expansion
 from fenlei.formats.workers import Stopped, call
 
@@ -31,6 +31,11 @@ def load_sheets(path: Path) -> list[Sheet]:
         loaded = call(_load, path.resolve())
     except Stopped as error:
         raise InputError(f"{path} is past the limits for a workbook: {error}. Save the sheet as CSV.") from None
+    require(
+        not (isinstance(loaded, str) and loaded.startswith("Cell limit")),
+        f"{path} is past the limits for a workbook: a sheet spans over 100 million cells. Clear any stray cell far "
+        "from the table, or save the sheet as CSV.",
+    )
     if isinstance(loaded, str):
         raise InputError(
             f"{path} cannot be read as a workbook ({loaded}). It may be damaged, have a password, or be text or a web "
