@@ -263,7 +263,7 @@ def test_one_file_for_each_class(save):
     model = fenlei.train(files)
     assert model.predict(["宽带断了"]).predicted == ["网络"]
     labelled = fenlei.train(save(lines(TABLE)))
-    assert fenlei.evaluate(labelled, files).accuracy == fenlei.evaluate(model, files[1]).accuracy == 1
+    assert fenlei.evaluate(labelled, files)["accuracy"] == fenlei.evaluate(model, files[1])["accuracy"] == 1
     with pytest.raises(InputError, match="which column holds the class"):
         fenlei.train(files[0])
 
