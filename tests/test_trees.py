@@ -19,7 +19,7 @@ from fenlei.store import container
 def random_table(seed, rows=120, gaps=0.0):
     """Numbers on both sides of zero, a mostly empty one, and two categories."""
     random = np.random.default_rng(seed)
-    numbers = np.round(random.normal(size=(rows, 3)) * [2, 9, 3]) + [0, 0.5, 0]
+    numbers = np.round(random.normal(size=(rows, 3)) * [2, 9, 3]) + np.array([0, 0.5, 0])
     numbers[random.random(rows) < 0.7, 2] = 0
     codes, classes = random.integers([3, 6], size=(rows, 2)), 2 + seed % 3
     scores = numbers / numbers.std(axis=0) @ random.normal(size=(3, classes)) + random.normal(size=(rows, classes))

@@ -95,8 +95,8 @@ def walk(routes: Routes, cells: Cells, smoothed: bool, terms: Floats, out: Float
     waiting, parts = np.empty(len(steps), np.int32), np.empty(len(steps), np.float64)
     _through_numbers(steps, cells, stops)
     for row in range(len(out)):
-        for at in range(starts[row], ends[row]):
-            terms[indices[at]] = values[at]
+        for entry in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            terms[np.uint32(indices[entry])] = values[entry]
         for root in range(out.shape[1]):
             waiting[0], parts[0], count, most = stops[row, root], 1.0, 1, -1.0
             while count:
@@ -109,6 +109,9 @@ def walk(routes: Routes, cells: Cells, smoothed: bool, terms: Floats, out: Float
                         value = numbers[np.uint64(row * row_step + column * column_step)]
                     elif column >= first_term:
                         value = terms[np.uint64(column - first_term)]
+                        if value == 0 and step.threshold >= 0:  # nearly always so, which lets the processor run ahead
+                            node = np.int64(step.first)
+                            continue
                     else:
                         code, stop = categories[row, column - first_category], bounds[node + 1]
                         at = seek(codes, bounds[node], stop, code)
@@ -130,5 +133,5 @@ def walk(routes: Routes, cells: Cells, smoothed: bool, terms: Floats, out: Float
                     out[row, root, label] += part * shares[np.int64(part < 1 or not smoothed), node, label]
                 if part > most:
                     stops[row, root], most = node, part
-        for at in range(starts[row], ends[row]):
-            terms[indices[at]] = 0
+        for entry in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            terms[np.uint32(indices[entry])] = 0

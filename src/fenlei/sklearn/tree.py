@@ -1,7 +1,8 @@
 """ID3, C4.5 and CART on arrays, sparse matrices and data frames."""
 
-from dataclasses import fields
-from typing import Any
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,7 @@ from fenlei.methods.tree.scorer import Trees
 from fenlei.sklearn.base import MethodClassifier
 
 ALGORITHMS = ("c45", "cart", "id3")
-ROWS_A_THREAD = 16_384
+ROWS_A_THREAD = 4096
 
 
 class TreeClassifier(MethodClassifier):
@@ -48,9 +49,17 @@ class TreeClassifier(MethodClassifier):
         self.algorithm, self.prune, self.min_leaf, self.max_depth = algorithm, prune, min_leaf, max_depth
         self.confidence, self.raising, self.alpha = confidence, raising, alpha
 
+    def fit(self, X: Any, y: Any) -> Self:
+        super().fit(X, y)
+        self.scorer_.routes  # noqa: B018 (laid out now, so that the first prediction is as fast as the rest)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        return self._by_runs(X, lambda shares: self.classes_[shares.argmax(axis=1)])
+
     def predict_proba(self, X: Any) -> Floats:
         """The classes' shares in each row's leaf."""
-        shares = self._scores(X).astype(float)
+        shares = self._by_runs(X, lambda shares: shares.astype(float))
         return shares / shares.sum(axis=1, keepdims=True)
 
     def describe(self) -> dict[str, Any]:
@@ -65,25 +74,35 @@ class TreeClassifier(MethodClassifier):
         kind, given = method_class(self.algorithm), self.get_params()
         return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})
 
-    def _scores(self, X: Any) -> Floats:
+    def _by_runs(self, X: Any, answer: Callable[[Floats], Array]) -> Array:
         check_is_fitted(self)
         features = self._features(X, reset=False)
-        runs = slices(len(features), ROWS_A_THREAD)
-        return np.vstack(spread(lambda rows: self.scorer_.walk(features.take(rows), smoothed=False)[0][:, 0], runs))
+
+        def answer_run(rows: slice) -> Array:
+            run = features.take(rows)
+            # A copy streams the rows into the cache, which costs less than fetching them cell by cell.
+            return answer(self.scorer_.walk(replace(run, numbers=run.numbers.astype(float)), smoothed=False)[0][:, 0])
+
+        return np.concatenate(spread(answer_run, slices(len(features), ROWS_A_THREAD)))
 
     def _features(self, X: Any, reset: bool) -> Features:
         if reset:
             self.columns_, self.categories_, self.sparse_ = Columns(), Categories(), issparse(X)
-        if hasattr(X, "columns") and (reset or self.columns_.attributes):
+        if hasattr(X, "columns") and (reset or self.columns_.attributes) and not self._is_plain(X):
             return self._of_frame(X, reset)
         require(not self.columns_.categories, "This tree was fitted on a data frame with categories: give it one.")
         if self.sparse_:
             return super()._features(X, reset)
-        matrix = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite=False)
+        matrix = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
         numbers: Array = matrix.toarray() if issparse(matrix) else matrix
         # An infinite value is simply beyond every threshold, but no threshold lies halfway to one.
         require(not reset or not np.isinf(numbers).any(), "Input X contains infinity. Use NaN for a missing value.")
         return Features.of_table(numbers, np.empty((len(numbers), 0), np.int32))
+
+    def _is_plain(self, frame: Any) -> bool:
+        """Whether a pandas frame holds just the tree's numbers, in order, and so can be read as a matrix."""
+        same = not self.columns_.categories and tuple(frame.columns) == self.columns_.numbers != ()
+        return same and all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in frame.dtypes)
 
     def _of_frame(self, frame: Any, reset: bool) -> Features:
         records = Records(pa.concat_tables(batch.table for batch in memory.read(frame)), "X")

@@ -50,16 +50,15 @@ def path(trees: Trees, row: Features, node: int, names: Names) -> list[str]:
 
 def _nodes(trees: Trees, root: int, names: Names) -> Iterator[Json]:
     classes = ("no", "yes") if trees.one_a_label else names.classes
-    answers, sizes = trees.shares[0].argmax(axis=1), trees.counts.sum(axis=1, dtype=float)
-    errors = sizes - trees.counts.max(axis=1)
     waiting: list[tuple[int, Json, Json]] = [(root, {"depth": 0, "parent": None}, {})]
     number = 0
     while waiting:
         node, place, empty = waiting.pop()
         tested = None if empty or not trees.widths[node] else _attribute(trees, node, names)
-        rows, wrong = (0.0, 0.0) if empty else (round(float(sizes[node]), 2), round(float(errors[node]), 2))
+        counts, answer = [0.0] if empty else trees.counts[node].tolist(), classes[trees.shares[0, node].argmax()]
+        tally = {"class": answer, "rows": round(sum(counts), 2), "errors": round(sum(counts) - max(counts), 2)}
         branch = empty or (_test(trees, node, names) if node != root else {})
-        yield place | branch | {"attribute": tested, "class": classes[answers[node]], "rows": rows, "errors": wrong}
+        yield place | branch | {"attribute": tested} | tally
         if tested is not None:
             below = {"depth": place["depth"] + 1, "parent": number}
             waiting += [(child, below, empty) for child, empty in reversed(_branches(trees, node, names))]

@@ -88,7 +88,7 @@ class Trees(Scorer, tag="trees"):
         return np.stack([smoothed, np.where(sizes > 0, plain, smoothed)]).astype(np.float32)
 
     @cached_property
-    def _routes(self) -> "Routes":
+    def routes(self) -> "Routes":
         from fenlei.kernels.tree_walk import STEP, Routes
 
         steps = np.empty(len(self.widths), STEP)
@@ -109,7 +109,7 @@ class Trees(Scorer, tag="trees"):
 
         shares = np.zeros((len(features), self.roots, self.counts.shape[1]), np.float32)
         stops = np.empty(shares.shape[:2], np.int32)
-        walk(self._routes, Cells.of(features), smoothed, np.zeros(self.terms, np.float32), shares, stops)
+        walk(self.routes, Cells.of(features), smoothed, np.zeros(self.terms, np.float32), shares, stops)
         return shares, stops
 
     def scores(self, features: Features) -> Scores:

@@ -43,7 +43,7 @@ class SortedTable:
         """Some rows' numbers; a copy of their entries in some columns, with rows named by place; and `lengths`."""
         entries, lengths = self.entries, self.lengths
         if columns is not None:
-            entries = entries[spans(self.bounds[columns], np.diff(self.bounds)[columns])]
+            entries = entries[spans(self.bounds[columns], self.bounds[columns + 1] - self.bounds[columns])]
             lengths = np.bincount(entries & ROW, minlength=len(lengths)).astype(np.int32)
         if rows is None:
             return np.arange(len(lengths), dtype=np.int32), entries.copy(), lengths
