@@ -2,7 +2,6 @@ import json
 import tracemalloc
 
 import numpy as np
-import pyarrow as pa
 import pytest
 from pytest import approx
 from sklearn import metrics as sk
@@ -10,7 +9,6 @@ from sklearn import metrics as sk
 import fenlei
 from fenlei import InputError
 from fenlei.evaluation import tally
-from fenlei.formats import memory
 from fenlei.report.outline import findings
 
 
@@ -62,29 +60,29 @@ def test_measures_follow_from_the_predictions(model, news):
     assert texts[row] == mistake["examples"][0]["text"]
 
 
-def test_batches_change_nothing_and_the_sample_is_bounded(model, news, monkeypatch):
+def test_batches_change_nothing_and_the_sample_is_bounded(model, news, write_jsonl, monkeypatch):
     texts, labels = news(600, seed=2, noise=0.6)
     labels[5], labels[590] = "新类甲", "新类乙"
     monkeypatch.setattr(tally, "SAMPLE_ROWS", 200)
     whole = fenlei.evaluate(model, texts, labels)
-    monkeypatch.setattr(memory, "BATCH_BYTES", 3000)
-    parts = fenlei.evaluate(model, texts, labels)
+    files = [
+        write_jsonl(f"{at}.jsonl", text=texts[at : at + 75], label=labels[at : at + 75]) for at in range(0, 600, 75)
+    ]
+    parts = fenlei.evaluate(model, files)
     for key in "rows", "classes", "confusion", "confusions", "macro_f1_ci", "against_rest", "coverage_curve":
         assert parts[key] == whole[key]
     assert (parts["rows"], parts["sampled"]) == (600, 200)
     assert "sample of 200 rows" in " ".join(findings(parts))
 
 
-def test_memory_stays_flat(model, news, monkeypatch):
+def test_memory_stays_flat(model, news, write_jsonl, monkeypatch):
     monkeypatch.setattr(tally, "SAMPLE_ROWS", 500)
-    monkeypatch.setattr(memory, "BATCH_BYTES", 60_000)
     monkeypatch.setenv("FENLEI_THREADS", "1")
     texts, labels = news(1000, seed=3, noise=0.6)
-    peaks = []
+    path, peaks = write_jsonl("part.jsonl", text=texts, label=labels), []
     for copies in 1, 6, 60:
-        table = pa.table({"text": texts * copies, "label": labels * copies})
         tracemalloc.start()
-        assert fenlei.evaluate(model, table)["rows"] == 1000 * copies
+        assert fenlei.evaluate(model, [path] * copies)["rows"] == 1000 * copies
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]

@@ -1,4 +1,6 @@
+import json
 import re
+from contextlib import suppress
 from html.parser import HTMLParser
 
 import numpy as np
@@ -7,6 +9,8 @@ import pytest
 import fenlei
 from fenlei import report
 from fenlei.evaluation.table import judge_table
+from fenlei.report.outline import outline
+from fenlei.report.wording import Words
 
 MARKUP = ['<script>alert("x")</script>', '"><img src=x onerror=alert(1)>', r"$\frac{$ &amp;"]
 
@@ -70,3 +74,22 @@ def test_many_classes_show_the_most_confused(tmp_path):
     assert titles[0] == "c99 → c77: 100.0%"
     assert len(titles) == 16
     assert all(f"\nc{number}\n" in page.text for number in range(119))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(8))
+def test_tiny_tables_are_told_or_plainly_refused(seed):
+    """A handful of rows leaves most ratios, intervals and tests undefined."""
+    random, told = np.random.default_rng(seed), 0
+    for _ in range(12):
+        size, cells = random.integers(1, 6), ["0", "1", "", "[]", '["0", "1"]'][: random.integers(2, 6)]
+        rows = {name: random.choice(cells, size) for name in "ypq"} | {
+            name: random.integers(0, 3, size) / 2 for name in "st"
+        }
+        columns = ["p", "q"][: random.integers(0, 3)], ["s", "t"][: random.integers(0, 3)]
+        with suppress(fenlei.InputError):
+            result = judge_table(rows, "y", *columns)
+            json.dumps(result, allow_nan=False)
+            assert not re.search(r"\bnan\b|None", str(outline(result, Words("zh"))))
+            told += 1
+    assert told

@@ -14,8 +14,8 @@ def cautions(result: Result, labels: Result, w: Words) -> Iterator[Text]:
         rest = w(f" Accuracy on the others is {w.share(others)}.", f"其余记录的准确率为 {w.share(others)}。")
         yield Text(
             w(
-                f"Also trained on, which flatters the score: {copies:,} of the {w.rows(labels['rows'])}.",
-                f"{labels['rows']:,} 条记录中有 {copies:,} 条也出现在训练数据里，会使成绩偏高。",
+                f"Also trained on, which can flatter the score: {copies:,} of the {w.rows(labels['rows'])}.",
+                f"{labels['rows']:,} 条记录中有 {copies:,} 条也出现在训练数据里，可能使成绩偏高。",
             )
             + rest * (others is not None),
             "warning",

@@ -30,7 +30,7 @@ STYLE = {
 }
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:.4g}%"
 
 

@@ -101,7 +101,7 @@ def _calibration(result: Result, labels: Result, w: Words) -> Iterator[Chart]:
             [*lines[:MOST_LINES], Line(w("perfect", "理想情况"), [0, 1], [0, 1], "guide")],
             w(
                 "Under the diagonal it is too sure of itself; above, too modest. The band is the 95% interval.",
-                "低于对角线说明过于自信，高于对角线说明过于保守。浅色带为 95% 置信区间。",
+                "低于对角线为过于自信，高于则为过于保守。浅色带为 95% 置信区间。",
             ),
         )
 

@@ -20,7 +20,7 @@ RATES = ("precision", "recall", "specificity", "false_positive_rate", "negative_
 def heat_map(result: Result, w: Words) -> Iterator[Section]:
     if "confusion" not in result:
         return
-    matrix = result.get("top_level_confusion", result["confusion"])
+    matrix = result.get("top_level_confusion") or result["confusion"]
     names = classes = sorted({*matrix, *(answer for own in matrix.values() for answer in own)} - {""})
     if len(classes) > MAPPED:
         pairs = sorted((-size, truth, answer) for truth, own in matrix.items() for answer, size in own.items())

@@ -96,7 +96,7 @@ def _routing(result: Result, w: Words) -> Iterator[Text]:
         return
     coverage, precision = w.share(result["coverage"]), w.share(result["accepted_precision"])
     missed = bool(target and result["accepted_precision_ci"][1] < target)
-    aim = w(f" The target was {target:.1%}.", f"目标精确率为 {target:.1%}。") if target else ""
+    aim = w(f" The target was {100 * target:g}%.", f"目标精确率为 {100 * target:g}%。") if target else ""
     yield Text(
         w(
             f"{coverage} of the rows go through without review, at a precision of {precision}.{aim}"
