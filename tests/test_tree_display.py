@@ -85,6 +85,19 @@ def test_show_a_tree_thousands_of_levels_deep(cli, tmp_path):
     assert "IF x > 2 AND x <= 3 THEN 0 (1.0)" in cli("show", "deep", "--rules").stdout.splitlines()
 
 
+def test_show_one_labels_tree(cli, tmp_path):
+    fenlei.train({"a": list("xxyyzz"), "labels": [["p"], ["p"], ["p", "q"], ["p", "q"], ["r"], ["r"]]}).save(
+        tmp_path / "m"
+    )
+    lines = cli("show", "m", "--only", "q", "--rules").stdout.splitlines()
+    assert [line for line in lines if line.startswith("Is it") or "THEN yes" in line] == [
+        "Is it q?",
+        "IF a = y THEN yes (2.0)",
+    ]
+    cli("show", "m", "-o", "m.svg")
+    assert {"p", "q", "r"} <= set(texts_in((tmp_path / "m.svg").read_text("utf-8")))
+
+
 def test_show_refuses_what_it_cannot_draw(cli, tmp_path):
     table = {"a": list("xxyy"), "label": list("nnyy")}
     fenlei.train(table).save(tmp_path / "tree.svg")

@@ -160,6 +160,12 @@ def test_sparse_and_dense_give_one_tree(algorithm):
         np.testing.assert_array_equal(tree.predict_proba(form), dense.predict_proba(X))
 
 
+def test_repeated_sparse_entries_add_up():
+    X = csr_matrix((np.ones(10), np.zeros(10, int), [0, 1, 3, 6, 10]))
+    tree = TreeClassifier("cart").fit(X, [0, 0, 1, 1])
+    assert (outline_of(tree)[1]["at_most"], tree.predict(X).tolist(), X.nnz) == (2.5, [0, 0, 1, 1], 10)
+
+
 def test_sparse_terms_are_never_made_dense():
     X = sparse_random(50_000, 1_000_000, 2e-6, "csr", rng=np.random.default_rng(0)).tolil()
     y = np.arange(50_000) % 2

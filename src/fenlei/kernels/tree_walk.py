@@ -96,7 +96,7 @@ def walk(routes: Routes, cells: Cells, smoothed: bool, terms: Floats, out: Float
     _through_numbers(steps, cells, stops)
     for row in range(len(out)):
         for entry in range(np.uint64(starts[row]), np.uint64(ends[row])):
-            terms[np.uint32(indices[entry])] = values[entry]
+            terms[np.uint32(indices[entry])] += values[entry]
         for root in range(out.shape[1]):
             waiting[0], parts[0], count, most = stops[row, root], 1.0, 1, -1.0
             while count:
