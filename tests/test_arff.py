@@ -46,6 +46,13 @@ def test_dense_rows(save, newline):
     assert records.roles == {"wind speed": "number", "play": "label"}
 
 
+def test_bare_rows(save):
+    assert cells(save(HEAD + "1,sunny,NA,?,no\n?,?,\\n,x,yes"))[1:] == [
+        ("1", "sunny", "NA", None, "no"),
+        (None, None, "\\n", "x", "yes"),
+    ]
+
+
 def test_sparse_rows_mean_zero_and_the_first_value(save):
     path = save(HEAD + "{}\n{0 2, 4 no}\n{4 no,1 ?,2 'a b'}, {3}\n")
     assert cells(path)[1:] == [
@@ -68,6 +75,8 @@ def test_sparse_rows_mean_zero_and_the_first_value(save):
         (HEAD + "{² 1}", "sparse row"),
         (HEAD + "{0 1", "sparse row"),
         (HEAD + "{", "sparse row"),
+        (HEAD + "1,sunny,a,?,no\n1,sunny,a,?,", "line 11: it has 4 values"),
+        (HEAD + ",\n, % none", "holds no rows"),
         (HEAD, "holds no rows"),
         ("", "no @data"),
         ("a,b\n1,2", "line 1: expected @attribute"),
@@ -97,7 +106,7 @@ def test_dense_and_sparse_spellings_of_any_table_agree(save, monkeypatch, seed):
             return cell or "?"
         return "'" + cell.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n") + "'"
 
-    monkeypatch.setattr(arff, "BATCH_CELLS", 50)
+    monkeypatch.setattr(arff, "BATCH_BYTES", 50)
     rng = random.Random(seed)
     words = list(dict.fromkeys("".join(rng.choices("a字 ,'\"\\%{}?\n", k=rng.randrange(4))) for _ in range(9)))
     rows = [(rng.choice(["0", "7", None]), rng.choice(words), rng.choice([*words, None])) for _ in range(40)]

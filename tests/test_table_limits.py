@@ -61,6 +61,18 @@ def test_an_archive_that_expands_without_end(tmp_path):
     assert "expands to over 256 MB and 200 times its size" in capped(path)[0]
 
 
+def test_a_quote_that_never_closes(tmp_path):
+    path = repeated(tmp_path / "a.csv.zst", b'text,label\na,b\n"', (b"a" * 1021 + b",b\n") * 1024, 100)
+    assert "spreadsheet row 3: a quote is not closed within 64 MB" in capped(path)[0]
+    path = repeated(tmp_path / "a.tsv.zst", b'text\tlabel\na\tb\n"', (b"a" * 1021 + b"\tb\n") * 1024, 100)
+    assert capped(path)[0] == "102401 rows"
+
+
+def test_a_wide_table_of_empty_lines(tmp_path):
+    (path := tmp_path / "a.csv").write_text("a," * 5000 + "label\n" + "\n" * 3_000_000 + "1," * 5000 + "b\n")
+    assert "empty or short" in capped(path)[0]
+
+
 def test_records_whose_keys_all_differ(tmp_path):
     (path := tmp_path / "a.jsonl").write_text("".join(f'{{"k{row}": 1}}\n' for row in range(100_000)))
     assert "100,000 different keys" in capped(path)[0]

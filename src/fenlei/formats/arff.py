@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute
+import pyarrow.csv
 
-from fenlei.core.cells import from_numpy, strings, to_flags
+from fenlei.core.cells import from_numpy, strings, to_flags, whole
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
@@ -20,14 +21,12 @@ from fenlei.formats.dialect import newline_of
 from fenlei.formats.layout import MOST_COLUMNS
 from fenlei.formats.streams import chunks, whole_lines
 
-Line = tuple[int, list[str]]  # its number and its tokens
+Line = tuple[int, str]  # with its number
 
-BATCH_CELLS = BATCH_BYTES // 2
 NUMBERS = ("numeric", "real", "integer")
 
 _TOKEN = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|%.*|[^ \t\r,{}%'"][^ \t\r,{}%]*+|[{}]|['"].*""")
 _CLOSED = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""")
-_SPECIAL = re.compile(r"""[ \t\r{}%'"]|,,|^,|,$""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -50,8 +49,10 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
     roles = {item.name: "number" for item in attributes if item.kind in NUMBERS} | {attributes[-1].name: "label"}
     first = 1
     for run in _runs(lines, len(attributes)):
-        records = _records(run, attributes, str(path))
-        yield replace(records, first=first, encodings=(text.name,), roles=roles)
+        cells, weighted = _split_quickly(run, len(attributes)) or _split(run, attributes, str(path))
+        columns = {item.name: _column(own, item, run, str(path)) for own, item in zip(cells, attributes, strict=True)}
+        notes = (f"{path} gives its rows weights, which are not used.",) if weighted else ()
+        yield Records(pa.table(columns), str(path), first, encodings=(text.name,), notes=notes, roles=roles)
         first += len(run)
 
 
@@ -60,21 +61,24 @@ def _lines(pieces: Iterator[bytes], source: str) -> Iterator[Line]:
     newline = newline_of(head)
     blocks = whole_lines(chain([head], pieces), source, newline.encode())
     for number, line in enumerate(chain.from_iterable(block.decode().split(newline)[:-1] for block in blocks), 1):
-        if not (line := line.strip(" \t\r")):
-            continue
-        tokens = _TOKEN.findall(line) if _SPECIAL.search(line) else line.split(",")
-        if tokens and tokens[-1][0] == "%":
-            tokens.pop()
-        if tokens and tokens[-1][0] in "'\"" and not _CLOSED.fullmatch(tokens[-1]):
-            raise InputError(f"{source}, line {number}: a quote is never closed. Write a quote within a value as \\'.")
-        if tokens:
-            yield number, tokens
+        if (content := line.lstrip(" \t\r,")) and content[0] != "%":
+            yield number, content.rstrip(" \t\r")
+
+
+def _tokens(line: str, where: str) -> list[str]:
+    tokens = _TOKEN.findall(line)
+    if tokens[-1][0] == "%":
+        tokens.pop()
+    if tokens[-1][0] in "'\"" and not _CLOSED.fullmatch(tokens[-1]):
+        raise InputError(f"{where}: a quote is never closed. Write a quote within a value as \\'.")
+    return tokens
 
 
 def _header(lines: Iterator[Line], source: str) -> list[Attribute]:
     attributes: dict[str, Attribute] = {}
-    for number, (keyword, *rest) in lines:
+    for number, line in lines:
         where = f"{source}, line {number}"
+        keyword, *rest = _tokens(line, where)
         if keyword.lower() == "@data":
             require(attributes, f"{where}: no @attribute comes before @data. Declare each column.")
             require(not rest, f"{where}: something follows @data. Start the rows on the next line.")
@@ -108,28 +112,51 @@ def _runs(lines: Iterable[Line], width: int) -> Iterator[list[Line]]:
     run, size = [], 0
     for line in lines:
         run.append(line)
-        size += max(width, len(max(line[1], key=len)) // 2)
-        if size >= BATCH_CELLS:
+        size += max(len(line[1]), width // 4)  # a sparse row is short, and fills every column all the same
+        if size >= BATCH_BYTES:
             yield run
             run, size = [], 0
     if run:
         yield run
 
 
-def _records(run: list[Line], attributes: list[Attribute], source: str) -> Records:
-    """Every value goes into one array, after those that stand for omitted ones, and each column picks from it."""
+def _split_quickly(run: list[Line], width: int) -> tuple[list[Any], bool] | None:
+    """Rows of bare values between commas are CSV."""
+    text = "\n".join(line for _, line in run)
+    if any(mark in text for mark in (*" \t\r{}%'\"\ufeff", ",,", ",\n")) or text.endswith(","):
+        return None
+    names, data = list(map(str, range(width))), text.encode()
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            convert_options=pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), null_values=["?"], strings_can_be_null=True
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return list(map(whole, table.columns)), False
+
+
+def _split(run: list[Line], attributes: list[Attribute], source: str) -> tuple[list[Any], bool]:
+    """The columns, and whether any row has a weight.
+
+    Every value goes into one array, after those that stand for omitted ones, and each column picks from it.
+    """
     width, weighted = len(attributes), False
     tokens = [""] * width
     picks = np.repeat(np.arange(width, dtype=np.int32)[None], len(run), axis=0)
-    for row, (number, values) in enumerate(run):
+    for row, (number, line) in enumerate(run):
+        values = _tokens(line, where := f"{source}, line {number}")
         if len(values) > 3 and values[-3] == "{" and values[-1] == "}":
             values, weighted = values[:-3], True
         places: Any = slice(None)
         if values[0] == "{":
-            places, values = _sparse(values, width, f"{source}, line {number}")
+            places, values = _sparse(values, width, where)
         elif len(values) != width or "{" in values or "}" in values:
             raise InputError(
-                f"{source}, line {number}: it has {len(values)} values for {width} attributes. Write ? for a missing "
+                f"{where}: it has {len(values)} values for {width} attributes. Write ? for a missing "
                 "value, and put quotes around one with spaces, commas, braces or %."
             )
         picks[row, places] = np.arange(len(tokens), len(tokens) + len(values))
@@ -138,9 +165,7 @@ def _records(run: list[Line], attributes: list[Attribute], source: str) -> Recor
         [item.omitted for item in attributes]
         + [_unquoted(token) if token[0] in "'\"" else None if token == "?" else token for token in tokens[width:]]
     )
-    columns = [_column(cells.take(from_numpy(picks[:, at])), item, run, source) for at, item in enumerate(attributes)]
-    notes = (f"{source} gives its rows weights, which are not used.",) if weighted else ()
-    return Records(pa.table(columns, [item.name for item in attributes]), source, notes=notes)
+    return [cells.take(from_numpy(picks[:, at])) for at in range(width)], weighted
 
 
 def _sparse(tokens: list[str], width: int, where: str) -> tuple[list[int], list[str]]:

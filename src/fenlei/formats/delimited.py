@@ -1,5 +1,6 @@
 """Tables in text files, with commas, tabs or another separator, and plain lines."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from fenlei.formats.layout import Layout, find_layout, known_names
 from fenlei.formats.streams import MOST_ROW_BYTES, chunks, file_blocks, suffix_of
 
 SAMPLE_BYTES = 1 << 18
+MOST_BLOCK_CELLS = 1 << 25  # only rows that lack most of their cells can pass this
 STAND_IN = b"\x1f"  # Arrow splits at one byte only
 
 _DECLARED = re.compile(rb'"?sep=([^\r\n"])"?(\r\n|\r|\n)')  # Excel's way to name the separator
@@ -73,11 +75,10 @@ def _batches(blocks: Iterable[bytes], dialect: Dialect, layout: Layout, source: 
     original, first, line, rest = TextTable(layout, dialect.separator), 1, layout.start + 1, b""
     for fresh in chain(blocks, [None]):
         block = rest + (fresh or b"")
-        final = fresh is None or len(block) > MOST_ROW_BYTES
         if quick := _parse_quickly(block, dialect, layout.names):
             (table, end), problems = quick, dict[int, str]()
         else:
-            table, end, problems = _parse(block, dialect, layout, final, f"{source}, spreadsheet row", line)
+            table, end, problems = _parse(block, dialect, layout, fresh is None, f"{source}, spreadsheet row", line)
         if layout.header and b"'" in block:
             table = unguard_table(table)
         lines = range(line, line + len(table))
@@ -85,6 +86,11 @@ def _batches(blocks: Iterable[bytes], dialect: Dialect, layout: Layout, source: 
         if len(records := without_blank_rows(records, layout)):
             yield replace(records, notes=layout.notes)
         first, line, rest = first + len(records), lines.stop, block[end:]
+        require(
+            len(rest) <= MOST_ROW_BYTES,
+            f"{source}, spreadsheet row {line}: a quote is not closed within {MOST_ROW_BYTES >> 20} MB, which is the "
+            "limit for a row. Close or remove it.",
+        )
 
 
 def _parse(
@@ -96,6 +102,10 @@ def _parse(
     problems = {}
     for cells, end in dialect.rows(text, final):  # noqa: B007
         if len(cells) != width:
+            if len(rows) * width > MOST_BLOCK_CELLS:
+                raise InputError(
+                    f"{where} {line + len(rows)}: too many rows up to here are empty or short. Remove them."
+                )
             if any(map(str.strip, cells[width:])):
                 raise InputError(
                     f"{where} {line + len(rows)}: it has {len(cells)} cells, but the table has {width} columns. Put "
@@ -124,7 +134,11 @@ def _parse_quickly(block: bytes, dialect: Dialect, names: list[str]) -> tuple[An
     else:
         size = len(block)
     end = _regular_end(block, separator[0], dialect, quoted)
-    if not end or block.startswith(b"\xef\xbb\xbf"):
+    if (
+        not end
+        or block.startswith(codecs.BOM_UTF8)
+        or block.count(dialect.newline.encode()) * len(names) > MOST_BLOCK_CELLS
+    ):
         return None
     try:
         table = pyarrow.csv.read_csv(

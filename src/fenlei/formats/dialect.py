@@ -36,7 +36,7 @@ class Dialect:
             end = text.index(self.newline, start) + 1
             cells = self._split(text[start : end - 1])
             if self.quoting and text.find('"', start, end) >= 0:
-                if not (row := self._quoted_row(text, start, final)):
+                if not (row := self._quoted_row(text, start, final or self._stands_alone(text, cells, end))):
                     return
                 if self.trusts_quotes or not self._merges(text[start : row[1] - 1], row[0]):
                     cells, end = row
@@ -45,6 +45,11 @@ class Dialect:
 
     def _split(self, line: str) -> list[str]:
         return line.rstrip("\r").split(self.separator)
+
+    def _stands_alone(self, text: str, cells: list[str], end: int) -> bool:
+        """Whether this line and the next are whole rows, so that an open quote is not worth waiting for."""
+        following = self._split(text[end : text.find(self.newline, end)])
+        return not self.trusts_quotes and len(cells) == len(following) == self.width
 
     def _merges(self, lines: str, cells: list[str]) -> bool:
         """Whether two stray quotes have swallowed separators of lines that are each a whole row."""
