@@ -102,18 +102,13 @@ def find_dialect(text: str, newline: str, suffix: str, separator: str | None, kn
 
 def _settled(dialect: Dialect, text: str) -> Dialect:
     """With its width; and without quoting, if the file's writer plainly did not quote."""
-    raw = replace(dialect, quoting=False)
-    rows = raw.sample(text)
-    width, share = _evenness(rows)
-    stray = any(
-        '"' in cell.strip().removeprefix('"').removesuffix('"').replace('""', "") for row in rows for cell in row
-    )
-    if not dialect.trusts_quotes and share == 1 and stray:
-        return replace(raw, width=width)
-    return replace(
-        dialect,
-        width=width if share == 1 and width > 1 and not dialect.trusts_quotes else _evenness(dialect.sample(text))[0],
-    )
+    if not dialect.trusts_quotes:
+        rows = replace(dialect, quoting=False).sample(text)
+        width, share = _evenness(rows)
+        if share == 1 and width > 1:
+            insides = (cell.strip().removeprefix('"').removesuffix('"') for row in rows for cell in row)
+            return replace(dialect, quoting=not any('"' in cell.replace('""', "") for cell in insides), width=width)
+    return replace(dialect, width=_evenness(dialect.sample(text))[0])
 
 
 def _evenness(rows: list[list[str]]) -> tuple[int, float]:

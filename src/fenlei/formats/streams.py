@@ -85,7 +85,7 @@ def file_blocks(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> 
     """Whole lines, with a small file in one block however it ends. Empty lines and DOS's mark at the end are cut."""
     held = b""
     for block in whole_lines(pieces, where, newline):
-        if held and len(block) > BATCH_BYTES // 2 or len(held) > 2 * BATCH_BYTES:
+        if (held and len(block) > BATCH_BYTES // 2) or len(held) > 2 * BATCH_BYTES:
             yield held
             held = b""
         held += block
