@@ -30,7 +30,7 @@ def save(tmp_path):
 def small_blocks(monkeypatch):
     def set_to(size):
         monkeypatch.setattr(streams, "BATCH_BYTES", size)
-        monkeypatch.setattr(decoding, "BATCH_BYTES", size)
+        monkeypatch.setattr(decoding, "STEP_BYTES", 37)
 
     return set_to
 

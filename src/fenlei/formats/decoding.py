@@ -2,14 +2,14 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from fenlei.core.errors import InputError
-from fenlei.core.records import BATCH_BYTES
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252")
+STEP_BYTES = 1 << 16  # small enough for its memory to be reused, and for other threads to get their turn
 
 
 def decode(data: bytes, encoding: str | None, where: str) -> tuple[str, str]:
@@ -30,38 +30,37 @@ class Transcoded:
 
     def __init__(self, pieces: Iterable[bytes], encoding: str | None, where: str, ahead: int = 1) -> None:
         self.pieces, self.encoding, self.where, self.ahead = iter(pieces), encoding, where, ahead
-        self.name = "UTF-8"
+        self.name, self.line = "UTF-8", 1
 
     def __iter__(self) -> Iterator[bytes]:
-        line = 1
-        try:
-            for piece in self._pieces():
-                line += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
-                yield piece
-        except UnicodeError as error:
-            line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
-            raise InputError(
-                f"{self.where}, line {line}: this is not {self.name}. Name the encoding with --encoding or, if the "
-                "file is damaged or mixes encodings, mend the line."
-            ) from None
-
-    def _pieces(self) -> Iterator[bytes]:
         for piece in self.pieces:
             if self.encoding or not piece.isascii():
                 break
+            self.line += piece.count(b"\n")
             yield piece
         else:
             return
-        sample = b"".join([piece, *islice(self.pieces, 0 if self.encoding else self.ahead)])
-        name = _checked(self.encoding) if self.encoding else _detect(sample, self.where)
+        sample = [piece, *islice(self.pieces, 0 if self.encoding else self.ahead)]
+        name = _checked(self.encoding) if self.encoding else _detect(b"".join(sample), self.where)
         self.name, decoder = name.upper(), codecs.getincrementaldecoder(name)()
-        for start in range(0, len(sample), BATCH_BYTES):
-            text = decoder.decode(sample[start : start + BATCH_BYTES])
-            yield (text if start else text.removeprefix("\ufeff")).encode()
-        del sample
-        for piece in self.pieces:
-            yield decoder.decode(piece).encode()
-        yield decoder.decode(b"", final=True).encode()
+        yield self._recoded(decoder, sample.pop(0)).removeprefix(codecs.BOM_UTF8)
+        for piece in chain(sample, self.pieces, [b""]):
+            yield self._recoded(decoder, piece)
+
+    def _recoded(self, decoder: codecs.IncrementalDecoder, piece: bytes) -> bytes:
+        """An empty piece ends the stream."""
+        parts = []
+        try:
+            for start in range(0, len(piece) or 1, STEP_BYTES):
+                parts.append(decoder.decode(piece[start : start + STEP_BYTES], final=not piece).encode())
+                self.line += int(np.count_nonzero(np.frombuffer(parts[-1], np.uint8) == ord("\n")))
+        except UnicodeError as error:
+            self.line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+            raise InputError(
+                f"{self.where}, line {self.line}: this is not {self.name}. Name the encoding with --encoding or, if "
+                "the file is damaged or mixes encodings, mend the line."
+            ) from None
+        return b"".join(parts)
 
 
 def _detect(data: bytes, where: str) -> str:

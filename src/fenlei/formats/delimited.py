@@ -40,7 +40,7 @@ class TextTable:
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
-    text = Transcoded(chunks(path), reading.encoding, str(path))
+    text = Transcoded(chunks(path, growth=2), reading.encoding, str(path), ahead=3)
     pieces = filter(None, text)
     head, separator = next(pieces, b""), reading.separator
     if declared := _DECLARED.match(head):

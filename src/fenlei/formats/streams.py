@@ -36,11 +36,12 @@ def _unpacked(file: BinaryIO, path: Path) -> BinaryIO:
     return io.BufferedReader(pa.input_stream(file, compression)) if compression else file
 
 
-def chunks(path: Path) -> Iterator[bytes]:
+def chunks(path: Path, growth: int = 1) -> Iterator[bytes]:
+    """Enough for a batch at a time, if they will grow that many times over as they are decoded."""
     with path.open("rb") as raw, _unpacked(raw, path) as file:
         size = 0
         try:
-            while chunk := file.read(BATCH_BYTES):
+            while chunk := file.read(BATCH_BYTES // growth):
                 size += len(chunk)
                 if file is not raw and raw.seekable():
                     check_expansion(size, raw.tell(), str(path), "decompress it first")
@@ -85,7 +86,7 @@ def file_blocks(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> 
     """Whole lines, with a small file in one block however it ends. Empty lines and DOS's mark at the end are cut."""
     held = b""
     for block in whole_lines(pieces, where, newline):
-        if (held and len(block) > BATCH_BYTES // 2) or len(held) > 2 * BATCH_BYTES:
+        if (held and len(block) > BATCH_BYTES // 8) or len(held) > 2 * BATCH_BYTES:
             yield held
             held = b""
         held += block
