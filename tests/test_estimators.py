@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from fenlei.methods.svm import BIAS
+from fenlei.methods.svm_problem import BIAS
 from fenlei.sklearn import (
     BayesClassifier,
     KNNClassifier,

@@ -36,7 +36,9 @@ def groups(rows, test):
     found = {}
     for row in rows:
         if (value := row[0][column]) is not None:
-            found.setdefault(value if cut is None else value in cut if type(cut) is set else value > cut, []).append(row)
+            found.setdefault(value if cut is None else value in cut if type(cut) is set else value > cut, []).append(
+                row
+            )
     return dict(sorted(found.items()))
 
 
@@ -109,7 +111,11 @@ def upper_limit(rows, wrong, confidence=0.25):
     if wrong + 0.5 >= rows:
         return max(rows, wrong)
     z, rate = NormalDist().inv_cdf(1 - confidence), (wrong + 0.5) / rows
-    return rows * (rate + z**2 / 2 / rows + z * sqrt(rate / rows - rate**2 / rows + z**2 / 4 / rows**2)) / (1 + z**2 / rows)
+    return (
+        rows
+        * (rate + z**2 / 2 / rows + z * sqrt(rate / rows - rate**2 / rows + z**2 / 4 / rows**2))
+        / (1 + z**2 / rows)
+    )
 
 
 def estimate(node):

@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fenlei.auditing import audit as audit
+    from fenlei.comparison import compare as compare
     from fenlei.core.errors import InputError as InputError
     from fenlei.evaluation import evaluate as evaluate
     from fenlei.loading import load as load
@@ -16,11 +18,15 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "InputError": "core.errors",
-    "Model": "model",
-    "evaluate": "evaluation",
-    "load": "loading",
-    "train": "training",
+    "InputError": "core.errors:InputError",
+    "Model": "model:Model",
+    "audit": "auditing:audit",
+    "compare": "comparison:compare",
+    "evaluate": "evaluation:evaluate",
+    "index": "search:build_index",
+    "load": "loading:load",
+    "rank_features": "ranking:rank_features",
+    "train": "training:train",
 }
 __all__ = list(_HOMES)
 
@@ -28,4 +34,5 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'fenlei' has no attribute {name!r}")
-    return getattr(import_module(f"fenlei.{_HOMES[name]}"), name)
+    module, attribute = _HOMES[name].split(":")
+    return getattr(import_module(f"fenlei.{module}"), attribute)

@@ -20,7 +20,7 @@ Part = Iterable[Records]
 def map_batches(
     function: Callable[[Records], T], data: Data, reading: Reading, expected: Sequence[str], running: Running
 ) -> Iterator[T]:
-    """`expected` are the column names that a model remembers. On a cluster, the function and its results must pickle."""
+    """`expected` are the columns that a model remembers. On a cluster, the function and its results must pickle."""
     if running.cluster is None:
         yield from stream(function, read(data, reading, expected))
         return

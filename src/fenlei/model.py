@@ -17,6 +17,7 @@ from fenlei.core.predictions import Predictions
 from fenlei.core.protocols import Scorer
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.writing import Writing
 from fenlei.decision.rule import Decision
 from fenlei.decision.thresholds import NEVER
 from fenlei.engine.threads import slices, stream
@@ -55,6 +56,13 @@ class Model(Stored, tag="model"):
     def summary(self) -> dict[str, Any]:
         """The settings and the validation score and, until the model is saved and loaded, what was read."""
         return self.training | self.reading
+
+    @property
+    def writing(self) -> Writing:
+        """How its answers go into a file."""
+        taxonomy = self.labelling.taxonomy
+        scheme = taxonomy.kind if taxonomy and taxonomy.kind in ("clc", "ddc", "lcc") else None
+        return Writing(scheme=scheme, separator=self.labelling.separator or Writing.separator)
 
     def __repr__(self) -> str:
         return f"<fenlei model: {self.training['method']}, {len(self.classes)} classes>"

@@ -42,7 +42,7 @@ def training_lines(summary: dict[str, Any]) -> Iterator[str]:
         if "accuracy" in checked:
             score = f"accuracy {percent(checked['accuracy'])} (commonest class: {percent(checked['commonest_class'])})"
         elif "on_path" in checked:
-            score = f"{percent(checked['on_path'])} of answers on the right path, at a mean depth of {checked['mean_depth']:.1f}"
+            score = f"{percent(checked['on_path'])} on the right path, mean depth {checked['mean_depth']:.1f}"
         else:
             score = f"micro-F1 {checked['micro_f1']:.4f}"
         yield f"Validation on {checked['rows']:,} rows that it did not see: {score}"

@@ -100,7 +100,7 @@ class ClusterEngine(Engine):
         for worker, found in self._ask_all(version).items():
             require(
                 found == f"fenlei {__version__}",
-                f"The worker at {worker} has {found}, and this is fenlei {__version__}. Install the same version on both.",
+                f"The worker at {worker} has {found}, and this is fenlei {__version__}. Install the same on both.",
             )
 
     def _ask_all(self, question: Callable[[], T]) -> dict[str, T]:

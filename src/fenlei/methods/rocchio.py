@@ -27,6 +27,7 @@ class Rocchio(Method):
     beta: float = option(16.0, "The weight of a class's own documents.")
     gamma: float = option(4.0, "The weight, subtracted, of all the others.")
 
+    attributes = "angles"
     sharpness = 10.0
 
     def __post_init__(self) -> None:

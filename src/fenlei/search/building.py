@@ -43,7 +43,7 @@ def build_index(data: Data, **options: Any) -> Index:
     The keywords are the options of `fenlei index`. `index.summary` says what was read.
     """
     reading, settings = Reading.take(options), Indexing.only(options)
-    sources = read(data, reading)
+    sources = read(data, reading, ("text",))
     first = next(sources)
     columns, taken = infer_columns(first, reading, labelled=False)
     require(columns.text, f"{first.source} has no column of text in {listed(taken, 30)}. Name one with --text.")

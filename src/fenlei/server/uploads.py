@@ -17,7 +17,6 @@ from fenlei.core.errors import InputError, listed, require
 from fenlei.core.options import Reading
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records
-from fenlei.core.writing import Writing
 from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
 from fenlei.model import Model
@@ -58,7 +57,7 @@ def classified(model: Model, upload: UploadFile, reading: Reading, output: str |
             shutil.copyfileobj(upload.file, copy)
         try:
             _check_unpacked_size(source)
-            formats.write(counted(source), result, Writing())
+            formats.write(counted(source), result, model.writing)
         except InputError as error:
             pattern = rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})"
             raise InputError(re.sub(pattern, lambda _: name, str(error))) from None

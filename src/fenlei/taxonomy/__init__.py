@@ -110,7 +110,7 @@ class Taxonomy(Stored, tag="taxonomy"):
     @cached_property
     def _ranges(self) -> dict[str, str]:
         """The heading of each number in a range: I3/7 has I3 to I7, and C829.3/.7 has C829.3 to C829.7."""
-        headings = {}
+        headings: dict[str, str] = {}
         for code in filter(self._is_range, self.codes):
             first, _, ending = tidy(code).partition("/")
             low, high = re.sub(r"\D", "", first[-len(ending) :]), re.sub(r"\D", "", ending)

@@ -1,0 +1,96 @@
+"""Training rows whose label is probably wrong: a model that never saw the row is sure of another."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints
+from fenlei.core.errors import InputError, require
+from fenlei.core.options import Reading, Running, Training
+from fenlei.core.predictions import REVIEW, Predictions
+from fenlei.core.records import Records
+from fenlei.core.sparse import Sparse
+from fenlei.corpus import Corpus, read_corpus
+from fenlei.decision.rule import CONSIDERED
+from fenlei.engine import open_engine
+from fenlei.formats import Data, read
+from fenlei.review import in_order
+from fenlei.training import check_options, learn
+
+LEAST_DOUBT = 0.5
+EXCERPT = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """`suspects` are JSON values, the most doubtful first; `records` and `answers` are the same rows, to write out."""
+
+    checked: int
+    suspects: list[dict[str, Any]]
+    records: Records
+    answers: Predictions
+
+
+def audit(data: Data, labels: Any = None, *, doubt: float = LEAST_DOUBT, **options: Any) -> Audit:
+    """List the rows whose doubt, from 0 to 1, is `doubt` or more. The other keywords are those of `train`."""
+    reading, running = Reading.take(options), Running.take(options)
+    training = Training.only(options)
+    check_options(training)
+    require(0 < doubt <= 1, "doubt must lie between 0 and 1.")
+    data = data if labels is None else (data, labels)
+    with open_engine(running) as engine:
+        corpus = read_corpus(data, reading, training, engine)
+        learned = learn(corpus, training, ~corpus.held, thorough=True)
+    if (checked := learned.tuned.validation) is None:
+        raise InputError(
+            f"{len(corpus):,} rows are too few to check each against the others. Label more of them first."
+        )
+    flat = replace(learned.decision, tree=None, cuts=None, classes=corpus.classes, class_names=())
+    answers = (flat if learned.decision.tree else learned.decision).decide(checked.scores, checked.evidence, CONSIDERED)
+    doubts = _doubts(answers, corpus.labels.take(checked.rows)) * checked.evidence
+    order = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts >= doubt)]
+    rows = checked.rows[order]
+    records = _read_again(data, reading, corpus.positions[rows])
+    ids = [corpus.ids[row] for row in rows.tolist()]
+    answers = replace(answers.take(order), ids=ids, status=np.full(len(rows), REVIEW), top=3)
+    return Audit(len(checked.rows), _suspects(corpus, rows, doubts[order], records, answers), records, answers)
+
+
+def _doubts(answers: Predictions, labels: Sparse) -> Floats:
+    """With one label, how far the best class is ahead of the given one. With several, the surest disagreement."""
+    given, probabilities = labels.holds(answers.ranked), answers.probabilities
+    other = np.where(given, 0, probabilities).max(axis=1)
+    if not answers.multilabel:
+        return other - np.where(given, probabilities, 0).max(axis=1)
+    weakest = np.where(given, probabilities, 1).min(axis=1) * (given.sum(axis=1) == labels.lengths)
+    return 2 * np.maximum(other, 1 - weakest) - 1
+
+
+def _read_again(data: Data, reading: Reading, positions: Ints) -> Records:
+    """Training keeps no text, so the few rows that are wanted are fetched from the input."""
+    wanted, batches = np.sort(positions), []
+    for records in read(data, reading):
+        first, last = np.searchsorted(wanted, [records.position - 1, records.position - 1 + len(records)])
+        batches.append(records.take(wanted[first:last] - (records.position - 1)))
+    return in_order(batches, np.searchsorted(wanted, positions))
+
+
+def _suspects(
+    corpus: Corpus, rows: Ints, doubts: Floats, records: Records, answers: Predictions
+) -> list[dict[str, Any]]:
+    texts = corpus.encoder.columns.texts(records)
+    suspects = []
+    for at, (row, answer) in enumerate(zip(rows.tolist(), answers, strict=True)):
+        given = [corpus.classes[label] for label in corpus.labels.row(row)[0].tolist()]
+        suspects.append(
+            {
+                "id": answer.id,
+                "place": corpus.place(row),
+                "label": given if answers.multilabel else given[0],
+                "predicted": answer.predicted,
+                "doubt": round(float(doubts[at]), 4),
+                "text": " ".join(texts[at][: 4 * EXCERPT].split())[:EXCERPT],
+            }
+        )
+    return suspects

@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.terminal import present, table
+from fenlei.core.options import Reading, Running, Training
+from fenlei.store.atomic import check_output
+
+SHOWN = 30
+
+
+@click.command()
+@data_argument
+@click.option("-o", "--output", type=PATH, metavar="OUT", help="Write the rows to a file, to correct and train on.")
+@click.option("--doubt", default=0.5, show_default=True, help="List the rows with at least this doubt, from 0 to 1.")
+@flags_of(Training, Reading, Running, without=("thresholds", "beta", "precision", "confidence", "keep_examples"))
+@json_flag
+def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options: Any) -> None:
+    """List the training rows whose label is probably wrong."""
+    from fenlei import auditing, formats
+    from fenlei.core.writing import Writing
+
+    if output:
+        check_output(output, [*data, options["scheme"]])
+        formats.writer_for(output)
+    found = auditing.audit(data, **options)
+    if output:
+        formats.write([(found.records, found.answers)], output, Writing(with_input=True))
+    present({"rows": found.checked, "suspects": found.suspects}, as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    suspects = result["suspects"]
+    yield f"{len(suspects):,} of {result['rows']:,} labels are doubtful."
+    if suspects:
+        rows = (
+            [row["id"], f"{row['doubt']:.2f}", _cell(row["label"]), _cell(row["predicted"]), row["text"][:40]]
+            for row in suspects[:SHOWN]
+        )
+        yield from table(["id", "doubt", "label", "more likely", "text"], rows, left=5)
+    if len(suspects) > SHOWN:
+        yield f"These are the first {SHOWN}. For all of them, add -o FILE or --json."
+
+
+def _cell(labels: str | list[str]) -> str:
+    return labels if isinstance(labels, str) else "|".join(labels)

@@ -1,0 +1,47 @@
+"""The SVM's dual problem on one shard."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, scramble
+from fenlei.core.features import Examples
+from fenlei.engine.threads import spread
+from fenlei.kernels.lanes import LANES
+from fenlei.kernels.linear import descend
+from fenlei.kernels.sparse import squared_lengths
+
+BIAS = 0.5  # the value of a constant extra term; it is regularised like the others
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One shard's part of the optimisation."""
+
+    examples: Examples
+    ridges: Floats
+    squares: Floats
+
+    @classmethod
+    def of(cls, examples: Examples, costs: Floats) -> "Problem":
+        rows, classes, _ = examples.labels.coordinates()
+        row_costs = np.full(len(examples), costs[costs > 0].min(initial=np.inf) if costs.any() else 1)
+        np.maximum.at(row_costs, rows, costs[classes])
+        return cls(examples, (0.5 / row_costs).astype(np.float32), squared_lengths(examples.features.terms))
+
+    @property
+    def width(self) -> int:
+        return self.examples.features.terms.width
+
+    def visit(self, duals: Floats, blocks: Floats, seed: int, caution: float = 1.0) -> float:
+        """One pass, which updates the duals and the weights in place."""
+        terms, labels = self.examples.features.terms, self.examples.labels
+        order = np.argsort(scramble(self.examples.rows, seed))
+
+        def descend_block(at: int) -> float:
+            first, block = at * LANES, blocks[at].ravel()
+            lanes = min(LANES, labels.width - first)
+            rows = terms.arrays, labels.arrays, self.ridges, self.squares
+            return descend(*rows, order, first, lanes, BIAS**2, caution, duals[at], block)
+
+        return sum(spread(descend_block, range(len(blocks))))
