@@ -1,0 +1,85 @@
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei.cli import tree_text
+from fenlei.cli.flags import PATH, json_flag
+from fenlei.cli.summary import training_lines
+from fenlei.cli.terminal import percent, present, table
+from fenlei.core.errors import listed
+
+MODEL = "complaints.fenlei"
+TREE_LABEL = "class_buy_computer"
+NEXT_COMMANDS = (
+    f"fenlei predict {MODEL} new.csv -o answers.xlsx --explain",
+    f"fenlei evaluate {MODEL} complaints-test.csv --report report.html",
+    "fenlei train complaints.csv --precision 0.95 -o careful.fenlei",
+    "fenlei compare complaints.csv",
+    "fenlei metrics scores.csv --truth outcome --score a --score b --positive 阳性",
+    "fenlei train books.csv --taxonomy clc -o books.fenlei",
+    "fenlei index pages.csv -o pages.index",
+    "fenlei search pages.index 苹果 --relevant 1 --irrelevant 7",
+)
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="fenlei-demo", type=PATH)
+@json_flag
+def demo(folder: Path, as_json: bool) -> None:
+    """Train, evaluate and classify on a small Chinese sample.
+
+    The sample and the model are left in DIR (fenlei-demo) to try further commands on. No file is overwritten.
+    """
+    from fenlei.demo import leave, sample_files
+    from fenlei.store.container import to_bytes
+
+    files = sample_files()
+    kept = leave(files, folder)
+    model, result = _run()
+    kept += leave({MODEL: to_bytes(model)}, folder)
+    about = {"folder": str(folder), "files": sorted([*files, MODEL]), "kept": kept, "next": NEXT_COMMANDS}
+    present(result | about, as_json, _lines)
+
+
+def _run() -> tuple[Any, dict[str, Any]]:
+    import csv
+
+    from fenlei import evaluate, train
+    from fenlei.demo import SAMPLES
+
+    model = train(SAMPLES / "complaints.csv")
+    judged = evaluate(model, SAMPLES / "complaints-test.csv")
+    rows = list(csv.DictReader((SAMPLES / "new.csv").read_text("utf-8-sig").splitlines()))
+    return model, {
+        "training": model.training,
+        "evaluation": {key: judged[key] for key in ("rows", "accuracy", "macro_f1", "classes")},
+        "predictions": [answer.to_json() | row for answer, row in zip(model.predict(rows), rows, strict=True)],
+        "tree": train(SAMPLES / "buys-computer.csv", label=TREE_LABEL).describe()["trees"][0]["outline"],
+    }
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    yield "The telecom complaints in this sample are model-written and model-labelled."
+    yield from ["", f"1. Train: fenlei train complaints.csv -o {MODEL}", *training_lines(result["training"])]
+
+    judged, measures = result["evaluation"], ("precision", "recall", "f1")
+    yield from ["", f"2. Evaluate: fenlei evaluate {MODEL} complaints-test.csv"]
+    yield f"Accuracy on {judged['rows']} other complaints: {percent(judged['accuracy'])}"
+    rows = ([name, *(percent(scores[key]) for key in measures)] for name, scores in judged["classes"].items())
+    yield from table(["class", "precision", "recall", "F1"], rows)
+
+    yield from ["", f"3. Classify: fenlei predict {MODEL} new.csv"]
+    answers = ([row["predicted"], f"{row['confidence']:.2f}", row["text"]] for row in result["predictions"])
+    yield from table(["class", "confidence", "text"], answers, left=3)
+
+    yield from ["", f"4. Grow a tree on a table: fenlei train buys-computer.csv --label {TREE_LABEL} -o buys.fenlei"]
+    yield from tree_text.indented(result["tree"])
+
+    yield from ["", f"The files are in {result['folder']}."]
+    if result["kept"]:
+        yield f"These differ from the demo's own, and were left as they are: {listed(result['kept'])}"
+    yield "Try next:"
+    yield from (f"  {command}" for command in (f"cd {shlex.quote(result['folder'])}", *result["next"]))
