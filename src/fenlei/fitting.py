@@ -25,10 +25,15 @@ class Recipe:
 class Vectors:
     """Some rows of a corpus, weighted by what those rows alone say."""
 
-    def __init__(self, corpus: Corpus, rows: Bools, statistics: TermStatistics, recipe: Recipe) -> None:
+    def __init__(
+        self, corpus: Corpus, rows: Bools, statistics: TermStatistics, recipe: Recipe, trial: bool = False
+    ) -> None:
+        """A `trial` is only scored and never kept, so it may save memory by not renumbering its terms."""
         self.corpus, self.rows = corpus, rows
         kinds = corpus.encoder.vocabulary.kinds
         self.weighting = Weighting.fit(statistics, kinds, recipe.weighting, corpus.least, recipe.selection)
+        if trial and recipe.method.partners() and not recipe.selection and recipe.weighting != "counts":
+            self.weighting = self.weighting.faded()
         if recipe.method.attributes != "raw" and corpus.encoder.columns.attributes:
             counts = corpus.shards.map(lambda examples: pick(examples, rows))
             self.weighting = self.weighting.scaled_on(counts, recipe.method.attributes == "angles")

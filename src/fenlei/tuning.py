@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from fenlei.engine.threads import stream
 from fenlei.features.weighting import Weighting
 from fenlei.fitting import Recipe, Vectors, score_rows, term_statistics
 from fenlei.kernels.lanes import LANES
-from fenlei.methods.linear import LinearScorer
 from fenlei.metrics.folds import stratified_folds
 
 FOLDS = 5
@@ -68,9 +68,7 @@ def tune(corpus: Corpus, recipe: Recipe, rows: Bools, folds: Sequence[Bools], we
     # With nothing to choose between, the final fit need not wait for the folds.
     jobs = [*folds, *([None] if len(recipes) == 1 else [])]
     work = stream(
-        lambda fold: (
-            _fit(corpus, recipe, partners, rows) if fold is None else _try(corpus, recipes, partners, rows, fold)
-        ),
+        lambda fold: _fit(corpus, recipe, rows) if fold is None else _try(corpus, recipes, partners, rows, fold),
         jobs,
     )
     results: list = list(progress.track(work, "Training", "fits", len(jobs)))
@@ -92,14 +90,18 @@ def tune(corpus: Corpus, recipe: Recipe, rows: Bools, folds: Sequence[Bools], we
                 ),
             )
         validation = Validation(held, scores, evidence)
-    weighting, scorers = results[-1] if len(recipes) == 1 else _fit(corpus, recipe, partners, rows)
-    scorer = LinearScorer.blend(scorers, shares) if partners else scorers[0]
-    return Tuned(recipe, tuple(shares), weighting, scorer, validation)
+    vectors, scorer = results[-1] if len(recipes) == 1 else _fit(corpus, recipe, rows)
+    if partners:
+        trained = (
+            (partner.train(vectors.shards), share) for partner, share in zip(partners, shares[1:], strict=True) if share
+        )
+        scorer = scorer.blended(shares[0], trained)
+    return Tuned(recipe, tuple(shares), vectors.weighting, scorer, validation)
 
 
-def _fit(corpus: Corpus, recipe: Recipe, partners: Sequence[Method], rows: Bools) -> tuple[Weighting, list[Scorer]]:
+def _fit(corpus: Corpus, recipe: Recipe, rows: Bools) -> tuple[Vectors, Any]:
     vectors = Vectors(corpus, rows, term_statistics(corpus, rows), recipe)
-    return vectors.weighting, [method.train(vectors.shards) for method in (recipe.method, *partners)]
+    return vectors, recipe.method.train(vectors.shards)
 
 
 def _try(
@@ -111,7 +113,7 @@ def _try(
     found: dict[Recipe, list[Scores]] = {}
     for weighting in dict.fromkeys(recipe.weighting for recipe in recipes):
         alike = [recipe for recipe in recipes if recipe.weighting == weighting]
-        vectors = Vectors(corpus, rest, statistics, alike[0])
+        vectors = Vectors(corpus, rest, statistics, alike[0], trial=True)
         methods = [*partners, *(recipe.method for recipe in alike)]
         scores, evidence = score_rows(
             corpus, vectors.weighting, [method.train(vectors.shards) for method in methods], fold

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from operator import add
+from operator import add, itemgetter
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from fenlei.core.features import Examples, Features, Names, Scores
@@ -110,6 +110,15 @@ class Engine(ABC):
     @abstractmethod
     def load(self, function: Callable[[T], U], items: Iterable[T]) -> Shards[U]:
         """A shard for each item."""
+
+    def load_reporting(
+        self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], hear: Callable[[Any], None]
+    ) -> Shards[U]:
+        """The function gives a shard and a report. The reports are brought here, in order, and not kept."""
+        both = self.load(function, items)
+        for report in both.each(itemgetter(1)):
+            hear(report)
+        return both.map(itemgetter(0))
 
     def require_visible(self, paths: Iterable[Any]) -> None:  # noqa: B027
         """Raise InputError unless every worker can read these paths."""

@@ -16,10 +16,11 @@ from fenlei.core.options import Reading, Training
 from fenlei.core.protocols import Engine, Shards
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
-from fenlei.corpus.counting import Counted, Sheet, count_part
+from fenlei.corpus.counting import Sheet, count_part
 from fenlei.corpus.dealing import deal
 from fenlei.corpus.naming import name_rows
 from fenlei.corpus.roster import Roster
+from fenlei.engine.memory import release_freed
 from fenlei.features.attributes import Categories
 from fenlei.features.columns import Columns, infer_columns
 from fenlei.features.encoder import Encoder
@@ -101,23 +102,25 @@ def read_corpus(
             yield part
 
     count = partial(count_part, columns=columns, reading=reading, keep=keep)
-    counted = engine.load(
-        count, chain([first], sources, name_rows(None if columns.attributes else taxonomy), held_sources())
-    )
-    del first
-    pool, by_part = TermPool(), []
-    for found, sheets in counted.each(_findings):
-        by_part.append(sheets)
-        for terms in found:
-            pool.add(terms)
+    pool = TermPool()
+    by_part: list[list[Sheet]] = []
+
+    def hear(findings: list[tuple[FoundTerms, Sheet]]) -> None:
+        by_part.append([sheet for _, sheet in findings])
+        for found, _ in findings:
+            pool.add(found)
+
+    names = name_rows(None if columns.attributes else taxonomy)
+    counted = engine.load_reporting(count, chain([first], sources, names, held_sources()), hear)
     roster = Roster(list(chain(*by_part)), sum(map(len, by_part[len(by_part) - len(held_parts) :])))
     roster.leave_out_unusable(needs_terms=not columns.attributes)
     labelling = Labelling.of(roster.cells, columns.label[0], reading.label_separator, taxonomy)
-    classes, unseen, labels = roster.label(labelling)
+    classes, unseen, labels = roster.label(labelling, columns.label if len(columns.label) > 1 else ())
 
     costly = len(classes) <= MANY_CLASSES and pool.size * -(-len(classes) // LANES) * LANES > MOST_WEIGHTS_WITH_SINGLES
     vocabulary, least = pool.vocabulary(1 + costly, training.max_terms)
-    del pool
+    pool = TermPool()  # lets go of the terms that were dropped
+    release_freed()
     encoder = Encoder(columns, vocabulary, Categories.of(sheet.categories for sheet in roster.sheets))
 
     fingerprints, used = roster.joined("fingerprints"), np.flatnonzero(roster.used)
@@ -128,8 +131,10 @@ def read_corpus(
     entries = roster.joined("sizes")[positions] + columns.attributes
     sizes = [sum(len(sheet.sizes) for sheet in sheets) for sheets in by_part]
     shards = deal(counted, sizes, numbers, _first_columns(labels, len(classes)), entries, encoder)
-    names = [roster.ids[position] for position in positions[roster.named[positions]].tolist()]
-    positions = positions[: len(positions) - len(names)]
+    del counted
+    release_freed()
+    name_ids = [roster.ids[position] for position in positions[roster.named[positions]].tolist()]
+    positions = positions[: len(positions) - len(name_ids)]
     return Corpus(
         encoder,
         labelling,
@@ -141,7 +146,7 @@ def read_corpus(
         fingerprints[positions],
         least,
         positions,
-        names,
+        name_ids,
         roster,
         _summary(roster, taken, classes),
     )
@@ -157,10 +162,6 @@ def _infer(part: Iterable[Records], reading: Reading, notation: str | None) -> t
 
 def _itself(value: Any) -> Any:
     return value
-
-
-def _findings(batches: list[Counted]) -> tuple[list[FoundTerms], list[Sheet]]:
-    return [batch.found for batch in batches], [batch.sheet for batch in batches]
 
 
 def _first_columns(labels: Sparse, width: int) -> Sparse:

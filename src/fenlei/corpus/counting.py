@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fenlei.core.arrays import Array, Ints, Keys
 from fenlei.core.cells import as_text
 from fenlei.core.options import Reading
-from fenlei.core.records import Records
+from fenlei.core.records import FILE_NAME, Records
 from fenlei.core.sparse import Sparse
 from fenlei.corpus import naming
 from fenlei.features.attributes import Attributes
@@ -35,18 +35,25 @@ class Sheet:
 @dataclass(frozen=True, eq=False)
 class Counted:
     terms: Sparse
-    found: FoundTerms
+    keys: Keys  # of the batch's own columns
     attributes: Attributes
-    sheet: Sheet
 
 
-def count_part(part: Iterable[Records], columns: Columns, reading: Reading, keep: Sequence[str]) -> list[Counted]:
-    return [_count(records, columns, reading, keep) for records in part]
+def count_part(
+    part: Iterable[Records], columns: Columns, reading: Reading, keep: Sequence[str]
+) -> tuple[list[Counted], list[tuple[FoundTerms, Sheet]]]:
+    """What stays where it was counted, and what is brought together."""
+    batches = [_count(records, columns, reading, keep) for records in part]
+    return [counted for counted, _, _ in batches], [(found, sheet) for _, found, sheet in batches]
 
 
-def _count(records: Records, columns: Columns, reading: Reading, keep: Sequence[str]) -> Counted:
+def _count(
+    records: Records, columns: Columns, reading: Reading, keep: Sequence[str]
+) -> tuple[Counted, FoundTerms, Sheet]:
     if records.source == naming.SOURCE:
         columns, keep = Columns(("text",), ("label",)), ()
+    if columns.label != (FILE_NAME,):  # beside labelled files, one with no labels is a slip and not a class
+        records = replace(records, file_class=None)
     codes, cells = label_cells(records, columns)
     terms, fingerprints, found = discover(columns.texts(records))
     attributes = Attributes.read(records, columns, reading.decimal)
@@ -62,4 +69,4 @@ def _count(records: Records, columns: Columns, reading: Reading, keep: Sequence[
         [[(cell or "").strip() for cell in as_text(column(records, name)).to_pylist()] for name in keep],
         (attributes.values, attributes.declared),
     )
-    return Counted(terms, found, attributes, sheet)
+    return Counted(terms, found.keys, attributes), found, sheet

@@ -50,7 +50,7 @@ def deal(
         pieces: list[list[_Piece]] = [[] for _ in bounds[1:]]
         first = 0
         for batch in batches:
-            columns, codes = vocabulary.find(batch.found.keys), categories.encode(batch.attributes)
+            columns, codes = vocabulary.find(batch.keys), categories.encode(batch.attributes)
             own = numbers[first : first + len(batch.terms)]
             for shard, low, high in zip(pieces, bounds, bounds[1:], strict=False):
                 at = np.flatnonzero((own >= low) & (own < high))

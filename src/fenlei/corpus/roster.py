@@ -93,7 +93,7 @@ class Roster:
         replaced[[row for row, identity, _ in rows if latest.get(identity, row) != row]] = True
         return replaced
 
-    def label(self, labelling: Labelling) -> tuple[list[str], list[str], Sparse]:
+    def label(self, labelling: Labelling, declared: Sequence[str]) -> tuple[list[str], list[str], Sparse]:
         """The classes of the training rows; those that only held rows have; and rows x both."""
         parsed: list[tuple[str, ...]] = []
         faults: dict[int, str] = {}
@@ -114,7 +114,7 @@ class Roster:
         def names(rows: Bools) -> set[str]:
             return {name for code in np.unique(self.codes[rows]).tolist() for name in parsed[code]}
 
-        classes = sorted(names(self.used & ~self.held))
+        classes = sorted(names(self.used & ~self.held) | set(declared))
         unseen = sorted(names(self.used & self.held) - set(classes))
         if len(classes) < 2 or not (self.used & ~self.held & ~self.named).any():
             sources = listed(dict.fromkeys(sheet.origin.source for sheet in self.sheets))

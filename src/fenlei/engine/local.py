@@ -123,3 +123,12 @@ class LocalEngine(Engine):
 
     def load(self, function: Callable[[T], U], items: Iterable[T]) -> LocalShards[U]:
         return LocalShards(list(stream(lambda item: _Held(function(item), self._budget), items)), self._budget)
+
+    def load_reporting(
+        self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], hear: Callable[[Any], None]
+    ) -> LocalShards[U]:
+        held = []
+        for shard, report in stream(function, items):
+            held.append(_Held(shard, self._budget))
+            hear(report)
+        return LocalShards(held, self._budget)

@@ -10,6 +10,7 @@ from fenlei.core.options import Reading
 from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
 from fenlei.core.stored import Stored
 from fenlei.features.kinds import kind_of
+from fenlei.features.numbers import is_number
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,8 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
         usual = [name for name in free(_usual(records, "text", TEXT_NAMES)) if kinds[name] in ("text", "empty")]
         named = [name for name in free(kinds) if heading(name) == "text"]
         lone = [name for name in free(kinds) if len(kinds) == 1 and kinds[name] == "identifier"]
+        if lone and all(map(is_number, distinct(records.table[lone[0]][:100])[1])):
+            kinds[lone.pop()] = "number"
         texts = named or usual or [name for name in free(kinds) if kinds[name] == "text"] or lone
         taken |= {name: "text" for name in _all(records) if name in texts}
     has_text = "text" in taken.values()

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.cells import Column, distinct, from_numpy, is_text
+from fenlei.core.cells import Column, Texts, distinct, from_numpy, is_text
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.features.dates import is_date
 from fenlei.features.numbers import MISSING, is_number, plain
@@ -33,7 +33,10 @@ def kind_of(name: str, column: Column) -> Kind:
         return "category"
     if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
         return "identifier"
-    values = _sample(column, SAMPLE)
+    mean_bytes = np.ptp(Texts.from_arrow(column).offsets) / max(len(column), 1) if is_text(column) else 0
+    if mean_bytes >= 2 * TEXT_BYTES and heading(name) in TEXT_NAMES:
+        return "text"
+    values = _sample(column, SAMPLE if mean_bytes < 200 else SAMPLE // 40)
     if not values:
         return "empty"
     filled = values.total()

@@ -14,7 +14,7 @@ from fenlei.core.arrays import Array, Floats, Ints, ratio
 from fenlei.core.errors import listed, require
 from fenlei.core.features import Examples
 from fenlei.core.sparse import Sparse
-from fenlei.kernels.sparse import add, column_counts, product, transpose
+from fenlei.kernels.sparse import add, add_at, column_counts, product, transpose
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,13 @@ class ClassTable:
         return np.repeat(by_class.astype(np.float32), self.cells.lengths)
 
     def by_term(self, at_cells: Array) -> Floats:
-        return np.bincount(self.cells.indices, at_cells, self.cells.width)
+        sums = np.zeros(self.cells.width)
+        add_at(self.cells.indices, at_cells, sums)
+        return sums
 
     def by_class(self, at_cells: Array) -> Floats:
-        return np.where(self.cells.lengths > 0, np.add.reduceat(np.append(at_cells, 0.0), self.cells.starts), 0)
+        spans = zip(self.cells.starts.tolist(), self.cells.ends.tolist(), strict=True)
+        return np.array([at_cells[start:end].sum(dtype=float) for start, end in spans])
 
     @cached_property
     def totals(self) -> Floats:

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.arrays import Array, Ints, Keys
+from fenlei.core.arrays import Array, Floats, Ints, Keys
 from fenlei.core.cells import Texts, from_numpy, whole
 from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.features.folding import Folding, standard_folding
 from fenlei.kernels import terms as kernels
-from fenlei.kernels.sparse import column_counts
+from fenlei.kernels.sparse import add_at, column_counts
 
 ANALYZER_VERSION = 1
+_UNSPELLED = np.empty(0, np.uint32), np.empty(1, np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +49,13 @@ class Vocabulary(Stored, tag="vocabulary"):
 
     def count(self, texts: Texts) -> tuple[Sparse, Keys]:
         """Each text's counts of the known terms, and a fingerprint of all its terms."""
-        bounds, indices, counts, fingerprints, *_ = kernels.count_terms(
-            texts.data, texts.offsets, self.folding.table, self._slots, self.keys, False
+        matrix, fingerprints = _room(texts), np.empty(len(texts), np.uint64)
+        table = self.folding.table
+        kernels.count_terms(
+            texts.data, texts.offsets, table, self._slots, self.keys, False, matrix, fingerprints, *_UNSPELLED
         )
-        return Sparse(bounds[:-1], bounds[1:], indices, counts, len(self)), fingerprints
+        bounds, indices, counts = matrix
+        return Sparse(bounds[:-1], bounds[1:], indices[: bounds[-1]], counts[: bounds[-1]], len(self)), fingerprints
 
     def find(self, keys: Keys) -> Ints:
         """Each key's column, or -1."""
@@ -94,22 +98,31 @@ class FoundTerms:
 
 def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
     """Count every term of some texts, before there is a vocabulary."""
-    none = np.empty(0, np.uint64)
-    slots = _index(none, int(texts.offsets[-1] - texts.offsets[0]) // 16)
-    bounds, indices, counts, fingerprints, keys, letters, ends = kernels.count_terms(
-        texts.data, texts.offsets, standard_folding().table, slots, none, True
+    bounds, indices, counts = matrix = _room(texts)
+    most, fingerprints = len(indices), np.empty(len(texts), np.uint64)
+    keys, letters, ends = np.empty(most, np.uint64), np.empty(5 * most, np.uint32), np.empty(most + 1, np.int32)
+    slots, table = _index(keys[:0], most // 32), standard_folding().table
+    size = kernels.count_terms(texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, letters, ends)
+    for array, used in (indices, bounds[-1]), (counts, bounds[-1]), (keys, size), (letters, ends[size]):
+        array.resize(used, refcheck=False)  # gives the rest back without a copy
+    found = Sparse.from_csr(bounds, indices, counts, size)
+    spellings = pa.Array.from_buffers(
+        pa.binary(), size, [None, pa.py_buffer(4 * ends[: size + 1]), pa.py_buffer(letters)]
     )
-    matrix = Sparse.from_csr(bounds, indices.copy(), counts.copy(), len(keys))
-    buffers = [None, pa.py_buffer((4 * ends).astype(np.int32)), pa.py_buffer(letters.copy())]
-    spellings = pa.Array.from_buffers(pa.binary(), len(keys), buffers)
-    return matrix, fingerprints, FoundTerms(keys.copy(), column_counts(matrix), spellings)
+    return found, fingerprints, FoundTerms(keys, column_counts(found), spellings)
+
+
+def _room(texts: Texts) -> tuple[Ints, Ints, Floats]:
+    """A CSR matrix for the worst case. Only the part that gets used is ever touched, and so takes memory."""
+    most = kernels.most_terms(int(texts.offsets[-1] - texts.offsets[0]), len(texts))
+    return np.empty(len(texts) + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
 
 
 class TermPool:
     """All the terms of a corpus, gathered batch by batch."""
 
     def __init__(self, batches: Iterable[FoundTerms] = ()) -> None:
-        self._keys, self._documents, self.size = np.empty(0, np.uint64), np.empty(0, np.int64), 0
+        self._keys, self._documents, self.size = np.empty(0, np.uint64), np.empty(0, np.int32), 0
         self._slots = _index(self._keys, 0)
         self._spellings: list[Any] = []
         for found in batches:
@@ -120,10 +133,10 @@ class TermPool:
         if before + len(found.keys) > len(self._keys):
             room = 2 * before + len(found.keys)
             self._keys, self._documents = (_grown(array[:before], room) for array in (self._keys, self._documents))
-            self._slots = _index(self._keys[:before], room)
+            self._slots = _index(self._keys[:before], room * 2 // 3)
         columns = np.empty(len(found.keys), np.int32)
         self.size = kernels.find_keys(found.keys, self._slots, self._keys, before, True, columns)
-        self._documents[columns] += found.documents
+        add_at(columns, found.documents, self._documents)
         self._spellings.append(found.spellings.filter(from_numpy(columns >= before)).cast(pa.large_binary()))
 
     def vocabulary(self, least: int = 1, most: int | None = None) -> tuple[Vocabulary, int]:
@@ -135,7 +148,7 @@ class TermPool:
         if most is not None and np.count_nonzero(documents >= least) > most:
             least = int(np.partition(documents, -most - 1)[-most - 1]) + 1
         kept = np.flatnonzero(documents >= least)
-        rarity = (2**24 - np.minimum(documents[kept], 2**24)).astype(np.uint64)
+        rarity = (2**24 - 1 - np.minimum(documents[kept], 2**24 - 1)).astype(np.uint64)
         order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
         letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
         spelled = np.frombuffer(bytearray(str(letters or b"", "utf-32-le").encode()), np.uint8)

@@ -14,7 +14,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.features.scaling import Scaling
 from fenlei.features.selection import ClassTable, Selection, concentration
-from fenlei.kernels.sparse import column_counts, weigh
+from fenlei.kernels.sparse import column_counts, holds_any, renumber, weigh
 from fenlei.kernels.terms import PIECE, UNIT
 
 
@@ -34,6 +34,7 @@ SCHEMES = {
     "counts": Scheme(0, 0),
 }
 OPENING = 30
+FADED = 1e-6
 _LOGS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 
 
@@ -91,16 +92,28 @@ class Weighting(Stored, tag="weighting"):
         return np.flatnonzero(self.weights)
 
     @cached_property
-    def _arguments(self) -> tuple[Ints, Floats, Floats, Floats, Bools]:
-        columns = np.where(self.weights > 0, np.cumsum(self.weights > 0, dtype=np.int32) - 1, np.int32(-1))
+    def _columns(self) -> Ints:
+        return np.where(self.weights > 0, np.cumsum(self.weights > 0, dtype=np.int32) - 1, np.int32(-1))
+
+    @cached_property
+    def _factors(self) -> tuple[Floats, Floats, Floats]:
         ranks = np.arange(32 * OPENING if self.opening else 0, dtype=np.float32)
-        opening = 1 + np.float32(self.opening * OPENING) / (OPENING + ranks)
-        return columns, self.weights, _LOGS[:0] if self.scheme == "counts" else _LOGS, opening, self.telling
+        return self.weights[self.used], _LOGS, 1 + np.float32(self.opening * OPENING) / (OPENING + ranks)
+
+    def faded(self) -> "Weighting":
+        """With unused terms given next to no weight in place of none, so that vectors share the counts' columns."""
+        return replace(self, weights=np.maximum(self.weights, np.float32(FADED)))
 
     def apply(self, counts: Features) -> tuple[Features, Bools]:
         """The vectors, and which rows hold any evidence."""
-        bounds, indices, values, evidence = weigh(counts.terms.arrays, *self._arguments)
-        terms = Sparse(bounds[:-1], bounds[1:], indices, values, len(self.used))
+        terms, evidence = counts.terms, np.empty(len(counts), bool)
+        holds_any(terms.arrays, self.telling, evidence)
+        if len(self.used) < terms.width:
+            terms = renumber([(terms, self._columns)], len(self.used))
+        if self.scheme != "counts":
+            values = np.empty(len(terms.values), np.float32) if terms is counts.terms else terms.values
+            weigh(terms.arrays, *self._factors, values)
+            terms = Sparse(terms.starts, terms.ends, terms.indices, values, terms.width)
         features = Features(terms, counts.numbers, counts.categories, counts.levels)
         if counts.attributes:
             evidence |= ~np.isnan(counts.numbers).all(axis=1) | (counts.categories >= 0).any(axis=1)

@@ -1,12 +1,15 @@
 """Sparse matrix arithmetic."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, Rows
+from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, Rows, scramble
 from fenlei.core.sparse import Sparse
 from fenlei.kernels.compiler import kernel, reordered
 
-_ODD_FACTORS = np.random.default_rng(0).integers(0, 2**32, 32, np.uint32) | np.uint32(1)
+_ODD_FACTORS = scramble(np.arange(32)).astype(np.uint32) | np.uint32(1)
 
 
 @kernel
@@ -72,15 +75,34 @@ def _product(
 def product(left: Sparse, right: Sparse, presence: bool = False) -> Sparse:
     """left @ right. With `presence`, every entry of `right` counts as 1."""
     most = min(int(column_counts(left) @ right.lengths), len(left) * right.width) + 1
-    bounds, indices, values = np.zeros(len(left) + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
-    _product(left.arrays, right.arrays, presence, np.zeros(right.width, np.float32), bounds, indices, values)
-    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], right.width)
+    return _built(_product, (left.arrays, right.arrays, presence), len(left), right.width, most)
+
+
+@kernel
+def _add(first: Rows, second: Rows, sums: Floats, bounds: Ints, indices: Ints, values: Floats) -> None:
+    end = 0
+    for row in range(len(bounds) - 1):
+        for starts, ends, columns, entries in (first, second):
+            for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+                sums[np.uint64(columns[at])] += entries[at]
+        for starts, ends, columns, _ in (first, second):
+            for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+                column = np.uint64(columns[at])
+                indices[np.uint64(end)], values[np.uint64(end)] = column, sums[column]
+                end += sums[column] != 0
+                sums[column] = 0
+        bounds[row + 1] = end
 
 
 def add(first: Sparse, second: Sparse) -> Sparse:
-    rows = len(first)
-    pairs = np.arange(2 * rows).reshape(2, rows).T.ravel()
-    return product(Sparse.from_lengths(np.full(rows, 2), pairs, None, 2 * rows), Sparse.stack([first, second]))
+    most = first.entries + second.entries + 1
+    return _built(_add, (first.arrays, second.arrays), len(first), first.width, most)
+
+
+def _built(fill: Callable[..., None], arguments: tuple[Any, ...], rows: int, width: int, most: int) -> Sparse:
+    bounds, indices, values = np.zeros(rows + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
+    fill(*arguments, np.zeros(width, np.float32), bounds, indices, values)
+    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
 
 
 @kernel
@@ -142,42 +164,37 @@ def unit_rows(matrix: Sparse) -> Sparse:
 
 
 @kernel
-def weigh(
-    rows: Rows, columns: Ints, weights: Floats, logs: Floats, opening: Floats, telling: Bools
-) -> tuple[Ints, Ints, Floats, Bools]:
-    """Renumber counts and weigh them into unit vectors, or keep them as counts if `logs` is empty.
-
-    `logs[n]` is the value of a count of n, and `opening[i]` the factor of a row's i-th distinct term.
-    Returns a CSR matrix, and which rows hold a telling term.
-    """
+def weigh(rows: Rows, weights: Floats, logs: Floats, opening: Floats, values: Floats) -> None:
+    """Write counts as unit vectors. `logs[n]` is the value of a count of n, and `opening[i]` a row's i-th factor."""
     starts, ends, indices, counts = rows
-    total = 1
     for row in range(len(starts)):
-        total += ends[row] - starts[row]
-    bounds, evidence = np.empty(len(starts) + 1, np.int64), np.empty(len(starts), np.bool_)
-    out_indices, values = np.empty(total, np.int32), np.empty(total, np.float32)
-    end = bounds[0] = 0
-    for row in range(len(starts)):
-        start, evidence[row] = end, False
-        for at in range(starts[row], ends[row]):
-            if telling[indices[at]]:
-                evidence[row] = True
-                break
         for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
-            term, count = np.uint64(indices[at]), counts[at]
-            if len(logs):
-                count = logs[np.uint64(count)] if count < len(logs) else np.float32(1 + np.log(count))
-            out_indices[np.uint64(end)], values[np.uint64(end)] = columns[term], count * weights[term]
-            end += columns[term] >= 0
-        if len(logs):
-            vector = values[start:end]
-            for at in range(min(len(vector), len(opening))):
-                vector[at] *= opening[at]
-            scale = np.float32(1 / np.sqrt(max(_sum_of_squares(vector), 1e-30)))
-            for at in range(len(vector)):
-                vector[at] *= scale
-        bounds[row + 1] = end
-    return bounds, out_indices[:end], values[:end], evidence
+            count = logs[np.uint64(counts[at])] if counts[at] < len(logs) else np.float32(1 + np.log(counts[at]))
+            values[at] = count * weights[np.uint64(indices[at])]
+        vector = values[starts[row] : ends[row]]
+        for at in range(min(len(vector), len(opening))):
+            vector[at] *= opening[at]
+        scale = np.float32(1 / np.sqrt(max(_sum_of_squares(vector), 1e-30)))
+        for at in range(len(vector)):
+            vector[at] *= scale
+
+
+@kernel
+def holds_any(rows: Rows, wanted: Bools, found: Bools) -> None:
+    """Write which rows hold one of the wanted columns."""
+    starts, ends, indices, _ = rows
+    for row in range(len(starts)):
+        at = starts[row]
+        while at < ends[row] and not wanted[indices[at]]:
+            at += 1
+        found[row] = at < ends[row]
+
+
+@kernel
+def add_at(indices: Ints, values: Floats, sums: Floats) -> None:
+    """As `numpy.bincount` with weights, which first copies both arrays into wider types and holds the GIL."""
+    for at in range(len(indices)):
+        sums[np.uint64(indices[at])] += values[at]
 
 
 @kernel

@@ -54,10 +54,12 @@ def _decode(data: Array, at: int, end: int) -> tuple[int, int]:
     return 32, end
 
 
-@inline
-def _most_terms(size: int) -> int:
-    """A bound on the terms, and on the folded characters, of a text of this many bytes."""
-    return 2 * size + 2 * min(size, SHORT_TEXT) + 4
+def most_terms(size: int, texts: int) -> int:
+    """A bound on the terms, and on the folded characters, of some texts with this many bytes in all."""
+    return 2 * size + 2 * min(size, SHORT_TEXT * texts) + 4 * texts + 1
+
+
+_most_terms = inline(most_terms)
 
 
 @inline
@@ -197,24 +199,22 @@ def count_terms(
     slots: Ints,
     known: Keys,
     grow: bool,
-) -> tuple[Ints, Ints, Floats, Keys, Keys, Array, Ints]:
-    """Count each text's terms among the `known` ones or, with `grow`, among all that appear.
+    matrix: tuple[Ints, Ints, Floats],
+    fingerprints: Keys,
+    spelled: Array,
+    spelling_bounds: Ints,
+) -> int:
+    """Write each text's counts to a CSR matrix, with a fingerprint of all its terms. Returns the number of terms.
 
-    Returns a CSR matrix, each text's fingerprint, the keys, and new terms' spellings with their offsets.
-    The arrays are views of room for the worst case, of which only the part in use is ever touched.
+    With `grow`, `known` starts empty and gains every term that appears, whose spelling is written too.
     """
-    rows, total, room = len(offsets) - 1, 1, 1
+    bounds, indices, counts = matrix
+    rows, room = len(offsets) - 1, 1
     for row in range(rows):
-        most = _most_terms(offsets[row + 1] - offsets[row])
-        total, room = total + most, max(room, most)
+        room = max(room, _most_terms(offsets[row + 1] - offsets[row], 1))
     folded, origins = np.empty(room, np.uint32), np.empty(room, np.int32)
     keys, spans, columns = np.empty(room, np.uint64), np.empty(2 * room, np.int32), np.empty(room, np.int32)
-    bounds, indices, counts = np.empty(rows + 1, np.int64), np.empty(total, np.int32), np.empty(total, np.float32)
-    fingerprints = np.empty(rows, np.uint64)
-    spelled, spelling_bounds = np.empty(5 * total * grow, np.uint32), np.empty(total * grow + 1, np.int64)
-    size, letters = len(known), 0
-    if grow:
-        known = np.empty(total, np.uint64)
+    size, letters = 0 if grow else len(known), 0
     places = np.empty(len(known), np.int32)
     bounds[0], spelling_bounds[0] = 0, 0
     for row in range(rows):
@@ -240,13 +240,4 @@ def count_terms(
         for term in range(found):
             fingerprint += keys[term]
         fingerprints[row] = fingerprint
-    end = bounds[rows]
-    return (
-        bounds,
-        indices[:end],
-        counts[:end],
-        fingerprints,
-        known[:size],
-        spelled[:letters],
-        spelling_bounds[: size + 1],
-    )
+    return size

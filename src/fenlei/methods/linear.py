@@ -1,6 +1,6 @@
 """The one linear scorer, which serves Rocchio, text Bayes and the SVM."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,7 +43,7 @@ class LinearScorer(Scorer, tag="linear"):
     blocks: Floats  # groups of classes x (terms and then the bias) x LANES
     classes: int
     cosine: bool = False  # whether a row is divided by its length
-    half: bool = False  # whether the weights fit float16 exactly
+    half: bool = False  # whether the weights fit in their upper 16 bits
 
     @classmethod
     def assemble(
@@ -60,21 +60,19 @@ class LinearScorer(Scorer, tag="linear"):
             scatter(cells.arrays, number * LANES, block.ravel())
         return cls(blocks, len(cells))
 
-    @staticmethod
-    def blend(scorers: Sequence[Any], shares: Sequence[float]) -> "LinearScorer":
-        """One scorer for a weighted sum of several, rounded so that its file is half the size.
+    def blended(self, share: float, others: Iterable[tuple[Any, float]]) -> "LinearScorer":
+        """The weighted sum of this and other linear scorers, rounded so that its file is half the size.
 
         The scorers are used up: at this size, a copy of their weights would set the peak of memory.
         """
-        first: LinearScorer = scorers[0]
-        for scorer, share in zip(scorers, shares, strict=True):
-            np.multiply(scorer.blocks, np.float32(share), out=scorer.blocks)
-            if scorer is not first:
-                np.add(first.blocks, scorer.blocks, out=first.blocks)
-        for number, block in enumerate(first.blocks):
-            used = block[:-1, : first.classes - number * LANES]
-            used[:] = used.astype(np.float16)
-        return replace(first, half=True)
+        blocks = self.blocks
+        blocks *= np.float32(share)
+        for other, other_share in others:
+            blocks += np.multiply(other.blocks, np.float32(other_share), out=other.blocks)
+        bits = blocks[:, :-1].view(np.uint32)  # keep the upper half of each weight: bfloat16
+        bits += 0x8000
+        bits &= 0xFFFF0000
+        return replace(self, half=True)
 
     @property
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
@@ -110,7 +108,7 @@ class LinearScorer(Scorer, tag="linear"):
     def state(self) -> dict[str, Any]:
         weights = self.weights()
         return {
-            "weights": weights.astype(np.float16) if self.half else weights,
+            "weights": (weights.view(np.uint32) >> 16).astype(np.uint16) if self.half else weights,
             "bias": self.bias,
             "cosine": self.cosine,
         }
@@ -118,7 +116,8 @@ class LinearScorer(Scorer, tag="linear"):
     @classmethod
     def restore(cls, **state: Any) -> "LinearScorer":
         weights, bias = state["weights"], state["bias"]
-        half = weights.dtype == np.float16
+        if half := weights.dtype == np.uint16:
+            weights = np.left_shift(weights, 16, dtype=np.uint32).view(np.float32)
         check_array("biases", bias, np.float32, None)
         require(weights.shape[1:] == bias.shape and len(bias), "weights and biases differ in number")
         blocks = empty_blocks(len(bias), len(weights))
@@ -126,7 +125,7 @@ class LinearScorer(Scorer, tag="linear"):
             block[:-1, : len(bias) - number * LANES] = weights[:, number * LANES : (number + 1) * LANES]
         blocks[:, -1:] = _in_lanes(bias)
         require(np.isfinite(blocks).all(), "a weight is not a number")
-        return cls(blocks, len(bias), state["cosine"], half)
+        return cls(blocks, len(bias), state["cosine"], bool(half))
 
 
 def _in_lanes(by_class: Array) -> Floats:

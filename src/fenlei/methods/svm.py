@@ -26,7 +26,7 @@ class Svm(Method):
     C: float | None = option(None, "The cost of a training error. By default it is chosen on validation rows.")
     balance: float = option(0.5, "A row's cost grows as its class's rarity to this power; 0 treats rows alike.")
     blend: bool = option(True, "Add the scores of Bayes, in a share chosen on validation rows.")
-    tolerance: float = option(0.02, "Stop when a pass moves this share of what the first pass moved.")
+    tolerance: float = option(0.05, "Stop when a pass moves this share of what the first pass moved.")
     passes: int = option(100, "The most passes over the rows.")
 
     weightings = ("supervised", "light")
