@@ -38,7 +38,7 @@ def demo_folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES))
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
 def test_the_examples_run(page, demo_folder, tmp_path):
     """The page becomes one Python program, so that its Python blocks share their names."""
     prelude = f'set -euo pipefail; fenlei() {{ {shlex.quote(sys.executable)} -m fenlei "$@"; }}\n'
