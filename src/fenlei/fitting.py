@@ -1,8 +1,9 @@
 """Fit weights and methods on some rows of a corpus, and score the others. Nothing of the others leaks in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from fenlei.corpus import Corpus
 from fenlei.features.selection import Selection
 from fenlei.features.weighting import TermStatistics, Weighting
 from fenlei.methods.scoring import score
+from fenlei.methods.svm import Svm
+
+SHORT = 200  # distinct terms. A short text with several labels gives them one after another, so no part leads
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,9 @@ class Vectors:
         self.corpus, self.rows = corpus, rows
         kinds = corpus.encoder.vocabulary.kinds
         self.weighting = Weighting.fit(statistics, kinds, recipe.weighting, corpus.least, recipe.selection)
-        if trial and recipe.method.partners() and not recipe.selection and recipe.weighting != "counts":
+        if corpus.labelling.multilabel:
+            self.weighting = replace(self.weighting, short=SHORT)
+        if trial and isinstance(recipe.method, Svm) and not recipe.selection and recipe.weighting != "counts":
             self.weighting = self.weighting.faded()
         if recipe.method.attributes != "raw" and corpus.encoder.columns.attributes:
             counts = corpus.shards.map(lambda examples: pick(examples, rows))
@@ -45,16 +51,15 @@ class Vectors:
 
 
 def score_rows(
-    corpus: Corpus, weighting: Weighting, scorers: Sequence[Scorer], rows: Bools
+    corpus: Corpus, weighting: Weighting, scorers: Iterable[Scorer], rows: Bools
 ) -> tuple[list[Scores], Bools]:
     """Each scorer's scores for some rows, in the corpus's order; and which of those rows hold evidence."""
+    vectors = corpus.shards.map(lambda examples: weighting.apply(pick(examples, rows, names=False).features))
 
-    def score_shard(examples: Examples) -> tuple[list[Scores], Bools]:
-        features, evidence = weighting.apply(pick(examples, rows, names=False).features)
-        return [score(scorer, features) for scorer in scorers], evidence
+    def scores_of(scorer: Scorer) -> Scores:
+        return Scores.stack(list(vectors.each(lambda shard: score(scorer, shard[0]))))
 
-    scores, evidence = zip(*corpus.shards.each(score_shard), strict=True)
-    return [Scores.stack(parts) for parts in zip(*scores, strict=True)], np.concatenate(evidence)
+    return list(map(scores_of, scorers)), np.concatenate(list(vectors.each(itemgetter(1))))
 
 
 def pick(examples: Examples, rows: Bools, names: bool = True) -> Examples:

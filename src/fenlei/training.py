@@ -10,6 +10,7 @@ from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.options import Reading, Running, Training
 from fenlei.core.predictions import Predictions
+from fenlei.core.protocols import Task
 from fenlei.corpus import Corpus, read_corpus
 from fenlei.decision.learning import Held, learn_decision
 from fenlei.decision.rule import Decision
@@ -18,7 +19,7 @@ from fenlei.features.giveaways import giveaways
 from fenlei.features.selection import Selection
 from fenlei.fitting import Recipe, pick, score_rows
 from fenlei.formats import Data
-from fenlei.methods import METHODS, parse_method, spec_of
+from fenlei.methods import parse_method, spec_of
 from fenlei.methods.knn import Knn, KnnScorer
 from fenlei.model import Model
 from fenlei.tuning import Tuned, tune, validation_folds
@@ -46,7 +47,7 @@ def check_options(training: Training) -> None:
 
 
 def default_method(corpus: Corpus) -> str:
-    if not corpus.encoder.columns.text and "c45" in METHODS:
+    if not corpus.encoder.columns.text:
         return "c45"
     return "svmtree" if len(corpus.classes) > MANY_CLASSES else "svm"
 
@@ -102,7 +103,9 @@ def learn(
     held back once.
     """
     method = parse_method(training.method or default_method(corpus))
-    method = method.arranged(_class_paths(corpus), exclusive=not corpus.labelling.multilabel)
+    method = method.suited(
+        Task(not corpus.encoder.columns.attributes, not corpus.labelling.multilabel, tuple(_class_paths(corpus)))
+    )
     selection = Selection.parse(training.select) if training.select else None
     require(
         not selection or corpus.encoder.columns.text, "--select chooses among the terms of a text, and there is none."

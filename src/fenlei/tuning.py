@@ -12,6 +12,7 @@ from fenlei.core.features import Scores
 from fenlei.core.protocols import Method, Scorer
 from fenlei.corpus import Corpus
 from fenlei.decision.calibration import blend_shares
+from fenlei.engine.memory import release_freed
 from fenlei.engine.threads import stream
 from fenlei.features.weighting import Weighting
 from fenlei.fitting import Recipe, Vectors, score_rows, term_statistics
@@ -59,7 +60,7 @@ def validation_folds(corpus: Corpus, rows: Bools, seed: int, thorough: bool) -> 
 def tune(corpus: Corpus, recipe: Recipe, rows: Bools, folds: Sequence[Bools], weightings: Sequence[str]) -> Tuned:
     """Fit on `rows`, with the settings that do best on the folds. `weightings` are others that may be tried."""
     exclusive = not corpus.labelling.multilabel
-    partners = recipe.method.partners() if exclusive and folds and not corpus.encoder.columns.attributes else ()
+    partners = recipe.method.partners() if exclusive and folds else ()
     others = [replace(recipe, method=method) for method in recipe.method.alternatives()]
     others[1:1] = [replace(recipe, weighting=name) for name in weightings]
     spare = BUDGET // (_cost(corpus) * len(folds)) - 1 if exclusive and folds else 0
@@ -101,6 +102,7 @@ def tune(corpus: Corpus, recipe: Recipe, rows: Bools, folds: Sequence[Bools], we
 
 def _fit(corpus: Corpus, recipe: Recipe, rows: Bools) -> tuple[Vectors, Any]:
     vectors = Vectors(corpus, rows, term_statistics(corpus, rows), recipe)
+    release_freed()
     return vectors, recipe.method.train(vectors.shards)
 
 
@@ -116,7 +118,7 @@ def _try(
         vectors = Vectors(corpus, rest, statistics, alike[0], trial=True)
         methods = [*partners, *(recipe.method for recipe in alike)]
         scores, evidence = score_rows(
-            corpus, vectors.weighting, [method.train(vectors.shards) for method in methods], fold
+            corpus, vectors.weighting, (method.train(vectors.shards) for method in methods), fold
         )
         found |= {
             recipe: [own, *scores[: len(partners)]] for recipe, own in zip(alike, scores[len(partners) :], strict=True)

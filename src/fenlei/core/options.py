@@ -78,7 +78,9 @@ class Training(Options):
     depth: int | None = option(None, "Cut the class tree at this level.")
     confidence: float = option(0.5, "In a class tree, answer with the deepest class that is this probable.")
     keep_examples: bool = option(False, "Keep the training rows' vectors, so that --explain can name similar ones.")
-    max_terms: int = option(500_000, "Rare terms are dropped until no more than this many are left.")
+    max_terms: int | None = option(
+        None, "Drop rare terms until this many are left: 350,000, or more with many classes."
+    )
     seed: int = option(0, "The seed of the folds.")
 
     def __post_init__(self) -> None:
@@ -86,7 +88,7 @@ class Training(Options):
         require(self.precision is None or 0 < self.precision < 1, "precision must lie between 0 and 1, as in 0.95.")
         require(not (self.precision and self.thresholds), "Give either precision or thresholds, not both.")
         require(0 < self.confidence <= 1, "confidence must lie between 0 and 1, as in 0.9.")
-        require(self.beta > 0 and self.max_terms > 0, "beta and max_terms must be above 0.")
+        require(self.beta > 0 and (self.max_terms is None or self.max_terms > 0), "beta and max_terms must be above 0.")
         require(self.depth is None or self.depth > 0, "depth must be 1 or more.")
         require(self.taxonomy or self.scheme or not self.depth, "depth needs a class tree: give taxonomy too.")
         require(not (self.taxonomy and self.thresholds == "rcut"), "rcut does not suit a class tree. Try precision.")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add, itemgetter
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from fenlei.core.features import Examples, Features, Names, Scores
 from fenlei.core.options import Options
@@ -77,6 +77,12 @@ class Scorer(Stored, ABC):
         """What was learned, as JSON values."""
 
 
+class Task(NamedTuple):
+    text_only: bool
+    exclusive: bool  # whether a row has just one class
+    paths: tuple[tuple[int, ...], ...]  # each class's nodes from the top down, if the classes form a tree
+
+
 @dataclass(frozen=True)
 class Method(Options, ABC):
     """A dataclass of a method's options. It never sees paths, label names or thresholds."""
@@ -89,8 +95,8 @@ class Method(Options, ABC):
     @abstractmethod
     def train(self, shards: Shards[Examples]) -> Scorer: ...
 
-    def arranged(self, paths: Sequence[tuple[int, ...]], exclusive: bool) -> "Method":
-        """Told each class's path of nodes, if the classes form a tree, and whether a row has just one of them."""
+    def suited(self, task: Task) -> "Method":
+        """The method with whatever it needs to know of the task, kept in fields that are not options (no repr)."""
         return self
 
     def alternatives(self) -> Sequence["Method"]:

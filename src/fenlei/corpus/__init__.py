@@ -31,6 +31,7 @@ from fenlei.kernels.lanes import LANES
 from fenlei.metrics.folds import copy_groups
 from fenlei.taxonomy.scheme import load_taxonomy
 
+MOST_TERMS = 350_000
 MOST_WEIGHTS_WITH_SINGLES = 4_000_000  # terms seen once add a little accuracy, and are kept while they cost little
 
 
@@ -117,8 +118,7 @@ def read_corpus(
     labelling = Labelling.of(roster.cells, columns.label[0], reading.label_separator, taxonomy)
     classes, unseen, labels = roster.label(labelling, columns.label if len(columns.label) > 1 else ())
 
-    costly = len(classes) <= MANY_CLASSES and pool.size * -(-len(classes) // LANES) * LANES > MOST_WEIGHTS_WITH_SINGLES
-    vocabulary, least = pool.vocabulary(1 + costly, training.max_terms)
+    vocabulary, least = pool.vocabulary(*_term_limits(pool.size, len(classes), training.max_terms))
     pool = TermPool()  # lets go of the terms that were dropped
     release_freed()
     encoder = Encoder(columns, vocabulary, Categories.of(sheet.categories for sheet in roster.sheets))
@@ -150,6 +150,13 @@ def read_corpus(
         roster,
         _summary(roster, taken, classes),
     )
+
+
+def _term_limits(terms: int, classes: int, most: int | None) -> tuple[int, int]:
+    """In how many rows a term must be, and how many terms there may be. Many classes have sparse weights."""
+    if classes > MANY_CLASSES:
+        return 1, most or 5 * MOST_TERMS
+    return 1 + (terms * -(-classes // LANES) * LANES > MOST_WEIGHTS_WITH_SINGLES), most or MOST_TERMS
 
 
 def _infer(part: Iterable[Records], reading: Reading, notation: str | None) -> tuple[Columns, dict[str, str]]:

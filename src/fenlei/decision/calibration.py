@@ -30,7 +30,7 @@ class Calibration(Stored, tag="calibration"):
 
     @classmethod
     def fixed(cls, sharpness: float, exclusive: bool) -> "Calibration":
-        return cls(exclusive, (sharpness, 0.0) if exclusive else (sharpness, 0.0, 0.0, 1.0))
+        return cls(exclusive, (sharpness, 0.0) if exclusive else (sharpness, 0.0, 0.0, 0.0, 1.0))
 
     @classmethod
     def fit(cls, scores: Scores, labels: Sparse, exclusive: bool) -> "Calibration":
@@ -39,11 +39,13 @@ class Calibration(Stored, tag="calibration"):
         truth = labels.take(rows).holds(scores.take(rows).classes_at(columns))
         leads = values[:, 0] - values[:, min(1, values.shape[1] - 1)]
         unit = float(np.median(leads[leads > 0])) if leads.any() else 1.0
-        clues = np.stack(_clues(values, unit, exclusive))
+        clues = np.stack(
+            [np.take_along_axis(clue, columns, 1) for clue in _clues(scores.values[rows], unit, exclusive)]
+        )
         if not exclusive:  # each candidate then competes with "no", whose log-odds are 0
             clues = np.stack([clues, 0 * clues], axis=-1).reshape(len(clues), -1, 2)
             truth = np.stack([truth, ~truth], axis=-1).reshape(-1, 2)
-        return cls(exclusive, tuple(fit_softmax(clues, truth, rising=3)[0].tolist()), unit)
+        return cls(exclusive, tuple(fit_softmax(clues, truth, rising=4)[0].tolist()), unit)
 
     def probabilities(self, values: Floats) -> Floats:
         clues = _clues(values, self.unit, self.exclusive)
@@ -57,15 +59,20 @@ class Calibration(Stored, tag="calibration"):
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
     def check(self) -> None:
-        require(len(self.weights) == (2 if self.exclusive else 4) and self.unit > 0, "the calibration is incomplete")
-        require(min(self.weights[:3]) >= 0, "the calibration reverses the scores")
+        require(len(self.weights) == (2 if self.exclusive else 5) and self.unit > 0, "the calibration is incomplete")
+        require(min(self.weights[:4]) >= 0, "the calibration reverses the scores")
 
 
 def _clues(values: Floats, unit: float, exclusive: bool) -> list[Floats]:
-    """How far a score is behind its row's best, plainly and damped; and if classes do not compete, the score itself."""
+    """How far a score is behind its row's best, plainly and damped.
+
+    Where classes do not compete, also that distance as a share of the row's usual one, the score itself, and 1.
+    """
     behind = values - values.max(axis=1, keepdims=True)
     clues = [behind, -np.log1p(behind * (-4 / unit))]
-    return clues if exclusive else [*clues, values, np.ones_like(values)]
+    if exclusive:
+        return clues
+    return [*clues, behind / (1e-9 - behind.mean(axis=1, keepdims=True)), values, np.ones_like(values)]
 
 
 def blend_shares(members: Sequence[Scores], labels: Sparse) -> tuple[Floats, float]:

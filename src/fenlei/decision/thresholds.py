@@ -10,6 +10,7 @@ from fenlei.metrics.sweep import Sweep, wilson
 
 NEVER = 2.0  # above any probability
 TRUST = 30  # a class with this many validation rows has its own cut and the common one in equal parts
+TIERS = (10, 30, 100)  # of validation rows, parting classes of different sizes
 Z = 1.0  # standard errors of allowance for chance
 EVEN = 0.5  # however easy its class, an answer that is more likely wrong than right is not accepted
 
@@ -39,13 +40,20 @@ class Trials:
 
 
 def scut(trials: Trials, beta: float) -> Floats:
-    """Each class's best F-beta, drawn towards the best common cut as far as the class is rare."""
+    """Each class's best F-beta. A rare class leans on the best cut for classes of its size, and those on all."""
     common = _best_cut(trials.pooled(), beta, int(trials.supports.sum()))
-    cuts = np.full(len(trials.supports), common)
+    cuts, tiers = np.full(len(trials.supports), common), np.searchsorted(TIERS, trials.supports, "right")
+
+    def leaning(sweep: Sweep, support: int, prior: float) -> float:
+        found = len(sweep.tp) and sweep.tp[-1] > 1
+        return (support * _best_cut(sweep, beta, support) + TRUST * prior) / (support + TRUST) if found else prior
+
+    for tier in np.unique(tiers):
+        among = (tiers[trials.classes] == tier) & (trials.classes >= 0)
+        sweep = Sweep.of(trials.right[among], trials.probabilities[among])
+        cuts[tiers == tier] = leaning(sweep, int(trials.supports[tiers == tier].sum()), common)
     for label, sweep in trials.by_class():
-        if sweep.tp[-1] > 1:
-            support = int(trials.supports[label])
-            cuts[label] = (support * _best_cut(sweep, beta, support) + TRUST * common) / (support + TRUST)
+        cuts[label] = leaning(sweep, int(trials.supports[label]), cuts[label])
     return cuts
 
 

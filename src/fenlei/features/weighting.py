@@ -35,6 +35,7 @@ SCHEMES = {
 }
 OPENING = 30
 FADED = 1e-6
+SCATTERED = 100_000  # a few rows among this many entries are copied out, and not weighed where they lie
 _LOGS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 
 
@@ -69,6 +70,7 @@ class Weighting(Stored, tag="weighting"):
     weights: Floats  # of each term in the vocabulary; 0 if it is not used
     telling: Bools  # the words and characters seen in training: a text with none of them is no evidence
     scaling: Scaling | None = None
+    short: int = 0  # a text with no more distinct terms than this has no opening
 
     @classmethod
     def fit(
@@ -108,11 +110,11 @@ class Weighting(Stored, tag="weighting"):
         """The vectors, and which rows hold any evidence."""
         terms, evidence = counts.terms, np.empty(len(counts), bool)
         holds_any(terms.arrays, self.telling, evidence)
-        if len(self.used) < terms.width:
+        if len(self.used) < terms.width or (len(terms.values) > SCATTERED and 2 * terms.entries < len(terms.values)):
             terms = renumber([(terms, self._columns)], len(self.used))
         if self.scheme != "counts":
             values = np.empty(len(terms.values), np.float32) if terms is counts.terms else terms.values
-            weigh(terms.arrays, *self._factors, values)
+            weigh(terms.arrays, *self._factors, self.short, values)
             terms = Sparse(terms.starts, terms.ends, terms.indices, values, terms.width)
         features = Features(terms, counts.numbers, counts.categories, counts.levels)
         if counts.attributes:

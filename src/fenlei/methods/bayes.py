@@ -47,7 +47,7 @@ KINDS = {"multinomial": multinomial, "complement": complement, "bernoulli": bern
 @dataclass(frozen=True)
 class Bayes(Method):
     kind: str = option("multinomial", "The model of a text's terms.", choices=tuple(KINDS))
-    alpha: float | None = option(None, "Added to every count; 0 for none. By default 0.1 for terms, 1 for categories.")
+    alpha: float | None = option(None, "Added to every count; 0 for none. By default 0.05 for terms, 1 for categories.")
     balanced: bool = option(False, "Treat the classes as equally large.")
 
     attributes = "raw"
@@ -64,7 +64,7 @@ class Bayes(Method):
             factors = ratio(np.asarray(sizes.sum() / np.count_nonzero(sizes)), sizes)
             table = ClassTable(table.cells.with_values(table.cells.values * table.at_cells(factors)), sizes * factors)
         log_priors = np.log(np.maximum(table.sizes, 1e-30) / table.sizes.sum())
-        terms = KINDS[self.kind if table.cells.width else "multinomial"](table, self._smoothing(0.1), log_priors)
+        terms = KINDS[self.kind if table.cells.width else "multinomial"](table, self._smoothing(0.05), log_priors)
         likelihoods = Likelihoods.fit(shards, self._smoothing(1))
         binary = self.kind == "bernoulli"
         return BayesScorer(terms, binary, likelihoods) if binary or likelihoods else terms

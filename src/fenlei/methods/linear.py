@@ -68,6 +68,7 @@ class LinearScorer(Scorer, tag="linear"):
         blocks = self.blocks
         blocks *= np.float32(share)
         for other, other_share in others:
+            other.blocks[:, :-1] -= other.blocks[0, -2, 0].copy()  # changes no class's lead, and keeps the sums small
             blocks += np.multiply(other.blocks, np.float32(other_share), out=other.blocks)
         bits = blocks[:, :-1].view(np.uint32)  # keep the upper half of each weight: bfloat16
         bits += 0x8000

@@ -1,7 +1,7 @@
 """A linear SVM for each class against the rest, by dual coordinate descent on the squared hinge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -10,45 +10,52 @@ from fenlei.core.arrays import ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Shards
+from fenlei.core.protocols import Method, Shards, Task
 from fenlei.kernels.sparse import column_counts
 from fenlei.methods.bayes import Bayes
 from fenlei.methods.linear import LinearScorer, empty_blocks
 from fenlei.methods.svm_problem import Problem
 from fenlei.methods.svm_rounds import solve
 
-USUAL_C = 1.0
-OTHER_CS = (4.0, 0.25)
+USUAL_C = 2.0
+OTHER_CS = (0.4, 10.0)
 
 
 @dataclass(frozen=True)
 class Svm(Method):
     C: float | None = option(None, "The cost of a training error. By default it is chosen on validation rows.")
-    balance: float = option(0.5, "A row's cost grows as its class's rarity to this power; 0 treats rows alike.")
+    balance: float | None = option(
+        None, "A row's cost grows as its class's rarity to this power: 1 for texts with one label, else 0."
+    )
     blend: bool = option(True, "Add the scores of Bayes, in a share chosen on validation rows.")
     tolerance: float = option(0.05, "Stop when a pass moves this share of what the first pass moved.")
     passes: int = option(100, "The most passes over the rows.")
+    plain_texts: bool = field(default=False, repr=False)
 
-    weightings = ("supervised", "light")
+    weightings = ("light", "supervised")
     sharpness = 3.0
 
     def __post_init__(self) -> None:
         require(self.C is None or 1e-9 < self.C < 1e9, "svm: C must be above 0.")
         require(
-            0 <= self.balance <= 1 and self.passes > 0,
+            0 <= (self.balance or 0) <= 1 and self.passes > 0,
             "svm: balance must lie between 0 and 1, and passes be 1 or more.",
         )
+
+    def suited(self, task: Task) -> "Svm":
+        return replace(self, plain_texts=task.text_only and task.exclusive)
 
     def alternatives(self) -> Sequence["Svm"]:
         return [replace(self, C=cost) for cost in OTHER_CS] if self.C is None else []
 
     def partners(self) -> Sequence[Method]:
-        return [Bayes(alpha=0.01, balanced=True)] if self.blend else []
+        return [Bayes(alpha=0.01, balanced=True)] if self.blend and self.plain_texts else []
 
     def train(self, shards: Shards[Examples]) -> LinearScorer:
         sizes = shards.sum(lambda examples: column_counts(examples.labels))
         rarity = ratio(np.asarray((sizes.astype(float) ** 2).sum() / max(sizes.sum(), 1)), sizes)
-        problems = shards.map(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**self.balance))
+        balance = self.plain_texts if self.balance is None else self.balance
+        problems = shards.map(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
         blocks = empty_blocks(len(sizes), next(problems.only([0]).each(lambda problem: problem.width)))
         solve(problems, blocks, self.tolerance, self.passes)
         return LinearScorer(blocks, len(sizes))

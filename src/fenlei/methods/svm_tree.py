@@ -3,7 +3,6 @@
 Weights are sparse and a search visits few nodes, so neither time nor memory grows as terms x classes.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +13,7 @@ from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features, Names, Scores
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Scorer, Shards
+from fenlei.core.protocols import Method, Scorer, Shards, Task
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import check_array, check_range
 from fenlei.engine.local import LocalShards
@@ -29,21 +28,22 @@ from fenlei.methods.svm import Svm
 
 @dataclass(frozen=True)
 class SvmTree(Method):
-    C: float = option(1.0, "The cost of a training error.")
+    C: float = option(2.0, "The cost of a training error.")
+    balance: float = option(0.5, "A row's cost grows as its branch's rarity to this power.")
     beam: int = option(12, "How many nodes the search keeps at each level.")
     prune: float = option(0.05, "Weights under this share of their class's largest are dropped.")
     paths: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
     exclusive: bool = field(default=True, repr=False)
 
-    weightings = ("light",)
+    weightings = ("supervised",)
 
     def __post_init__(self) -> None:
         require(
             self.C > 0 and 0 < self.beam <= 1000 and 0 <= self.prune < 1, "svmtree: C, beam or prune is out of range."
         )
 
-    def arranged(self, paths: Sequence[tuple[int, ...]], exclusive: bool) -> "SvmTree":
-        return replace(self, paths=tuple(paths), exclusive=exclusive)
+    def suited(self, task: Task) -> "SvmTree":
+        return replace(self, paths=task.paths, exclusive=task.exclusive)
 
     def train(self, shards: Shards[Examples]) -> "SvmTreeScorer":
         return shards.gather(lambda parts: self._train(Examples.stack(parts)))
@@ -75,7 +75,7 @@ class SvmTree(Method):
     def _train_siblings(self, examples: Examples, labels: Sparse) -> tuple[Sparse, Floats]:
         terms, used = compact(examples.features.terms)
         local = Examples(Features.of_terms(terms), labels, examples.rows)
-        scorer = Svm(self.C, balance=0).train(LocalShards.of(local))
+        scorer = Svm(self.C, self.balance).train(LocalShards.of(local))
         weights = np.ascontiguousarray(scorer.weights().T)
         weights *= np.abs(weights) >= self.prune * np.abs(weights).max(axis=1, keepdims=True, initial=0)
         sparse = Sparse.from_dense(weights)

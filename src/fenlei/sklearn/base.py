@@ -28,7 +28,7 @@ def constructor_of(options: type[Options], without: tuple[str, ...] = ()) -> Cal
     keywords = [
         Parameter(field.name, Parameter.POSITIONAL_OR_KEYWORD, default=field.default)
         for field in fields(options)
-        if field.name not in without
+        if field.repr and field.name not in without
     ]
     signature = Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *keywords])
 

@@ -31,7 +31,7 @@ class RocchioClassifier(_LinearClassifier):
 
 
 class SVMClassifier(_LinearClassifier):
-    """A linear SVM for each class against the rest. C is 1 unless given."""
+    """A linear SVM for each class against the rest. C is 2 unless given."""
 
     __init__ = constructor_of(Svm, without=("blend",))
 

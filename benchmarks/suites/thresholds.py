@@ -1,0 +1,82 @@
+"""Routing at a promised precision, and several labels a text."""
+
+import json
+
+import numpy as np
+from harness import RACE, Table, race
+
+import fenlei
+
+TARGETS = {"sogou": 0.98, "thucnews-titles": 0.95, "shopping": 0.97}
+ONE_AGAINST_REST = """
+import json, pickle, sys
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.svm import LinearSVC
+
+rows = [json.loads(line) for line in open(sys.argv[1], encoding="utf-8")]
+model = make_pipeline(TfidfVectorizer(sublinear_tf=True), OneVsRestClassifier(LinearSVC(), n_jobs=int(sys.argv[3])))
+model.fit([row["text"] for row in rows], MultiLabelBinarizer().fit_transform([row["labels"] for row in rows]))
+pickle.dump(model, open(sys.argv[2], "wb"))
+"""
+
+
+def files(bench, corpus):
+    return [bench.unpacked(f"text/{corpus}/{part}.jsonl") for part in ("train", "test")]
+
+
+def routed(model, test):
+    """For each test row: whether its answer is right, whether it was accepted, and its confidence."""
+    answers = model.predict(test)
+    with test.open(encoding="utf-8") as lines:
+        right = [json.loads(line).get("label") == label for line, label in zip(lines, answers.predicted, strict=True)]
+    return np.array(right), np.array([answer.status == "accepted" for answer in answers]), answers.confidence
+
+
+def run(bench):
+    table = Table(
+        "Routing at a promised precision",
+        "On test rows. Hindsight is the coverage of the best single cut that reaches the target on those rows.",
+        ("Corpus", "Target", "Precision", "Coverage", "Share of hindsight", "Calibration error"),
+    )
+    for corpus, target in TARGETS.items():
+        train, test = files(bench, corpus)
+        model = fenlei.train(train, precision=target)
+        right, accepted, confidence = routed(model, test)
+        shares = np.arange(1, len(right) + 1) / len(right)
+        hindsight = shares[np.cumsum(right[np.argsort(-confidence)]) >= target * shares * len(right)].max()
+        error = fenlei.evaluate(model, test)["calibration"]["error"]
+        figures = f"{right[accepted].mean():.4f}", f"{accepted.mean():.1%}", f"{accepted.mean() / hindsight:.1%}"
+        table.rows.append((corpus, target, *figures, f"{error:.3f}"))
+    yield table
+
+    train, test = files(bench, "clinc150")
+    model = fenlei.train(train, precision=0.95)
+    right, accepted, _ = routed(model, test)
+    strays = routed(model, bench.unpacked("text/clinc150/out-of-scope.jsonl"))[1]
+    yield Table(
+        "Texts of no class",
+        "clinc150 with `--precision 0.95`; training never sees a text of no class.",
+        ("Test rows accepted and right", "Precision", "Texts of no class not accepted"),
+        [(f"{(right & accepted).mean():.1%}", f"{right[accepted].mean():.4f}", f"{1 - strays.mean():.1%}")],
+    )
+
+    table = Table(
+        "Several labels a text", "Default options, on test rows.", ("Corpus", "Method", "Micro-F1", "Macro-F1")
+    )
+    for corpus, methods in ("reuters90", ("svm", "knn", "rocchio", "c45", "bayes")), ("duee", ("svm",)):
+        train, test = files(bench, corpus)
+        for method in methods:
+            result = fenlei.evaluate(fenlei.train(train, method=method), test)
+            table.rows.append((corpus, method, f"{result['micro_f1']:.4f}", f"{result['macro_f1']:.4f}"))
+    yield table
+
+    train, saved = files(bench, "reuters90")[0], bench.scratch / "reuters"
+    ours = bench.fenlei("train", train, "-o", saved).seconds
+    theirs = min(bench.python("-c", ONE_AGAINST_REST, train, saved, jobs).seconds for jobs in (1, -1))
+    method = "Whole processes. Ours fits five folds for its thresholds as well; the peer fits once and has none."
+    yield Table(
+        "Training with several labels", method, RACE, [race("reuters90", ours, "one-vs-rest LinearSVC", theirs)]
+    )
