@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from fenlei.core import progress
 from fenlei.core.options import Reading, Running
-from fenlei.core.protocols import Engine
 from fenlei.core.records import Records
 from fenlei.engine import open_engine
 from fenlei.engine.threads import stream
 from fenlei.formats import Data, parts, read
+from fenlei.formats.registry import module
 
 T = TypeVar("T")
 Part = Iterable[Records]
@@ -25,21 +25,15 @@ def map_batches(
         yield from stream(function, read(data, reading, expected))
         return
     with open_engine(running) as engine:
-        planned = list(parts(data, reading, expected, apart=True))
-        results = map_parts(lambda batches, _: list(map(function, batches)), planned, range(len(planned)), engine)
-        yield from chain.from_iterable(results)
+        shards = engine.load(lambda part: part, parts(data, reading, expected, apart=True))
+        # Rows are numbered through all the parts, so the count runs a little ahead of the work.
+        positions = accumulate(shards.only(range(len(shards) - 1)).each(_rows_in), initial=1)
+        results = shards.each(lambda part, position: list(map(function, _numbered(part, position))), positions)
+        yield from chain.from_iterable(progress.track(results, "Classifying", "parts", len(shards)))
 
 
-def map_parts(
-    function: Callable[[Iterator[Records], int], T], planned: Sequence[Part], wanted: Sequence[int], engine: Engine
-) -> Iterator[T]:
-    """For each wanted part, the function of its batches and its number. Rows are numbered through all the parts."""
-    shards = engine.load(lambda part: part, planned)
-    before = shards.only(range(max(wanted, default=0)))
-    positions = list(accumulate(before.each(lambda part: sum(map(len, part))), initial=1))
-    jobs = [(number, positions[number]) for number in wanted]
-    results = shards.only(wanted).each(lambda part, job: function(_numbered(part, job[1]), job[0]), jobs)
-    return progress.track(results, "Classifying", "parts", len(wanted))
+def _rows_in(part: Part) -> int:
+    return part.count if isinstance(part, module("folder").Documents) else sum(map(len, part))
 
 
 def _numbered(part: Part, position: int) -> Iterator[Records]:

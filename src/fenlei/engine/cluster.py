@@ -3,11 +3,15 @@
 import logging
 import os
 import pickle
+import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from importlib.machinery import ModuleSpec
+from itertools import cycle, islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -23,8 +27,9 @@ cloudpickle = optional("cloudpickle", "cluster")
 T = TypeVar("T")
 U = TypeVar("U")
 
-CONNECT_SECONDS = 8
+CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
+PATIENCE_SECONDS = 2  # between looks at whether any worker is left
 
 
 class _Box:
@@ -48,8 +53,18 @@ def _unpack(packed: bytes) -> _Box:
     return _Box(pickle.loads(packed))
 
 
-def _apply(function: _Box, extras: bytes, *shards: _Box) -> _Box:
-    threads.limit = distributed.get_worker().state.nthreads
+def _require_version(worker: str, found: str | None, wanted: str) -> None:
+    require(
+        found == wanted,
+        f"The worker at {worker} has {f'fenlei {found}' if found else 'no fenlei'}, and this is fenlei {wanted}. "
+        "Install the same on both.",
+    )
+
+
+def _apply(version: str, function: _Box, extras: bytes, *shards: _Box) -> _Box:
+    worker = distributed.get_worker()
+    _require_version(worker.address, __version__, version)  # it may have joined after the others were asked
+    threads.limit = worker.state.nthreads
     return _Box(function.value(*(shard.value for shard in shards), *pickle.loads(extras)))
 
 
@@ -63,7 +78,17 @@ class ClusterEngine(Engine):
         items = list(items)
         self.require_visible(getattr(item, "path", None) for item in items)
         shared = self.share(function)
-        return ClusterShards(self, [self.submit(shared, [item]) for item in items])
+        places = zip(items, self.places(), strict=False)
+        return ClusterShards(self, [self.submit(shared, [item], near=worker) for item, worker in places])
+
+    def places(self) -> Iterator[str | None]:
+        """Workers in turn, by their threads. Left alone, Dask starts every shard beside the shared function."""
+        self.await_worker()
+        counts = self.client.nthreads()
+        turns = [
+            worker for turn in range(max(counts.values(), default=0)) for worker in counts if counts[worker] > turn
+        ]
+        return cycle(turns or [None])
 
     def require_visible(self, paths: Iterable[Any]) -> None:
         wanted = list(dict.fromkeys(os.fspath(path) for path in paths if path))
@@ -81,27 +106,39 @@ class ClusterEngine(Engine):
         """As a task and not as scattered data, which would die with its worker."""
         return self.client.submit(_unpack, _pack(function), pure=False)
 
-    def submit(self, shared: Any, extras: Sequence[Any], *shards: Any) -> Any:
-        return self.client.submit(_apply, shared, _pack(extras), *shards, pure=False)
+    def submit(self, shared: Any, extras: Sequence[Any], *shards: Any, near: str | None = None) -> Any:
+        place = {"workers": [near], "allow_other_workers": True} if near else {}
+        return self.client.submit(_apply, __version__, shared, _pack(extras), *shards, pure=False, **place)
 
-    def check_workers(self) -> None:
-        def version() -> str:
-            try:
-                return f"fenlei {import_module('fenlei').__version__}"
-            except ImportError:
-                return "no fenlei"
+    def result(self, future: Any) -> Any:
+        """Dask itself would wait for ever once the last worker is gone."""
+        with _plain_failures():
+            while not future.done():
+                try:
+                    future.exception(timeout=PATIENCE_SECONDS)
+                except TimeoutError:
+                    self.await_worker()
+            return future.result().value
 
+    def await_worker(self) -> None:
         try:
             self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(
-                f"No worker joined in {WORKER_SECONDS} s. Start some with `dask worker ADDRESS`."
+                f"The Dask scheduler has had no worker for {WORKER_SECONDS} s. Start some with `dask worker ADDRESS`."
             ) from None
+
+    def check_workers(self) -> None:
+        def version() -> str | None:
+            """Travels by value, as the worker may have no fenlei to find it in."""
+            try:
+                return str(import_module("fenlei").__version__)
+            except ImportError:
+                return None
+
+        self.await_worker()
         for worker, found in self._ask_all(version).items():
-            require(
-                found == f"fenlei {__version__}",
-                f"The worker at {worker} has {found}, and this is fenlei {__version__}. Install the same on both.",
-            )
+            _require_version(worker, found, __version__)
 
     def _ask_all(self, question: Callable[[], T]) -> dict[str, T]:
         """A worker that is just going down has no say."""
@@ -126,13 +163,16 @@ class ClusterShards(Shards[T]):
 
     def each(self, function: Callable[..., U], *extras: Iterable[Any]) -> Iterator[U]:
         ahead = 4 * max(sum(self._engine.client.nthreads().values()), 1)
-        waiting: deque[Any] = deque()
-        for future in self._submitted(function, extras):
-            waiting.append(future)
-            if len(waiting) > ahead:
-                yield waiting.popleft().result().value
-        while waiting:
-            yield waiting.popleft().result().value
+        futures, waiting = self._submitted(function, extras), deque[Any]()
+        while True:
+            try:
+                waiting.extend(islice(futures, ahead - len(waiting)))
+            except InputError:  # from `extras`: as on threads, the work before it is finished first
+                yield from map(self._engine.result, waiting)
+                raise
+            if not waiting:
+                return
+            yield self._engine.result(waiting.popleft())
 
     def only(self, numbers: Sequence[int]) -> "ClusterShards[T]":
         return ClusterShards(self._engine, [self._futures[number] for number in numbers])
@@ -141,7 +181,10 @@ class ClusterShards(Shards[T]):
         self, split: Callable[..., list[Any]], join: Callable[[list[Any]], U], count: int, *extras: Iterable[Any]
     ) -> "ClusterShards[U]":
         cut, shared = self.map(split, *extras), self._engine.share(lambda *pieces: join(list(pieces)))
-        joined = [self._engine.submit(shared, [], *cut.map(itemgetter(at))._futures) for at in range(count)]
+        joined = [
+            self._engine.submit(shared, [], *cut.map(itemgetter(at))._futures, near=worker)
+            for at, worker in zip(range(count), self._engine.places(), strict=False)
+        ]
         return ClusterShards(self._engine, joined)
 
 
@@ -161,29 +204,49 @@ def connect(cluster: Any) -> Iterator[ClusterEngine]:
                     f"Cannot reach a Dask scheduler at {cluster} ({str(error).splitlines()[0]}). "
                     "Check the address that `dask scheduler` printed, or use --cluster local."
                 ) from None
-        engine = ClusterEngine(client)
-        engine.check_workers()
-        try:
+        with _plain_failures():
+            engine = ClusterEngine(client)
+            engine.check_workers()
             yield engine
-        except distributed.KilledWorker:
-            raise InputError(
-                "Workers kept dying on the same task, most likely for lack of memory. Give them more."
-            ) from None
-        except (distributed.client.FutureCancelledError, distributed.comm.CommClosedError):
-            raise InputError(
-                "The connection to the Dask scheduler was lost. Start it again, and run this again."
-            ) from None
 
 
-def _local_cluster() -> Any:
+@contextmanager
+def _plain_failures() -> Iterator[None]:
+    try:
+        yield
+    except distributed.KilledWorker:
+        raise InputError(
+            "Workers kept dying on the same task, most likely for lack of memory. Give them more."
+        ) from None
+    except (CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError):
+        raise InputError("The connection to the Dask scheduler was lost. Start it again, and run this again.") from None
+
+
+@contextmanager
+def _local_cluster() -> Iterator[Any]:
     """Dask's defaults bind every interface, and its threaded mode probes a public address."""
-    return distributed.LocalCluster(
-        n_workers=threads.thread_count(),
-        threads_per_worker=1,
-        processes=True,
-        host="127.0.0.1",
-        dashboard_address=None,
-        worker_dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        silence_logs=logging.CRITICAL,
-    )
+    with (
+        _script_hidden(),
+        distributed.LocalCluster(
+            n_workers=threads.thread_count(),
+            threads_per_worker=1,
+            processes=True,
+            host="127.0.0.1",
+            dashboard_address=None,
+            worker_dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
+
+
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """A spawned process runs its parent's script again, guarded or not, unless that is a module named __main__."""
+    script = sys.modules["__main__"]
+    before, script.__spec__ = getattr(script, "__spec__", None), ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        script.__spec__ = before

@@ -4,10 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from fenlei.core.arrays import Floats
+from fenlei.core.arrays import Floats, aligned_zeros
 from fenlei.core.protocols import Shards
 from fenlei.kernels.lanes import LANES
 from fenlei.methods.svm_problem import Problem
+
+MOST_SHARDS_A_ROUND = 4
 
 
 def solve(problems: Shards[Problem], blocks: Floats, tolerance: float, passes: int) -> None:
@@ -16,7 +18,7 @@ def solve(problems: Shards[Problem], blocks: Floats, tolerance: float, passes: i
     duals = [np.zeros((len(blocks), count, LANES), np.float32) for count in rows]
     sweep = _sweep_apart if problems.apart else _sweep_in_turn
     first = sweep(problems, blocks, duals, 0)
-    for number in range(1, passes * (4 if problems.apart else 1)):
+    for number in range(1, passes * (MOST_SHARDS_A_ROUND if problems.apart else 1)):
         if sweep(problems, blocks, duals, number) <= tolerance * first:
             break
 
@@ -28,18 +30,28 @@ def _sweep_in_turn(problems: Shards[Problem], blocks: Floats, duals: list[Floats
 
 
 def _sweep_apart(problems: Shards[Problem], blocks: Floats, duals: list[Floats], seed: int) -> float:
-    """Workers all start from the same weights, and their cautious updates are added (CoCoA+, Ma et al. 2015)."""
-    visit = partial(_visit_copy, blocks=blocks.copy(), seed=seed, caution=float(len(problems)))
-    violation = 0.0
-    for at, (moved, new_duals, change) in enumerate(problems.each(visit, list(duals))):
-        violation, duals[at] = violation + moved, new_duals
-        blocks += change
+    """In each round a few shards start from the same weights, and their updates are added (CoCoA+, Ma et al. 2015).
+
+    An update must be as cautious as its round has shards. Wider rounds would need that many more passes, each of
+    which moves the weights to and from every shard.
+    """
+    lanes, violation = next(problems.only([0]).each(lambda problem: problem.examples.labels.width)), 0.0
+    weights = blocks[..., :lanes]  # unused lanes need not travel
+    for run in np.array_split(np.arange(len(problems)), -(-len(problems) // MOST_SHARDS_A_ROUND)):
+        numbers = run.tolist()
+        visit = partial(_visit_copy, weights=weights.copy(), seed=seed, caution=float(len(numbers)))
+        updates = problems.only(numbers).each(visit, [duals[at] for at in numbers])
+        for at, (moved, new_duals, change) in zip(numbers, updates, strict=True):
+            violation, duals[at] = violation + moved, new_duals
+            weights += change
     return violation
 
 
 def _visit_copy(
-    problem: Problem, duals: Floats, blocks: Floats, seed: int, caution: float
+    problem: Problem, duals: Floats, weights: Floats, seed: int, caution: float
 ) -> tuple[float, Floats, Floats]:
-    own_duals, own_blocks = duals.copy(), blocks.copy()
-    moved = problem.visit(own_duals, own_blocks, seed, caution)
-    return moved, own_duals, (own_blocks - blocks) / np.float32(caution)
+    own_duals, blocks = duals.copy(), aligned_zeros(*weights.shape[:2], LANES)
+    own_weights = blocks[..., : weights.shape[2]]
+    own_weights[:] = weights
+    moved = problem.visit(own_duals, blocks, seed, caution)
+    return moved, own_duals, (own_weights - weights) / np.float32(caution)

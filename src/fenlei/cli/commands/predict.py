@@ -1,6 +1,5 @@
 import json
 import sys
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,8 @@ import click
 
 from fenlei.cli.flags import PATH, flags_of, json_flag
 from fenlei.cli.terminal import printable, say
-from fenlei.core.options import Reading
+from fenlei.core.errors import require
+from fenlei.core.options import Reading, Running
 from fenlei.store.atomic import check_output
 
 if TYPE_CHECKING:
@@ -20,17 +20,23 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("model_path", metavar="MODEL", type=PATH)
 @click.argument("data", nargs=-1, type=PATH)
-@click.option("-o", "--output", type=PATH, metavar="OUT", help="A file to write; its extension picks the format.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(readable=False),
+    metavar="OUT",
+    help="A file to write, whose extension picks the format; or a folder, for a file for each part of the input.",
+)
 @click.option("--top", type=click.IntRange(1), metavar="K", help="How many candidates to list.")
 @click.option("--explain", is_flag=True, help="Give the deciding terms, the neighbours or the path through the tree.")
 @click.option("--review-only", is_flag=True, help="Only the rows that were not accepted, least sure first, to label.")
 @click.option("--confidence", type=float, help="In a class tree, answer with the deepest class that is this probable.")
-@flags_of(Reading)
+@flags_of(Reading, Running, without=("memory",))
 @json_flag
 def predict(
     model_path: Path,
     data: tuple[Path, ...],
-    output: Path | None,
+    output: str | None,
     top: int | None,
     explain: bool,
     review_only: bool,
@@ -41,47 +47,52 @@ def predict(
     """Classify files or folders or, with no DATA, one text a line from standard input."""
     from fenlei import formats
     from fenlei.loading import load_model
+    from fenlei.partwise import Job
+    from fenlei.partwise.folder import is_folder
+    from fenlei.partwise.receipt import Receipt
     from fenlei.review import review_pile
 
+    running, reading = Running.take(options), Reading.only(options)
+    folder, apart = bool(output and is_folder(output)), running.cluster is not None
+    require(
+        (data and formats.STDIN not in data) or not (folder or apart),
+        f"{'An OUT that is a folder' if folder else '--cluster'} takes files, not standard input. Name them as DATA.",
+    )
+    require(not (folder and review_only), "--review-only sorts all the rows into one file. Name one, like review.csv.")
     if output:
         check_output(output, [model_path, *data])
-        formats.writer_for(output)
+        if not folder:
+            formats.writer_for(output)
     model = load_model(model_path)
     if confidence is not None:
         model = model.requiring(confidence)
-    counts: Counter[str] = Counter()
-    results = _counted(model.stream(data or "-", Reading.only(options), top or 3, explain), counts)
-    if review_only:
-        results = [review_pile(results, model.encoder.columns.label)]
-    if output:
-        formats.write(results, output, replace(model.writing, candidates=top is not None, with_input=review_only))
-        if as_json:
-            print(json.dumps({"output": str(output), **counts}, ensure_ascii=False))
-    elif as_json:
-        _print_json(results)
+    job, total = Job(model, data, reading, top or 3, explain), Receipt()
+    writing = replace(model.writing, candidates=top is not None, with_input=review_only)
+
+    def hear(receipt: Receipt) -> None:
+        for remark in total.add(receipt):
+            say(remark)
+
+    def results() -> "Results":
+        for result in job.answers(running) if apart else model.stream(data or "-", reading, job.top, explain):
+            hear(Receipt.of(*result))
+            yield result
+
+    if output and (folder or apart):
+        (job.write_folder if folder else job.write_file)(Path(output), writing, running, hear)
     else:
-        _print_lines(results, candidates=top is not None)
-    if output or counts["problems"]:
-        say(
-            ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-            + f"; wrote {output}" * bool(output)
-        )
-
-
-def _counted(results: "Results", counts: Counter[str]) -> "Results":
-    from fenlei.core.predictions import STATUSES
-
-    said = set()
-    for records, answers in results:
-        counts["rows"] += len(answers)
-        counts.update({name: int((answers.status == code).sum()) for code, name in enumerate(STATUSES)})
-        for row in list(answers.problems)[: max(0, 3 - counts["problems"])]:
-            say(f"{records.place(row)}: {answers.problems[row]}")
-        counts["problems"] += len(answers.problems)
-        for note in (note for note in records.notes if note not in said):
-            said.add(note)
-            say(f"Note: {note}")
-        yield records, answers
+        shown = [review_pile(results(), model.encoder.columns.label)] if review_only else results()
+        if output:
+            formats.write(shown, output, writing)
+        elif as_json:
+            _print_json(shown)
+        else:
+            _print_lines(shown, writing.candidates)
+    if output and as_json:
+        print(json.dumps({"output": output, **total.counts}, ensure_ascii=False))
+    if output or total.problems:
+        counts = ", ".join(f"{count:,} {name}" for name, count in total.counts.items() if count)
+        say(counts + f"; wrote {output}" * bool(output))
 
 
 def _print_json(results: "Results") -> None:
@@ -103,7 +114,7 @@ def _print_lines(results: "Results", candidates: bool) -> None:
 
 def _cells(answer: "Prediction", candidates: bool) -> list[str]:
     labels, names = ([cell] if isinstance(cell, str) else cell or [] for cell in (answer.predicted, answer.name))
-    cells = [answer.id, "|".join(labels), f"{answer.confidence:.4f}", answer.status]
+    cells = [answer.id, "|".join(map(str, labels)), f"{answer.confidence:.4f}", answer.status]
     if names:
         cells.append("|".join(name or "" for name in names))
     if candidates:
