@@ -47,7 +47,7 @@ def run(bench):
         right, accepted, confidence = routed(model, test)
         shares = np.arange(1, len(right) + 1) / len(right)
         hindsight = shares[np.cumsum(right[np.argsort(-confidence)]) >= target * shares * len(right)].max()
-        error = fenlei.evaluate(model, test)["calibration"]["error"]
+        error = fenlei.evaluate(model, test)["calibration_error"]
         figures = f"{right[accepted].mean():.4f}", f"{accepted.mean():.1%}", f"{accepted.mean() / hindsight:.1%}"
         table.rows.append((corpus, target, *figures, f"{error:.3f}"))
     yield table

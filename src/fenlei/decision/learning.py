@@ -66,7 +66,7 @@ def learn_decision(
         ) if rule else decision, report
 
     known = held.scores.take(held.evidence)
-    exclusive = not multilabel and (known.classes is None or tree is not None)
+    exclusive = not multilabel and (known.values.shape[1] == len(classes) or tree is not None)
     decision = replace(decision, calibration=Calibration.fit(known, held.labels.take(held.evidence), exclusive))
     if tree and taxonomy:  # from here on, an answer is right if it lies on a true label's path
         paths = numbered_paths([taxonomy.path(label) for label in classes + unseen], nodes)

@@ -9,7 +9,7 @@ from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.metrics.sweep import Sweep, wilson
 
 NEVER = 2.0  # above any probability
-TRUST = 30  # a class with this many validation rows has its own cut and the common one in equal parts
+TRUST = 10  # a class with this many validation rows has its own cut and the common one in equal parts
 TIERS = (10, 30, 100)  # of validation rows, parting classes of different sizes
 Z = 1.0  # standard errors of allowance for chance
 EVEN = 0.5  # however easy its class, an answer that is more likely wrong than right is not accepted

@@ -84,14 +84,18 @@ def _split_ddc(cell: str) -> list[str]:
         found = _DDC.fullmatch(re.sub(r"['\[\]]|/(?=[.\d])", "", piece))
         if not found or len(found[1]) > DEEPEST:
             raise InputError(f"{piece!r} is not a Dewey number, which begins with three digits, as in 004.6")
-        numbers.append(found[1].rstrip("0").rstrip(".") if "." in found[1] else found[1])
+        numbers.append(_without_trailing_zeros(found[1]))
     return numbers
+
+
+def _without_trailing_zeros(number: str) -> str:
+    return number.rstrip("0").rstrip(".") if "." in number else number
 
 
 def _ddc_parent(number: str) -> str | None:
     """823.9, 823, 820, 800: every step is itself a number that a book can have."""
     if len(number) != 3:
-        return (_shorter(number) or "").rstrip("0").rstrip(".") if number[3:4] == "." else _shorter(number)
+        return _without_trailing_zeros(number[:-1]) or None
     return None if number[1:] == "00" else number[0] + "00" if number[2] == "0" else number[:2] + "0"
 
 
