@@ -112,12 +112,13 @@ def learn(
     )
     recipe = Recipe(method, training.weighting or method.weightings[0], selection)
     weightings = method.weightings[1:] if corpus.encoder.columns.text and not training.weighting else ()
-    thresholded = bool(training.thresholds or training.precision or corpus.labelling.multilabel)
+    asked = bool(training.thresholds or training.precision)
+    thresholded = asked or corpus.labelling.multilabel
     if validation is not None:
         folds = [validation] if validation.any() else []
     elif calibrate or thresholded or weightings or method.alternatives() or method.partners():
         folds = validation_folds(
-            corpus, rows, training.seed, thorough or (thresholded and len(corpus.classes) <= MANY_CLASSES)
+            corpus, rows, training.seed, thorough or asked or (thresholded and len(corpus.classes) <= MANY_CLASSES)
         )
     else:
         folds = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from fenlei.core import progress
 from fenlei.core.arrays import Bools, Ints
-from fenlei.core.features import Scores
+from fenlei.core.features import MANY_CLASSES, Scores
 from fenlei.core.protocols import Method, Scorer
 from fenlei.corpus import Corpus
 from fenlei.decision.calibration import blend_shares
@@ -49,7 +49,7 @@ def validation_folds(corpus: Corpus, rows: Bools, seed: int, thorough: bool) -> 
     groups, classes = corpus.groups[numbers], corpus.labels.take(numbers).first()
     if len(np.unique(groups)) < FEWEST_ROWS:
         return []
-    count = max(FOLDS, len(numbers) // MOST_ROWS)
+    count = max(FOLDS, len(numbers) // (MOST_ROWS if thorough or len(corpus.classes) <= MANY_CLASSES else 2 * ENOUGH_ROWS))
     folds = np.full(len(corpus), -1)
     folds[numbers] = stratified_folds(classes, groups, count, seed)
     wanted = -(-(MOST_ROWS if thorough else ENOUGH_ROWS) * count // len(numbers))

@@ -27,11 +27,12 @@ class Trials:
     def pooled(self) -> Sweep:
         return Sweep.of(self.right.ravel(), self.probabilities.ravel())
 
-    def by_class(self) -> Iterator[tuple[int, Sweep]]:
+    def by_class(self, least_right: int = 0) -> Iterator[tuple[int, Sweep]]:
         order = np.argsort(self.classes.ravel(), kind="stable")
         right, probabilities = self.right.ravel()[order], self.probabilities.ravel()[order]
         bounds = np.searchsorted(self.classes.ravel()[order], np.arange(len(self.supports) + 1))
-        for label in np.flatnonzero(np.diff(bounds)).tolist():
+        hits = np.bincount(self.classes[self.right], minlength=len(self.supports))
+        for label in np.flatnonzero((np.diff(bounds) > 0) & (hits >= least_right)).tolist():
             span = slice(bounds[label], bounds[label + 1])
             yield label, Sweep.of(right[span], probabilities[span])
 
@@ -52,7 +53,7 @@ def scut(trials: Trials, beta: float) -> Floats:
         among = (tiers[trials.classes] == tier) & (trials.classes >= 0)
         sweep = Sweep.of(trials.right[among], trials.probabilities[among])
         cuts[tiers == tier] = leaning(sweep, int(trials.supports[tiers == tier].sum()), common)
-    for label, sweep in trials.by_class():
+    for label, sweep in trials.by_class(least_right=2):
         cuts[label] = leaning(sweep, int(trials.supports[label]), cuts[label])
     return cuts
 
@@ -81,7 +82,7 @@ def precision_cuts(trials: Trials, target: float) -> Floats:
     """
     common = lowest_safe_cut(trials.pooled(), target)
     cuts = np.full(len(trials.supports), NEVER)
-    for label, sweep in trials.by_class():
+    for label, sweep in trials.by_class(least_right=1):
         cuts[label] = lowest_safe_cut(sweep, target)
         if cuts[label] == NEVER and common != NEVER:
             reached = np.flatnonzero((sweep.tp >= target * (sweep.tp + sweep.fp)) & (sweep.cuts >= common))

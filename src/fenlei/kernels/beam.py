@@ -5,6 +5,7 @@ import numpy as np
 from fenlei.core.arrays import Floats, Ints, Rows
 from fenlei.kernels.compiler import inline, kernel
 
+SCANNED = 24  # postings that cost as much to add as one costs to seek
 NOWHERE = np.float32(-1e4)
 
 
@@ -17,6 +18,23 @@ def _insert(items: Ints, values: Floats, item: int, value: float) -> None:
             items[at], values[at] = items[at - 1], values[at - 1]
             at -= 1
         items[at], values[at] = item, value
+
+
+@inline
+def _seek(nodes: Ints, at: int, end: int, first: int) -> int:
+    """Where the postings of the nodes from `first` on begin."""
+    span = end - at
+    while span > 1:
+        at += span >> 1 if nodes[np.uint64(at + (span >> 1) - 1)] < first else 0
+        span -= span >> 1
+    return at + (nodes[np.uint64(at)] < first)
+
+
+@inline
+def _add(nodes: Ints, weights: Floats, at: int, end: int, last: int, value: float, margins: Floats) -> None:
+    while at < end and nodes[np.uint64(at)] < last:
+        margins[np.uint64(nodes[np.uint64(at)])] += value * weights[np.uint64(at)]
+        at += 1
 
 
 @kernel
@@ -49,22 +67,23 @@ def search(
         while open_scores[now, 0] > NOWHERE:
             for at in range(beam):
                 open_scores[1 - now, at] = NOWHERE
-            for slot in range(beam):
+            count = 0
+            while count < beam and open_scores[now, count] > scores[row, -1]:
+                for child in range(children[open_nodes[now, count]], children[open_nodes[now, count] + 1]):
+                    margins[child] = biases[child]
+                count += 1
+            for entry in range(rows[0][row], rows[1][row] if count else 0):
+                start, end, value = starts[rows[2][entry]], ends[rows[2][entry]], rows[3][entry]
+                if end - start <= SCANNED * count:  # closed nodes' margins are set anew if they ever open
+                    _add(nodes, weights, start, end, len(biases), value, margins)
+                    continue
+                for slot in range(count):
+                    node = open_nodes[now, slot]
+                    _add(nodes, weights, _seek(nodes, start, end, children[node]), end, children[node + 1], value, margins)
+            for slot in range(count):
                 if open_scores[now, slot] <= scores[row, -1]:
                     break
                 first, last = children[open_nodes[now, slot]], children[open_nodes[now, slot] + 1]
-                for child in range(first, last):
-                    margins[child] = biases[child]
-                for entry in range(rows[0][row], rows[1][row]):
-                    at, end = starts[rows[2][entry]], ends[rows[2][entry]]
-                    span = end - at
-                    while span > 1:
-                        at += span >> 1 if nodes[np.uint64(at + (span >> 1) - 1)] < first else 0
-                        span -= span >> 1
-                    while at < end and nodes[np.uint64(at)] < last:
-                        if nodes[np.uint64(at)] >= first:
-                            margins[np.uint64(nodes[np.uint64(at)])] += rows[3][entry] * weights[np.uint64(at)]
-                        at += 1
                 total = 1e-300
                 for child in range(first, last if sharpness else first):
                     total += np.exp(min(sharpness * margins[child], 500.0))

@@ -90,3 +90,27 @@ def scatter(table: Rows, first: int, block: Floats) -> None:
     for lane in range(min(LANES, len(starts) - first)):
         for at in range(starts[first + lane], ends[first + lane]):
             block[np.uint64(indices[at] * LANES + lane)] += values[at]
+
+
+@kernel
+def prune(block: Floats, share: float, terms: Ints) -> tuple[Ints, Ints, Floats]:
+    """A block as CSR, lanes x `terms`, keeping the weights that are at least this share of their lane's largest."""
+    least = np.zeros(LANES, np.float32)
+    bounds = np.zeros(LANES + 2, np.int64)
+    for term in range(len(terms)):
+        for lane in range(LANES):
+            least[lane] = max(least[lane], abs(block[np.uint64(term * LANES + lane)]) * np.float32(share))
+    for term in range(len(terms)):
+        for lane in range(LANES):
+            bounds[lane + 2] += abs(block[np.uint64(term * LANES + lane)]) > least[lane]
+    for lane in range(LANES):
+        bounds[lane + 2] += bounds[lane + 1]
+    indices = np.empty(bounds[LANES + 1], np.int32)
+    values = np.empty(len(indices), np.float32)
+    for term in range(len(terms)):
+        for lane in range(LANES):
+            weight = block[np.uint64(term * LANES + lane)]
+            if abs(weight) > least[lane]:
+                indices[bounds[lane + 1]], values[bounds[lane + 1]] = terms[term], weight
+                bounds[lane + 1] += 1
+    return bounds[:-1], indices, values

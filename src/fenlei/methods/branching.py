@@ -13,7 +13,7 @@ from fenlei.kernels.sparse import compact, product, transpose, unit_rows
 from fenlei.methods.linear import LinearScorer
 
 WIDEST = 128  # children of one node
-ROUNDS = 4
+ROUNDS = 3
 SLACK = 1.3  # how much larger than the mean a cluster may be
 
 
@@ -22,15 +22,14 @@ def grow_branches(means: Sparse, paths: Sequence[Sequence[int]]) -> tuple[Ints, 
     members, children, done = [np.arange(len(means))], [1], 0
     while done < len(members):
         level, done = members[done:], len(members)
-        for groups in spread(lambda classes: _split(classes, means, paths), level):
-            members += groups
+        split = iter(spread(lambda classes: _split(classes, means, paths), [own for own in level if len(own) > 1]))
+        for classes in level:
+            members += next(split) if len(classes) > 1 else []
             children.append(len(members))
     return np.array(children), members
 
 
 def _split(classes: Ints, means: Sparse, paths: Sequence[Sequence[int]]) -> list[Ints]:
-    if len(classes) == 1:
-        return []
     if len(classes) <= (LANES if paths else WIDEST):
         return list(classes[:, None])
     branches = _own_branches(classes, paths) if paths else np.arange(len(classes))

@@ -11,6 +11,7 @@ from fenlei.kernels.lanes import LANES
 from fenlei.kernels.linear import descend
 from fenlei.kernels.sparse import squared_lengths
 
+WORTH_THREADS = 200_000  # entries
 BIAS = 0.5  # the value of a constant extra term; it is regularised like the others
 
 
@@ -44,4 +45,4 @@ class Problem:
             rows = terms.arrays, labels.arrays, self.ridges, self.squares
             return descend(*rows, order, first, lanes, BIAS**2, caution, duals[at], block)
 
-        return sum(spread(descend_block, range(len(blocks))))
+        return sum((spread if len(terms.values) > WORTH_THREADS else map)(descend_block, range(len(blocks))))

@@ -19,6 +19,7 @@ from fenlei.core.stored import check_array, check_range
 from fenlei.engine.local import LocalShards
 from fenlei.engine.threads import spread
 from fenlei.kernels.beam import search
+from fenlei.kernels.linear import prune
 from fenlei.kernels.sparse import compact, product, transpose, unit_rows
 from fenlei.methods.branching import grow_branches
 from fenlei.methods.linear import strongest
@@ -76,10 +77,9 @@ class SvmTree(Method):
         terms, used = compact(examples.features.terms)
         local = Examples(Features.of_terms(terms), labels, examples.rows)
         scorer = Svm(self.C, self.balance).train(LocalShards.of(local))
-        weights = np.ascontiguousarray(scorer.weights().T)
-        weights *= np.abs(weights) >= self.prune * np.abs(weights).max(axis=1, keepdims=True, initial=0)
-        sparse = Sparse.from_dense(weights)
-        return replace(sparse, indices=used[sparse.indices], width=examples.features.terms.width), scorer.bias.copy()
+        width = examples.features.terms.width
+        weights = Sparse.stack([Sparse.from_csr(*prune(block.ravel(), float(self.prune), used), width) for block in scorer.blocks])
+        return weights.take(slice(labels.width)), scorer.bias.copy()
 
 
 @dataclass(frozen=True, eq=False)
