@@ -130,7 +130,7 @@ def test_the_correction_loop(cli, news, tmp_path, write_jsonl, with_ids):
     texts, labels = news(600, noise=0.5)
     ids = {"id": [f"r{row}" for row in range(600)]} if with_ids else {}
     write_jsonl("train.jsonl", **ids, text=texts, label=labels)
-    write_jsonl("new.jsonl", **ids, text=texts[:0] + news(600, seed=1, noise=0.7)[0])
+    write_jsonl("new.jsonl", **ids, text=texts if with_ids else news(600, seed=1, noise=0.7)[0])
     cli("train", "train.jsonl", "-o", "m", "--precision", "0.9")
     cli("predict", "m", "new.jsonl", "--review-only", "-o", "pile.csv")
     with (tmp_path / "pile.csv").open(encoding="utf-8-sig") as file:
@@ -164,3 +164,11 @@ def test_audit_finds_flipped_labels_and_its_file_corrects_them(cli, news, write_
         (row["label"], row["predicted"], row["text"]) == ("财经", "体育", texts[int(row["id"])]) for row in suspects
     )
     assert json.loads(cli("train", "a.jsonl", "suspects.jsonl", "-o", "m", "--json").stdout)["rows"] == 450
+
+
+def test_corrections_to_other_rows_with_the_same_ids_lose_nothing(news, write_jsonl):
+    old = write_jsonl("old.jsonl", id=range(60), text=news(60)[0], label=news(60)[1])
+    answers = {"predicted": ["体育"] * 9, "status": ["review"] * 9}
+    pile = write_jsonl("pile.jsonl", id=range(9), text=news(9, seed=5)[0], label=news(9)[1], **answers)
+    summary = fenlei.train([str(old), str(pile)]).summary
+    assert summary["rows"] == 69 and "both were kept" in summary["notes"][0]

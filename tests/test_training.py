@@ -225,3 +225,11 @@ def test_a_model_of_one_script_reads_the_other(shared):
     )
     assert simplified > 0.7
     assert traditional > simplified - 0.03
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "big5"])
+def test_chinese_with_a_broken_byte_is_not_read_as_western_text(tmp_path, encoding):
+    content = "text,label\n今天的足球比赛非常精彩,a\n我想知道如何使用手机上网,b\n".encode(encoding, "ignore")
+    (tmp_path / "a.csv").write_bytes(content.replace(b",b", b"\xb5,b"))
+    with pytest.raises(fenlei.InputError, match="--encoding"):
+        fenlei.train(tmp_path / "a.csv")

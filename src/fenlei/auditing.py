@@ -14,7 +14,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.corpus import Corpus, read_corpus
 from fenlei.decision.rule import CONSIDERED
 from fenlei.engine import open_engine
-from fenlei.formats import Data, read
+from fenlei.formats import Data, labelled, read
 from fenlei.review import in_order
 from fenlei.training import check_options, learn
 
@@ -38,7 +38,7 @@ def audit(data: Data, labels: Any = None, *, doubt: float = LEAST_DOUBT, **optio
     training = Training.only(options)
     check_options(training)
     require(0 < doubt <= 1, "doubt must lie between 0 and 1.")
-    data = data if labels is None else (data, labels)
+    data = labelled(data, labels)
     with open_engine(running) as engine:
         corpus = read_corpus(data, reading, training, engine)
         learned = learn(corpus, training, ~corpus.held, thorough=True)

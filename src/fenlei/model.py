@@ -29,6 +29,7 @@ from fenlei.methods.knn import KnnScorer
 from fenlei.methods.scoring import score
 from fenlei.store import container
 from fenlei.store.atomic import AnyPath
+from fenlei.taxonomy.notations import CLASS_NUMBERS
 
 FEW_CHARACTERS = 100_000  # fewer are classified on the spot, without batches or threads
 CELLS = 2_000_000  # of rows x classes, in memory at once
@@ -61,7 +62,7 @@ class Model(Stored, tag="model"):
     def writing(self) -> Writing:
         """How its answers go into a file."""
         taxonomy = self.labelling.taxonomy
-        scheme = taxonomy.kind if taxonomy and taxonomy.kind in ("clc", "ddc", "lcc") else None
+        scheme = taxonomy.kind if taxonomy and taxonomy.kind in CLASS_NUMBERS else None
         return Writing(scheme=scheme, separator=self.labelling.separator or Writing.separator)
 
     def __repr__(self) -> str:

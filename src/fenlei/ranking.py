@@ -11,7 +11,7 @@ from fenlei.corpus import Corpus, read_corpus
 from fenlei.engine import open_engine
 from fenlei.features.selection import SCORES
 from fenlei.fitting import term_statistics
-from fenlei.formats import Data
+from fenlei.formats import Data, labelled
 from fenlei.kernels.sparse import transpose
 
 USUAL_TERMS = 30
@@ -28,7 +28,7 @@ def rank_features(
     require(top is None or top > 0, "top must be 1 or more.")
     running, reading = Running.take(options), Reading.only(options)
     with open_engine(running) as engine:
-        corpus = read_corpus(data if labels is None else (data, labels), reading, Training(), engine)
+        corpus = read_corpus(labelled(data, labels), reading, Training(), engine)
         ranking = corpus.summary | {"rows": len(corpus), "classes": len(corpus.classes)}
         if corpus.encoder.columns.text:
             ranking |= {"terms_by": by or "chi2", "terms": _terms(corpus, by or "chi2", top or USUAL_TERMS)}

@@ -18,10 +18,11 @@ from fenlei.engine import open_engine
 from fenlei.features.giveaways import giveaways
 from fenlei.features.selection import Selection
 from fenlei.fitting import Recipe, pick, score_rows
-from fenlei.formats import Data
+from fenlei.formats import Data, labelled
 from fenlei.methods import parse_method, spec_of
 from fenlei.methods.knn import Knn, KnnScorer
 from fenlei.model import Model
+from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.tuning import Tuned, tune, validation_folds
 
 
@@ -34,7 +35,7 @@ def train(data: Data, labels: Any = None, *, validation: Data | None = None, **o
     training = Training.only(options)
     check_options(training)
     with open_engine(running) as engine:
-        corpus = read_corpus(data if labels is None else (data, labels), reading, training, engine, validation)
+        corpus = read_corpus(labelled(data, labels), reading, training, engine, validation)
         return learn(corpus, training, ~corpus.held, corpus.held if validation is not None else None).model()
 
 
@@ -135,10 +136,10 @@ def learn(
         "method": spec_of(tuned.recipe.method),
         "weighting": tuned.recipe.weighting if corpus.encoder.columns.text else None,
         "select": training.select,
-        "taxonomy": training.taxonomy,
+        "taxonomy": taxonomy.kind if (taxonomy := corpus.labelling.taxonomy) else None,
         "blend": [round(share, 4) for share in tuned.shares] if len(tuned.shares) > 1 else None,
     }
-    if training.taxonomy in ("clc", "ddc", "lcc") and not training.scheme:
+    if taxonomy and taxonomy.kind in CLASS_NUMBERS and not training.scheme:
         report["notes"].append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
     return Learned(corpus, rows, tuned, decision, summary | report, training.keep_examples)
 

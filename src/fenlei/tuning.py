@@ -49,7 +49,9 @@ def validation_folds(corpus: Corpus, rows: Bools, seed: int, thorough: bool) -> 
     groups, classes = corpus.groups[numbers], corpus.labels.take(numbers).first()
     if len(np.unique(groups)) < FEWEST_ROWS:
         return []
-    count = max(FOLDS, len(numbers) // (MOST_ROWS if thorough or len(corpus.classes) <= MANY_CLASSES else 2 * ENOUGH_ROWS))
+    count = max(
+        FOLDS, len(numbers) // (MOST_ROWS if thorough or len(corpus.classes) <= MANY_CLASSES else 2 * ENOUGH_ROWS)
+    )
     folds = np.full(len(corpus), -1)
     folds[numbers] = stratified_folds(classes, groups, count, seed)
     wanted = -(-(MOST_ROWS if thorough else ENOUGH_ROWS) * count // len(numbers))

@@ -24,7 +24,7 @@ def reading_lines(summary: dict[str, Any]) -> Iterator[str]:
     """What was read, what each column was taken as, and what was left out."""
     for source in summary["read"]:
         encodings = f" ({listed(source['encodings'])})" if source["encodings"] else ""
-        yield f"Read {source['rows']:,} rows from {source['source']}{encodings}"
+        yield f"Read {source['rows']:,} row{'s' * (source['rows'] != 1)} from {source['source']}{encodings}"
     columns = defaultdict(list)
     for name, role in summary["columns"].items():
         columns[role].append(name)

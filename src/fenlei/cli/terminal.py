@@ -50,10 +50,15 @@ def percent(share: float | None) -> str:
 class Terminal(Listener):
     _said_compiling = False
 
-    def compiling(self) -> None:
+    def compiling(self, kept: bool) -> None:
         if not self._said_compiling:
             self._said_compiling = True
-            say("Compiling for this machine. This takes a few seconds, and is kept for later runs.")
+            then = (
+                "is kept for later runs"
+                if kept
+                else "happens on every run until NUMBA_CACHE_DIR names a writable folder"
+            )
+            say(f"Compiling for this machine. This takes a few seconds, and {then}.")
 
     def track(
         self, items: Iterable[T], title: str, unit: str, total: int | None, size: Callable[[T], int]

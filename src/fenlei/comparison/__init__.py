@@ -19,7 +19,7 @@ from fenlei.evaluation import check_positive
 from fenlei.evaluation.levels import lineages, paths_of
 from fenlei.evaluation.summing import confusions, label_results, positive_results, probability_results
 from fenlei.evaluation.truths import examples_at
-from fenlei.formats import Data, paths_in, read
+from fenlei.formats import Data, labelled, paths_in, read
 from fenlei.metrics.intervals import Result
 from fenlei.metrics.labels import label_comparisons, label_measures, main_measure
 from fenlei.metrics.options import Judging
@@ -54,7 +54,7 @@ def compare(
     judging = Judging(positive, training.beta)
     require(test is None or not (folds or group or time), "Give either --test, or --folds, --group and --time.")
     require(folds is None or folds > 1, "folds must be 2 or more.")
-    data, varied = data if labels is None else (data, labels), Range.parse(vary) if vary else None
+    data, varied = labelled(data, labels), Range.parse(vary) if vary else None
     named = entrants([method] if isinstance(method, str) else method, training, varied)
     if save:
         check_output(save, [*paths_in(data), *paths_in(test), training.scheme])

@@ -9,8 +9,8 @@ T = TypeVar("T")
 class Listener:
     """Hears nothing. The command line puts a subclass in `listener`."""
 
-    def compiling(self) -> None:
-        """A kernel is not in the cache yet."""
+    def compiling(self, kept: bool) -> None:
+        """A kernel is not in the cache. It is `kept` if some cache folder is writable."""
 
     def track(
         self, items: Iterable[T], title: str, unit: str, total: int | None, size: Callable[[T], int]

@@ -29,6 +29,7 @@ from fenlei.features.vocabulary import FoundTerms, TermPool
 from fenlei.formats import Data, parts
 from fenlei.kernels.lanes import LANES
 from fenlei.metrics.folds import copy_groups
+from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.scheme import load_taxonomy
 
 MOST_TERMS = 350_000
@@ -90,11 +91,13 @@ def read_corpus(
     data: Data, reading: Reading, training: Training, engine: Engine, held: Data | None = None, keep: Sequence[str] = ()
 ) -> Corpus:
     """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
-    taxonomy = load_taxonomy(training)
     sources = iter(parts(data, reading, apart=engine.apart))
     first = next(sources)
     infer = partial(_infer, reading=replace(reading, ignore=(*reading.ignore, *keep)), notation=training.taxonomy)
     columns, taken = next(engine.load(infer, [first]).each(_itself))
+    if not training.taxonomy and columns.label[0] in CLASS_NUMBERS:  # a catalogue export names its notation
+        training = replace(training, taxonomy=columns.label[0])
+    taxonomy = load_taxonomy(training)
     held_parts: list[None] = []
 
     def held_sources() -> Iterator[Iterable[Records]]:
@@ -183,7 +186,7 @@ def _summary(roster: Roster, taken: dict[str, str], classes: list[str]) -> dict[
     for sheet in roster.sheets:
         rows[sheet.origin.source] += len(sheet.sizes)
         encodings.setdefault(sheet.origin.source, {}).update(dict.fromkeys(sheet.origin.encodings))
-    notes = list(dict.fromkeys(note for sheet in roster.sheets for note in sheet.origin.notes))
+    notes = list(dict.fromkeys(note for sheet in roster.sheets for note in sheet.origin.notes)) + roster.notes
     notes += [
         f"These labels differ only in case or width, and are kept apart: {listed(names)}."
         for names in lookalikes(classes)[:5]

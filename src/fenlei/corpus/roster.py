@@ -25,6 +25,7 @@ class Roster:
         self.held = np.arange(self.firsts[-1]) >= self.firsts[len(sheets) - held_sheets]
         self.named = np.repeat([sheet.origin.source == naming.SOURCE for sheet in sheets], np.diff(self.firsts))
         self.used = np.ones(len(self.held), bool)
+        self.notes: list[str] = []
         self.left_out: dict[str, dict[str, Any]] = {}
         numbering: dict[Cell, int] = {}
         codes = ([numbering.setdefault(cell, len(numbering)) for cell in sheet.label_cells] for sheet in sheets)
@@ -85,7 +86,22 @@ class Roster:
         ]
         latest = {identity: row for row, identity, corrected in rows if corrected}
         originals = Counter(identity for _, identity, corrected in rows if identity in latest and not corrected)
-        if shared := [identity for identity, count in originals.items() if count > 1]:
+        sketches, fingerprints = self.joined("sketches"), self.joined("fingerprints")
+        old, new = (
+            np.array([(row, latest[name]) for row, name, corrected in rows if name in latest and not corrected], int)
+            .reshape(-1, 2)
+            .T
+        )
+        alike = (fingerprints[old] == fingerprints[new]) | (
+            (sketches[old] == sketches[new]).sum(axis=1) > sketches.shape[1] / 2
+        )
+        if len(alike) > 1 and alike.mean() < 0.5:  # new data that is numbered from 1 again
+            self.notes.append(
+                f"Corrected rows share ids with quite different rows, so both were kept: {self.place(new[~alike][0])}."
+            )
+            kept = set(old[~alike].tolist())
+            rows = [(row, name, corrected) for row, name, corrected in rows if row not in kept]
+        elif shared := [identity for identity, count in originals.items() if count > 1]:
             raise InputError(
                 f"{self.place(latest[shared[0]])} corrects the id {shared[0]!r}, which several rows have. "
                 "Make the ids distinct, or name another column with --id."

@@ -53,8 +53,8 @@ class Hierarchy(Stored, tag="hierarchy"):
         padded_nodes, padded = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
         places = at, np.arange(len(at)) - sums.starts[at]
         padded_nodes[places], padded[places] = nodes, np.minimum(values, 1) * self.reach[self.depths[nodes] - 1]
-        columns, ranked = best(padded, count)
-        return np.take_along_axis(padded_nodes, columns, axis=1), ranked
+        columns, _ = best(padded * (1 - 1e-6 * self.depths[padded_nodes]).astype(np.float32), count)  # parents first
+        return np.take_along_axis(padded_nodes, columns, axis=1), np.take_along_axis(padded, columns, axis=1)
 
     def fitted(self, nodes: Ints, probabilities: Floats, right: Bools) -> "Hierarchy":
         """With the reach that validation rows show."""
@@ -71,8 +71,12 @@ class Hierarchy(Stored, tag="hierarchy"):
         if not several:
             deepest = np.argmax(self.depths[nodes] * passing, axis=1)
             return passing & (np.arange(nodes.shape[1]) == deepest[:, None])
-        passed = Sparse.from_lengths(passing.sum(axis=1), nodes[passing], None, len(self.paths))
-        return passing & ~product(passed, replace(self.paths, ends=self.paths.ends - 1)).holds(nodes)
+        return passing & ~self.above(nodes, passing)
+
+    def above(self, nodes: Ints, chosen: Bools) -> Bools:
+        """Which of each row's nodes are ancestors of its chosen ones."""
+        marked = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))
+        return product(marked, replace(self.paths, ends=self.paths.ends - 1)).holds(nodes)
 
     def at_or_below(self, nodes: Ints, chosen: Bools) -> Bools:
         answers = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))

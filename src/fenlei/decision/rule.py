@@ -85,8 +85,9 @@ class Decision(Stored, tag="decision"):
 
     @staticmethod
     def _showing_order(tree: Hierarchy, ranked: Ints, chosen: Bools, top: int) -> Ints:
-        """The candidates shown are the answer and the likeliest below it: those above it go without saying."""
-        wanted = 2 * chosen + tree.at_or_below(ranked, chosen) - 2 * (~tree.answerable[ranked] | (ranked < 0))
+        """First the answer, then the classes below it, then its rivals. Those above it go without saying."""
+        passed_over = tree.above(ranked, chosen) | ~tree.answerable[ranked]
+        wanted = 4 * chosen + 2 * tree.at_or_below(ranked, chosen) - 4 * passed_over - 9 * (ranked < 0)
         order = np.argsort(-wanted, axis=1, kind="stable")
         order[:, :top].sort(axis=1)
         return order

@@ -15,7 +15,7 @@ from fenlei.evaluation.summing import confusions, label_results, positive_result
 from fenlei.evaluation.tally import Tally, candidates_needed, outcomes_of, tally_of
 from fenlei.evaluation.truths import LeftOut, examples, read_labels, require_labelled
 from fenlei.features.labels import label_cells
-from fenlei.formats import Data, paths_in
+from fenlei.formats import Data, labelled, paths_in
 from fenlei.metrics.intervals import Result
 from fenlei.metrics.options import Judging
 
@@ -32,7 +32,7 @@ def evaluate(model: "Model", data: Data, labels: Any = None, **options: Any) -> 
     judging = Judging.only(options)
     classes, paths = model.decision.classes, paths_of(model.labelling.taxonomy)
     check_positive(judging, classes)
-    data = data if labels is None else (data, labels)
+    data = labelled(data, labels)
     expected = model.encoder.columns.given(reading).names
     batches = map_batches(partial(_judge, model, reading, judging.positive), data, reading, expected, running)
     total, left_out = None, LeftOut()

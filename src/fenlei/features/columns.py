@@ -125,7 +125,12 @@ def infer_columns(records: Records, reading: Reading, labelled: bool = True) -> 
     for name, kind in kinds.items():
         wanted = name in features
         taken.setdefault(
-            name, "category" if wanted and kind == "identifier" else kind if wanted or not has_text else "unused"
+            name,
+            "category"
+            if wanted and kind == "identifier"
+            else kind
+            if wanted or not has_text or kind == "empty"
+            else "unused",
         )
 
     def having(role: str) -> tuple[str, ...]:

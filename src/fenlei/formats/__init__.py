@@ -32,6 +32,14 @@ def paths_in(data: Data) -> list[Path]:
     return []
 
 
+def labelled(data: Data, labels: Any) -> Data:
+    """Data to learn from or to judge by. Bare strings have no labels, so here they can only be paths."""
+    if labels is not None:
+        return data, labels
+    named = isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data)
+    return list(map(Path, data)) if named and os.path.exists(data[0]) else data  # noqa: PTH110
+
+
 def read(data: Data, reading: Reading, expected: Sequence[str] = ()) -> Iterator[Records]:
     """Batches of rows, in order. `expected` are the column names that a model remembers."""
     position = 1

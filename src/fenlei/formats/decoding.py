@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -16,7 +17,7 @@ def decode(data: bytes, encoding: str | None, where: str) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     name = _checked(encoding) if encoding else "utf-8" if data.isascii() else _detect(data, where)
     try:
-        return data.decode(name).removeprefix("\ufeff"), name.upper()
+        return data.decode(name).removeprefix("\ufeff"), name.upper().removesuffix("-SIG")
     except UnicodeError as error:
         raise InputError(f"{where} is not {name} ({error}). Name its encoding with --encoding.") from None
 
@@ -42,7 +43,7 @@ class Transcoded:
             return
         sample = [piece, *islice(self.pieces, 0 if self.encoding else self.ahead)]
         name = _checked(self.encoding) if self.encoding else _detect(b"".join(sample), self.where)
-        self.name, decoder = name.upper(), codecs.getincrementaldecoder(name)()
+        self.name, decoder = name.upper().removesuffix("-SIG"), codecs.getincrementaldecoder(name)()
         yield self._recoded(decoder, sample.pop(0)).removeprefix(codecs.BOM_UTF8)
         for piece in chain(sample, self.pieces, [b""]):
             yield self._recoded(decoder, piece)
@@ -69,7 +70,10 @@ def _detect(data: bytes, where: str) -> str:
     found = chardet.detect(
         data.replace(b"\0", b" "), include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None
     )
-    if found["encoding"] is None:
+    # Western text admits any bytes, so it is also the verdict on Chinese with one broken byte.
+    if found["encoding"] is None or (
+        found["encoding"].endswith("1252") and re.search(rb"[\xb0-\xf7](?!(.)\1)[\xa1-\xfe]{5}", data)
+    ):
         raise InputError(f"{where}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.")
     return found["encoding"]
 

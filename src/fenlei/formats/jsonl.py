@@ -11,7 +11,7 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.json
 
-from fenlei.core.cells import strings
+from fenlei.core.cells import is_list, strings
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import heading
 from fenlei.core.options import Reading
@@ -78,6 +78,10 @@ def _parse_quickly(block: bytes, source: str, exact: set[str]) -> Any:
     with suppress(InputError, pa.ArrowException):
         rows = _rows(block[: block.find(b"\n", SAMPLE_BYTES) + 1 or None], source, 1)
         if schema := _table(rows, source, exact).schema:
+            # Arrow's JSON reader cannot fill a large list.
+            schema = pa.schema(
+                field.with_type(pa.list_(field.type.value_type)) if is_list(field) else field for field in schema
+            )
             table = pyarrow.json.read_json(
                 pa.BufferReader(block),
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),

@@ -79,7 +79,15 @@ def search(
                     continue
                 for slot in range(count):
                     node = open_nodes[now, slot]
-                    _add(nodes, weights, _seek(nodes, start, end, children[node]), end, children[node + 1], value, margins)
+                    _add(
+                        nodes,
+                        weights,
+                        _seek(nodes, start, end, children[node]),
+                        end,
+                        children[node + 1],
+                        value,
+                        margins,
+                    )
             for slot in range(count):
                 if open_scores[now, slot] <= scores[row, -1]:
                     break

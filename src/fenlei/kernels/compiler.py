@@ -1,7 +1,6 @@
 """The one way that a function becomes a kernel."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,15 +19,22 @@ class _QuickCache(caching.FunctionCache):
         with self._guard_against_spurious_io_errors():
             if (loaded := self._load_overload(sig, target_context)) is not None:
                 return loaded
-        progress.listener.compiling()
+        progress.listener.compiling(kept=True)
         return None
+
+
+class _NoCache(caching.NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        progress.listener.compiling(kept=False)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code if any cache folder is writable."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):
+    try:
         compiled._cache = _QuickCache(function)
+    except RuntimeError:
+        compiled._cache = _NoCache()
     return cast(Function, compiled)
 
 

@@ -32,7 +32,7 @@ class SvmTree(Method):
     C: float = option(2.0, "The cost of a training error.")
     balance: float = option(0.5, "A row's cost grows as its branch's rarity to this power.")
     beam: int = option(12, "How many nodes the search keeps at each level.")
-    prune: float = option(0.05, "Weights under this share of their class's largest are dropped.")
+    prune: float = option(0.07, "Weights under this share of their class's largest are dropped.")
     paths: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
     exclusive: bool = field(default=True, repr=False)
 
@@ -78,7 +78,9 @@ class SvmTree(Method):
         local = Examples(Features.of_terms(terms), labels, examples.rows)
         scorer = Svm(self.C, self.balance).train(LocalShards.of(local))
         width = examples.features.terms.width
-        weights = Sparse.stack([Sparse.from_csr(*prune(block.ravel(), float(self.prune), used), width) for block in scorer.blocks])
+        weights = Sparse.stack(
+            [Sparse.from_csr(*prune(block.ravel(), float(self.prune), used), width) for block in scorer.blocks]
+        )
         return weights.take(slice(labels.width)), scorer.bias.copy()
 
 

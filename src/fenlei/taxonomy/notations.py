@@ -127,3 +127,4 @@ NOTATIONS = {
     "path": Notation(_split_path, lambda label: label.rpartition("/")[0] or None),
     "listed": Notation(lambda cell: [cell], lambda _: None),  # only the scheme knows the parents
 }
+CLASS_NUMBERS = ("clc", "ddc", "lcc")
