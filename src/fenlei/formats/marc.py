@@ -82,8 +82,8 @@ def _changes(results: Results, scheme: str | None) -> Iterator[tuple[Entry, list
     for records, predictions in results:
         require(
             isinstance(records.original, list) and isinstance(records.original[0], Entry),
-            f"MARC is written only from a whole MARC file, and {records.source} is not MARC or only some rows were asked "
-            "for. Write a .csv or .xlsx file.",
+            f"MARC is written only from a whole MARC file, and {records.source} is not MARC or only some rows were "
+            "asked for. Write a .csv or .xlsx file.",
         )
         require(
             scheme in SCHEMES,
