@@ -7,6 +7,7 @@ import subprocess
 import sys
 from functools import partial
 
+import distributed
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
@@ -19,7 +20,8 @@ import fenlei
 from fenlei import InputError
 from fenlei.cli import fenlei as command
 from fenlei.corpus import dealing
-from fenlei.engine import cluster, threads
+from fenlei.engine import connecting
+from fenlei.engine.connecting import local_cluster
 from fenlei.formats import folder, sources
 
 TEXTS, LABELS = make_news(1200, noise=0.5)
@@ -27,11 +29,8 @@ TEXTS, LABELS = make_news(1200, noise=0.5)
 
 @pytest.fixture(scope="module")
 def client():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(threads, "limit", 2)
-        with cluster.connect("local") as engine:
-            patch.undo()
-            yield engine.client
+    with local_cluster(2) as running, distributed.Client(running, set_as_default=False) as connected:
+        yield connected
 
 
 @pytest.fixture(autouse=True)
@@ -322,7 +321,7 @@ def test_a_full_disk(client, on_cluster, cli, data, model, tmp_path):
 
 UNGUARDED = """
 import json, psutil
-from fenlei.engine.cluster import connect
+from fenlei.engine.connecting import connect
 print("started")
 with connect("local") as engine:
     assert list(engine.load(abs, [-1, -2]).each(str)) == ["1", "2"]
@@ -348,3 +347,13 @@ def test_a_local_cluster_is_quiet_on_loopback_needs_no_guard_and_does_not_wait_f
     assert sum(status == "LISTEN" for status, _ in json.loads(sockets)) >= 3
     assert {address for _, address in json.loads(sockets)} == {"127.0.0.1"}
     assert "has had no worker" in message
+
+
+def test_a_scheduler_that_goes_away(monkeypatch):
+    monkeypatch.setattr(connecting, "CONNECT_SECONDS", 0.5)
+    with local_cluster(1) as running, connecting.connect(running.scheduler_address) as engine:
+        shards = engine.load(abs, [-1])
+        assert list(shards.each(str)) == ["1"]
+        running.close()
+        with pytest.raises(InputError, match="The connection to the Dask scheduler was lost"):
+            list(shards.each(str))

@@ -13,7 +13,7 @@ def open_engine(running: Running) -> Iterator[Engine]:
     if running.cluster is None:
         yield LocalEngine(running.memory)
         return
-    from fenlei.engine.cluster import connect
+    from fenlei.engine.connecting import connect
 
     with connect(running.cluster) as engine:
         yield engine

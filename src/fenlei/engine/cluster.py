@@ -1,16 +1,12 @@
 """Shards on a Dask cluster. Every shard can be rebuilt from the files, so a lost worker costs only time."""
 
-import logging
 import os
 import pickle
-import sys
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from importlib import import_module
-from importlib.machinery import ModuleSpec
 from itertools import cycle, islice
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -27,7 +23,6 @@ cloudpickle = optional("cloudpickle", "cluster")
 T = TypeVar("T")
 U = TypeVar("U")
 
-CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
 PATIENCE_SECONDS = 2  # between looks at whether any worker is left
 
@@ -68,6 +63,14 @@ def _apply(version: str, function: _Box, extras: bytes, *shards: _Box) -> _Box:
     return _Box(function.value(*(shard.value for shard in shards), *pickle.loads(extras)))
 
 
+@contextmanager
+def _needing_scheduler() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, CancelledError, distributed.client.ClosedClientError):
+        raise InputError("The connection to the Dask scheduler was lost. Start it again, and run this again.") from None
+
+
 class ClusterEngine(Engine):
     apart = True
 
@@ -78,17 +81,15 @@ class ClusterEngine(Engine):
         items = list(items)
         self.require_visible(getattr(item, "path", None) for item in items)
         shared = self.share(function)
-        places = zip(items, self.places(), strict=False)
+        places = zip(items, cycle(self.places()), strict=False)
         return ClusterShards(self, [self.submit(shared, [item], near=worker) for item, worker in places])
 
-    def places(self) -> Iterator[str | None]:
-        """Workers in turn, by their threads. Left alone, Dask starts every shard beside the shared function."""
-        self.await_worker()
+    @_needing_scheduler()
+    def places(self) -> list[str | None]:
+        """A worker for each thread, in turn. Left alone, Dask starts every shard beside the shared function."""
         counts = self.client.nthreads()
-        turns = [
-            worker for turn in range(max(counts.values(), default=0)) for worker in counts if counts[worker] > turn
-        ]
-        return cycle(turns or [None])
+        turns = range(max(counts.values(), default=0))
+        return [worker for turn in turns for worker in counts if counts[worker] > turn] or [None]
 
     def require_visible(self, paths: Iterable[Any]) -> None:
         wanted = list(dict.fromkeys(os.fspath(path) for path in paths if path))
@@ -102,24 +103,34 @@ class ClusterEngine(Engine):
                     "Put the files on storage that every worker mounts at the same path.",
                 )
 
+    @_needing_scheduler()
     def share(self, function: Callable[..., Any]) -> Any:
         """As a task and not as scattered data, which would die with its worker."""
         return self.client.submit(_unpack, _pack(function), pure=False)
 
+    @_needing_scheduler()
     def submit(self, shared: Any, extras: Sequence[Any], *shards: Any, near: str | None = None) -> Any:
         place = {"workers": [near], "allow_other_workers": True} if near else {}
         return self.client.submit(_apply, __version__, shared, _pack(extras), *shards, pure=False, **place)
 
     def result(self, future: Any) -> Any:
         """Dask itself would wait for ever once the last worker is gone."""
-        with _plain_failures():
+        with _needing_scheduler():
             while not future.done():
                 try:
                     future.exception(timeout=PATIENCE_SECONDS)
                 except TimeoutError:
                     self.await_worker()
-            return future.result().value
+            if future.status != "error":
+                return future.result().value
+            error, trace = future.exception(), future.traceback()
+        require(
+            not isinstance(error, distributed.KilledWorker),
+            "Workers kept dying on the same task, most likely for lack of memory. Give them more.",
+        )
+        raise error.with_traceback(trace)
 
+    @_needing_scheduler()
     def await_worker(self) -> None:
         try:
             self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
@@ -140,6 +151,7 @@ class ClusterEngine(Engine):
         for worker, found in self._ask_all(version).items():
             _require_version(worker, found, __version__)
 
+    @_needing_scheduler()
     def _ask_all(self, question: Callable[[], T]) -> dict[str, T]:
         """A worker that is just going down has no say."""
         return dict(self.client.run(question, on_error="ignore"))
@@ -162,7 +174,7 @@ class ClusterShards(Shards[T]):
         return ClusterShards(self._engine, list(self._submitted(function, extras)))
 
     def each(self, function: Callable[..., U], *extras: Iterable[Any]) -> Iterator[U]:
-        ahead = 4 * max(sum(self._engine.client.nthreads().values()), 1)
+        ahead = 4 * len(self._engine.places())
         futures, waiting = self._submitted(function, extras), deque[Any]()
         while True:
             try:
@@ -183,70 +195,6 @@ class ClusterShards(Shards[T]):
         cut, shared = self.map(split, *extras), self._engine.share(lambda *pieces: join(list(pieces)))
         joined = [
             self._engine.submit(shared, [], *cut.map(itemgetter(at))._futures, near=worker)
-            for at, worker in zip(range(count), self._engine.places(), strict=False)
+            for at, worker in zip(range(count), cycle(self._engine.places()), strict=False)
         ]
         return ClusterShards(self._engine, joined)
-
-
-@contextmanager
-def connect(cluster: Any) -> Iterator[ClusterEngine]:
-    """To "local", to a scheduler's address, or through the caller's own Client, which stays open."""
-    with ExitStack() as stack:
-        stack.enter_context(warnings.catch_warnings())
-        warnings.filterwarnings("ignore", "Sending large graph")  # weights have to reach the workers somehow
-        client = cluster
-        if not isinstance(cluster, distributed.Client):
-            address = stack.enter_context(_local_cluster()) if cluster == "local" else cluster
-            try:
-                client = stack.enter_context(distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
-            except (OSError, ValueError, TypeError, RuntimeError) as error:
-                raise InputError(
-                    f"Cannot reach a Dask scheduler at {cluster} ({str(error).splitlines()[0]}). "
-                    "Check the address that `dask scheduler` printed, or use --cluster local."
-                ) from None
-        with _plain_failures():
-            engine = ClusterEngine(client)
-            engine.check_workers()
-            yield engine
-
-
-@contextmanager
-def _plain_failures() -> Iterator[None]:
-    try:
-        yield
-    except distributed.KilledWorker:
-        raise InputError(
-            "Workers kept dying on the same task, most likely for lack of memory. Give them more."
-        ) from None
-    except (CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError):
-        raise InputError("The connection to the Dask scheduler was lost. Start it again, and run this again.") from None
-
-
-@contextmanager
-def _local_cluster() -> Iterator[Any]:
-    """Dask's defaults bind every interface, and its threaded mode probes a public address."""
-    with (
-        _script_hidden(),
-        distributed.LocalCluster(
-            n_workers=threads.thread_count(),
-            threads_per_worker=1,
-            processes=True,
-            host="127.0.0.1",
-            dashboard_address=None,
-            worker_dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-    ):
-        yield cluster
-
-
-@contextmanager
-def _script_hidden() -> Iterator[None]:
-    """A spawned process runs its parent's script again, guarded or not, unless that is a module named __main__."""
-    script = sys.modules["__main__"]
-    before, script.__spec__ = getattr(script, "__spec__", None), ModuleSpec("__main__", None)
-    try:
-        yield
-    finally:
-        script.__spec__ = before
