@@ -82,7 +82,7 @@ def _changes(results: Results, scheme: str | None) -> Iterator[tuple[Entry, list
     for records, predictions in results:
         require(
             isinstance(records.original, list) and isinstance(records.original[0], Entry),
-            f"MARC is written only from a whole MARC file, and {records.source} is not MARC or only some rows were "
+            f"MARC is written only from MARC records, and {records.source} is not MARC or only some rows were "
             "asked for. Write a .csv or .xlsx file.",
         )
         require(
