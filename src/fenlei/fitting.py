@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import itemgetter
 
 import numpy as np
 
@@ -41,7 +40,7 @@ class Vectors:
         if trial and isinstance(recipe.method, Svm) and not recipe.selection and recipe.weighting != "counts":
             self.weighting = self.weighting.faded()
         if recipe.method.attributes != "raw" and corpus.encoder.columns.attributes:
-            counts = corpus.shards.map(lambda examples: pick(examples, rows))
+            counts = corpus.shards.view(lambda examples: pick(examples, rows))
             self.weighting = self.weighting.scaled_on(counts, recipe.method.attributes == "angles")
 
     @cached_property
@@ -54,12 +53,17 @@ def score_rows(
     corpus: Corpus, weighting: Weighting, scorers: Iterable[Scorer], rows: Bools
 ) -> tuple[list[Scores], Bools]:
     """Each scorer's scores for some rows, in the corpus's order; and which of those rows hold evidence."""
-    vectors = corpus.shards.map(lambda examples: weighting.apply(pick(examples, rows, names=False).features))
 
-    def scores_of(scorer: Scorer) -> Scores:
-        return Scores.stack(list(vectors.each(lambda shard: score(scorer, shard[0]))))
+    def scored(scorer: Scorer) -> tuple[Scores, Bools]:
+        def score_shard(examples: Examples) -> tuple[Scores, Bools]:
+            features, evidence = weighting.apply(pick(examples, rows, names=False).features)
+            return score(scorer, features), evidence
 
-    return list(map(scores_of, scorers)), np.concatenate(list(vectors.each(itemgetter(1))))
+        scores, evidence = zip(*corpus.shards.each(score_shard), strict=True)
+        return Scores.stack(scores), np.concatenate(evidence)
+
+    scores, evidence = zip(*map(scored, scorers), strict=True)
+    return list(scores), evidence[0]
 
 
 def pick(examples: Examples, rows: Bools, names: bool = True) -> Examples:

@@ -114,10 +114,14 @@ def _try(
     """For each recipe, the fold's scores from its method and from each partner."""
     rest = rows & ~fold
     statistics = term_statistics(corpus, rest)
+    firsts = {recipe.weighting: recipe for recipe in recipes[::-1]}
+    waiting = {name: Vectors(corpus, rest, statistics, recipe, trial=True) for name, recipe in firsts.items()}
+    del statistics
+    release_freed()
     found: dict[Recipe, list[Scores]] = {}
-    for weighting in dict.fromkeys(recipe.weighting for recipe in recipes):
-        alike = [recipe for recipe in recipes if recipe.weighting == weighting]
-        vectors = Vectors(corpus, rest, statistics, alike[0], trial=True)
+    while waiting:
+        name, vectors = waiting.popitem()
+        alike = [recipe for recipe in recipes if recipe.weighting == name]
         methods = [*partners, *(recipe.method for recipe in alike)]
         scores, evidence = score_rows(
             corpus, vectors.weighting, (method.train(vectors.shards) for method in methods), fold

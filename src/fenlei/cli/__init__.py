@@ -1,11 +1,13 @@
 """The command line. Each module in `commands` is one command, and imports the library only when it runs."""
 
+import ctypes
 import gc
 import io
 import os
 import pkgutil
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -15,6 +17,8 @@ from fenlei.cli import commands
 from fenlei.cli.terminal import Terminal, say
 from fenlei.core import progress
 from fenlei.core.errors import InputError
+
+M_ARENA_MAX = -8
 
 
 class Commands(click.Group):
@@ -34,6 +38,7 @@ def fenlei() -> None:
 
 def main() -> None:
     gc.set_threshold(200_000)  # the usual 700 spends a tenth of a short run on collecting during imports
+    _share_one_heap()
     for channel in sys.stdout, sys.stderr:
         if isinstance(channel, io.TextIOWrapper):
             channel.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -49,3 +54,10 @@ def main() -> None:
         sys.exit(1)
     finally:
         gc.freeze()
+
+
+def _share_one_heap() -> None:
+    """With a heap for each thread and another for Arrow, freed memory is stranded: a fifth of training's peak."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    with suppress(AttributeError, OSError, TypeError):  # only glibc has these heaps
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)

@@ -43,6 +43,10 @@ class Shards(ABC, Generic[T]):
     ) -> "Shards[U]":
         """Split each shard into `count` pieces, and join the i-th pieces into the i-th new shard."""
 
+    def view(self, function: Callable[[T], U]) -> "Shards[U]":
+        """As `map`, for a quick function whose result shares the shard's arrays, and so is not worth storing."""
+        return self.map(function)
+
     def sum(self, function: Callable[[T], U], plus: Callable[[U, U], U] = add) -> U:
         """The results added in order, so that the total is the same on any number of workers."""
         return reduce(plus, self.each(function))

@@ -106,7 +106,7 @@ class Sparse(Stored, tag="sparse"):
         return Sparse.from_lengths(lengths, indices, values, self.width)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self.packed())
+        return vars(self if self.entries == len(self.indices) else self.packed())
 
     def state(self) -> dict[str, Any]:
         packed = self.packed()

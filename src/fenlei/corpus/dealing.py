@@ -11,7 +11,7 @@ from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.counting import Counted
 from fenlei.features.encoder import Encoder
-from fenlei.kernels.sparse import compact, renumber
+from fenlei.kernels.sparse import renumber
 
 SHARD_ENTRIES = 8_000_000
 USUAL_MOST_SHARDS = 24  # every batch sends every shard a piece, so past this, shards grow fourfold before they multiply
@@ -19,7 +19,7 @@ USUAL_MOST_SHARDS = 24  # every batch sends every shard a piece, so past this, s
 
 class _Piece(NamedTuple):
     terms: Sparse
-    columns: Ints  # the corpus's column for each of the batch's
+    columns: Ints | None  # the corpus's column for each of the batch's, unless the terms have them already
     numbers: Floats
     categories: Ints
     labels: Sparse
@@ -27,8 +27,8 @@ class _Piece(NamedTuple):
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """A piece that travels takes along its own entries, and not the whole batch's column numbers."""
-        terms, used = compact(self.terms)
-        return _Piece, (terms, self.columns[used], *self[2:])
+        terms = self.terms if self.columns is None else renumber([(self.terms, self.columns)], 0)
+        return _Piece, (terms, None, *self[2:])
 
 
 def deal(
@@ -63,7 +63,10 @@ def deal(
         terms, columns, numbers, codes, own_labels, own_rows = zip(
             *(piece for pieces in nested for piece in pieces), strict=True
         )
-        stacked = renumber(list(zip(terms, columns, strict=True)), width)
+        same = np.arange(width, dtype=np.int32)
+        stacked = renumber(
+            [(part, same if own is None else own) for part, own in zip(terms, columns, strict=True)], width
+        )
         features = Features(stacked, np.concatenate(numbers), np.concatenate(codes), levels)
         examples = Examples(features, Sparse.stack(own_labels), np.concatenate(own_rows))
         ordered = examples.take(np.argsort(examples.rows))

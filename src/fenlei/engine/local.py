@@ -1,23 +1,23 @@
 """Shards in this process, on disk once they outgrow a memory budget."""
 
-import pickle
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
-from pathlib import Path
+from functools import partial
 from threading import RLock
-from typing import Any, Generic, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from fenlei.core.errors import InputError
 from fenlei.core.protocols import Engine, Shards
 from fenlei.core.sparse import Sparse
+from fenlei.engine.spilling import Spilled
 from fenlei.engine.threads import stream
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-SHARE_FOR_SHARDS = 0.3  # the rest of the budget is for the vocabulary, the weights and the shards in hand
+SHARE_FOR_SHARDS = 0.25  # the rest of the budget is for the vocabulary, the weights and the shards in hand
 
 
 def size_of(value: Any) -> int:
@@ -42,48 +42,51 @@ class Budget:
             self.free -= size * fits
             return fits
 
-    def spill(self, value: Any) -> Path:
+    def spill(self, value: Any) -> Spilled:
         """Write to a private folder, which goes when the last shard does."""
         try:
             with self._lock:
                 self._folder = self._folder or tempfile.TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True)
-            with tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as file:
-                pickle.dump(value, file, protocol=5)
+            return Spilled(value, self._folder.name)
         except OSError as error:
             raise InputError(
                 f"Cannot move shards to {tempfile.gettempdir()}: {error.strerror}. "
                 "Free some space, set TMPDIR to another folder, or raise --memory."
             ) from None
-        return Path(file.name)
 
 
-class _Held(Generic[T]):
-    def __init__(self, value: T, budget: Budget, spill: bool = False) -> None:
-        size = size_of(value)
-        self._path = None if not spill and budget.claim(size) else budget.spill(value)
-        if self._path is None:
-            self._value = value
-            weakref.finalize(self, budget.claim, -size)
-        else:
-            weakref.finalize(self, self._path.unlink, True)
+class _Held(NamedTuple):
+    get: Callable[[], Any]
+    in_memory: bool
 
-    def get(self) -> T:
-        if self._path is None:
-            return self._value
-        with self._path.open("rb") as file:
-            return pickle.load(file)
+    @classmethod
+    def of(cls, value: Any, budget: Budget) -> "_Held":
+        if not budget.claim(size := size_of(value)):
+            return cls(budget.spill(value).get, False)
+        get = partial(_itself, value)
+        weakref.finalize(get, budget.claim, -size)
+        return cls(get, True)
+
+    def viewed(self, function: Callable[[Any], Any]) -> "_Held":
+        if self.in_memory:
+            return _Held(partial(_itself, function(self.get()), self), True)
+        return _Held(lambda: function(self.get()), False)
+
+
+def _itself(value: T, *_kept_alive: Any) -> T:
+    return value
 
 
 class LocalShards(Shards[T]):
     apart = False
 
-    def __init__(self, held: list[_Held[T]], budget: Budget) -> None:
+    def __init__(self, held: list[_Held], budget: Budget) -> None:
         self._held, self._budget = held, budget
 
     @classmethod
     def of(cls, *values: T) -> "LocalShards[T]":
         budget = Budget()
-        return cls([_Held(value, budget) for value in values], budget)
+        return cls([_Held.of(value, budget) for value in values], budget)
 
     def __len__(self) -> int:
         return len(self._held)
@@ -94,7 +97,10 @@ class LocalShards(Shards[T]):
 
     def map(self, function: Callable[..., U], *extras: Iterable[Any]) -> "LocalShards[U]":
         budget = self._budget
-        return LocalShards(list(self.each(lambda *job: _Held(function(*job), budget), *extras)), budget)
+        return LocalShards(list(self.each(lambda *job: _Held.of(function(*job), budget), *extras)), budget)
+
+    def view(self, function: Callable[[T], U]) -> "LocalShards[U]":
+        return LocalShards([held.viewed(function) for held in self._held], self._budget)
 
     def only(self, numbers: Sequence[int]) -> "LocalShards[T]":
         return LocalShards([self._held[number] for number in numbers], self._budget)
@@ -104,14 +110,14 @@ class LocalShards(Shards[T]):
     ) -> "LocalShards[U]":
         budget = self._budget
 
-        def cut(shard: T, held: _Held[T], *extra: Any) -> list[Callable[[], Any]]:
+        def cut(shard: T, held: _Held, *extra: Any) -> list[Callable[[], Any]]:
             # Pieces are views: free if their shard is in memory anyway, and otherwise all that keeps it there.
-            if held._path is None:
-                return [lambda piece=piece: piece for piece in split(shard, *extra)]  # type: ignore[misc]
-            return [_Held(piece, budget, spill=True).get for piece in split(shard, *extra)]
+            if held.in_memory:
+                return [partial(_itself, piece) for piece in split(shard, *extra)]
+            return [budget.spill(piece).get for piece in split(shard, *extra)]
 
         pieces = list(self.each(cut, self._held, *extras))
-        joined = stream(lambda at: _Held(join([row[at]() for row in pieces]), budget), range(count))
+        joined = stream(lambda at: _Held.of(join([row[at]() for row in pieces]), budget), range(count))
         return LocalShards(list(joined), budget)
 
 
@@ -122,13 +128,13 @@ class LocalEngine(Engine):
         self._budget = Budget(gigabytes)
 
     def load(self, function: Callable[[T], U], items: Iterable[T]) -> LocalShards[U]:
-        return LocalShards(list(stream(lambda item: _Held(function(item), self._budget), items)), self._budget)
+        return LocalShards(list(stream(lambda item: _Held.of(function(item), self._budget), items)), self._budget)
 
     def load_reporting(
         self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], hear: Callable[[Any], None]
     ) -> LocalShards[U]:
         held = []
         for shard, report in stream(function, items):
-            held.append(_Held(shard, self._budget))
+            held.append(_Held.of(shard, self._budget))
             hear(report)
         return LocalShards(held, self._budget)

@@ -55,7 +55,7 @@ class Svm(Method):
         sizes = shards.sum(lambda examples: column_counts(examples.labels))
         rarity = ratio(np.asarray((sizes.astype(float) ** 2).sum() / max(sizes.sum(), 1)), sizes)
         balance = self.plain_texts if self.balance is None else self.balance
-        problems = shards.map(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
+        problems = shards.view(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
         blocks = empty_blocks(len(sizes), next(problems.only([0]).each(lambda problem: problem.width)))
         solve(problems, blocks, self.tolerance, self.passes)
         return LinearScorer(blocks, len(sizes))
