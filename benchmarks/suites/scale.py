@@ -18,7 +18,9 @@ def run(bench):
         for _ in range(COPIES):
             swapped = chance.sample(HAN, len(HAN) // 10)
             table = dict(zip(swapped, chance.sample(swapped, len(swapped)), strict=True))
-            file.writelines(json.dumps(row | {"text": row["text"].translate(table)}, ensure_ascii=False) + "\n" for row in rows)
+            file.writelines(
+                json.dumps(row | {"text": row["text"].translate(table)}, ensure_ascii=False) + "\n" for row in rows
+            )
     small, large = (bench.fenlei("train", data, "-o", bench.scratch / "scale.fenlei") for data in (once, many))
     many.unlink()
     yield Table(

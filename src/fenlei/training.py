@@ -104,9 +104,7 @@ def learn(
     held back once.
     """
     method = parse_method(training.method or default_method(corpus))
-    method = method.suited(
-        Task(not corpus.encoder.columns.attributes, not corpus.labelling.multilabel, tuple(_class_paths(corpus)))
-    )
+    method = method.suited(_task(corpus, rows))
     selection = Selection.parse(training.select) if training.select else None
     require(
         not selection or corpus.encoder.columns.text, "--select chooses among the terms of a text, and there is none."
@@ -137,16 +135,23 @@ def learn(
         "weighting": tuned.recipe.weighting if corpus.encoder.columns.text else None,
         "select": training.select,
         "taxonomy": taxonomy.kind if (taxonomy := corpus.labelling.taxonomy) else None,
-        "blend": [round(share, 4) for share in tuned.shares] if len(tuned.shares) > 1 else None,
+        "blend": {
+            spec_of(partner).partition(":")[0]: round(share, 4)
+            for partner, share in zip(method.partners(), tuned.shares[1:], strict=False)
+            if share
+        },
     }
     if taxonomy and taxonomy.kind in CLASS_NUMBERS and not training.scheme:
         report["notes"].append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
     return Learned(corpus, rows, tuned, decision, summary | report, training.keep_examples)
 
 
-def _class_paths(corpus: Corpus) -> list[tuple[int, ...]]:
-    taxonomy = corpus.labelling.taxonomy
-    if not (taxonomy and taxonomy.is_tree):
-        return []
-    numbers: dict[str, int] = {}
-    return [tuple(numbers.setdefault(node, len(numbers)) for node in taxonomy.path(label)) for label in corpus.classes]
+def _task(corpus: Corpus, rows: Bools) -> Task:
+    taxonomy, numbers = corpus.labelling.taxonomy, dict[str, int]()
+    paths = map(taxonomy.path, corpus.classes) if taxonomy and taxonomy.is_tree else ()
+    return Task(
+        text_only=not corpus.encoder.columns.attributes,
+        exclusive=not corpus.labelling.multilabel,
+        rows_a_class=int(rows.sum()) / len(corpus.classes),
+        paths=tuple(tuple(numbers.setdefault(node, len(numbers)) for node in path) for path in paths),
+    )

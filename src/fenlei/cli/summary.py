@@ -36,7 +36,7 @@ def reading_lines(summary: dict[str, Any]) -> Iterator[str]:
 
 def training_lines(summary: dict[str, Any]) -> Iterator[str]:
     terms = f", {summary['vocabulary']:,} terms ({summary['weighting']} weights)" if summary["weighting"] else ""
-    blend = " with Bayes blended in" if summary["blend"] and summary["blend"][1] else ""
+    blend = f" with {' and '.join(summary['blend'])} blended in" if summary["blend"] else ""
     yield f"Trained {summary['method']}{blend} on {summary['rows']:,} rows, {summary['classes']:,} classes{terms}"
     if checked := summary["validation"]:
         if "accuracy" in checked:

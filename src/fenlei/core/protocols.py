@@ -84,6 +84,7 @@ class Scorer(Stored, ABC):
 class Task(NamedTuple):
     text_only: bool
     exclusive: bool  # whether a row has just one class
+    rows_a_class: float
     paths: tuple[tuple[int, ...], ...]  # each class's nodes from the top down, if the classes form a tree
 
 

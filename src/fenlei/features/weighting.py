@@ -33,7 +33,7 @@ SCHEMES = {
     "tfidf": Scheme(1, 0),
     "counts": Scheme(0, 0),
 }
-OPENING = 30
+OPENING = 50  # saved models rely on it
 FADED = 1e-6
 SCATTERED = 100_000  # a few rows among this many entries are copied out, and not weighed where they lie
 _LOGS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
@@ -99,7 +99,7 @@ class Weighting(Stored, tag="weighting"):
 
     @cached_property
     def _factors(self) -> tuple[Floats, Floats, Floats]:
-        ranks = np.arange(32 * OPENING if self.opening else 0, dtype=np.float32)
+        ranks = np.arange(20 * OPENING if self.opening else 0, dtype=np.float32)
         return self.weights[self.used], _LOGS, 1 + np.float32(self.opening * OPENING) / (OPENING + ranks)
 
     def faded(self) -> "Weighting":

@@ -14,10 +14,12 @@ from fenlei.core.protocols import Method, Shards, Task
 from fenlei.kernels.sparse import column_counts
 from fenlei.methods.bayes import Bayes
 from fenlei.methods.linear import LinearScorer, empty_blocks
+from fenlei.methods.rocchio import Rocchio
 from fenlei.methods.svm_problem import Problem
 from fenlei.methods.svm_rounds import solve
 
 USUAL_C = 2.0
+FEW_ROWS = 80  # in a class; with fewer, its prototype knows something that its margin does not
 OTHER_CS = (0.4, 10.0)
 
 
@@ -27,10 +29,11 @@ class Svm(Method):
     balance: float | None = option(
         None, "A row's cost grows as its class's rarity to this power: 1 for texts with one label, else 0."
     )
-    blend: bool = option(True, "Add the scores of Bayes, in a share chosen on validation rows.")
+    blend: bool = option(True, "Add the scores of Bayes and Rocchio, in shares chosen on validation rows.")
     tolerance: float = option(0.05, "Stop when a pass moves this share of what the first pass moved.")
     passes: int = option(100, "The most passes over the rows.")
     plain_texts: bool = field(default=False, repr=False)
+    few_rows: bool = field(default=False, repr=False)
 
     weightings = ("light", "supervised")
     sharpness = 3.0
@@ -43,13 +46,14 @@ class Svm(Method):
         )
 
     def suited(self, task: Task) -> "Svm":
-        return replace(self, plain_texts=task.text_only and task.exclusive)
+        return replace(self, plain_texts=task.text_only and task.exclusive, few_rows=task.rows_a_class < FEW_ROWS)
 
     def alternatives(self) -> Sequence["Svm"]:
         return [replace(self, C=cost) for cost in OTHER_CS] if self.C is None else []
 
     def partners(self) -> Sequence[Method]:
-        return [Bayes(alpha=0.01, balanced=True)] if self.blend and self.plain_texts else []
+        partners = [Bayes(alpha=0.005, balanced=True), *[Rocchio()] * self.few_rows]
+        return partners if self.blend and self.plain_texts else []
 
     def train(self, shards: Shards[Examples]) -> LinearScorer:
         sizes = shards.sum(lambda examples: column_counts(examples.labels))
