@@ -227,3 +227,9 @@ def test_a_catalogue_is_numbered_from_the_command_line(cli, books, tmp_path):
     first, second = pymarc.MARCReader((tmp_path / "out.mrc").read_bytes())
     assert (first["084"]["a"], len(first.get_fields("883"))) == ("G84", 1)
     assert [field["a"] for field in second.get_fields("084", "883")] == ["I247.5"]
+
+
+def test_a_flat_svm_still_works_with_many_classes():
+    words = ["".join(map(chr, row)) for row in np.random.default_rng(0).integers(0x4E00, 0x9000, (300, 3))]
+    model = fenlei.train([word + ending for word in words for ending in "甲乙丙"], np.repeat(words, 3), method="svm")
+    assert model.predict(words).predicted == words

@@ -116,9 +116,8 @@ def learn(
     if validation is not None:
         folds = [validation] if validation.any() else []
     elif calibrate or thresholded or weightings or method.alternatives() or method.partners():
-        folds = validation_folds(
-            corpus, rows, training.seed, thorough or asked or (thresholded and len(corpus.classes) <= MANY_CLASSES)
-        )
+        thorough = thorough or asked or (thresholded and len(corpus.classes) <= MANY_CLASSES)
+        folds = validation_folds(corpus, rows, training.seed, thorough)
     else:
         folds = []
     tuned = tune(corpus, recipe, rows, folds, weightings)

@@ -1,8 +1,10 @@
 """Validation: score rows that the method did not see, and choose on them whatever the user left open."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from operator import call
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +29,13 @@ BUDGET = 6_000_000  # of entries x blocks of classes, to spend on further folds 
 MARGIN = 0.005  # the share by which another setting must beat the usual one's loss
 
 
+class Trial(NamedTuple):
+    """One fold's outcome."""
+
+    scores: list[list[Scores]]  # for each recipe, from its method and then from each partner
+    evidence: Bools
+
+
 @dataclass(frozen=True, eq=False)
 class Validation:
     rows: Ints  # in the corpus
@@ -49,9 +58,8 @@ def validation_folds(corpus: Corpus, rows: Bools, seed: int, thorough: bool) -> 
     groups, classes = corpus.groups[numbers], corpus.labels.take(numbers).first()
     if len(np.unique(groups)) < FEWEST_ROWS:
         return []
-    count = max(
-        FOLDS, len(numbers) // (MOST_ROWS if thorough or len(corpus.classes) <= MANY_CLASSES else 2 * ENOUGH_ROWS)
-    )
+    many = len(corpus.classes) > MANY_CLASSES  # then scoring a row costs as much as training on it
+    count = max(FOLDS, len(numbers) // (2 * ENOUGH_ROWS if many and not thorough else MOST_ROWS))
     folds = np.full(len(corpus), -1)
     folds[numbers] = stratified_folds(classes, groups, count, seed)
     wanted = -(-(MOST_ROWS if thorough else ENOUGH_ROWS) * count // len(numbers))
@@ -61,45 +69,45 @@ def validation_folds(corpus: Corpus, rows: Bools, seed: int, thorough: bool) -> 
 
 def tune(corpus: Corpus, recipe: Recipe, rows: Bools, folds: Sequence[Bools], weightings: Sequence[str]) -> Tuned:
     """Fit on `rows`, with the settings that do best on the folds. `weightings` are others that may be tried."""
-    exclusive = not corpus.labelling.multilabel
-    partners = recipe.method.partners() if exclusive and folds else ()
-    others = [replace(recipe, method=method) for method in recipe.method.alternatives()]
-    others[1:1] = [replace(recipe, weighting=name) for name in weightings]
-    spare = BUDGET // (_cost(corpus) * len(folds)) - 1 if exclusive and folds else 0
-    recipes = [recipe, *others[: max(spare, 0)]]
+    if not folds:
+        vectors, scorer = _fit(corpus, recipe, rows)
+        return Tuned(recipe, (1.0,), vectors.weighting, scorer, None)
+    comparable = not corpus.labelling.multilabel and len(corpus.classes) <= MANY_CLASSES
+    partners = recipe.method.partners() if comparable and recipe.weighting != "counts" else ()
+    spare = BUDGET // (_cost(corpus) * len(folds)) - 1 if comparable else 0
+    recipes = [recipe, *_alternatives(recipe, weightings)[: max(spare, 0)]]
 
-    # With nothing to choose between, the final fit need not wait for the folds.
-    jobs = [*folds, *([None] if len(recipes) == 1 else [])]
-    work = stream(
-        lambda fold: _fit(corpus, recipe, rows) if fold is None else _try(corpus, recipes, partners, rows, fold),
-        jobs,
-    )
-    results: list = list(progress.track(work, "Training", "fits", len(jobs)))
-    shares, validation = [1.0], None
-    if folds:
-        held = np.concatenate([np.flatnonzero(fold) for fold in folds])
-        evidence = np.concatenate([found for _, found in results[: len(folds)]])
-        by_recipe = zip(*(scores for scores, _ in results[: len(folds)]), strict=True)
-        members = [[Scores.stack(parts) for parts in zip(*by_fold, strict=True)] for by_fold in by_recipe]
-        scores = members[0][0]
-        if partners or len(recipes) > 1:
-            blends = [blend_shares(scored, corpus.labels.take(held)) for scored in members]
-            winner = int(np.argmin([loss * (1 + MARGIN * (at > 0)) for at, (_, loss) in enumerate(blends)]))
-            recipe, shares = recipes[winner], _relative(blends[winner][0].tolist())
-            scores = replace(
-                scores,
-                values=np.sum(
-                    [share * member.values for share, member in zip(shares, members[winner], strict=True)], axis=0
-                ),
-            )
-        validation = Validation(held, scores, evidence)
-    vectors, scorer = results[-1] if len(recipes) == 1 else _fit(corpus, recipe, rows)
+    jobs: list[Callable[[], Any]] = [partial(_try, corpus, recipes, partners, rows, fold) for fold in folds]
+    if len(recipes) == 1:  # with nothing to choose between, the final fit need not wait for the folds
+        jobs.append(partial(_fit, corpus, recipe, rows))
+    results = list(progress.track(stream(call, jobs), "Training", "fits", len(jobs)))
+    winner, shares, validation = _choose(corpus, folds, results[: len(folds)])
+    vectors, scorer = results[-1] if len(recipes) == 1 else _fit(corpus, recipes[winner], rows)
     if partners:
-        trained = (
-            (partner.train(vectors.shards), share) for partner, share in zip(partners, shares[1:], strict=True) if share
-        )
-        scorer = scorer.blended(shares[0], trained)
-    return Tuned(recipe, tuple(shares), vectors.weighting, scorer, validation)
+        wanted = zip(partners, shares[1:], strict=True)
+        scorer = scorer.blended(shares[0], ((method.train(vectors.shards), share) for method, share in wanted if share))
+    return Tuned(recipes[winner], tuple(shares), vectors.weighting, scorer, validation)
+
+
+def _alternatives(recipe: Recipe, weightings: Sequence[str]) -> list[Recipe]:
+    """The most promising first, as there may be no time for all."""
+    settings = [replace(recipe, method=method) for method in recipe.method.alternatives()]
+    return [*settings[:1], *(replace(recipe, weighting=name) for name in weightings), *settings[1:]]
+
+
+def _choose(corpus: Corpus, folds: Sequence[Bools], trials: Sequence[Trial]) -> tuple[int, list[float], Validation]:
+    """The best recipe's number, the shares of its method and partners, and their blended scores."""
+    held = np.concatenate([np.flatnonzero(fold) for fold in folds])
+    evidence = np.concatenate([trial.evidence for trial in trials])
+    by_recipe = zip(*(trial.scores for trial in trials), strict=True)
+    members = [[Scores.stack(parts) for parts in zip(*by_fold, strict=True)] for by_fold in by_recipe]
+    if len(members) == len(members[0]) == 1:
+        return 0, [1.0], Validation(held, members[0][0], evidence)
+    blends = [blend_shares(scored, corpus.labels.take(held)) for scored in members]
+    winner = int(np.argmin([loss * (1 + MARGIN * (at > 0)) for at, (_, loss) in enumerate(blends)]))
+    shares = _relative(blends[winner][0].tolist())
+    values = np.sum([share * member.values for share, member in zip(shares, members[winner], strict=True)], axis=0)
+    return winner, shares, Validation(held, replace(members[winner][0], values=values), evidence)
 
 
 def _fit(corpus: Corpus, recipe: Recipe, rows: Bools) -> tuple[Vectors, Any]:
@@ -108,10 +116,7 @@ def _fit(corpus: Corpus, recipe: Recipe, rows: Bools) -> tuple[Vectors, Any]:
     return vectors, recipe.method.train(vectors.shards)
 
 
-def _try(
-    corpus: Corpus, recipes: Sequence[Recipe], partners: Sequence[Method], rows: Bools, fold: Bools
-) -> tuple[list[list[Scores]], Bools]:
-    """For each recipe, the fold's scores from its method and from each partner."""
+def _try(corpus: Corpus, recipes: Sequence[Recipe], partners: Sequence[Method], rows: Bools, fold: Bools) -> Trial:
     rest = rows & ~fold
     statistics = term_statistics(corpus, rest)
     firsts = {recipe.weighting: recipe for recipe in recipes[::-1]}
@@ -122,14 +127,11 @@ def _try(
     while waiting:
         name, vectors = waiting.popitem()
         alike = [recipe for recipe in recipes if recipe.weighting == name]
-        methods = [*partners, *(recipe.method for recipe in alike)]
-        scores, evidence = score_rows(
-            corpus, vectors.weighting, (method.train(vectors.shards) for method in methods), fold
-        )
-        found |= {
-            recipe: [own, *scores[: len(partners)]] for recipe, own in zip(alike, scores[len(partners) :], strict=True)
-        }
-    return [found[recipe] for recipe in recipes], evidence
+        scorers = (method.train(vectors.shards) for method in [*partners, *(recipe.method for recipe in alike)])
+        scores, evidence = score_rows(corpus, vectors.weighting, scorers, fold)
+        for recipe, own in zip(alike, scores[len(partners) :], strict=True):
+            found[recipe] = [own, *scores[: len(partners)]]
+    return Trial([found[recipe] for recipe in recipes], evidence)
 
 
 def _relative(shares: list[float]) -> list[float]:

@@ -1,6 +1,5 @@
 """Labelled records, counted once: where training, comparing and ranking features begin."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from fenlei.core.arrays import Bools, Ints, Keys, scramble
-from fenlei.core.errors import listed
 from fenlei.core.features import MANY_CLASSES, Examples
 from fenlei.core.options import Reading, Training
 from fenlei.core.protocols import Engine, Shards
@@ -20,11 +18,12 @@ from fenlei.corpus.counting import Sheet, count_part
 from fenlei.corpus.dealing import deal
 from fenlei.corpus.naming import name_rows
 from fenlei.corpus.roster import Roster
+from fenlei.corpus.summary import summarise
 from fenlei.engine.memory import release_freed
 from fenlei.features.attributes import Categories
 from fenlei.features.columns import Columns, infer_columns
 from fenlei.features.encoder import Encoder
-from fenlei.features.labels import Labelling, lookalikes
+from fenlei.features.labels import Labelling
 from fenlei.features.vocabulary import FoundTerms, TermPool
 from fenlei.formats import Data, parts
 from fenlei.kernels.lanes import LANES
@@ -151,7 +150,7 @@ def read_corpus(
         positions,
         name_ids,
         roster,
-        _summary(roster, taken, classes),
+        summarise(roster, taken, classes),
     )
 
 
@@ -178,18 +177,3 @@ def _first_columns(labels: Sparse, width: int) -> Sparse:
     rows, columns, _ = labels.coordinates()
     lengths = np.bincount(rows[columns < width], minlength=len(labels))
     return Sparse.from_lengths(lengths, columns[columns < width], None, width)
-
-
-def _summary(roster: Roster, taken: dict[str, str], classes: list[str]) -> dict[str, Any]:
-    rows: Counter[str] = Counter()
-    encodings: dict[str, dict[str, None]] = {}
-    for sheet in roster.sheets:
-        rows[sheet.origin.source] += len(sheet.sizes)
-        encodings.setdefault(sheet.origin.source, {}).update(dict.fromkeys(sheet.origin.encodings))
-    notes = list(dict.fromkeys(note for sheet in roster.sheets for note in sheet.origin.notes)) + roster.notes
-    notes += [
-        f"These labels differ only in case or width, and are kept apart: {listed(names)}."
-        for names in lookalikes(classes)[:5]
-    ]
-    read = [{"source": source, "rows": count, "encodings": list(encodings[source])} for source, count in rows.items()]
-    return {"read": read, "columns": taken, "left_out": roster.left_out, "notes": notes}

@@ -1,14 +1,14 @@
 """Which rows take part, and with which labels."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Bools
+from fenlei.core.arrays import Array, Bools, Ints
 from fenlei.core.errors import InputError, listed
 from fenlei.core.sparse import Sparse
 from fenlei.corpus import naming
@@ -78,36 +78,31 @@ class Roster:
         replaced = np.zeros(len(self.used), bool)
         if not any(sheet.corrected for sheet in self.sheets):
             return replaced
-        rows = [
-            (first + row, identity, sheet.corrected)
-            for sheet, first in zip(self.sheets, self.firsts.tolist(), strict=False)
-            for row, identity in enumerate(sheet.ids or ())
-            if identity and self.used[first + row] and not self.held[first + row]
-        ]
-        latest = {identity: row for row, identity, corrected in rows if corrected}
-        originals = Counter(identity for _, identity, corrected in rows if identity in latest and not corrected)
-        sketches, fingerprints = self.joined("sketches"), self.joined("fingerprints")
-        old, new = (
-            np.array([(row, latest[name]) for row, name, corrected in rows if name in latest and not corrected], int)
-            .reshape(-1, 2)
-            .T
-        )
-        alike = (fingerprints[old] == fingerprints[new]) | (
-            (sketches[old] == sketches[new]).sum(axis=1) > sketches.shape[1] / 2
-        )
+        originals: dict[str, list[int]] = defaultdict(list)
+        corrections: dict[str, list[int]] = defaultdict(list)
+        for sheet, first in zip(self.sheets, self.firsts.tolist(), strict=False):
+            for row, identity in enumerate(sheet.ids or (), first):
+                if identity and self.used[row] and not self.held[row]:
+                    (corrections if sheet.corrected else originals)[identity].append(row)
+        pairs = [(old, rows[-1]) for name, rows in corrections.items() for old in originals[name] + rows[:-1]]
+        old, new = np.array(pairs, int).reshape(-1, 2).T
+        alike = self._alike(old, new)
         if len(alike) > 1 and alike.mean() < 0.5:  # new data that is numbered from 1 again
-            self.notes.append(
-                f"Corrected rows share ids with quite different rows, so both were kept: {self.place(new[~alike][0])}."
-            )
-            kept = set(old[~alike].tolist())
-            rows = [(row, name, corrected) for row, name, corrected in rows if row not in kept]
-        elif shared := [identity for identity, count in originals.items() if count > 1]:
+            example = self.place(new[~alike][0])
+            self.notes.append(f"Corrected rows share ids with quite different rows, so both were kept: {example}.")
+            old = old[alike]
+        elif shared := [name for name in corrections if len(originals[name]) > 1]:
             raise InputError(
-                f"{self.place(latest[shared[0]])} corrects the id {shared[0]!r}, which several rows have. "
+                f"{self.place(corrections[shared[0]][-1])} corrects the id {shared[0]!r}, which several rows have. "
                 "Make the ids distinct, or name another column with --id."
             )
-        replaced[[row for row, identity, _ in rows if latest.get(identity, row) != row]] = True
+        replaced[old] = True
         return replaced
+
+    def _alike(self, some: Ints, others: Ints) -> Bools:
+        sketches, fingerprints = self.joined("sketches"), self.joined("fingerprints")
+        agreeing = (sketches[some] == sketches[others]).sum(axis=1)
+        return (fingerprints[some] == fingerprints[others]) | (agreeing > sketches.shape[1] / 2)
 
     def label(self, labelling: Labelling, declared: Sequence[str]) -> tuple[list[str], list[str], Sparse]:
         """The classes of the training rows; those that only held rows have; and rows x both."""
