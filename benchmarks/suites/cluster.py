@@ -11,7 +11,7 @@ from harness import Bench, Run, Table, duration
 from fenlei.engine.connecting import local_cluster
 
 COPIES = 10
-MANY_COPIES = 60
+MANY_COPIES = 40
 PAGE_COPIES = 200
 
 
@@ -55,16 +55,17 @@ def scaling(bench: Bench, model: Path, news: Path, tenfold: Path) -> Table:
         f"The scheduler and the command share the same cores. The pages are {PAGE_COPIES} copies of the saved ones.",
         ("Input", "One worker", "Two workers", "Ratio", "Rows a second a worker"),
     )
-    times: dict[str, list[float]] = {name: [] for name in jobs}
-    for workers in 1, 2:
-        with local_cluster(workers) as cluster:
-            options = "-o", bench.scratch / "out.jsonl", "--cluster", cluster.scheduler_address
-            bench.fenlei("predict", model, news, *options, repeats=1)  # the workers load their kernels
-            for name, (data, _) in jobs.items():
-                times[name].append(bench.fenlei("predict", model, *data, *options).seconds)
-    for name, (one, two) in times.items():
-        table.rows.append((name, duration(one), duration(two), f"{one / two:.2f}x", f"{jobs[name][1] / two / 2:,.0f}"))
+    inputs = [data for data, _ in jobs.values()]
+    alone, paired = (times(bench, workers, model, [[news], *inputs])[1:] for workers in (1, 2))  # the first warms up
+    for (name, (_, count)), one, two in zip(jobs.items(), alone, paired, strict=True):
+        table.rows.append((name, duration(one), duration(two), f"{one / two:.2f}x", f"{count / two / 2:,.0f}"))
     return table
+
+
+def times(bench: Bench, workers: int, model: Path, inputs: list[list[Path]]) -> list[float]:
+    with local_cluster(workers) as cluster:
+        options = "-o", bench.scratch / "out.jsonl", "--cluster", cluster.scheduler_address
+        return [bench.fenlei("predict", model, *data, *options).seconds for data in inputs]
 
 
 def saved_pages(bench: Bench) -> tuple[list[Path], int]:

@@ -11,6 +11,8 @@ from itertools import cycle, islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
+import numpy as np
+
 from fenlei import __version__
 from fenlei.core.errors import InputError, optional, require
 from fenlei.core.protocols import Engine, Shards
@@ -37,15 +39,19 @@ class _Box:
         return size_of(self.value)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack, (_pack(self.value),)
+        """Arrays go beside the pickle, so that Dask sends them without a copy."""
+        buffers: list[pickle.PickleBuffer] = []
+        packed = cloudpickle.dumps(self.value, protocol=5, buffer_callback=buffers.append)
+        return _unpack, (packed, [np.frombuffer(buffer.raw(), np.uint8) for buffer in buffers])
 
 
-def _pack(value: Any) -> bytes:
-    return bytes(cloudpickle.dumps(value, protocol=5))
+def _unpack(packed: bytes, buffers: list[Any]) -> _Box:
+    """They arrive at any offset in a message, and kernels are compiled for aligned, writable arrays."""
+    return _Box(pickle.loads(packed, buffers=[buffer.copy() for buffer in buffers]))
 
 
-def _unpack(packed: bytes) -> _Box:
-    return _Box(pickle.loads(packed))
+def _itself(box: _Box) -> _Box:
+    return box
 
 
 def _require_version(worker: str, found: str | None, wanted: str) -> None:
@@ -56,11 +62,11 @@ def _require_version(worker: str, found: str | None, wanted: str) -> None:
     )
 
 
-def _apply(version: str, function: _Box, extras: bytes, *shards: _Box) -> _Box:
+def _apply(version: str, function: _Box, extras: _Box, *shards: _Box) -> _Box:
     worker = distributed.get_worker()
     _require_version(worker.address, __version__, version)  # it may have joined after the others were asked
     threads.limit = worker.state.nthreads
-    return _Box(function.value(*(shard.value for shard in shards), *pickle.loads(extras)))
+    return _Box(function.value(*(shard.value for shard in shards), *extras.value))
 
 
 @contextmanager
@@ -106,12 +112,12 @@ class ClusterEngine(Engine):
     @_needing_scheduler()
     def share(self, function: Callable[..., Any]) -> Any:
         """As a task and not as scattered data, which would die with its worker."""
-        return self.client.submit(_unpack, _pack(function), pure=False)
+        return self.client.submit(_itself, _Box(function), pure=False)
 
     @_needing_scheduler()
     def submit(self, shared: Any, extras: Sequence[Any], *shards: Any, near: str | None = None) -> Any:
         place = {"workers": [near], "allow_other_workers": True} if near else {}
-        return self.client.submit(_apply, __version__, shared, _pack(extras), *shards, pure=False, **place)
+        return self.client.submit(_apply, __version__, shared, _Box(extras), *shards, pure=False, **place)
 
     def result(self, future: Any) -> Any:
         """Dask itself would wait for ever once the last worker is gone."""

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec
 from typing import Any
 
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, optional
 from fenlei.engine import threads
 from fenlei.engine.cluster import ClusterEngine, distributed
 
@@ -45,6 +45,7 @@ def local_cluster(workers: int) -> Iterator[Any]:
     """Dask's defaults bind every interface, and its threaded mode probes a public address."""
     with (
         _script_hidden(),
+        optional("dask", "cluster").config.set({"distributed.worker.profile.enabled": False}),  # it feeds the dashboard
         distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
