@@ -80,7 +80,7 @@ def test_the_svm_is_as_accurate(client, data):
     new = make_news(6000, seed=1, noise=0.5)
     train = partial(fenlei.train, data, method="svm:C=0.25", weighting="supervised")
     ours, theirs = train(cluster=client), train()
-    assert ours.summary["blend"]
+    assert ours.summary["rows"] == theirs.summary["rows"]
     assert fenlei.evaluate(ours, *new)["accuracy"] == pytest.approx(fenlei.evaluate(theirs, *new)["accuracy"], abs=3e-3)
 
 
