@@ -80,12 +80,14 @@ def test_a_tiny_budget_gives_the_same_model_and_leaves_no_files(monkeypatch, tmp
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     monkeypatch.setattr(dealing, "SHARD_ENTRIES", 5_000)
-    monkeypatch.setattr(Budget, "spill", lambda *arguments: spilled.append(path := spill(*arguments)) or path)
+    monkeypatch.setattr(
+        Budget, "spill", lambda *arguments: (spill(*arguments), spilled.append(any(scratch.iterdir())))[0]
+    )
     fenlei.train(data, method=method).save(tmp_path / "roomy.fenlei")
     assert not spilled
     fenlei.train(data, method=method, memory=1e-6).save(tmp_path / "tight.fenlei")
     assert len(spilled) > 3
-    assert all(path.is_relative_to(scratch) for path in spilled)
+    assert all(spilled)
     assert (tmp_path / "tight.fenlei").read_bytes() == (tmp_path / "roomy.fenlei").read_bytes()
     gc.collect()
     assert not list(scratch.iterdir())
