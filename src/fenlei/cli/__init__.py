@@ -38,7 +38,7 @@ def fenlei() -> None:
 
 def main() -> None:
     gc.set_threshold(200_000)  # the usual 700 spends a tenth of a short run on collecting during imports
-    _share_one_heap()
+    _share_heaps()
     for channel in sys.stdout, sys.stderr:
         if isinstance(channel, io.TextIOWrapper):
             channel.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -56,8 +56,8 @@ def main() -> None:
         gc.freeze()
 
 
-def _share_one_heap() -> None:
+def _share_heaps() -> None:
     """With a heap for each thread and another for Arrow, freed memory is stranded: a fifth of training's peak."""
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     with suppress(AttributeError, OSError, TypeError):  # only glibc has these heaps
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, max(1, (os.cpu_count() or 1) // 2))

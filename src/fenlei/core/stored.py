@@ -46,7 +46,8 @@ def _is_a(value: Any, kind: Any) -> bool:
     if origin in (UnionType, Union):
         return any(_is_a(value, argument) for argument in arguments)
     if origin is tuple and arguments[-1] is ...:
-        return isinstance(value, tuple) and all(_is_a(item, arguments[0]) for item in value)
+        kind = arguments[0]
+        return isinstance(value, tuple) and all(type(item) is kind is str or _is_a(item, kind) for item in value)
     if origin is float:
         return isinstance(value, int | float) and isfinite(value)
     return origin is Any or not isinstance(origin, type) or isinstance(value, origin)

@@ -129,7 +129,7 @@ def renumber(parts: list[tuple[Sparse, Ints]], width: int) -> Sparse:
 
 def compact(matrix: Sparse) -> tuple[Sparse, Ints]:
     """Without its empty columns; and the old numbers of those that are left."""
-    used = np.flatnonzero(column_counts(matrix)).astype(np.int32)
+    used = np.flatnonzero(column_counts(matrix) > 0).astype(np.int32)
     columns = np.empty(matrix.width, np.int32)
     columns[used] = np.arange(len(used))
     return renumber([(matrix, columns)], len(used)), used

@@ -2,7 +2,7 @@
 
 from fenlei.core.features import MANY_CLASSES, Features, Scores
 from fenlei.core.protocols import Scorer
-from fenlei.engine.threads import slices
+from fenlei.engine.threads import slices, spread
 from fenlei.kernels.ranking import best
 
 CELLS = 4_000_000
@@ -13,9 +13,8 @@ def score(scorer: Scorer, features: Features) -> Scores:
     classes = scorer.shape[-1]
     if classes <= MANY_CLASSES:
         return scorer.scores(features)
-    return Scores.stack(
-        [_best(scorer.scores(features.take(rows))) for rows in slices(len(features), max(CELLS // classes, 256))]
-    )
+    runs = slices(len(features), max(CELLS // classes, 256))
+    return Scores.stack(spread(lambda rows: _best(scorer.scores(features.take(rows))), runs))
 
 
 def _best(scores: Scores) -> Scores:

@@ -88,7 +88,7 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
 
 def _decode(value: Any, arrays: dict[str, Array]) -> Any:
     if isinstance(value, list):
-        return tuple(_decode(item, arrays) for item in value)
+        return tuple(item if type(item) is str else _decode(item, arrays) for item in value)
     if not isinstance(value, dict):
         return value
     if "array" in value:
