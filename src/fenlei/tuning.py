@@ -19,6 +19,7 @@ from fenlei.engine.threads import stream
 from fenlei.features.weighting import Weighting
 from fenlei.fitting import Recipe, Vectors, score_rows, term_statistics
 from fenlei.kernels.lanes import LANES
+from fenlei.methods.svm import Svm
 from fenlei.metrics.folds import stratified_folds
 
 FOLDS = 5
@@ -83,7 +84,7 @@ def tune(corpus: Corpus, recipe: Recipe, rows: Bools, folds: Sequence[Bools], we
     results = list(progress.track(stream(call, jobs), "Training", "fits", len(jobs)))
     winner, shares, validation = _choose(corpus, folds, results[: len(folds)])
     vectors, scorer = results[-1] if len(recipes) == 1 else _fit(corpus, recipes[winner], rows)
-    if partners:
+    if isinstance(recipe.method, Svm) and corpus.encoder.columns.text:
         wanted = zip(partners, shares[1:], strict=True)
         scorer = scorer.blended(shares[0], ((method.train(vectors.shards), share) for method, share in wanted if share))
     return Tuned(recipes[winner], tuple(shares), vectors.weighting, scorer, validation)

@@ -38,6 +38,7 @@ class Records:
     original: Any = None  # whatever the format's writer needs to give the same file back
     lines: range | Ints | None = None  # each row's number in a spreadsheet, which counts headers and blank rows too
     file_class: str | None = None  # the class of rows that have no label column, where each file may be a class
+    part: str = ""  # which part of the source it is, where rows are counted from the start of that part
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
@@ -46,7 +47,7 @@ class Records:
         where = self.names[row] if self.names else f"row {self.first + row}"
         line = self.first + row if self.lines is None else self.lines[row]
         aside = f" (spreadsheet row {line})" if line != self.first + row else ""
-        return f"{self.source}, {where}" + (f", column {column}" if column else "") + aside
+        return f"{self.source}{self.part}, {where}" + (f", column {column}" if column else "") + aside
 
     def take(self, rows: Ints) -> "Records":
         """Some of the rows, in any order. They are written as a plain table, and not into their file's layout."""

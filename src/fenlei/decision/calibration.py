@@ -34,7 +34,7 @@ class Calibration(Stored, tag="calibration"):
 
     @classmethod
     def fit(cls, scores: Scores, labels: Sparse, exclusive: bool) -> "Calibration":
-        rows = _sample(scores, scores.values.shape[1] if exclusive else RIVALS)
+        rows = _sample(scores, scores.values.shape[1] if exclusive else 2 * RIVALS)
         columns, values = best(scores.values[rows], scores.values.shape[1] if exclusive else RIVALS)
         truth = labels.take(rows).holds(scores.take(rows).classes_at(columns))
         leads = values[:, 0] - values[:, min(1, values.shape[1] - 1)]
@@ -91,30 +91,34 @@ def fit_softmax(clues: Floats, truth: Bools, rising: int) -> tuple[Floats, float
 
     Returns the weights and the summed log-loss of the rows whose truth is among the candidates.
     """
-    clues, truth = clues[:, truth.any(axis=1)].astype(float), truth[truth.any(axis=1)]
-    scales = np.sqrt((clues**2).sum(axis=(1, 2)) / max(truth.size, 1)) + 1e-12
-    clues /= scales[:, None, None]
+    answerable = truth.any(axis=1)
+    # Rows go last, because NumPy is slow to sum over a short last axis.
+    clues = np.ascontiguousarray(clues[:, answerable].transpose(0, 2, 1), float)
+    truth, rows = truth[answerable].T, int(answerable.sum())
+    flat = clues.reshape(len(clues), -1)
+    scales = np.sqrt(np.einsum("cn,cn->c", flat, flat) / max(truth.size, 1)) + 1e-12
+    flat /= scales[:, None]
     # Platt's targets: even rows that are all right cannot justify certainty.
-    targets = (truth / truth.sum(axis=1, keepdims=True) * len(truth) + 1 / truth.shape[1]) / (len(truth) + 1)
-    wanted, free = np.einsum("crk,rk->c", clues, targets), np.ones(len(clues), bool)
+    targets = (truth / truth.sum(axis=0) * rows + 1 / len(truth)) / (rows + 1)
+    wanted, free = np.einsum("cn,n->c", flat, targets.ravel()), np.ones(len(clues), bool)
 
     def judge(weights: Floats) -> tuple[float, Floats]:
-        odds = np.einsum("c,crk->rk", weights, clues)
-        highest = odds.max(axis=1, keepdims=True)
-        totals = (shares := np.exp(odds - highest)).sum(axis=1, keepdims=True)
+        odds = np.einsum("c,ckr->kr", weights, clues)
+        highest = odds.max(axis=0)
+        totals = (shares := np.exp(odds - highest)).sum(axis=0)
         return float((np.log(totals) + highest).sum() - weights @ wanted), shares / totals
 
     weights = np.eye(len(clues))[0]
     loss, shares = judge(weights)
     for _ in range(40):
         weighted = clues * shares
-        means = weighted.sum(axis=2)
+        means = weighted.sum(axis=1)
         gradient = means.sum(axis=1) - wanted
-        curvature = np.einsum("crk,drk->cd", weighted, clues) - np.einsum("cr,dr->cd", means, means)
+        curvature = np.einsum("cn,dn->cd", weighted.reshape(flat.shape), flat) - np.einsum("cr,dr->cd", means, means)
         free[:rising] = ((weights > 0) | (gradient < 0))[:rising]
         step = np.zeros(len(clues))
         step[free] = np.linalg.solve((curvature + 1e-6 * np.eye(len(clues)))[np.ix_(free, free)], -gradient[free])
-        if -step @ gradient < 1e-5 * len(truth):
+        if -step @ gradient <= 1e-5 * rows:
             break
         for halvings in range(30):
             trial = weights + step / 2**halvings

@@ -38,6 +38,8 @@ class Source:
         try:
             for records in self._batches():
                 rows += len(records)
+                if self.span is not None:
+                    records = replace(records, source=str(self.path), part=records.source.removeprefix(str(self.path)))
                 yield replace(without_long_cells(records), file_class=records.file_class or file_class)
         except OSError as error:
             raise InputError(f"Cannot read {error.filename or self.path}: {error.strerror or error}.") from None
@@ -55,7 +57,7 @@ class Source:
         size, spans = self.path.stat().st_size, []
         if reader == "parquet":
             spans = _runs(module("parquet").group_sizes(self.path))
-        elif self.path.suffix.lower() in (".jsonl", ".ndjson"):
+        elif self.path.suffix.lower() in (".jsonl", ".ndjson") and not _is_array(self.path):
             spans = [range(start, min(start + PART_BYTES, size)) for start in range(0, size, PART_BYTES)]
         return [replace(whole, span=span) for span in spans] if len(spans) > 1 else [whole]
 
@@ -77,6 +79,11 @@ class Source:
             return None
         name = Path(self.path.stem).stem if self.path.suffix.lower() in COMPRESSIONS else self.path.stem
         return module("walking").legible([name])[0]
+
+
+def _is_array(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
 
 
 def _lines_within(path: Path, span: range) -> Iterator[bytes]:

@@ -107,12 +107,8 @@ class LinearScorer(Scorer, tag="linear"):
         return {"terms": dict(zip(names.classes, leads, strict=False))}
 
     def state(self) -> dict[str, Any]:
-        weights = self.weights()
-        return {
-            "weights": (weights.view(np.uint32) >> 16).astype(np.uint16) if self.half else weights,
-            "bias": self.bias,
-            "cosine": self.cosine,
-        }
+        blocks = (self.blocks.view(np.uint32) >> 16).astype(np.uint16) if self.half else self.blocks
+        return {"weights": replace(self, blocks=blocks).weights(), "bias": self.bias, "cosine": self.cosine}
 
     @classmethod
     def restore(cls, **state: Any) -> "LinearScorer":
