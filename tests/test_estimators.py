@@ -21,6 +21,7 @@ from fenlei.sklearn import (
     SVMClassifier,
     TextClassifier,
     TextVectorizer,
+    TreeClassifier,
 )
 
 
@@ -117,3 +118,31 @@ def test_text_classifier_takes_a_column_a_label(news):
     names = [{a, b} for a, b in pairwise(labels)] + [{label} for label in labels]
     marks = np.array([[name in row for name in ("体育", "财经", "科技")] for row in names], int)
     assert (TextClassifier().fit(pairs, marks).predict(pairs) == marks).mean() > 0.97
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.float32])
+@pytest.mark.parametrize(
+    "estimator",
+    [RocchioClassifier(), KNNClassifier(), SVMClassifier(), BayesClassifier(kind="bernoulli"), TreeClassifier()],
+    ids=repr,
+)
+def test_repeated_and_zero_entries_count_as_scipy_counts_them(estimator, dtype):
+    random = np.random.default_rng(0)
+    columns, values = random.integers(12, size=1200, dtype=np.int32), random.integers(3, size=1200).astype(dtype)
+    messy = sparse.csr_matrix((values.copy(), columns.copy(), np.arange(0, 1201, 12)))
+    clean = sparse.csr_matrix(messy.toarray())
+    y = clean.toarray()[:, :3].argmax(axis=1)
+    scores = "decision_function" if hasattr(estimator, "decision_function") else "predict_proba"
+    expected = getattr(estimator.fit(clean, y), scores)(clean)
+    assert getattr(estimator.fit(messy, y), scores)(messy) == pytest.approx(expected, abs=1e-3)
+    assert np.array_equal(messy.indices, columns)
+    assert np.array_equal(messy.data, values)
+
+
+def test_what_an_estimator_would_misread_is_refused():
+    with pytest.raises(ValueError, match="too large for float32"):
+        SVMClassifier().fit(np.eye(3) * 1e300, [0, 1, 2])
+    with pytest.raises(ValueError, match="k must be a whole number"):
+        KNNClassifier(k=2.5).fit(np.eye(3), [0, 1, 2])
+    with pytest.raises(ValueError, match="blank"):
+        TextClassifier().fit(["猫", "狗", "鱼"], ["", "a", "b"])

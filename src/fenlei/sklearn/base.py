@@ -19,6 +19,7 @@ from fenlei.core.protocols import Method
 from fenlei.core.sparse import Sparse
 from fenlei.engine.local import LocalShards
 from fenlei.engine.threads import slices, spread
+from fenlei.kernels.sparse import add
 
 ROWS_A_THREAD = 2048
 
@@ -53,10 +54,16 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _features(self, X: Any, reset: bool) -> Features:
-        matrix = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[np.float32, np.float64])
+        # No dtype is asked for, since SciPy sorts the caller's matrix to convert it.
+        matrix = validate_data(self, X, reset=reset, accept_sparse="csr")
         if issparse(matrix):
             matrix.check_format(full_check=True)  # kernels check no bounds
-        return Features.of_terms(to_sparse(matrix))
+        with np.errstate(over="ignore"):
+            terms = to_sparse(matrix)
+        if issparse(matrix):
+            terms = add(terms, Sparse.empty(len(terms)))  # sums a row's repeated columns, and drops stored zeros
+        require(np.isfinite(terms.values).all(), "Input X contains a value too large for float32. Scale it down.")
+        return Features.of_terms(terms)
 
     def fit(self, X: Any, y: Any) -> Self:
         y = validate_data(self, y=y)

@@ -85,7 +85,8 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
         self.classes_, labels = _targets(y)
         self.multilabel_ = type_of_target(y) == "multilabel-indicator"
         self.shares_ = np.bincount(labels.indices, minlength=labels.width) / len(labels)
-        names = np.array(list(map(str, self.classes_)), object)
+        names = np.array([str(name).strip() for name in self.classes_], object)
+        require(len(set(names) - {""}) == len(names), "A class in y is blank, or differs from another only in spaces.")
         cells = (
             [names[labels.row(row)[0]].tolist() for row in range(len(labels))]
             if self.multilabel_

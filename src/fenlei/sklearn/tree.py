@@ -20,7 +20,7 @@ from fenlei.features.columns import Columns
 from fenlei.formats import memory
 from fenlei.methods import method_class
 from fenlei.methods.tree.scorer import Trees
-from fenlei.sklearn.base import MethodClassifier, to_sparse
+from fenlei.sklearn.base import MethodClassifier
 
 ALGORITHMS = ("c45", "cart", "id3")
 ROWS_A_THREAD = 4096
@@ -92,12 +92,7 @@ class TreeClassifier(MethodClassifier):
             return self._of_frame(X, reset)
         require(not self.columns_.categories, "This tree was fitted on a data frame with categories: give it one.")
         if self.sparse_:
-            features = super()._features(X, reset)
-            if reset and not getattr(X, "has_canonical_format", True):
-                matrix = features.terms.to_scipy()
-                matrix.sum_duplicates()  # the kernels take a row to have one value in a column
-                return Features.of_terms(to_sparse(matrix))
-            return features
+            return super()._features(X, reset)
         matrix = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
         numbers: Array = matrix.toarray() if issparse(matrix) else matrix
         # An infinite value is simply beyond every threshold, but no threshold lies halfway to one.
