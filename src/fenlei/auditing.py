@@ -12,14 +12,15 @@ from fenlei.core.predictions import REVIEW, Predictions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.corpus import Corpus, read_corpus
-from fenlei.decision.rule import CONSIDERED
+from fenlei.decision.rule import CONSIDERED, Decision
+from fenlei.decision.thresholds import EVEN
 from fenlei.engine import open_engine
-from fenlei.formats import Data, labelled, read
+from fenlei.evaluation.truths import examples
+from fenlei.formats import Data, is_piped, labelled, read
 from fenlei.review import in_order
 from fenlei.training import check_options, learn
 
 LEAST_DOUBT = 0.5
-EXCERPT = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ def audit(data: Data, labels: Any = None, *, doubt: float = LEAST_DOUBT, **optio
     check_options(training)
     require(0 < doubt <= 1, "doubt must lie between 0 and 1.")
     data = labelled(data, labels)
+    require(not is_piped(data), "An audit reads its data twice, which a pipe does not allow. Save it to a file first.")
     with open_engine(running) as engine:
         corpus = read_corpus(data, reading, training, engine)
         learned = learn(corpus, training, ~corpus.held, thorough=True)
@@ -46,8 +48,7 @@ def audit(data: Data, labels: Any = None, *, doubt: float = LEAST_DOUBT, **optio
         raise InputError(
             f"{len(corpus):,} rows are too few to check each against the others. Label more of them first."
         )
-    flat = replace(learned.decision, tree=None, cuts=None, classes=corpus.classes, class_names=())
-    answers = (flat if learned.decision.tree else learned.decision).decide(checked.scores, checked.evidence, CONSIDERED)
+    answers = _without_tree(learned.decision).decide(checked.scores, checked.evidence, CONSIDERED)
     doubts = _doubts(answers, corpus.labels.take(checked.rows)) * checked.evidence
     order = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts >= doubt)]
     rows = checked.rows[order]
@@ -55,6 +56,14 @@ def audit(data: Data, labels: Any = None, *, doubt: float = LEAST_DOUBT, **optio
     ids = [corpus.ids[row] for row in rows.tolist()]
     answers = replace(answers.take(order), ids=ids, status=np.full(len(rows), REVIEW), top=3)
     return Audit(len(checked.rows), _suspects(corpus, rows, doubts[order], records, answers), records, answers)
+
+
+def _without_tree(decision: Decision) -> Decision:
+    """A label is checked against the other labels, not against their ancestors."""
+    if not decision.tree:
+        return decision
+    cuts = np.full(decision.scored, EVEN) if decision.multilabel else None
+    return replace(decision, tree=None, cuts=cuts, classes=decision.classes[: decision.scored], class_names=())
 
 
 def _doubts(answers: Predictions, labels: Sparse) -> Floats:
@@ -79,7 +88,7 @@ def _read_again(data: Data, reading: Reading, positions: Ints) -> Records:
 def _suspects(
     corpus: Corpus, rows: Ints, doubts: Floats, records: Records, answers: Predictions
 ) -> list[dict[str, Any]]:
-    texts = corpus.encoder.columns.texts(records)
+    shown = examples(records, corpus.encoder.columns, np.arange(len(records)))
     suspects = []
     for at, (row, answer) in enumerate(zip(rows.tolist(), answers, strict=True)):
         given = [corpus.classes[label] for label in corpus.labels.row(row)[0].tolist()]
@@ -90,7 +99,7 @@ def _suspects(
                 "label": given if answers.multilabel else given[0],
                 "predicted": answer.predicted,
                 "doubt": round(float(doubts[at]), 4),
-                "text": " ".join(texts[at][: 4 * EXCERPT].split())[:EXCERPT],
+                "text": shown[at]["text"],
             }
         )
     return suspects

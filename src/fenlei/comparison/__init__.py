@@ -19,7 +19,7 @@ from fenlei.evaluation import check_positive
 from fenlei.evaluation.levels import lineages, paths_of
 from fenlei.evaluation.summing import confusions, label_results, positive_results, probability_results
 from fenlei.evaluation.truths import examples_at
-from fenlei.formats import Data, labelled, paths_in, read
+from fenlei.formats import Data, is_piped, labelled, paths_in, read
 from fenlei.metrics.intervals import Result
 from fenlei.metrics.labels import label_comparisons, label_measures, main_measure
 from fenlei.metrics.options import Judging
@@ -130,7 +130,7 @@ def _with_examples(mistakes: list[Result], corpus: Corpus, sources: list[Data], 
     rows = [example.pop("row") for example in shown]
     positions = (np.cumsum(~corpus.roster.named) - 1)[corpus.positions[rows]].tolist()
     found = {}
-    if all(path.is_file() or path.is_dir() for source in sources for path in paths_in(source)):
+    if not any(map(is_piped, sources)):
         found = examples_at(chain(*(read(source, reading, columns.names) for source in sources)), columns, positions)
     for example, row, position in zip(shown, rows, positions, strict=True):
         example |= found.get(position, {"id": corpus.ids[row], "text": ""})

@@ -32,8 +32,14 @@ def paths_in(data: Data) -> list[Path]:
     return []
 
 
+def is_piped(data: Data) -> bool:
+    """Whether it can be read only once."""
+    return any(path == STDIN or path.is_fifo() or path.is_char_device() for path in paths_in(data))
+
+
 def labelled(data: Data, labels: Any) -> Data:
     """Data to learn from or to judge by. Bare strings have no labels, so here they can only be paths."""
+    data, labels = (list(part) if isinstance(part, Iterator) else part for part in (data, labels))  # to read again
     if labels is not None:
         return data, labels
     named = isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data)
