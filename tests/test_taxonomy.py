@@ -233,3 +233,10 @@ def test_a_flat_svm_still_works_with_many_classes():
     words = ["".join(map(chr, row)) for row in np.random.default_rng(0).integers(0x4E00, 0x9000, (300, 3))]
     model = fenlei.train([word + ending for word in words for ending in "甲乙丙"], np.repeat(words, 3), method="svm")
     assert model.predict(words).predicted == words
+
+
+@pytest.mark.parametrize(("depth", "named"), [(None, False), (1, True)])
+def test_a_table_has_a_column_of_names_only_if_the_classes_have_any(tmp_path, cli, depth, named):
+    fenlei.train(["红楼梦", "数据库"], ["I242.4", "TP311.13"], taxonomy="clc", depth=depth).save(tmp_path / "m.fenlei")
+    cli("predict", "m.fenlei", "-o", "out.csv", stdin="红楼梦\n")
+    assert ("predicted_name" in (tmp_path / "out.csv").read_text("utf-8")) == named

@@ -1,8 +1,10 @@
 """A trained classifier."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from fenlei.batch import map_batches
 from fenlei.core.arrays import Bools, Keys
 from fenlei.core.cells import Texts
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError, require
 from fenlei.core.features import Features, Names, Scores
 from fenlei.core.options import Reading, Running
 from fenlei.core.predictions import Predictions
@@ -63,7 +65,8 @@ class Model(Stored, tag="model"):
         """How its answers go into a file."""
         taxonomy = self.labelling.taxonomy
         scheme = taxonomy.kind if taxonomy and taxonomy.kind in CLASS_NUMBERS else None
-        return Writing(scheme=scheme, separator=self.labelling.separator or Writing.separator)
+        named = any(self.decision.class_names[: self.decision.scored]) or bool(taxonomy and taxonomy.codes)
+        return Writing(scheme=scheme, separator=self.labelling.separator or Writing.separator, names=named)
 
     def __repr__(self) -> str:
         return f"<fenlei model: {self.training['method']}, {len(self.classes)} classes>"
@@ -76,7 +79,11 @@ class Model(Stored, tag="model"):
 
         The keywords say how to read the data and where to run, as for `train`.
         """
-        require(top > 0, "top must be 1 or more.")
+        require(isinstance(top, Integral) and top > 0, "top must be a whole number, 1 or more.")
+        if isinstance(data, str) and data != "-" and not os.path.exists(data):  # noqa: PTH110 (Path raises on a long one)
+            raise InputError(f"{data[:200]}: no such file or folder. To classify one text, put it in a list.")
+        if isinstance(data, list) and not data and self.encoder.columns.attributes:
+            data = {name: [] for name in self.encoder.columns.names}
         if isinstance(data, list) and not options and self._takes_on_the_spot(data):
             counts = Features.of_terms(self.encoder.vocabulary.count(Texts.of(data))[0])
             return self._decide(counts, top, explain, range(1, len(data) + 1))

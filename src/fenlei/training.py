@@ -109,6 +109,11 @@ def learn(
     require(
         not selection or corpus.encoder.columns.text, "--select chooses among the terms of a text, and there is none."
     )
+    taxonomy = corpus.labelling.taxonomy
+    require(
+        training.confidence == Training.confidence or (taxonomy and taxonomy.is_tree),
+        "confidence is for a class tree: give taxonomy too. For other models, give precision.",
+    )
     recipe = Recipe(method, training.weighting or method.weightings[0], selection)
     weightings = method.weightings[1:] if corpus.encoder.columns.text and not training.weighting else ()
     asked = bool(training.thresholds or training.precision)
@@ -133,7 +138,7 @@ def learn(
         "method": spec_of(tuned.recipe.method),
         "weighting": tuned.recipe.weighting if corpus.encoder.columns.text else None,
         "select": training.select,
-        "taxonomy": taxonomy.kind if (taxonomy := corpus.labelling.taxonomy) else None,
+        "taxonomy": taxonomy.kind if taxonomy else None,
         "blend": {
             spec_of(partner).partition(":")[0]: round(share, 4)
             for partner, share in zip(method.partners(), tuned.shares[1:], strict=False)
@@ -142,7 +147,15 @@ def learn(
     }
     if taxonomy and taxonomy.kind in CLASS_NUMBERS and not training.scheme:
         report["notes"].append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
+    if validation is not None and corpus.encoder.columns.text:
+        report["notes"] += _overlap(corpus, rows, validation)
     return Learned(corpus, rows, tuned, decision, summary | report, training.keep_examples)
+
+
+def _overlap(corpus: Corpus, rows: Bools, validation: Bools) -> list[str]:
+    copies = np.isin(corpus.fingerprints[validation], corpus.fingerprints[rows])
+    share = f"{copies.sum():,} of the {len(copies):,} validation rows"
+    return [f"Also among the training rows, which flatters the score and the thresholds: {share}."] * bool(copies.any())
 
 
 def _task(corpus: Corpus, rows: Bools) -> Task:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
-from fenlei.core.options import Options
+from fenlei.core.options import Options, kind_of
 
 PATH = click.Path(path_type=Path, readable=False)
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -22,7 +22,7 @@ def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         for field in reversed([field for kind in kinds for field in fields(kind) if field.name not in without]):
             flag, about = "--" + field.name.replace("_", "-"), field.metadata
-            kind = next(iter(get_args(field.type)), str if field.type is Any else field.type)
+            kind = str if field.type is Any else kind_of(field)
             if kind is bool:
                 switch = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
                 command = click.option(switch, is_flag=True, default=field.default, help=about["help"])(command)

@@ -1,9 +1,11 @@
 """The options that commands and Python calls share. The command line derives its flags from these fields."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from difflib import get_close_matches
+from math import isfinite
+from numbers import Integral, Real
 from os import PathLike, fspath
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from fenlei.core.errors import InputError, listed, require
 
@@ -13,6 +15,20 @@ SELECTORS = ("chi2", "gain", "gain-ratio", "gini", "mi", "df")
 
 def option(default: Any, text: str, metavar: str | None = None, choices: tuple[str, ...] = ()) -> Any:
     return field(default=default, metadata={"help": text, "metavar": metavar, "choices": choices})
+
+
+def kind_of(item: Field[Any]) -> Any:
+    """An option's type, when it is given."""
+    return next(iter(get_args(item.type)), item.type)
+
+
+def _typed(name: str, value: Any, kind: Any) -> Any:
+    if kind is int:
+        whole = isinstance(value, Integral) and abs(int(value)) < 10**18
+        require(whole, f"{name} must be a whole number of at most 18 digits, not {value!r}.")
+    elif kind is float:
+        require(isinstance(value, Real) and isfinite(value), f"{name} must be a number, not {value!r}.")
+    return str(value) if kind is str and isinstance(value, Real) else value
 
 
 @dataclass(frozen=True)
@@ -27,6 +43,8 @@ class Options:
                 object.__setattr__(self, item.name, fspath(value))
             elif choices and value is not None:
                 require(value in choices, f"{item.name} cannot be {value!r}. Choose one of: {listed(choices)}.")
+            elif value is not None or item.default is not None:
+                object.__setattr__(self, item.name, _typed(item.name, value, kind_of(item)))
 
     @classmethod
     def take(cls, options: dict[str, Any]) -> Self:
@@ -38,7 +56,7 @@ class Options:
         """Build from keywords that must all belong here."""
         built = cls.take(options)
         for name in options:
-            known = [item.name for kind in Options.__subclasses__() for item in fields(kind)]
+            known = [item.name for kind in (cls, Reading, Running) for item in fields(kind)]
             close = [other for other in get_close_matches(name, known, 1) if other != name]
             raise InputError(f"There is no option {name!r} here." + (f" Did you mean {close[0]!r}?" if close else ""))
         return built

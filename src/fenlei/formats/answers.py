@@ -84,7 +84,7 @@ def answer_columns(predictions: Predictions, writing: Writing) -> dict[str, Any]
     """The columns that a table gains. Several labels are a list."""
     classes, names = predictions.classes, predictions.class_names
     columns = {"predicted": _answers(predictions, classes.__getitem__)}
-    if names:
+    if names and writing.names:
         columns["predicted_name"] = _answers(predictions, names.__getitem__)
     columns["confidence"] = from_numpy(_rounded(predictions.confidence) / SCALE)
     columns["status"] = _spelled(predictions.status, STATUSES.__getitem__)

@@ -1,6 +1,7 @@
 """Texts, records and data frames that are already in Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
 from typing import Any
 
 import pyarrow as pa
@@ -21,13 +22,25 @@ def read(data: Any) -> Iterator[Records]:
     table = _table(data)
     roles = {"text": "text"} if table.column_names == ["text"] else {}
     if labels is not None:
-        cells = column_of(_items(labels))
+        cells = column_of(_labels(labels))
         require(
             len(cells) == len(table), f"There are {len(table):,} rows but {len(cells):,} labels. Give one for each row."
         )
         name = "label" if "label" not in table.column_names else "label (given apart)"
         table, roles = table.append_column(name, cells), roles | {name: "label"}
     return batches(Records(table, SOURCE, roles=roles))
+
+
+def _labels(labels: Any) -> list[Any]:
+    """A cell for each row. In a matrix or frame of 0 and 1, each column is a label."""
+    names = getattr(labels, "columns", None)
+    rows = _items(labels.toarray() if hasattr(labels, "toarray") else labels if names is None else labels.to_numpy())
+    widths = {len(row) if isinstance(row, list | tuple) else 0 for row in rows}
+    if widths == {1} and hasattr(labels, "shape") and len(labels.shape) == 2:
+        return [row[0] for row in rows]
+    if len(widths) == 1 and max(widths) > 1 and all(mark in (0, 1) for row in rows for mark in row):
+        return [list(compress(map(str, range(len(row)) if names is None else names), row)) for row in rows]
+    return rows
 
 
 def _is_record(item: Any) -> bool:

@@ -13,6 +13,7 @@ from fenlei.formats.registry import READERS, SEEKING, TABLES, module
 from fenlei.formats.streams import COMPRESSIONS, MOST_ROW_BYTES, suffix_of
 
 PART_BYTES = 16 << 20
+ARCHIVES = (".tar", ".tgz", ".zip", ".rar", ".7z")
 
 
 def reader_for(path: Path) -> str:
@@ -20,6 +21,7 @@ def reader_for(path: Path) -> str:
     require(path.exists(), f"{path}: no such file or folder.")
     suffix = suffix_of(path)
     name = "folder" if path.is_dir() else READERS.get(suffix) if suffix else "delimited"
+    require(name or suffix not in ARCHIVES, f"{path} is an archive. Unpack it, and give the folder.")
     require(name, f"{path}: cannot read this kind of file. These can be read: {listed(READERS, 40)}, and folders.")
     require(name not in SEEKING or suffix == path.suffix.lower(), f"{path}: decompress it first.")
     return str(name)
