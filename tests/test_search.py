@@ -169,7 +169,7 @@ def test_a_snippet_is_the_passage_with_most_of_the_query():
         (" ", {}, "The query is empty"),
         (None, {}, "must be a text"),
         ("苹果", {"top": 0}, "top must be"),
-        ("苹果", {"beta": float("nan")}, "beta must lie"),
+        ("苹果", {"beta": float("nan")}, "beta must be a number"),
         ("苹果", {"relevent": ["1"]}, "Did you mean 'relevant'"),
     ],
 )

@@ -212,4 +212,4 @@ def test_parts_hold_every_row_once(tmp_path, monkeypatch, size):
     assert all(part.path.is_absolute() and str(part.path) in repr(part) for part in parts)
     for _ in range(2):
         assert [row for part in parts for records in part for row in records.table.to_pylist()] == OBJECTS * 3
-    assert next(iter(parts[0])).source.endswith(f"a.jsonl, bytes 0 to {size}")
+    assert next(iter(parts[0])).part == f", bytes 0 to {size}"
