@@ -102,11 +102,12 @@ def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[di
 
     def results(answer: Prediction) -> list[dict[str, Any]]:
         chosen = answer.predicted if isinstance(answer.predicted, list) else [answer.predicted]
-        return [
+        found = [
             _result(model, candidate) | {"predicted": candidate.label in chosen}
             for candidate in answer.candidates
             if (candidate.label in chosen if decides else candidate.probability >= (limits.threshold or 0))
         ]
+        return sorted(found, key=lambda result: (-result["score"], not result["predicted"]))  # a parent may tie
 
     return list(map(results, predict(model, texts, top)))
 
