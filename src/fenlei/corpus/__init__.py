@@ -21,7 +21,7 @@ from fenlei.corpus.roster import Roster
 from fenlei.corpus.summary import summarise
 from fenlei.engine.memory import release_freed
 from fenlei.features.attributes import Categories
-from fenlei.features.columns import Columns, infer_columns
+from fenlei.features.columns import Columns, column, infer_columns
 from fenlei.features.encoder import Encoder
 from fenlei.features.labels import Labelling
 from fenlei.features.vocabulary import FoundTerms, TermPool
@@ -92,7 +92,7 @@ def read_corpus(
     """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
     sources = iter(parts(data, reading, apart=engine.apart))
     first = next(sources)
-    infer = partial(_infer, reading=replace(reading, ignore=(*reading.ignore, *keep)), notation=training.taxonomy)
+    infer = partial(_infer, reading=reading, keep=keep, notation=training.taxonomy)
     columns, taken = next(engine.load(infer, [first]).each(_itself))
     if not training.taxonomy and columns.label[0] in CLASS_NUMBERS:  # a catalogue export names its notation
         training = replace(training, taxonomy=columns.label[0])
@@ -161,8 +161,13 @@ def _term_limits(terms: int, classes: int, most: int | None) -> tuple[int, int]:
     return 1 + (terms * -(-classes // LANES) * LANES > MOST_WEIGHTS_WITH_SINGLES), most or MOST_TERMS
 
 
-def _infer(part: Iterable[Records], reading: Reading, notation: str | None) -> tuple[Columns, dict[str, str]]:
+def _infer(
+    part: Iterable[Records], reading: Reading, keep: Sequence[str], notation: str | None
+) -> tuple[Columns, dict[str, str]]:
     records = next(iter(part))
+    for name in keep:
+        column(records, name, "--group or --time")
+    reading = replace(reading, ignore=(*reading.ignore, *keep))
     if notation in records.table.column_names and not reading.label:  # a catalogue has a column for each notation
         reading = replace(reading, label=(str(notation),))
         records = replace(records, roles={name: role for name, role in records.roles.items() if role != "label"})

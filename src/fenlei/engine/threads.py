@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
-from threading import Semaphore, Thread
+from threading import Semaphore, Thread, current_thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 
+PATIENCE = 1.0  # seconds; a source that is waiting for input may never come back
 limit: int | None = None  # in a cluster's worker, the threads that it was started with
 
 
@@ -59,7 +60,8 @@ def stream(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         except BaseException as error:
             waiting.put(error)
 
-    Thread(target=feed, daemon=True).start()
+    feeder = Thread(target=feed, daemon=True)
+    feeder.start()
     try:
         while isinstance(ready := waiting.get(), Future):
             yield ready.result()
@@ -69,3 +71,5 @@ def stream(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     finally:
         pool.shutdown(cancel_futures=True)
         room.release()
+        if feeder is not current_thread():  # left inside a library's code at exit, it could crash the process
+            feeder.join(PATIENCE)

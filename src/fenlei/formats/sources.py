@@ -13,15 +13,18 @@ from fenlei.formats.registry import READERS, SEEKING, TABLES, module
 from fenlei.formats.streams import COMPRESSIONS, MOST_ROW_BYTES, suffix_of
 
 PART_BYTES = 16 << 20
-ARCHIVES = (".tar", ".tgz", ".zip", ".rar", ".7z")
+ARCHIVES = (".tar", ".tgz", ".zip")
+OTHER_ARCHIVES = (".rar", ".7z")
 
 
 def reader_for(path: Path) -> str:
     """The module that reads this path. With no extension, as a pipe has none, it is text."""
     require(path.exists(), f"{path}: no such file or folder.")
     suffix = suffix_of(path)
+    if suffix in ARCHIVES and not path.is_dir():
+        return "archive"
     name = "folder" if path.is_dir() else READERS.get(suffix) if suffix else "delimited"
-    require(name or suffix not in ARCHIVES, f"{path} is an archive. Unpack it, and give the folder.")
+    require(name or suffix not in OTHER_ARCHIVES, f"{path} is an archive. Unpack it, and give the folder.")
     require(name, f"{path}: cannot read this kind of file. These can be read: {listed(READERS, 40)}, and folders.")
     require(name not in SEEKING or suffix == path.suffix.lower(), f"{path}: decompress it first.")
     return str(name)

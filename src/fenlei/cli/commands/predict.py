@@ -92,7 +92,7 @@ def predict(
         print(json.dumps({"output": output, **total.counts}, ensure_ascii=False))
     if output or total.problems:
         counts = ", ".join(f"{count:,} {name}" for name, count in total.counts.items() if count)
-        say(counts + f"; wrote {output}" * bool(output))
+        say((counts or "0 rows") + f"; wrote {output}" * bool(output))
 
 
 def _print_json(results: "Results") -> None:
