@@ -99,7 +99,8 @@ def prune(block: Floats, share: float, terms: Ints) -> tuple[Ints, Ints, Floats]
     bounds = np.zeros(LANES + 2, np.int64)
     for term in range(len(terms)):
         for lane in range(LANES):
-            least[lane] = max(least[lane], abs(block[np.uint64(term * LANES + lane)]) * np.float32(share))
+            size = abs(block[np.uint64(term * LANES + lane)]) * np.float32(share)
+            least[lane] = size if size > least[lane] else least[lane]
     for term in range(len(terms)):
         for lane in range(LANES):
             bounds[lane + 2] += abs(block[np.uint64(term * LANES + lane)]) > least[lane]

@@ -31,7 +31,7 @@ from fenlei.methods.svm import Svm
 class SvmTree(Method):
     C: float = option(2.0, "The cost of a training error.")
     balance: float = option(0.5, "A row's cost grows as its branch's rarity to this power.")
-    beam: int = option(12, "How many nodes the search keeps at each level.")
+    beam: int = option(10, "How many nodes the search keeps at each level.")
     prune: float = option(0.07, "Weights under this share of their class's largest are dropped.")
     paths: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
     exclusive: bool = field(default=True, repr=False)

@@ -60,7 +60,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
             matrix.check_format(full_check=True)  # kernels check no bounds
         with np.errstate(over="ignore"):
             terms = to_sparse(matrix)
-        if issparse(matrix):
+        if issparse(matrix) and not (matrix.has_canonical_format and terms.values.all()):
             terms = add(terms, Sparse.empty(len(terms)))  # sums a row's repeated columns, and drops stored zeros
         require(np.isfinite(terms.values).all(), "Input X contains a value too large for float32. Scale it down.")
         return Features.of_terms(terms)
