@@ -17,6 +17,7 @@ import fenlei
 from fenlei.sklearn import TextVectorizer, TreeClassifier
 
 WEKA = Path("/usr/share/java/weka.jar")
+J48_ROWS = 100_000
 J48 = ("java", "-Xmx6g", "-cp", WEKA, "weka.classifiers.trees.J48", "-no-cv", "-t")
 SMALL_TABLES = ("iris", "vote", "breast-cancer", "labor", "mushroom", "diabetes", "segment", "credit-g")
 SKLEARN_PROCESS = """
@@ -87,7 +88,7 @@ def same_trees_as_j48(bench: Bench) -> Table:
 
 
 def beside_j48(bench: Bench) -> Table:
-    X, _, y, _ = _covertype(bench)
+    X, _, y, _ = (part[:J48_ROWS] for part in _covertype(bench))
     path = bench.scratch / "covertype.arff"
     header = [f"@attribute a{at} numeric" for at in range(X.shape[1])] + ["@attribute class {1,2,3,4,5,6,7}"]
     np.savetxt(
@@ -97,7 +98,8 @@ def beside_j48(bench: Bench) -> Table:
     own, peer = bench.fenlei("train", path, "-o", bench.scratch / "tree"), bench.process(*J48, path, repeats=1)
     return Table(
         "C4.5 on covertype",
-        f"On 80% of the rows. fenlei's tree has {tree.describe()['leaves']:,} leaves and J48's has "
+        f"On {J48_ROWS:,} rows, as J48 takes over three minutes on all of them. "
+        f"fenlei's tree has {tree.describe()['leaves']:,} leaves and J48's has "
         f"{_figure(peer.output, 'Leaves'):,.0f}. J48's time to fit is the one that it reports.",
         RACE,
         [
