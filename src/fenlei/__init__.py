@@ -3,8 +3,9 @@
 Names load on first use, so that `import fenlei` and `fenlei --help` stay instant.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from fenlei.core.lazy import lazy_getattr
 
 if TYPE_CHECKING:
     from fenlei.auditing import audit as audit
@@ -18,21 +19,15 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "InputError": "core.errors:InputError",
-    "Model": "model:Model",
-    "audit": "auditing:audit",
-    "compare": "comparison:compare",
-    "evaluate": "evaluation:evaluate",
+    "InputError": "core.errors",
+    "Model": "model",
+    "audit": "auditing",
+    "compare": "comparison",
+    "evaluate": "evaluation",
     "index": "search:build_index",
-    "load": "loading:load",
-    "rank_features": "ranking:rank_features",
-    "train": "training:train",
+    "load": "loading",
+    "rank_features": "ranking",
+    "train": "training",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'fenlei' has no attribute {name!r}")
-    module, attribute = _HOMES[name].split(":")
-    return getattr(import_module(f"fenlei.{module}"), attribute)
+__getattr__ = lazy_getattr(__name__, _HOMES)

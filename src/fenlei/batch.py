@@ -1,13 +1,12 @@
 """Run a function over the input in order and in flat memory, on threads or on a cluster."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate, chain
 from typing import TypeVar
 
 from fenlei.core import progress
 from fenlei.core.options import Reading, Running
-from fenlei.core.records import Records
+from fenlei.core.records import Records, numbered
 from fenlei.engine import open_engine
 from fenlei.engine.threads import stream
 from fenlei.formats import Data, parts, read
@@ -28,15 +27,9 @@ def map_batches(
         shards = engine.load(lambda part: part, parts(data, reading, expected, apart=True))
         # Rows are numbered through all the parts, so the count runs a little ahead of the work.
         positions = accumulate(shards.only(range(len(shards) - 1)).each(_rows_in), initial=1)
-        results = shards.each(lambda part, position: list(map(function, _numbered(part, position))), positions)
+        results = shards.each(lambda part, position: list(map(function, numbered(part, position))), positions)
         yield from chain.from_iterable(progress.track(results, "Classifying", "parts", len(shards)))
 
 
 def _rows_in(part: Part) -> int:
     return part.count if isinstance(part, module("folder").Documents) else sum(map(len, part))
-
-
-def _numbered(part: Part, position: int) -> Iterator[Records]:
-    for records in part:
-        yield replace(records, position=position)
-        position += len(records)

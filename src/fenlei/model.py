@@ -13,7 +13,7 @@ from fenlei.batch import map_batches
 from fenlei.core.arrays import Bools, Keys
 from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, require
-from fenlei.core.features import Features, Names, Scores
+from fenlei.core.features import MANY_CLASSES, Features, Names, Scores
 from fenlei.core.options import Reading, Running
 from fenlei.core.predictions import Predictions
 from fenlei.core.protocols import Scorer
@@ -114,7 +114,7 @@ class Model(Stored, tag="model"):
     ) -> tuple[Predictions, Bools]:
         """One batch's predictions, and which of its rows were also trained on."""
         counts, fingerprints, remarks = self.encoder.encode(records, reading)
-        runs = slices(len(records), CELLS // min(len(self.classes), 256))
+        runs = slices(len(records), CELLS // min(len(self.classes), MANY_CLASSES))
         answers = Predictions.stack([self._decide(counts.take(rows), top, explain, ()) for rows in runs])
         ids = self.encoder.columns.given(reading).ids(records)
         trained_on = self.seen[np.searchsorted(self.seen[:-1], fingerprints)] == fingerprints

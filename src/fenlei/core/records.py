@@ -1,6 +1,6 @@
 """Rows as they were read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -65,3 +65,10 @@ class Records:
     def corrected(self) -> bool:
         """Whether `predict` wrote these rows, so that their labels are a person's corrections."""
         return {"predicted", "status"} <= set(self.table.column_names)
+
+
+def numbered(batches: Iterable[Records], position: int = 1) -> Iterator[Records]:
+    """The batches with their rows numbered straight through, from `position`."""
+    for records in batches:
+        yield replace(records, position=position)
+        position += len(records)

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fenlei.core import progress
 from fenlei.core.errors import listed, require
 from fenlei.core.options import Reading
-from fenlei.core.records import Records
+from fenlei.core.records import Records, numbered
 from fenlei.core.writing import Results, Writing
 from fenlei.formats import memory
 from fenlei.formats.batches import without_long_cells
@@ -48,10 +47,7 @@ def labelled(data: Data, labels: Any) -> Data:
 
 def read(data: Data, reading: Reading, expected: Sequence[str] = ()) -> Iterator[Records]:
     """Batches of rows, in order. `expected` are the column names that a model remembers."""
-    position = 1
-    for records in progress.track(_batches(data, reading, expected), "Reading", "rows", size=len):
-        yield replace(records, position=position)
-        position += len(records)
+    return numbered(progress.track(_batches(data, reading, expected), "Reading", "rows", size=len))
 
 
 def parts(
