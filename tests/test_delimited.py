@@ -332,5 +332,4 @@ def test_arrow_agrees_with_the_plain_rule_on_any_text(save, monkeypatch, seed):
 )
 def test_files_as_their_owners_saved_them(shared, names, options, rows, classes):
     model = fenlei.train([shared / "as-saved" / name for name in names], method="rocchio", **options)
-    indicators = len(model.encoder.columns.label)  # one 0/1 column a class, of which some may hold no 1
-    assert (model.summary["rows"], indicators if indicators > 1 else len(model.classes)) == (rows, classes)
+    assert (model.summary["rows"], len(model.classes)) == (rows, classes)
