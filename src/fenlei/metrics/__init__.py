@@ -1,7 +1,8 @@
 """How good a classifier is. The functions load on first use, so that training and `--help` do not pay for them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from fenlei.core.lazy import lazy_getattr
 
 if TYPE_CHECKING:
     from fenlei.metrics.functions import *  # noqa: F403
@@ -20,9 +21,4 @@ __all__ = [  # noqa: F405
     "roc_auc",
     "roc_curve",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'fenlei.metrics' has no attribute {name!r}")
-    return getattr(import_module("fenlei.metrics.functions"), name)
+__getattr__ = lazy_getattr(__name__, dict.fromkeys(__all__, "functions"))
