@@ -148,3 +148,8 @@ def test_the_command(model, news, write_jsonl, cli, tmp_path):
     assert "also an input" in cli("evaluate", "m.fenlei", data, "--report", data, status=2).stderr
     with pytest.raises(InputError, match="Name it with --positive"):
         fenlei.evaluate(model, data, min_precision=0.9)
+
+
+def test_a_path_is_not_a_model():
+    with pytest.raises(InputError, match=r"takes a model, not 'm\.fenlei'"):
+        fenlei.evaluate("m.fenlei", ["足球"], ["体育"])

@@ -258,3 +258,9 @@ def test_precision_on_public_collections(shared, tmp_path, monkeypatch, name, pe
 
     corpus, queries = collection(Bench(shared, shared, tmp_path, 1), name)
     assert (np.array(mean_precisions(ranker(build_index(corpus)), queries)[:3]) >= peer).all()
+
+
+@pytest.mark.parametrize("top", [0, 2.5, "3"])
+def test_top_is_a_whole_number(top):
+    with pytest.raises(fenlei.InputError, match="top must be a whole number"):
+        fenlei.index(["苹果手机"]).search("苹果", top=top)

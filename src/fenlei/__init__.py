@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from fenlei.evaluation import evaluate as evaluate
     from fenlei.loading import load as load
     from fenlei.model import Model as Model
+    from fenlei.ranking import rank_features as rank_features
+    from fenlei.search import build_index
     from fenlei.training import train as train
+
+    index = build_index  # a type checker takes a renamed import to be private
 
 __version__ = "0.1.0"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,16 +18,15 @@ from fenlei.features.labels import label_cells
 from fenlei.formats import Data, labelled, paths_in
 from fenlei.metrics.intervals import Result
 from fenlei.metrics.options import Judging
-
-if TYPE_CHECKING:
-    from fenlei.model import Model
+from fenlei.model import Model
 
 
-def evaluate(model: "Model", data: Data, labels: Any = None, **options: Any) -> Result:
+def evaluate(model: Model, data: Data, labels: Any = None, **options: Any) -> Result:
     """Judge a model on files, folders, a data frame, or texts with their labels.
 
     The keywords are the options of `fenlei evaluate`, and the result is what that prints with `--json`.
     """
+    require(isinstance(model, Model), f"evaluate takes a model, not {model!r:.100}. Get one from train or load.")
     reading, running = Reading.take(options), Running.take(options)
     judging = Judging.only(options)
     classes, paths = model.decision.classes, paths_of(model.labelling.taxonomy)
@@ -67,7 +66,7 @@ def check_positive(judging: Judging, classes: Sequence[str]) -> None:
 
 
 def _judge(
-    model: "Model", reading: Reading, positive: str | None, records: Records
+    model: Model, reading: Reading, positive: str | None, records: Records
 ) -> tuple[Tally, LeftOut, tuple[str, ...]]:
     columns, paths = model.encoder.columns.given(reading), paths_of(model.labelling.taxonomy)
     numbering = {name: code for code, name in enumerate(model.decision.classes)}

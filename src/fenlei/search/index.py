@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class Index(Stored, tag="index"):
         """
         feedback = Feedback.only(options)
         require(isinstance(query, str), f"The query must be a text, not {type(query).__name__}.")
-        require(top > 0, "top must be 1 or more.")
+        require(isinstance(top, Integral) and top > 0, "top must be a whole number, 1 or more.")
         relevant, irrelevant = self._marked_rows(feedback.relevant, feedback.irrelevant)
         require(query.strip() or relevant, "The query is empty. Give some words, or a relevant document's id.")
         columns, counts, _ = self.lexicon.count_query(query)
