@@ -153,3 +153,22 @@ def test_the_command(model, news, write_jsonl, cli, tmp_path):
 def test_a_path_is_not_a_model():
     with pytest.raises(InputError, match=r"takes a model, not 'm\.fenlei'"):
         fenlei.evaluate("m.fenlei", ["足球"], ["体育"])
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_ranking_in_a_class_tree_is_of_the_candidates_that_predict_offers(news, several):
+    def filed(seed):
+        texts, labels = news(240, seed, noise=0.7)
+        numbers = [f"总类/{label}/{row % 4}" for row, label in enumerate(labels)]
+        return texts, [
+            [number, "别类/甲"][: 1 + (row % 5 == 0)] if several else number for row, number in enumerate(numbers)
+        ]
+
+    model, (texts, labels) = fenlei.train(*filed(0), taxonomy="path"), filed(1)
+    ranking = fenlei.evaluate(model, texts, labels)["ranking"]
+    truths = [set(own) if several else {own} for own in labels]
+    for k in 1, 3, 5:
+        offered = [{one.label for one in answer.candidates} for answer in model.predict(texts, top=k)]
+        hits = np.array([len(truth & own) for truth, own in zip(truths, offered, strict=True)])
+        assert ranking[f"p@{k}"] == approx(hits.mean() / k)
+    assert 0 < ranking["recall@5"] == approx(np.mean(hits / list(map(len, truths))))

@@ -169,6 +169,7 @@ def test_a_snippet_is_the_passage_with_most_of_the_query():
         (" ", {}, "The query is empty"),
         (None, {}, "must be a text"),
         ("苹果", {"top": 0}, "top must be"),
+        ("苹果", {"top": "3"}, "top must be a whole number"),
         ("苹果", {"beta": float("nan")}, "beta must be a number"),
         ("苹果", {"relevent": ["1"]}, "Did you mean 'relevant'"),
     ],
@@ -258,9 +259,3 @@ def test_precision_on_public_collections(shared, tmp_path, monkeypatch, name, pe
 
     corpus, queries = collection(Bench(shared, shared, tmp_path, 1), name)
     assert (np.array(mean_precisions(ranker(build_index(corpus)), queries)[:3]) >= peer).all()
-
-
-@pytest.mark.parametrize("top", [0, 2.5, "3"])
-def test_top_is_a_whole_number(top):
-    with pytest.raises(fenlei.InputError, match="top must be a whole number"):
-        fenlei.index(["苹果手机"]).search("苹果", top=top)

@@ -71,14 +71,20 @@ class Hierarchy(Stored, tag="hierarchy"):
         if not several:
             deepest = np.argmax(self.depths[nodes] * passing, axis=1)
             return passing & (np.arange(nodes.shape[1]) == deepest[:, None])
-        return passing & ~self.above(nodes, passing)
+        return passing & ~self._above(nodes, passing)
 
-    def above(self, nodes: Ints, chosen: Bools) -> Bools:
+    def offering_order(self, nodes: Ints, chosen: Bools) -> Ints:
+        """First the answer, then the classes below it, then its rivals. Those above it go without saying."""
+        passed_over = self._above(nodes, chosen) | ~self.answerable[nodes]
+        wanted = 4 * chosen + 2 * self._at_or_below(nodes, chosen) - 4 * passed_over - 9 * (nodes < 0)
+        return np.argsort(-wanted, axis=1, kind="stable")
+
+    def _above(self, nodes: Ints, chosen: Bools) -> Bools:
         """Which of each row's nodes are ancestors of its chosen ones."""
         marked = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))
         return product(marked, replace(self.paths, ends=self.paths.ends - 1)).holds(nodes)
 
-    def at_or_below(self, nodes: Ints, chosen: Bools) -> Bools:
+    def _at_or_below(self, nodes: Ints, chosen: Bools) -> Bools:
         answers = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))
         rows, columns = np.nonzero(nodes >= 0)
         places, ancestors, _ = self.paths.take(nodes[rows, columns]).coordinates()

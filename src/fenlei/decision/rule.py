@@ -54,7 +54,8 @@ class Decision(Stored, tag="decision"):
         else:
             confidence = probabilities[chosen]
         if self.tree:
-            order = self._showing_order(self.tree, ranked, chosen, top)
+            order = self.tree.offering_order(ranked, chosen)
+            order[:, :top].sort(axis=1)  # those that are shown stand likeliest first
             ranked, probabilities, chosen = (
                 np.take_along_axis(array, order, 1) for array in (ranked, probabilities, chosen)
             )
@@ -82,15 +83,6 @@ class Decision(Stored, tag="decision"):
         sure = chosen.any(axis=1) | (self.may_be_empty & (probabilities[:, 0] < 0.5))
         chosen[np.arange(len(chosen)), guesses] |= ~sure
         return chosen, sure
-
-    @staticmethod
-    def _showing_order(tree: Hierarchy, ranked: Ints, chosen: Bools, top: int) -> Ints:
-        """First the answer, then the classes below it, then its rivals. Those above it go without saying."""
-        passed_over = tree.above(ranked, chosen) | ~tree.answerable[ranked]
-        wanted = 4 * chosen + 2 * tree.at_or_below(ranked, chosen) - 4 * passed_over - 9 * (ranked < 0)
-        order = np.argsort(-wanted, axis=1, kind="stable")
-        order[:, :top].sort(axis=1)
-        return order
 
     def check(self) -> None:
         if self.cuts is not None:

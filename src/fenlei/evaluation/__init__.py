@@ -85,5 +85,6 @@ def _judge(
         lambda wrong: examples(records, columns, rows[wrong]),
         positive,
         paths,
+        model.decision.tree,
     )
     return counted, left_out, records.notes

@@ -11,6 +11,7 @@ from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, scramble
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
 from fenlei.core.sparse import Sparse
+from fenlei.decision.hierarchy import Hierarchy
 from fenlei.evaluation.levels import Paths, lineages, tree_sums
 from fenlei.metrics.confusion import Confusion
 from fenlei.metrics.outcomes import Outcomes
@@ -96,37 +97,52 @@ def tally_of(
     describe: Callable[[Ints], Sequence[Any]],
     positive: str | None = None,
     paths: Paths | None = None,
+    tree: Hierarchy | None = None,
 ) -> Tally:
-    """`describe` gives the examples for some rows. In a class tree, an answer above the true class is a hit too."""
+    """`describe` gives the examples for some rows.
+
+    In a class tree, an answer above the true class is a hit too, and candidates are ranked only if `tree` is given.
+    """
     ranked, status = predictions.ranked, predictions.status
     chosen = predictions.chosen & (ranked >= 0)
-    accepted, sizes = status == ACCEPTED, outcomes.truths.lengths
+    accepted = status == ACCEPTED
     counted = {"accepted": accepted, "review": status == REVIEW, "no_evidence": status == NO_EVIDENCE}
     counted |= {"trained_on": trained_on, "new_right": outcomes.exact & ~trained_on}
     if paths:
         on_path, by_level = tree_sums(outcomes, ranked, predictions.probabilities, paths)
         right, counted = on_path[chosen], counted | by_level
     else:
-        right, labelled = outcomes.sides[1].shared, sizes > 0
-        by_rank = rank_measures(outcomes.truths.holds(ranked[:, :DEPTH])[labelled], sizes[labelled])
-        counted |= {"ranked_rows": labelled} | {f"rank {name}": values for name, values in by_rank.items()}
+        right = outcomes.sides[1].shared
+    if tree or not paths:
+        offered = np.take_along_axis(ranked, tree.offering_order(ranked, chosen), 1) if tree else ranked
+        counted |= _by_rank(outcomes.truths, offered)
     hits = np.bincount(outcomes.sides[1].rows[right], minlength=len(outcomes))
     counted |= {"accepted_answers": outcomes.answers.lengths[accepted], "accepted_hits": hits[accepted]}
 
     kept = curve_classes(predictions.classes, positive, bool(paths))
-    columns = np.full(len(predictions.classes) + 1, len(kept))  # the last column takes what is not kept
-    columns[kept] = np.arange(len(kept))
-    probabilities = np.zeros((len(ranked), len(kept) + 1), np.float32)
-    np.put_along_axis(probabilities, columns[ranked], predictions.probabilities, axis=1)
+    probabilities = _probabilities_of(predictions, kept)
     truths = (lineages(outcomes, paths) if paths and kept else outcomes).truths.holds(np.array([kept], int))
     examples, wrong = np.empty(len(ranked), object), np.flatnonzero(~outcomes.exact)
     examples[wrong] = describe(wrong)
-    sample = Sample(
-        outcomes, scramble(positions), predictions.confidence, hits, probabilities[:, :-1], truths, examples
-    )
+    sample = Sample(outcomes, scramble(positions), predictions.confidence, hits, probabilities, truths, examples)
     return Tally(
         outcomes.confusion(),
         Reliability.of(right, predictions.probabilities[chosen]),
         Counter({name: values.sum().item() for name, values in counted.items()}),
         sample.bounded(),
     )
+
+
+def _by_rank(truths: Sparse, offered: Ints) -> dict[str, Array]:
+    labelled = truths.lengths > 0
+    measures = rank_measures(truths.holds(offered[:, :DEPTH])[labelled], truths.lengths[labelled])
+    return {"ranked_rows": labelled} | {f"rank {name}": values for name, values in measures.items()}
+
+
+def _probabilities_of(predictions: Predictions, classes: list[int]) -> Floats:
+    """Rows x these classes, with 0 where one is not among a row's candidates."""
+    columns = np.full(len(predictions.classes) + 1, len(classes))  # a spare last column takes all the others
+    columns[classes] = np.arange(len(classes))
+    probabilities = np.zeros((len(predictions), len(classes) + 1), np.float32)
+    np.put_along_axis(probabilities, columns[predictions.ranked], predictions.probabilities, axis=1)
+    return probabilities[:, :-1]

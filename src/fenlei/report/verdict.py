@@ -30,6 +30,14 @@ def label_verdict(result: Result, w: Words) -> Iterator[Text]:
                 f"与真实类别完全一致的占 {accuracy}。",
             )
         )
+        if "ranking" in result:
+            offered = w.share(result["ranking"]["recall@5"])
+            yield Text(
+                w(
+                    f"Five suggestions a row find {offered} of the true classes.",
+                    f"每条记录给出 5 个候选，可命中 {offered} 的真实类别。",
+                )
+            )
     elif result["multilabel"]:
         score = w.share(result["micro_f1"]) + w.within("micro_f1", result["micro_f1_ci"])
         precision, recall = w.share(result["micro_precision"]), w.share(result["micro_recall"])
