@@ -6,7 +6,7 @@ from pytest import approx
 from sklearn import metrics as sk
 from wcwidth import wcswidth
 
-from fenlei import InputError
+from fenlei import InputError, metrics
 from fenlei.evaluation.table import judge_table
 from fenlei.report.outline import findings
 
@@ -106,3 +106,35 @@ def test_terminal_tables_align_chinese_and_obey_no_control_codes(table, cli):
     assert len(lines) == 4
     assert len(set(map(wcswidth, lines))) == 1
     assert "\x1b" not in said
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative", "condition"),
+    [
+        (0.123456789, 0.1, "0.1234567 or more"),
+        (0.99999994, 0.99999991, "0.99999994 or more"),
+        (1700000009, 1700000001, "1700000009 or more"),
+        (0.1 + 0.2, 0.3, "0.30000000000000004 or more"),
+        (0.99999991, 0.99999994, "0.99999991 or less"),
+        (-0.123456789, 0, "-0.1234567 or less"),
+    ],
+)
+def test_a_printed_cutoff_calls_the_same_rows_positive(positive, negative, condition):
+    rows = {"y": [1, 0], "s": [positive, negative]}
+    result = judge_table(rows, "y", score="s", lower_is_positive=positive < negative, min_sensitivity=1)
+    assert f"when “s” is {condition}: sensitivity 100.00%, specificity 100.00%." in " ".join(findings(result))
+
+
+def test_the_verdict_answers_each_cutoff_that_was_asked_for():
+    rows = {"y": [0, 0, 1, 0, 1, 0], "s": [1, 2, 3, 4, 5, 6]}
+    assert findings(judge_table(rows, "y", score="s", min_sensitivity=0.9, min_precision=0.9, cost_fp=9))[-3:] == [
+        "For the lowest cost, call no row positive: sensitivity 0.00%, specificity 100.00%.",
+        "For sensitivity ≥ 0.9, call a row positive when “s” is 3 or more: sensitivity 100.00%, specificity 50.00%.",
+        "No cut-off of “s” reaches precision ≥ 0.9.",
+    ]
+
+
+def test_an_infinite_score_has_an_auc_but_is_no_cutoff():
+    assert metrics.roc_auc([1, 0], [np.inf, 0]) == 1
+    with pytest.raises(InputError, match="a score is infinite"):
+        metrics.judge_scores([1, 0], [np.inf, 0])

@@ -14,10 +14,12 @@ MOST_TIES = 10
 def best_cutoffs(sweep: Sweep, judging: Judging, sign: int = 1) -> dict[str, Result]:
     """For each rule: the value reached, and the cut-offs that tie for it, strictest first.
 
-    A cut-off of None calls no row positive. `sign` is -1 if the scores were negated for the sweep.
+    A cut-off of None calls no row positive, and `next_score` is the nearest that a cut-off leaves out.
+    `sign` is -1 if the scores were negated for the sweep.
     """
     sweep = Sweep(np.append(np.nan, sign * sweep.cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
     tp, fp, positives, negatives = sweep.tp, sweep.fp, int(sweep.tp[-1]), int(sweep.fp[-1])
+    next_scores = np.append(sweep.cuts[1:], np.nan)
     rates = {
         "sensitivity": tp / positives,
         "specificity": (negatives - fp) / negatives,
@@ -31,7 +33,8 @@ def best_cutoffs(sweep: Sweep, judging: Judging, sign: int = 1) -> dict[str, Res
         if tiebreak is not None:
             tied = tied[tiebreak[tied] == tiebreak[tied].max()]
         at = tied[:MOST_TIES]
-        cells = {"cut": sweep.cuts[at], "tp": tp[at], "fp": fp[at], "fn": positives - tp[at], "tn": negatives - fp[at]}
+        cells = {"cut": sweep.cuts[at], "next_score": next_scores[at]}
+        cells |= {"tp": tp[at], "fp": fp[at], "fn": positives - tp[at], "tn": negatives - fp[at]}
         return {
             "value": top,
             "ties": len(tied),

@@ -6,6 +6,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from fenlei.core.arrays import Floats
 from fenlei.core.errors import require
 from fenlei.metrics import curves, delong, inputs
@@ -103,6 +105,8 @@ def judge_scores(truth: Any, scores: Any, positive: Any = None, **options: Any) 
     marked = inputs.binary(truth, positive)
     named = scores if isinstance(scores, Mapping) else {"score": scores}
     checked = {str(name): inputs.numbers(values, len(marked)) for name, values in named.items()}
+    for name, values in checked.items():
+        require(np.isfinite(values).all(), f"{name}: a score is infinite, and so cannot be a cut-off. Clip the scores.")
     return {"rows": len(marked)} | score_measures(marked, checked, Judging.only(options))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fenlei.metrics.intervals import Result
-from fenlei.report import contest, curves, labels, scores
+from fenlei.report import contest, curves, cutoffs, labels, scores
 from fenlei.report.blocks import Block, Section, Text
 from fenlei.report.cautions import cautions
 from fenlei.report.verdict import label_tiles, label_verdict
@@ -28,7 +28,7 @@ def outline(result: Result, w: Words) -> list[Section]:
         sections += of_main(labels.levels(main, w)) + of_main(labels.heat_map(main, w))
     sections += curves.curves(result, main, w)
     if "scores" in result:
-        sections += [*scores.score_table(result, w), *scores.cutoffs(result, w)]
+        sections += [*scores.score_table(result, w), *cutoffs.cutoff_table(result, w)]
     if "methods" not in result:
         sections += contest.differences(result, w)
     if main:
@@ -55,5 +55,6 @@ def _verdict(result: Result, main: Result, w: Words) -> Iterator[Block]:
         yield from (contest.contest_verdict if "methods" in result else label_verdict)(result, w)
     if "scores" in result:
         yield from scores.score_verdict(result, w, "plain" if main else "lead")
-        best = max(result["scores"], key=lambda name: result["scores"][name]["auc"])
+        best, _ = scores.best_score(result)
         yield from contest.lead_over_others(result, best, "auc", w)
+        yield from cutoffs.cutoff_verdict(result, best, w)

@@ -1,7 +1,6 @@
 """The sections on scores."""
 
 from collections.abc import Iterator
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from fenlei.metrics.intervals import Result
 from fenlei.report.blocks import Section, Table, Text, Tile, Tiles
@@ -29,7 +28,7 @@ def score_verdict(result: Result, w: Words, style: str) -> Iterator[Text]:
             style,
         )
     else:
-        name, best = _best(result)
+        name, best = best_score(result)
         label, auc = w.quoted(result["positive"]), w.figure("auc", best["auc"]) + w.within("auc", best["auc_ci"])
         who = w("The model", "模型") if "statuses" in result else w.quoted(name)
         yield Text(
@@ -41,7 +40,7 @@ def score_verdict(result: Result, w: Words, style: str) -> Iterator[Text]:
             style,
         )
         if style == "lead":
-            odds = f"{best['auc']:.1%}"
+            odds = w.share(best["auc"])
             yield Text(
                 w(
                     f"Given one row of {label} and one other, it ranks them rightly {odds} of the time; chance is 50%.",
@@ -70,7 +69,7 @@ def score_tiles(result: Result, w: Words) -> Tiles:
     if result.get("positive") is None:
         tiles = [Tile(w.title(key), w.figure(key, result["against_rest"][key])) for key in ("macro_auc", "micro_auc")]
         return Tiles([*tiles, Tile(w("Rows judged", "评估记录数"), f"{result['rows']:,}")])
-    name, best = _best(result)
+    name, best = best_score(result)
     tiles = [Tile(w.title(key), w.figure(key, best[key]), name) for key in ("auc", "average_precision")]
     sides = f"{result['positive']}{w(': ', '：')}{w.rows(result['positives'])}"
     return Tiles([*tiles, Tile(w("Rows judged", "评估记录数"), f"{result['rows']:,}", sides)])
@@ -96,53 +95,6 @@ def score_table(result: Result, w: Words) -> Iterator[Section]:
     yield Section(w("Scores", "得分的区分能力"), blocks)
 
 
-def cutoffs(result: Result, w: Words) -> Iterator[Section]:
-    rows, remarks = [], []
-    for name, own in result["scores"].items():
-        for rule, found in own.get("cutoffs", {}).items():
-            title, cuts = _rule(rule, found, w), [_cut(best["cut"], result["direction"], w) for best in found["best"]]
-            for cut, best in zip(cuts, found["best"], strict=True):
-                rates = (w.share(best[key]) for key in ("sensitivity", "specificity", "precision"))
-                rows.append([name, title, cut, *rates, *(f"{best[key]:,}" for key in ("tp", "fp", "fn", "tn"))])
-            if not cuts:
-                remarks.append(w(f"{name}: no cut-off reaches {title}.", f"{name}：没有截断值能满足{title}。"))
-            elif len(cuts) > 1:
-                ties, shown = found["ties"], w.listed(cuts, 4)
-                remarks.append(
-                    w(
-                        f"{name}: {ties} cut-offs tie at {title}: {shown}.",
-                        f"{name}：{ties} 个截断值并列（{title}）：{shown}。",
-                    )
-                )
-    if rows:
-        header = [w("score", "得分"), w("best by", "依据"), w("positive at", "判为正类的条件")]
-        header += [*map(w.name, ("sensitivity", "specificity", "precision")), "TP", "FP", "FN", "TN"]
-        caveat = w(
-            "A cut-off that is chosen on these rows will do a little worse on new ones.",
-            "截断值是在这批数据上选出的，用于新数据时效果通常会略差。",
-        )
-        yield Section(w("Cut-offs", "最佳截断值"), [Table(header, rows, 3), *map(Text, remarks), Text(caveat, "aside")])
-
-
-def _best(result: Result) -> tuple[str, Result]:
+def best_score(result: Result) -> tuple[str, Result]:
+    """The name and the measures of the score with the highest AUC."""
     return max(result["scores"].items(), key=lambda item: item[1]["auc"])
-
-
-def _rule(rule: str, found: Result, w: Words) -> str:
-    if rule == "youden":
-        return w("Youden's index ", "约登指数 ") + f"{found['value']:.4g}"
-    if rule == "f_beta":
-        return f"F{found['beta']:g} {found['value']:.4g}"
-    if rule == "cost":
-        return w("cost ", "总代价 ") + f"{found['value']:,.10g}"
-    return f"{w.name(rule.removeprefix('min_'))} ≥ {found['floor']:g}"
-
-
-def _cut(cut: float | None, direction: str, w: Words) -> str:
-    if cut is None:
-        return w("never", "全不判为正类")
-    # Rounded so that the row at the cut-off stays positive.
-    shown = float(Context(7, ROUND_FLOOR if direction == "higher" else ROUND_CEILING).create_decimal(repr(cut)))
-    if direction == "higher":
-        return w(f"{shown:.7g} or more", f"≥ {shown:.7g}")
-    return w(f"{shown:.7g} or less", f"≤ {shown:.7g}")
