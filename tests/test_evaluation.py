@@ -172,3 +172,21 @@ def test_ranking_in_a_class_tree_is_of_the_candidates_that_predict_offers(news, 
         hits = np.array([len(truth & own) for truth, own in zip(truths, offered, strict=True)])
         assert ranking[f"p@{k}"] == approx(hits.mean() / k)
     assert 0 < ranking["recall@5"] == approx(np.mean(hits / list(map(len, truths))))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "verdict"),
+    [
+        (100, 0, "is met."),
+        (19, 1, "is met, by a margin that may be chance."),
+        (17, 3, "is missed, by a margin that may be chance."),
+        (10, 10, "is missed by more than chance."),
+    ],
+)
+def test_a_target_precision_leads_the_verdict(model, right, wrong, verdict):
+    texts, labels = ["足球比赛球队冠军"] * (right + wrong) + ["。"], ["体育"] * right + ["财经"] * (wrong + 1)
+    routed, target, overall, *_ = findings(fenlei.evaluate(model, texts, labels))
+    assert f"at a precision of {right / (right + wrong):.2%} (95% interval" in routed
+    assert routed.endswith("Left for a person: 1 row.")
+    assert target == f"The target of 90% {verdict}"
+    assert overall.startswith(f"With no review, {right} of {len(texts)} rows")

@@ -138,3 +138,10 @@ def test_an_infinite_score_has_an_auc_but_is_no_cutoff():
     assert metrics.roc_auc([1, 0], [np.inf, 0]) == 1
     with pytest.raises(InputError, match="a score is infinite"):
         metrics.judge_scores([1, 0], [np.inf, 0])
+
+
+def test_the_terminal_shows_the_top_of_a_long_table(table, cli):
+    path = table("y,p " + " ".join(f"c{number},c{number}" for number in range(600)))
+    said = cli("metrics", path, "--truth", "y", "--predicted", "p").stdout
+    lines = said.partition("By class\n")[2].partition("\n\n")[0].splitlines()
+    assert (len(lines), lines[-1]) == (27, "  ... --json gives the rest.")

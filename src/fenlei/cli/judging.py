@@ -12,7 +12,7 @@ from fenlei.cli.terminal import present, say, table
 from fenlei.core.errors import require
 from fenlei.store.atomic import AnyPath, check_output
 
-MOST_ROWS = 150  # of a table
+WHOLE_TABLE, TOP_OF_TABLE = 150, 25  # rows: a longer table shows only its top, to keep the verdict within reach
 
 
 def report_flags(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -54,8 +54,9 @@ def _block_lines(block: object) -> list[str]:
         case Text(text, style) if style != "aside":
             return [text]
         case Table(header, rows, left):
-            rest = ["... --json gives the rest."] * (len(rows) > MOST_ROWS)
-            return table(header, rows[:MOST_ROWS], left) + rest
+            if len(rows) <= WHOLE_TABLE:
+                return table(header, rows, left)
+            return [*table(header, rows[:TOP_OF_TABLE], left), "... --json gives the rest."]
         case HeatMap(corner, truths, answers, cells):
             return table([corner, *answers], ([name, *row] for name, row in zip(truths, cells, strict=True)))
         case Mistakes(mistakes):

@@ -12,7 +12,7 @@ ALL_PAIRS = 15  # of more tests than this, those of the best method are listed
 
 def contest_verdict(result: Result, w: Words) -> Iterator[Text]:
     best, measure = result["methods"][0], result["measure"]
-    name, score = w.quoted(best["method"]), w.share(best[measure]) + w.within(measure, best[f"{measure}_ci"])
+    name, score = w.quoted(best["method"]), w.estimate(best, measure)
     count, rows = len(result["methods"]), result["rows"]
     who = w(f"{name} is the best of {count}", f"{count} 个方案中{name}最好") if count > 1 else name
     figure = w(f"{w.name(measure)} {score} on {w.rows(rows)}", f"在 {rows:,} 条记录上，{w.name(measure)}达到 {score}")
@@ -64,17 +64,11 @@ def ranking(result: Result, w: Words) -> Iterator[Section]:
             row += [_time(own["train_seconds"]), _time(own["predict_seconds"]), _size(own["model_bytes"])]
         rows.append([*row, standing])
         bars.append(Bar(own["method"], own[measure] or 0, bounds or (0, 0), score, not behind))
-    how = (
-        w(
-            "The black lines are 95% intervals. Blue marks the best and those that cannot be told from it.",
-            "黑色细线为 95% 置信区间。蓝色表示最好的方案，以及与它差距不显著的方案。",
-        )
-        + w(
-            " Times are for one fit.",
-            "用时按单次训练和分类计。",
-        )
-        * timed
+    how = w(
+        "The black lines are 95% intervals. Blue marks the best and those that cannot be told from it.",
+        "黑色细线为 95% 置信区间。蓝色表示最好的方案，以及与它差距不显著的方案。",
     )
+    how += w(" Times are for one fit.", "用时按单次训练和分类计。") * timed
     table = Table([*header, w("against the best", "与最好者相比")], rows)
     yield Section(w("Ranking", "排名"), [Bars(bars), Text(how, "aside"), table])
 

@@ -139,11 +139,11 @@ def by_class(result: Result, w: Words) -> Iterator[Section]:
         "特异度：不属于该类的记录中，没有被误判进来的比例。F1 是精确率与召回率的调和平均。",
     )
     part = w(
-        f"The {LISTED} largest of {len(classes):,} classes; --json gives them all.",
+        f" These are {LISTED} of {len(classes):,}; --json gives them all.",
         f"共 {len(classes):,} 个类别，这里列出最大的 {LISTED} 个；加 --json 可得到全部。",
     )
     how += w(" The largest classes come first.", "类别按条数从多到少排列。")
-    blocks = [Text(part)] * (len(classes) > LISTED) + [Text(how, "aside")]
+    blocks = [Text(how + part * (len(classes) > LISTED), "aside")]
     yield Section(w("By class", "各类别的表现"), [*blocks, Table(header, rows)])
 
 

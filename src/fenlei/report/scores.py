@@ -29,7 +29,7 @@ def score_verdict(result: Result, w: Words, style: str) -> Iterator[Text]:
         )
     else:
         name, best = best_score(result)
-        label, auc = w.quoted(result["positive"]), w.figure("auc", best["auc"]) + w.within("auc", best["auc_ci"])
+        label, auc = w.quoted(result["positive"]), w.estimate(best, "auc")
         who = w("The model", "模型") if "statuses" in result else w.quoted(name)
         yield Text(
             w(

@@ -10,58 +10,55 @@ FEWEST_TO_NAME = 5  # rows that a class needs to be called the weakest
 
 
 def label_verdict(result: Result, w: Words) -> Iterator[Text]:
-    rows, accuracy = result["rows"], w.share(result["accuracy"])
-    right, within = round(result["accuracy"] * rows), w.within("accuracy", result["accuracy_ci"])
-    if result.get("levels"):
-        top, score = w.share(result["levels"][0]["accuracy"]), w.share(result["hierarchical_f1"])
-        depth, true_depth = (w.figure(key, result[key]) for key in ("mean_depth", "mean_true_depth"))
-        yield Text(
-            w(
-                f"Of {w.rows(rows)}, {top} get the right top-level class. Hierarchical F1 is {score}.",
-                f"在 {rows:,} 条记录中，一级类目判对的占 {top}，层级 F1 为 {score}。",
-            ),
-            "lead",
-        )
-        yield Text(
-            w(
-                f"Answers stop where the model is sure: on average at level {depth}, where the truth lies at "
-                f"{true_depth}. {accuracy} are exactly the true class.",
-                f"模型只答到有把握的层级：答案平均深 {depth} 级，真实类别平均深 {true_depth} 级。"
-                f"与真实类别完全一致的占 {accuracy}。",
-            )
-        )
-        if "ranking" in result:
-            offered = w.share(result["ranking"]["recall@5"])
-            yield Text(
-                w(
-                    f"Five suggestions a row find {offered} of the true classes.",
-                    f"每条记录给出 5 个候选，可命中 {offered} 的真实类别。",
-                )
-            )
-    elif result["multilabel"]:
-        score = w.share(result["micro_f1"]) + w.within("micro_f1", result["micro_f1_ci"])
-        precision, recall = w.share(result["micro_precision"]), w.share(result["micro_recall"])
-        yield Text(
-            w(f"Micro-F1 is {score} on {w.rows(rows)}.", f"在 {rows:,} 条记录上，微平均 F1 为 {score}。"), "lead"
-        )
-        yield Text(
-            w(
-                f"Of the labels given, {precision} are right; of the true labels, {recall} are found. "
-                f"{accuracy} of the rows get exactly their labels.",
-                f"给出的标签中有 {precision} 正确，应有的标签中找出了 {recall}。标签完全正确的记录占 {accuracy}。",
-            )
-        )
-    else:
-        yield Text(
-            w(
-                f"{right:,} of {w.rows(rows)} get the right class: an accuracy of {accuracy}{within}.",
-                f"{rows:,} 条记录中有 {right:,} 条分类正确，准确率为 {accuracy}{within}。",
-            ),
-            "lead",
-        )
-    yield baseline(result, w)
-    yield from _routing(result, w)
+    """A model that was given a target precision is first judged by that."""
+    quality = _by_level if result.get("levels") else _by_label if result["multilabel"] else _by_row
+    texts, routing = [*map(Text, quality(result, w)), baseline(result, w)], list(_routing(result, w))
+    first, *rest = routing + texts if result.get("target_precision") else texts + routing
+    yield Text(first.text, "lead")
+    yield from rest
     yield from _weak_spots(result, w)
+
+
+def _by_row(result: Result, w: Words) -> Iterator[str]:
+    rows, right = result["rows"], round(result["accuracy"] * result["rows"])
+    accuracy = w.estimate(result, "accuracy")
+    yield w("With no review, ", "若全部不经复核，") * _routes(result) + w(
+        f"{right:,} of {w.rows(rows)} get the right class: an accuracy of {accuracy}.",
+        f"{rows:,} 条记录中有 {right:,} 条分类正确，准确率为 {accuracy}。",
+    )
+
+
+def _by_label(result: Result, w: Words) -> Iterator[str]:
+    rows, score = result["rows"], w.estimate(result, "micro_f1")
+    precision, recall, exact = (w.share(result[key]) for key in ("micro_precision", "micro_recall", "accuracy"))
+    yield w(f"Micro-F1 is {score} on {w.rows(rows)}.", f"在 {rows:,} 条记录上，微平均 F1 为 {score}。")
+    yield w(
+        f"Of the labels given, {precision} are right; of the true labels, {recall} are found. "
+        f"{exact} of the rows get exactly their labels.",
+        f"给出的标签中有 {precision} 正确，应有的标签中找出了 {recall}。标签完全正确的记录占 {exact}。",
+    )
+
+
+def _by_level(result: Result, w: Words) -> Iterator[str]:
+    rows, top = result["rows"], w.share(result["levels"][0]["accuracy"])
+    keys = "hierarchical_f1", "mean_depth", "mean_true_depth", "accuracy"
+    score, depth, true_depth, exact = (w.figure(key, result[key]) for key in keys)
+    yield w(
+        f"Of {w.rows(rows)}, {top} get the right top-level class. Hierarchical F1 is {score}.",
+        f"在 {rows:,} 条记录中，一级类目判对的占 {top}，层级 F1 为 {score}。",
+    )
+    yield w(
+        f"Answers stop where the model is sure: on average at level {depth}, where the truth lies at "
+        f"{true_depth}. {exact} are exactly the true class.",
+        f"模型只答到有把握的层级：答案平均深 {depth} 级，真实类别平均深 {true_depth} 级。"
+        f"与真实类别完全一致的占 {exact}。",
+    )
+    if "ranking" in result:
+        offered = w.share(result["ranking"]["recall@5"])
+        yield w(
+            f"Five suggestions a row find {offered} of the true classes.",
+            f"每条记录给出 5 个候选，可命中 {offered} 的真实类别。",
+        )
 
 
 def baseline(result: Result, w: Words) -> Text:
@@ -95,25 +92,53 @@ def baseline(result: Result, w: Words) -> Text:
     )
 
 
+def _routes(result: Result) -> bool:
+    """Whether thresholds part the accepted rows from those for review."""
+    return bool(result.get("target_precision") or result.get("statuses", {}).get("review"))
+
+
 def _routing(result: Result, w: Words) -> Iterator[Text]:
-    target, review = result.get("target_precision"), result.get("statuses", {}).get("review")
-    if not (target or review):
+    if not _routes(result):
         return
     if result["accepted_precision"] is None:
         yield Text(w("No row goes through without review.", "没有记录能自动通过，全部需要人工复核。"), "warning")
         return
-    coverage, precision = w.share(result["coverage"]), w.share(result["accepted_precision"])
-    missed = bool(target and result["accepted_precision_ci"][1] < target)
-    aim = w(f" The target was {100 * target:g}%.", f"目标精确率为 {100 * target:g}%。") if target else ""
+    coverage, precision = w.share(result["coverage"]), w.estimate(result, "accepted_precision")
+    rest = result["rows"] - result["statuses"]["accepted"]
     yield Text(
         w(
-            f"{coverage} of the rows go through without review, at a precision of {precision}.{aim}"
-            f" For review: {w.rows(review)}.",
-            f"{coverage} 的记录无需复核即可通过，其精确率为 {precision}。{aim}另有 {review:,} 条需要人工复核。",
+            f"{coverage} of the rows go through without review, at a precision of {precision}."
+            f" Left for a person: {w.rows(rest)}.",
+            f"{coverage} 的记录无需复核即可通过，其精确率为 {precision}。另有 {rest:,} 条需要人工处理。",
         )
-        + w(" The target is missed by more than chance.", "与目标的差距超出了抽样误差。") * missed,
-        "warning" if missed else "plain",
     )
+    if target := result["target_precision"]:
+        yield _against_target(result, target, w)
+    if "levels" in result:
+        yield Text(
+            w(
+                "For this precision, an answer that stops above the true class counts as right.",
+                "计算这一精确率时，答出真实类别的上位类也算正确。",
+            )
+        )
+
+
+def _against_target(result: Result, target: float, w: Words) -> Text:
+    (low, high), goal = result["accepted_precision_ci"], f"{100 * target:g}%"
+    if high < target:
+        return Text(
+            w(
+                f"The target of {goal} is missed by more than chance.",
+                f"未达到 {goal} 的目标精确率，差距超出了抽样误差。",
+            ),
+            "warning",
+        )
+    met = result["accepted_precision"] >= target
+    text = w(
+        f"The target of {goal} is {'met' if met else 'missed'}", f"{'已' if met else '未'}达到 {goal} 的目标精确率"
+    )
+    doubt = w(", by a margin that may be chance", "，但差距在抽样误差之内") * (low < target)
+    return Text(text + doubt + w(".", "。"), "plain" if met else "warning")
 
 
 def _weak_spots(result: Result, w: Words) -> Iterator[Text]:
@@ -164,9 +189,10 @@ def label_tiles(result: Result, w: Words) -> Tiles:
         ]
     else:
         tiles = [tile("accuracy", against), macro]
-    if result.get("target_precision") or result.get("statuses", {}).get("review"):
+    if _routes(result):
         precision = w.share(result["accepted_precision"])
-        tiles.append(tile("coverage", w(f"at a precision of {precision}", f"精确率 {precision}")))
+        routed = tile("coverage", w(f"at a precision of {precision}", f"精确率 {precision}"))
+        tiles = [routed, *tiles] if result["target_precision"] else [*tiles, routed]
     classes = len(result["classes"])
     counted = Tile(
         w("Rows judged", "评估记录数"), f"{result['rows']:,}", w(f"{classes:,} classes", f"{classes:,} 个类别")

@@ -1,7 +1,8 @@
 """Names and numbers in English and in Chinese. A sentence stands beside its translation, where it is used."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 NAMES = {
     "accuracy": ("accuracy", "准确率"),
@@ -89,12 +90,13 @@ class Words:
         return f"{value:.2f}" if key.endswith("depth") else f"{value:.4f}"
 
     def interval(self, key: str, bounds: Sequence[float] | None) -> str:
-        return self(" to ", " 至 ").join(self.figure(key, bound) for bound in bounds or [None])  # type: ignore[list-item]
+        return self(" to ", " 至 ").join(self.figure(key, bound) for bound in bounds) if bounds else self.share(None)
 
-    def within(self, key: str, bounds: Sequence[float] | None) -> str:
-        """To follow a figure in a sentence."""
+    def estimate(self, result: Mapping[str, Any], key: str) -> str:
+        """A figure in a sentence, with its interval if it has one."""
+        bounds = result[f"{key}_ci"]
         shown = f"{self.name('interval')} {self.interval(key, bounds)}"
-        return self(f" ({shown})", f"（{shown}）") if bounds else ""
+        return self.figure(key, result[key]) + self(f" ({shown})", f"（{shown}）") * bool(bounds)
 
     def rows(self, count: int) -> str:
         return self(f"{count:,} row{'s' * (count != 1)}", f"{count:,} 条")
