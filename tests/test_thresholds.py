@@ -172,3 +172,19 @@ def test_corrections_to_other_rows_with_the_same_ids_lose_nothing(news, write_js
     pile = write_jsonl("pile.jsonl", id=range(9), text=news(9, seed=5)[0], label=news(9)[1], **answers)
     summary = fenlei.train([str(old), str(pile)]).summary
     assert summary["rows"] == 69 and "both were kept" in summary["notes"][0]
+
+
+@pytest.mark.parametrize("options", [{"thresholds": "rcut"}, {"taxonomy": "path", "precision": 0.8}])
+def test_one_cut_for_all_classes_misses_no_class_among_the_validation_rows(news, options):
+    texts, labels = news(200, seed=1)
+    model = fenlei.train(*news(), validation=(texts, [label.replace("科技", "别的") for label in labels]), **options)
+    assert "no cut of its own" not in " ".join(model.summary["notes"])
+
+
+@pytest.mark.parametrize(
+    ("options", "line"),
+    [({"confidence": 0.8}, "a probability of 0.8 or more"), ({"precision": 0.999}, "No answer is sure enough")],
+)
+def test_show_gives_the_threshold_of_a_class_tree(news, cli, tmp_path, options, line):
+    fenlei.train(*news(60), taxonomy="path", **options).save(tmp_path / "m.fenlei")
+    assert line in cli("show", "m.fenlei").stdout

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fenlei.core.arrays import Bools
+from fenlei.core.arrays import Bools, Floats
 from fenlei.core.errors import listed
 from fenlei.core.features import Scores
 from fenlei.core.options import Training
@@ -61,9 +61,9 @@ def learn_decision(
             notes.append(
                 f"A precision of {training.precision:g} cannot be shown, so every answer is marked for review."
             )
-        return replace(
-            decision, cuts=np.full(len(nodes), NEVER if training.precision else EVEN)
-        ) if rule else decision, report
+        if rule:
+            decision = _with_one_cut(decision, NEVER if training.precision else EVEN)
+        return decision, report
 
     known = held.scores.take(held.evidence)
     exclusive = not multilabel and (known.values.shape[1] == len(classes) or tree is not None)
@@ -71,18 +71,14 @@ def learn_decision(
     if tree and taxonomy:  # from here on, an answer is right if it lies on a true label's path
         paths = numbered_paths([taxonomy.path(label) for label in classes + unseen], nodes)
         labels, held = product(labels, paths), held._replace(labels=product(held.labels, paths))
-        ranked, probabilities = decision.rank(known, CONSIDERED)
-        decision = replace(
-            decision, tree=tree.fitted(ranked, probabilities, held.labels.take(held.evidence).holds(ranked))
-        )
+        trials = _trials(decision, known, held)
+        decision = replace(decision, tree=tree.fitted(trials.classes, trials.probabilities, trials.right))
     if rule:
-        ranked, probabilities = decision.rank(known, CONSIDERED)
-        supports, sizes = (column_counts(matrix)[: len(nodes)] for matrix in (held.labels, labels))
-        trials = Trials(ranked, probabilities, held.labels.take(held.evidence).holds(ranked), supports)
-        notes += _about(
-            nodes, (supports == 0) & (sizes > 0), "Not among the validation rows, so it has no cut of its own"
-        )
+        trials, sizes = _trials(decision, known, held), column_counts(labels)[: len(nodes)]
         decision = _with_thresholds(decision, trials, rule, training, sizes / len(labels))
+        if rule != "rcut" and not (tree and training.precision):  # those learn one cut for all classes
+            absent = (trials.supports == 0) & (sizes > 0)
+            notes += _about(nodes, absent, "Not among the validation rows, so it has no cut of its own")
     if training.precision and decision.cuts is not None:
         report["unreachable"] = [nodes[label] for label in np.flatnonzero(decision.cuts == NEVER).tolist()]
         notes += _about(
@@ -91,7 +87,18 @@ def learn_decision(
     return decision, report | {"validation": _measure(decision, held)}
 
 
-def _with_thresholds(decision: Decision, trials: Trials, rule: str, training: Training, shares: Any) -> Decision:
+def _trials(decision: Decision, known: Scores, held: Held) -> Trials:
+    """`known` are the scores of the validation rows that have evidence."""
+    ranked, probabilities = decision.rank(known, CONSIDERED)
+    right = held.labels.take(held.evidence).holds(ranked)
+    return Trials(ranked, probabilities, right, column_counts(held.labels)[: len(decision.classes)])
+
+
+def _with_one_cut(decision: Decision, cut: float) -> Decision:
+    return replace(decision, cuts=np.full(len(decision.classes), cut))
+
+
+def _with_thresholds(decision: Decision, trials: Trials, rule: str, training: Training, shares: Floats) -> Decision:
     if rule == "rcut":
         return replace(decision, rank_cut=rcut(trials, training.beta) if decision.multilabel else 1)
     if not training.precision:
@@ -102,11 +109,11 @@ def _with_thresholds(decision: Decision, trials: Trials, rule: str, training: Tr
         )
     # In a tree a higher cut makes answers shallower before it makes them fewer, so each cut is tried in full.
     for cut in TREE_CUTS[training.confidence <= TREE_CUTS]:
-        trial = replace(decision, cuts=np.full(len(decision.classes), cut))
+        trial = _with_one_cut(decision, cut)
         chosen, sure = trial.choose(trials.classes, trials.probabilities)
         if wilson((chosen & trials.right)[sure].sum(), chosen[sure].sum(), -Z) >= training.precision:
             return trial
-    return replace(decision, cuts=np.full(len(decision.classes), NEVER))
+    return _with_one_cut(decision, NEVER)
 
 
 def _measure(decision: Decision, held: Held) -> dict[str, Any]:

@@ -65,6 +65,9 @@ def _lines(description: dict[str, Any], rules: bool) -> Iterator[str]:
             yield f"  {role}: {names if isinstance(names, str) else listed(names, 60)}"
     if "rank_cut" in description:
         yield f"Each row gets its best {description['rank_cut']} candidates."
+    if (confidence := description.get("confidence")) is not None:
+        reachable = f"The answer is the deepest class with a probability of {confidence:.4g} or more."
+        yield reachable if confidence <= 1 else "No answer is sure enough to go without review."
     if cuts := description.get("cuts"):
         yield ""
         yield from table(
