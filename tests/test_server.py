@@ -109,6 +109,20 @@ def test_thresholds_hold_after_reloading_and_over_http(http, address, annif):
     assert [(result["label"], result["predicted"]) for result in ranked] == [("B", False), ("A", True)]
 
 
+def test_annif_tells_a_best_guess_from_an_accepted_answer(news, tmp_path):
+    texts, labels = news(300, noise=0.6)
+    model = fenlei.train(texts, labels, precision=0.95)
+    model.save(tmp_path / "router.fenlei")
+    with serving(tmp_path / "router.fenlei") as address:
+        batch = {"documents": [{"text": text} for text in news(60, seed=1, noise=0.6)[0]]}
+        found = httpx.post(f"{address}v1/projects/router/suggest-batch", json=batch, trust_env=False).json()
+    expected = model.predict([document["text"] for document in batch["documents"]])
+    assert {answer.status for answer in expected} == {"accepted", "review"}
+    assert [[(one["label"], one["status"]) for one in row["results"]] for row in found] == [
+        [(answer.predicted, answer.status)] for answer in expected
+    ]
+
+
 def test_records_are_classified_and_deciding_words_are_placed(http):
     answer = http.post("/api/models/table/classify", json={"record": {"城市": "拉萨", "年龄": 25, "id": "x"}}).json()
     assert (answer["id"], answer["predicted"]) == ("x", "甲")

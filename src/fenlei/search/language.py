@@ -21,10 +21,3 @@ def stems(words: list[str]) -> list[str]:
     """Snowball stems. Function words are kept apart, so that `cans` and `wills` are not taken for them."""
     stemmed = Stemmer.Stemmer("english", 0).stemWords(words)  # one stemmer cannot be shared between threads
     return [f"{word}." if word in FUNCTION_WORDS else stem for word, stem in zip(words, stemmed, strict=True)]
-
-
-def language_of(common: list[str]) -> str:
-    """A guess from a collection's commonest terms: zh, en, or und for undetermined."""
-    if sum("\u4e00" <= term[0] <= "\u9fff" for term in common) > len(common) / 3:
-        return "zh"
-    return "en" if len({"the", "and", "of", "to", "is", "you", "my"} & set(common)) > 2 else "und"

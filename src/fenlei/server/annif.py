@@ -12,7 +12,6 @@ from fenlei.core.errors import require
 from fenlei.core.predictions import DIGITS, Candidate, Prediction
 from fenlei.decision.rule import CONSIDERED
 from fenlei.model import Model
-from fenlei.search.language import language_of
 from fenlei.server.answers import Json
 from fenlei.server.models import MOST_CANDIDATES, MOST_ROWS, predict
 from fenlei.server.shelf import OnShelf, Served
@@ -70,7 +69,7 @@ async def _has_text(request: Request) -> None:
 
 @router.post("/projects/{name}/suggest", dependencies=[Depends(_has_text)])
 def suggest(name: str, asked: Annotated[Suggesting, Form()], shelf: OnShelf) -> Json:
-    """Classes for one text, likeliest first. `predicted` says which are the model's answer."""
+    """Classes for one text, likeliest first. `predicted` marks the model's answer, and `status` if it is sure."""
     return Json({"results": _suggestions(shelf.find(Model, name).content, [asked.text], asked)[0]})
 
 
@@ -87,11 +86,18 @@ def _project(name: str, served: Served) -> dict[str, Any]:
     return {
         "project_id": name,
         "name": name,
-        "language": language_of(model.encoder.vocabulary.terms[:200]),
+        "language": _language(model.encoder.vocabulary.terms[:200]),
         "backend": {"backend_id": model.training["method"].partition(":")[0]},
         "is_trained": True,
         "modification_time": served.loaded,
     }
+
+
+def _language(common: list[str]) -> str:
+    """A guess from a model's commonest terms: zh, en, or und for undetermined."""
+    if sum("\u4e00" <= term[0] <= "\u9fff" for term in common) > len(common) / 3:
+        return "zh"
+    return "en" if len({"the", "and", "of", "to", "is", "you", "my"} & set(common)) > 2 else "und"
 
 
 def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[dict[str, Any]]]:
@@ -103,7 +109,7 @@ def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[di
     def results(answer: Prediction) -> list[dict[str, Any]]:
         chosen = answer.predicted if isinstance(answer.predicted, list) else [answer.predicted]
         found = [
-            _result(model, candidate) | {"predicted": candidate.label in chosen}
+            _result(model, candidate) | {"predicted": candidate.label in chosen, "status": answer.status}
             for candidate in answer.candidates
             if (candidate.label in chosen if decides else candidate.probability >= (limits.threshold or 0))
         ]
