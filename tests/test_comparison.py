@@ -126,3 +126,9 @@ def test_the_command(news, write_jsonl, cli, tmp_path):
     assert [test["test"] for test in result["comparisons"]] == ["mcnemar", "delong"]
     assert fenlei.load(tmp_path / "m.fenlei").summary["method"] == result["methods"][0]["method"]
     assert "准确率随 k 的变化" in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", ["train", "compare", "audit", "index"])
+def test_an_output_that_is_a_folder_is_refused_before_anything_is_read(cli, tmp_path, command):
+    (tmp_path / "out").mkdir()
+    assert "out is a folder. Give a file name" in cli(command, "absent.csv", "-o", "out", status=2).stderr

@@ -188,3 +188,9 @@ def test_one_cut_for_all_classes_misses_no_class_among_the_validation_rows(news,
 def test_show_gives_the_threshold_of_a_class_tree(news, cli, tmp_path, options, line):
     fenlei.train(*news(60), taxonomy="path", **options).save(tmp_path / "m.fenlei")
     assert line in cli("show", "m.fenlei").stdout
+
+
+def test_rcut_is_refused_where_a_scheme_makes_a_tree(news, tmp_path):
+    (tmp_path / "s.csv").write_text("code,name,parent\n产业,产业,\n财经,财经,产业\n科技,科技,产业\n", "utf-8")
+    with pytest.raises(fenlei.InputError, match="rcut does not suit"):
+        fenlei.train(*news(30), scheme=str(tmp_path / "s.csv"), thresholds="rcut")

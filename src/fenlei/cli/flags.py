@@ -1,19 +1,27 @@
-"""Flags that several commands share."""
+"""Flags that several commands share, and their checks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fenlei.core.errors import require
 from fenlei.core.options import Options, kind_of
+from fenlei.store.atomic import AnyPath, check_output
 
 PATH = click.Path(path_type=Path, readable=False)
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 data_argument = click.argument("data", nargs=-1, required=True, type=PATH)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON document.")
+
+
+def check_file(output: Path, inputs: Iterable[AnyPath | None], example: str) -> None:
+    """For an output that must be one file, before the work that it would waste."""
+    check_output(output, inputs)
+    require(not output.is_dir(), f"{output} is a folder. Give a file name, such as {output / example}.")
 
 
 def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:

@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.terminal import present, table
 from fenlei.core.options import Reading, Running, Training
-from fenlei.store.atomic import check_output
 
 SHOWN = 30
 
@@ -24,7 +23,7 @@ def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options:
     from fenlei.core.writing import Writing
 
     if output:
-        check_output(output, [*data, options["scheme"]])
+        check_file(output, [*data, options["scheme"]], "doubtful.csv")
         formats.writer_for(output)
     found = auditing.audit(data, **options)
     if output:

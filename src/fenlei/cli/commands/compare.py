@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.judging import check_report, deliver, report_flags
 from fenlei.cli.summary import reading_lines
 from fenlei.cli.terminal import say
@@ -26,9 +26,11 @@ from fenlei.core.options import Reading, Running, Training
 @json_flag
 def compare(data: tuple[Path, ...], report: Path | None, language: str | None, as_json: bool, **options: Any) -> None:
     """Rank methods or settings on the same folds, and test whether the differences are real."""
-    check_report(report, [*data, options["test"], options["scheme"]])
-    if report and options["save"]:
-        require(report.resolve() != options["save"].resolve(), "Give the report and the model different names.")
+    inputs, save = [*data, options["test"], options["scheme"]], options["save"]
+    check_report(report, inputs)
+    if save:
+        check_file(save, inputs, "best.fenlei")
+        require(not report or report.resolve() != save.resolve(), "Give the report and the model different names.")
     from fenlei import comparison
 
     result = comparison.compare(data, details=bool(report), **options)

@@ -4,13 +4,11 @@ from typing import Any
 
 import click
 
-from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present
-from fenlei.core.errors import require
 from fenlei.core.options import Reading
 from fenlei.core.searching import Indexing
-from fenlei.store.atomic import check_output
 
 
 @click.command()
@@ -20,8 +18,7 @@ from fenlei.store.atomic import check_output
 @json_flag
 def index(data: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -> None:
     """Make files or folders searchable. The index holds a copy of their texts."""
-    check_output(output, data)
-    require(not output.is_dir(), f"{output} is a folder. Give the index a file name, such as {output / 'texts.index'}.")
+    check_file(output, data, "texts.index")
     from fenlei.search import build_index
 
     built = build_index(data, **options)

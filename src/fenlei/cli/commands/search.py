@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from fenlei.cli.flags import PATH, flags_of, json_flag
+from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.searching import MARK_LABELS, Feedback
-from fenlei.store.atomic import check_output
 
 SHOWN_WORDS = 20
 
@@ -32,7 +31,7 @@ def search(
 ) -> None:
     """Find documents in an index. Mark some hits, and the query gains their words."""
     if save:
-        check_output(save, [index])
+        check_file(save, [index], "marked.csv")
     from fenlei.loading import load_index
 
     collection = load_index(index)

@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from fenlei.cli import tree_text
-from fenlei.cli.flags import PATH, json_flag
+from fenlei.cli.flags import PATH, check_file, json_flag
 from fenlei.cli.summary import training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.errors import listed, require
-from fenlei.store.atomic import check_output, replacing
+from fenlei.store.atomic import replacing
 
 
 @click.command()
@@ -34,7 +34,7 @@ def show(
         )
         description["trees"] = _chosen(description["trees"], only, depth, model)
     if output:
-        check_output(output, [model])
+        check_file(output, [model], "tree.svg")
         _draw(description["trees"], output)
         present(description, as_json, lambda _: [f"Saved {output}"])
     else:

@@ -3,12 +3,10 @@ from typing import Any
 
 import click
 
-from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.summary import reading_lines, training_lines
 from fenlei.cli.terminal import present
-from fenlei.core.errors import require
 from fenlei.core.options import Reading, Running, Training
-from fenlei.store.atomic import check_output
 
 
 @click.command()
@@ -19,10 +17,7 @@ from fenlei.store.atomic import check_output
 @json_flag
 def train(data: tuple[Path, ...], output: Path, validation: Path | None, as_json: bool, **options: Any) -> None:
     """Learn classes from labelled files or folders, and save a model."""
-    check_output(output, [*data, validation, options["scheme"]])
-    require(
-        not output.is_dir(), f"{output} is a folder. Give the model a file name, such as {output / 'model.fenlei'}."
-    )
+    check_file(output, [*data, validation, options["scheme"]], "model.fenlei")
     from fenlei import training
 
     model = training.train(data, validation=validation, **options)
