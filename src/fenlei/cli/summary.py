@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from fenlei.cli.terminal import percent
 from fenlei.core.errors import listed
+from fenlei.report.wording import Words
 
 TAKEN_AS = {
     "text": "Text",
@@ -18,6 +18,8 @@ TAKEN_AS = {
     "ignore": "Ignored",
     "unused": "Not used beside the text (add with --feature)",
 }
+
+percent = Words().share
 
 
 def reading_lines(summary: dict[str, Any]) -> Iterator[str]:

@@ -43,10 +43,6 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], left: int 
     return ["  ".join(padded(at, cell) for at, cell in enumerate(row)).rstrip() for row in cells]
 
 
-def percent(share: float | None) -> str:
-    return "undefined" if share is None else f"{share:.2%}"
-
-
 class Terminal(Listener):
     _said_compiling = False
 

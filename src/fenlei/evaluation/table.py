@@ -1,32 +1,29 @@
 """Judge a table of truths with any tool's labels or scores."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 from operator import add
 from typing import Any
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Floats, Ints, scramble
-from fenlei.core.cells import distinct, from_numpy
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.arrays import Ints, scramble
+from fenlei.core.errors import require
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.core.options import Reading
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.evaluation import check_positive
+from fenlei.evaluation.score_columns import read_scores, score_results
 from fenlei.evaluation.summing import commonest_mistakes
-from fenlei.evaluation.truths import PLACES, examples_at, read_labels, require_labelled
+from fenlei.evaluation.truths import examples_at, read_labels, require_labelled
 from fenlei.features.columns import Columns, column
 from fenlei.features.labels import Cell, Labelling, label_cells
-from fenlei.features.numbers import is_number, read_numbers
 from fenlei.formats import Data, paths_in, read
-from fenlei.metrics.inputs import implied_positive, require_both_sides
 from fenlei.metrics.intervals import Result
 from fenlei.metrics.labels import label_comparisons, label_measures, main_measure
 from fenlei.metrics.options import Judging
 from fenlei.metrics.outcomes import Outcomes
-from fenlei.metrics.scores import against_rest, score_measures
 
 
 def judge_table(
@@ -73,13 +70,13 @@ def judge_table(
     result: Result = {"data": [str(path) for path in paths_in(data)], "rows": len(rows), "positive": judging.positive}
     if predicted:
         shown = reading.text or tuple(name for name in batches[0].table.column_names if heading(name) in TEXT_NAMES)
-        result |= _labels(
+        result |= _label_results(
             dict(zip(predicted, sides, strict=True)), judging.beta, batches, Columns(shown, id=reading.id), rows
         )
     if score:
-        values = {name: _scores(batches, name, labelled, reading.decimal) for name in score}
+        values = {name: read_scores(batches, name, labelled, reading.decimal) for name in score}
         where = f"{batches[0].source}, column {truth}: "
-        found = _by_score(sides[0], values, judging, -1 if lower_is_positive else 1, where)
+        found = score_results(sides[0], values, judging, -1 if lower_is_positive else 1, where)
         result |= found | {"comparisons": found.get("comparisons", []) + result.get("comparisons", [])}
     notes = dict.fromkeys(note for records in batches for note in records.notes)
     return result | {"left_out": left_out.reasons, "notes": list(notes)}
@@ -90,7 +87,7 @@ def _cells(records: Records, name: str, option: str) -> tuple[Ints, list[Cell]]:
     return label_cells(records, Columns(label=(name,)))
 
 
-def _labels(
+def _label_results(
     contestants: dict[str, Outcomes], beta: float, batches: list[Records], columns: Columns, rows: Ints
 ) -> Result:
     """The first column's measures and, if there are several, each one's, best first."""
@@ -108,65 +105,3 @@ def _labels(
     measure = main_measure(results[0]["multilabel"])
     ranked = sorted(results, key=lambda result: -(result[measure] or 0))
     return results[0] | {"measure": measure, "methods": ranked, "comparisons": label_comparisons(contestants)}
-
-
-def _by_score(outcomes: Outcomes, scores: dict[str, Floats], judging: Judging, sign: int, where: str) -> Result:
-    """Scores for the positive class or, where each column is named for a class, each against the rest."""
-    codes = {outcomes.names[code]: code for code in np.unique(outcomes.truths.indices).tolist()}
-    require(
-        len(codes) > 1 or outcomes.multilabel,
-        f"{where}every row has the class {next(iter(codes), '')!r}. Scores need rows of two classes or more.",
-    )
-    owners = [_owner(name, list(codes)) for name in scores]
-    if judging.positive is None and len(set(owners) - {None}) == len(scores) > 1 and not judging.needs_scores:
-        names = list(map(str, owners))
-        truths = outcomes.truths.holds(np.array([[codes[name] for name in names]]))
-        for name, own in zip(names, truths.T, strict=True):
-            require_both_sides(own, name, where)
-        found = against_rest(names, truths, sign * np.column_stack(list(scores.values())))
-        by_column = {own: {"class": name} | found["classes"][name] for own, name in zip(scores, names, strict=True)}
-        return {"against_rest": found, "scores": by_column, "unscored": sorted(set(codes) - set(names))}
-    positive = implied_positive(codes) if judging.positive is None else judging.positive
-    if positive is None:
-        raise InputError(
-            f"{where}which class is the positive one? Name it with --positive: {listed(sorted(codes), 20)}."
-        )
-    truth = outcomes.truths.holds(np.array([[codes.get(positive, -1)]]))[:, 0]
-    require_both_sides(truth, positive, where)
-    return {"positive": positive} | score_measures(truth, scores, judging, sign)
-
-
-def _owner(name: str, classes: list[str]) -> str | None:
-    """The class of a column called `体育`, `p_体育`, `prob_体育` or the like."""
-    prefixes = ("", "p_", "prob_", "proba_", "probability_", "score_")
-    return next((label for label in classes if name in (prefix + label for prefix in prefixes)), None)
-
-
-def _scores(batches: list[Records], name: str, labelled: Bools, decimal: str | None) -> Floats:
-    parts, first = [], 0
-    for records in batches:
-        cells, wanted = column(records, name, "--score"), labelled[first : first + len(records)]
-        rows, first = np.flatnonzero(wanted), first + len(records)
-        cells = cells if wanted.all() else cells.take(from_numpy(rows))
-        try:
-            parts.append(read_numbers(cells, partial(_place, records, rows, name), decimal))
-            bad = np.isnan(parts[-1])
-        except InputError:
-            codes, texts = distinct(cells)
-            if not (bad := ~np.array([*map(is_number, texts), False])[codes]).any():
-                raise
-        if bad.any():
-            codes, texts = distinct(cells)
-            shown = {int(rows[at]): [*texts, ""][codes[at]][:30] for at in np.flatnonzero(bad)[: PLACES + 1]}
-            places = (
-                f"{text!r} in {records.place(row).removeprefix(f'{records.source}, ')}" for row, text in shown.items()
-            )
-            raise InputError(
-                f"{records.source}, column {name}: these are not numbers: {listed(places, PLACES)}. "
-                "Fill in a score for each, or remove those rows."
-            )
-    return np.concatenate(parts)
-
-
-def _place(records: Records, rows: Ints, name: str, at: int) -> str:
-    return records.place(int(rows[at]), name)

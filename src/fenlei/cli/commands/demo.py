@@ -7,8 +7,8 @@ import click
 
 from fenlei.cli import tree_text
 from fenlei.cli.flags import PATH, json_flag
-from fenlei.cli.summary import training_lines
-from fenlei.cli.terminal import percent, present, table
+from fenlei.cli.summary import percent, training_lines
+from fenlei.cli.terminal import present, table
 from fenlei.core.errors import listed
 
 MODEL = "complaints.fenlei"
