@@ -93,3 +93,21 @@ def test_tiny_tables_are_told_or_plainly_refused(seed):
             assert not re.search(r"\bnan\b|None", str(outline(result, Words("zh"))))
             told += 1
     assert told
+
+
+@pytest.mark.parametrize("precision", [None, 0.8, 0.999])
+@pytest.mark.parametrize("several", [False, True])
+@pytest.mark.parametrize("taxonomy", [None, "path"])
+def test_every_kind_of_model_is_told_alone_and_compared(news, taxonomy, several, precision):
+    texts, labels = news(120, noise=0.6)
+    paths = [f"{label}/{row % 2}" for row, label in enumerate(labels)]
+    labels = [[path, "别类/甲"][: 1 + (row % 5 == 0)] if several else path for row, path in enumerate(paths)]
+    options = {"taxonomy": taxonomy, "precision": precision}
+    model = fenlei.train(texts[:80], labels[:80], **options)
+    for result in (
+        fenlei.evaluate(model, texts[80:], labels[80:], positive="体育/0", min_precision=0.9),
+        fenlei.compare(texts, labels, method=["bayes", "rocchio"], folds=2, positive="体育/0", details=True, **options),
+    ):
+        sections = outline(result, Words("zh"))
+        assert sections[0].blocks[0].style == "lead"
+        assert not re.search(r"\bnan\b|None", str(sections))

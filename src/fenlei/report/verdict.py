@@ -112,7 +112,7 @@ def _routing(result: Result, w: Words) -> Iterator[Text]:
             f"{coverage} 的记录无需复核即可通过，其精确率为 {precision}。另有 {rest:,} 条需要人工处理。",
         )
     )
-    if target := result["target_precision"]:
+    if target := result.get("target_precision"):
         yield _against_target(result, target, w)
     if "levels" in result:
         yield Text(
@@ -192,7 +192,7 @@ def label_tiles(result: Result, w: Words) -> Tiles:
     if _routes(result):
         precision = w.share(result["accepted_precision"])
         routed = tile("coverage", w(f"at a precision of {precision}", f"精确率 {precision}"))
-        tiles = [routed, *tiles] if result["target_precision"] else [*tiles, routed]
+        tiles = [routed, *tiles] if result.get("target_precision") else [*tiles, routed]
     classes = len(result["classes"])
     counted = Tile(
         w("Rows judged", "评估记录数"), f"{result['rows']:,}", w(f"{classes:,} classes", f"{classes:,} 个类别")
