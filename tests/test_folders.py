@@ -158,3 +158,11 @@ def test_any_mixture_of_chinese_and_ascii_is_decoded(encoding):
     for seed in range(100):
         text = "".join(random.Random(seed).choices([*STORY, "GDP", "a", "2024", " "], k=seed % 30)) + STORY[0]
         assert document_text(text.encode(encoding), None)[0] == text
+
+
+@pytest.mark.parametrize("first", ["utf-8", "utf-8-sig", "gb18030"])
+@pytest.mark.parametrize("odd", ["utf-8", "utf-8-sig", "gb18030", "utf-16"])
+def test_one_file_may_differ_in_encoding_from_its_neighbours(tmp_path, first, odd):
+    encodings = [first] * 40 + [odd]
+    lay_out(tmp_path, {f"a/{at:02}.txt": STORY[at % 3].encode(name) for at, name in enumerate(encodings)})
+    assert [row["text"] for row in rows_of(tmp_path)] == [STORY[at % 3] for at in range(41)]

@@ -12,14 +12,49 @@ from fenlei.core.errors import InputError
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252")
 STEP_BYTES = 1 << 16  # small enough for its memory to be reused, and for other threads to get their turn
 
+_CHINESE = re.compile(rb"[\xb0-\xf7](?!(.)\1)[\xa1-\xfe]{5}")
 
-def decode(data: bytes, encoding: str | None, where: str) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
-    name = _checked(encoding) if encoding else "utf-8" if data.isascii() else _detect(data, where)
+
+def encoding_of(data: bytes, given: str | None, where: str) -> str:
+    """The codec to read these bytes with."""
+    if name := checked(given) if given else _detected(data):
+        return name
+    raise InputError(f"{where}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.")
+
+
+def checked(name: str) -> str:
     try:
-        return data.decode(name).removeprefix("\ufeff"), name.upper().removesuffix("-SIG")
-    except UnicodeError as error:
-        raise InputError(f"{where} is not {name} ({error}). Name its encoding with --encoding.") from None
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding {name!r}. Give --encoding one such as {', '.join(ENCODINGS)}."
+        ) from None
+    return name
+
+
+def shown(codec: str) -> str:
+    """Its name in summaries and messages."""
+    return codec.upper().removesuffix("-SIG")
+
+
+def all_utf8(files: Iterable[bytes]) -> bool:
+    """A call to the detector costs as much for a line as for many pages, so small files are judged together.
+
+    Only this verdict holds for each of them: it rests on every byte, and any other on the majority.
+    """
+    return _detected(b"\n".join([b"", *files, b""])) == "utf-8"  # neither a first mark nor a cut end may decide
+
+
+def _detected(data: bytes) -> str | None:
+    if data.isascii():
+        return "utf-8"
+    import chardet
+
+    name = chardet.detect(
+        data.replace(b"\0", b" "), include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None
+    )["encoding"]
+    # Western text admits any bytes, so it is also the verdict on Chinese with one broken byte.
+    return None if name and name.endswith("1252") and _CHINESE.search(data) else name
 
 
 class Transcoded:
@@ -42,8 +77,8 @@ class Transcoded:
         else:
             return
         sample = [piece, *islice(self.pieces, 0 if self.encoding else self.ahead)]
-        name = _checked(self.encoding) if self.encoding else _detect(b"".join(sample), self.where)
-        self.name, decoder = name.upper().removesuffix("-SIG"), codecs.getincrementaldecoder(name)()
+        codec = encoding_of(b"".join(sample), self.encoding, self.where)
+        self.name, decoder = shown(codec), codecs.getincrementaldecoder(codec)()
         yield self._recoded(decoder, sample.pop(0)).removeprefix(codecs.BOM_UTF8)
         for piece in chain(sample, self.pieces, [b""]):
             yield self._recoded(decoder, piece)
@@ -62,27 +97,3 @@ class Transcoded:
                 "the file is damaged or mixes encodings, mend the line."
             ) from None
         return b"".join(parts)
-
-
-def _detect(data: bytes, where: str) -> str:
-    import chardet
-
-    found = chardet.detect(
-        data.replace(b"\0", b" "), include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None
-    )
-    # Western text admits any bytes, so it is also the verdict on Chinese with one broken byte.
-    if found["encoding"] is None or (
-        found["encoding"].endswith("1252") and re.search(rb"[\xb0-\xf7](?!(.)\1)[\xa1-\xfe]{5}", data)
-    ):
-        raise InputError(f"{where}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.")
-    return found["encoding"]
-
-
-def _checked(name: str) -> str:
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        raise InputError(
-            f"There is no encoding {name!r}. Give --encoding one such as {', '.join(ENCODINGS)}."
-        ) from None
-    return name

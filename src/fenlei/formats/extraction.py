@@ -8,11 +8,11 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import InputError, optional, require
+from fenlei.core.errors import InputError, optional
 from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
 from fenlei.engine.threads import stream
 from fenlei.formats import workers
-from fenlei.formats.decoding import decode
+from fenlei.formats.decoding import all_utf8, checked
 from fenlei.formats.passages import document_text
 
 KINDS = {
@@ -58,7 +58,8 @@ def runs(sources: Iterable[Source], most: float = BATCH_BYTES) -> Iterator[list[
 
 def extract(sources: Iterable[Source], origin: str, encoding: str | None, first: int = 1) -> Iterator[Records]:
     """Batches with the column `text`, whose rows have the sources' names."""
-    decode(b"", encoding or "utf-8", origin)  # a slip in --encoding is no document's fault
+    if encoding:
+        checked(encoding)  # a slip in --encoding is no document's fault
     rest = runs(sources)
     opening = list(islice(rest, 3))
     job = partial(_extract_run, encoding=encoding, large=len(opening) == 3)
@@ -94,27 +95,37 @@ def _apart(run: Sequence[Source], encoding: str | None) -> list[Document]:
 
 
 def _documents(run: Sequence[Source], encoding: str | None) -> list[Document]:
-    return [_document(source, encoding) for source in run]
+    contents = list(map(_content, run))
+    texts = [data for source, data in zip(run, contents, strict=True) if source.kind == "text" and type(data) is bytes]
+    of_texts = encoding or ("utf-8" if all_utf8(texts) else None)
+    return [
+        data
+        if isinstance(data, Document)
+        else _document(source.kind, data, of_texts if source.kind == "text" else encoding)
+        for source, data in zip(run, contents, strict=True)
+    ]
 
 
-def _document(source: Source, encoding: str | None) -> Document:
-    try:
-        require(not source.problem, str(source.problem))
-        require(source.size <= MOST_DOCUMENT_BYTES, TOO_LARGE)
-        return _parse(source.kind, _content(source), encoding)
-    except InputError as error:
-        return Document("", problem=str(error))
-    except OSError as error:
-        return Document("", problem=f"it cannot be opened: {error.strerror or error}")
-    except Exception as error:  # on a damaged file, the parsers raise errors of every kind
-        return Document("", problem=f"it cannot be parsed: {error!r:.200}")
-
-
-def _content(source: Source) -> bytes:
+def _content(source: Source) -> bytes | Document:
+    """Its bytes, or the document that says why there are none."""
+    if source.problem or source.size > MOST_DOCUMENT_BYTES:
+        return Document("", problem=source.problem or TOO_LARGE)
     if isinstance(source.content, bytes):
         return source.content
-    with open(source.content, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small file)
-        return file.read()
+    try:
+        with open(source.content, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small file)
+            return file.read()
+    except OSError as error:
+        return Document("", problem=f"it cannot be opened: {error.strerror or error}")
+
+
+def _document(kind: str, data: bytes, encoding: str | None) -> Document:
+    try:
+        return _parse(kind, data, encoding)
+    except InputError as error:
+        return Document("", problem=str(error))
+    except Exception as error:  # on a damaged file, the parsers raise errors of every kind
+        return Document("", problem=f"it cannot be parsed: {error!r:.200}")
 
 
 def _parse(kind: str, data: bytes, encoding: str | None) -> Document:

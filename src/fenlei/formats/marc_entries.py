@@ -10,7 +10,7 @@ from typing import Any
 
 from fenlei.core.errors import InputError, require
 from fenlei.core.records import MOST_DOCUMENT_BYTES
-from fenlei.formats.decoding import decode
+from fenlei.formats.decoding import checked, encoding_of, shown
 
 MARC8 = "MARC-8"
 
@@ -51,7 +51,7 @@ def encodings_of(raws: Sequence[bytes], given: str | None) -> list[str | None]:
     decoded together.
     """
     if given:
-        return [MARC8 if given.upper() in (MARC8, "MARC8") else decode(b"  ", given, "the file")[1]] * len(raws)
+        return [MARC8 if given.upper() in (MARC8, "MARC8") else shown(checked(given))] * len(raws)
     own = list(map(_own_encoding, raws))
     others = [raw for raw, name in zip(raws, own, strict=True) if name is None]
     found = iter(_together([b" ".join(part for part in _PARTS.split(raw) if not part.isascii()) for raw in others]))
@@ -79,7 +79,7 @@ def _together(texts: list[bytes]) -> list[str | None]:
     """A broken byte spoils only its own record. It makes Chinese look like Western text, which admits any bytes."""
     data = b"\n".join(texts)
     with suppress(InputError):
-        name = decode(data, None, "the records")[1]
+        name = shown(encoding_of(data, None, "the records"))
         if "1252" not in name or not _HAN_BYTES.search(data):
             return [name] * len(texts)
     half = len(texts) // 2

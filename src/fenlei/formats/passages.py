@@ -5,7 +5,7 @@ import re
 from itertools import islice
 
 from fenlei.core.errors import require
-from fenlei.formats.decoding import Transcoded
+from fenlei.formats.decoding import encoding_of, shown
 
 MOST_BROKEN = 0.01  # characters, for each byte that is not ASCII
 
@@ -20,13 +20,12 @@ def document_text(data: bytes, encoding: str | None) -> tuple[str, str]:
     Judged whole, a Chinese page with one broken byte would be taken for Western text, which admits any bytes.
     """
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    passages = (match[0] for match in islice(_PASSAGE.finditer(data), 0 if wide else 4))
-    sample = Transcoded([b"" if encoding else max(passages, key=len, default=data)], encoding, "the file")
-    next(iter(sample), None)
-    text = data.decode(sample.name, "replace")
+    passages = (match[0] for match in islice(_PASSAGE.finditer(data), 0 if wide or encoding else 4))
+    codec = encoding_of(max(passages, key=len, default=data), encoding, "the file")
+    text = data.decode(codec, "replace")
     broken = text.count("\ufffd") - data.count("\ufffd".encode()) if "\ufffd" in text else 0
     require(
         broken <= 0 or broken <= MOST_BROKEN * len(data.translate(None, _ASCII)),
-        f"it is not {sample.name}; name its encoding with --encoding",
+        f"it is not {shown(codec)}; name its encoding with --encoding",
     )
-    return text.removeprefix("\ufeff"), sample.name
+    return text.removeprefix("\ufeff"), shown(codec)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fenlei.core.errors import InputError
-from fenlei.formats.decoding import decode
+from fenlei.formats.decoding import encoding_of
 
 SYSTEM_NAMES = frozenset(
     {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "$recycle.bin", "system volume information"}
@@ -91,8 +91,8 @@ def legible(names: Sequence[str]) -> Sequence[str]:
     odd = sorted({part for name in names for part in name.split("/") if not _is_text(part)})
     data = os.fsencode("/".join(odd))
     try:
-        text = decode(data, None, "a name")[0]
-    except InputError:
+        text = data.decode(encoding_of(data, None, "a name"))
+    except (InputError, UnicodeError):
         text = ""
     if text.count("/") != len(odd) - 1 or not text:
         text = data.decode(errors="backslashreplace")
