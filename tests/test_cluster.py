@@ -235,7 +235,7 @@ def test_a_run_after_a_failure_keeps_only_its_own_parts(on_cluster, data, model,
         for part in parts_in(tmp_path / "out") * (top == 1):
             part.unlink()
     said = run("predict", model, data, bad, "-o", output, "--top", top, *on_cluster).stderr
-    assert ("5 of 6 parts were classified by an earlier run" in said) == (top == 3)
+    assert ("An earlier run classified 5 of 6 parts" in said) == (top == 3)
     written = joined(tmp_path / "out") if output == "out" else (tmp_path / output).read_bytes()
     assert written == alone(model, data, bad, "--top", top)
 

@@ -181,7 +181,7 @@ def test_data_in_memory():
         ("b", None),
     ]
     assert cells(np.array([[1.5, 2]])) == [("1", "2"), ("1.5", "2")]
-    for data, message in [((["a"], [1, 2]), "1 rows but 2 labels"), ([1], "Item 1"), ({"a": [1], "b": []}, "length")]:
+    for data, message in [((["a"], [1, 2]), "not 2 for 1"), ([1], "Item 1"), ({"a": [1], "b": []}, "length")]:
         with pytest.raises(InputError, match=message):
             cells(data)
 

@@ -19,7 +19,8 @@ from fenlei.core.errors import InputError
 from fenlei.core.options import Reading
 from fenlei.core.records import Records
 from fenlei.core.writing import Writing
-from fenlei.formats.answers import explanation_line, json_lines
+from fenlei.formats.answers import explanation_line
+from fenlei.formats.json_writing import json_lines
 
 openpyxl = pytest.importorskip("openpyxl")
 

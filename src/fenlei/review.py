@@ -14,10 +14,12 @@ from fenlei.core.records import FILE_NAME, Records
 from fenlei.core.writing import Results
 
 
-def review_pile(results: Results, label_columns: Sequence[str]) -> tuple[Records, Predictions]:
-    """The rows that were not accepted, least sure first, with a blank column for their labels."""
+def review_pile(results: Results, label_columns: Sequence[str]) -> Results:
+    """The rows that were not accepted as one batch, least sure first, with a blank column for their labels."""
     unsure = ((records, answers, np.flatnonzero(answers.status != ACCEPTED)) for records, answers in results)
-    batches, parts = zip(*((records.take(rows), answers.take(rows)) for records, answers, rows in unsure), strict=True)
+    if not (taken := [(records.take(rows), answers.take(rows)) for records, answers, rows in unsure]):
+        return []
+    batches, parts = zip(*taken, strict=True)
     answers = Predictions.stack(parts)
     order = np.argsort(answers.confidence, kind="stable")
     records = in_order(batches, order)
@@ -27,7 +29,7 @@ def review_pile(results: Results, label_columns: Sequence[str]) -> tuple[Records
     if len(wanted) > 1 or not present & {heading(wanted[0]), *LABEL_NAMES[:2]}:
         for name in (name for name in wanted if heading(name) not in present):
             table = table.append_column(name, strings([""] * len(table)))
-    return replace(records, table=table), answers.take(order)
+    return [(replace(records, table=table), answers.take(order))]
 
 
 def in_order(batches: Sequence[Records], order: Ints) -> Records:

@@ -16,17 +16,16 @@ from fenlei.core.errors import InputError, require
 from fenlei.core.headings import heading
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
-from fenlei.core.writing import Results, Writing
 from fenlei.formats.batches import batches
 from fenlei.formats.layout import known_names
-from fenlei.formats.streams import chunks, created, file_blocks
+from fenlei.formats.streams import chunks, file_blocks
 from fenlei.formats.values import table_of
 
 MOST_ARRAY_BYTES = 1 << 30
 SAMPLE_BYTES = 32 << 10
 
 
-class Typed(float):
+class Numeral(float):
     """A number that remembers its digits: the classes 1.1 and 1.10 differ."""
 
     digits: str
@@ -37,7 +36,7 @@ class Typed(float):
         return number
 
 
-_DECODER = json.JSONDecoder(parse_float=Typed, strict=False)
+_DECODER = json.JSONDecoder(parse_float=Numeral, strict=False)
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
@@ -123,10 +122,10 @@ def _table(rows: list[dict[str, Any]], source: str, exact: set[str]) -> Any:
     keeps = {name: heading(name) in exact for name in set(chain.from_iterable(rows))}
     for row in rows:
         for name, value in row.items():
-            if type(value) is Typed:
+            if type(value) is Numeral:
                 row[name] = value.digits if keeps[name] else float(value)
             elif type(value) is list:
-                row[name] = [item.digits if type(item) is Typed else item for item in value]
+                row[name] = [item.digits if type(item) is Numeral else item for item in value]
     try:
         return table_of(rows, source)
     except RecursionError as error:
@@ -163,17 +162,3 @@ def _listed(value: Any) -> list[Any]:
     if len(arrays) == len(value) and len(set(map(len, arrays))) == 1:
         return [dict(zip(value, cells, strict=True)) for cells in zip(*arrays, strict=True)]
     return [value]
-
-
-def write(results: Results, path: Path, suffix: str, writing: Writing) -> None:
-    from fenlei.formats.answers import json_lines, json_lines_with_input
-
-    with created(path) as file:
-        before = b"[\n"
-        for records, predictions in results:
-            lines = json_lines_with_input(records, predictions) if writing.with_input else json_lines(predictions)
-            if suffix == ".json" and lines:
-                lines, before = before + lines[:-1].replace(b"\n", b",\n"), b",\n"
-            file.write(lines)
-        if suffix == ".json":
-            file.write(b"[]\n" if before == b"[\n" else b"\n]\n")

@@ -61,7 +61,8 @@ def write(changes: Iterable[tuple[Entry, Sequence[Any], str]], file: BinaryIO) -
     A collection comes back as it was, but for the new fields. Other records are written afresh into one.
     """
     changes = iter(changes)
-    first = next(changes)
+    if not (first := next(changes, None)):
+        raise InputError("There are no records to write as MARCXML. Give a MARC file as DATA.")
     head = first[0].head if first[0].head and _COLLECTION.fullmatch(first[0].head) else PLAIN_HEAD
     file.write(head)
     closing = b"</%scollection>" % _COLLECTION.findall(head)[0]

@@ -23,9 +23,7 @@ def read(data: Any) -> Iterator[Records]:
     roles = {"text": "text"} if table.column_names == ["text"] else {}
     if labels is not None:
         cells = column_of(_labels(labels))
-        require(
-            len(cells) == len(table), f"There are {len(table):,} rows but {len(cells):,} labels. Give one for each row."
-        )
+        require(len(cells) == len(table), f"Give one label for each row, not {len(cells):,} for {len(table):,}.")
         name = "label" if "label" not in table.column_names else "label (given apart)"
         table, roles = table.append_column(name, cells), roles | {name: "label"}
     return batches(Records(table, SOURCE, roles=roles))

@@ -19,7 +19,7 @@ TABLES = (
 READERS = TABLES | _each("document", ".html .htm .xhtml .pdf .docx") | _each("warc", ".warc") | _MARC
 WRITERS = (
     _each("delimited_writing", ".csv .tsv .txt")
-    | _each("jsonl", ".jsonl .ndjson .json")
+    | _each("json_writing", ".jsonl .ndjson .json")
     | _each("workbook_writing", ".xlsx")
     | _each("parquet", ".parquet")
     | _MARC

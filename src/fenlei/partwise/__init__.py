@@ -29,7 +29,7 @@ from fenlei.engine.threads import stream
 from fenlei.model import Model
 from fenlei.partwise.folder import Folder
 from fenlei.partwise.ledger import Entry, digest, state_of
-from fenlei.partwise.receipt import Receipt
+from fenlei.partwise.receipt import Receipt, counted
 from fenlei.review import review_pile
 from fenlei.store import container
 
@@ -64,7 +64,7 @@ class Job:
         target = output.resolve()
         ledger = target.with_name(f".{target.name[-60:]}.parts")
         planned, entries = self._plan(ledger)
-        with open_engine(running) as engine, _changing(output):
+        with open_engine(running) as engine, _writing_to(output):
             shards = engine.load(lambda part: part, planned)
             ledger.mkdir(exist_ok=True)
             try:
@@ -74,7 +74,7 @@ class Job:
                     map(_replayed, planned, entries, positions, repeat(_needs_cells(output, writing)))
                 )
                 if writing.with_input:
-                    results = [review_pile(results, self.model.encoder.columns.label)]
+                    results = review_pile(results, self.model.encoder.columns.label)
                 formats.write(results, output, writing)
             except BaseException:
                 with suppress(OSError):
@@ -95,7 +95,7 @@ class Job:
             number, entry, position = task
             formats.write(_replayed(part, entry, position, needs_cells), folder.part(number), writing)
 
-        with open_engine(running) as engine, _changing(output):
+        with open_engine(running) as engine, _writing_to(output):
             shards = engine.load(lambda part: part, planned)
             folder.path.mkdir(exist_ok=True)
             owner = digest(entries[0].job, writing, [str(path.resolve()) for path in self.paths])
@@ -123,7 +123,7 @@ class Job:
             entry.keep(through(self.classify, entry.read(part)))
 
         if any(done):
-            hear(Receipt(notes=[f"{sum(done):,} of {len(done):,} parts were classified by an earlier run."]))
+            hear(Receipt(notes=[f"An earlier run classified {sum(done):,} of {counted(len(done), 'part')}."]))
         finished, position = shards.only(missing).each(keep, [entries[at] for at in missing]), 1
         for entry, was in progress.track(zip(entries, done, strict=True), "Classifying", "parts", len(done)):
             if not was:
@@ -141,7 +141,7 @@ def _replayed(part: Part, entry: Entry, position: int, needs_cells: bool) -> Res
 
 def _needs_cells(output: Path, writing: Writing) -> bool:
     """JSON holds the answers alone. For any other format, the input is read again."""
-    return formats.writer_for(output) != "jsonl" or writing.with_input
+    return formats.writer_for(output) != "json_writing" or writing.with_input
 
 
 def _no_cells(rows: int) -> Any:
@@ -149,7 +149,7 @@ def _no_cells(rows: int) -> Any:
 
 
 @contextmanager
-def _changing(output: Path) -> Iterator[None]:
+def _writing_to(output: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -11,7 +11,7 @@ from pathlib import Path
 from fenlei.core.errors import require
 from fenlei.formats.registry import WRITERS
 from fenlei.formats.streams import suffix_of
-from fenlei.partwise.ledger import reading, remove
+from fenlei.partwise.ledger import remove, trusting
 from fenlei.store.atomic import AnyPath, replacing
 
 USUAL_SUFFIX = ".jsonl"
@@ -51,7 +51,7 @@ class Folder:
         manifest, present = self.ledger / "manifest", set(self.path.glob("part-*"))
         sound = 0
         if present:
-            with reading(manifest):
+            with trusting(manifest):
                 owner, before = json.loads(manifest.read_text()) if manifest.exists() else (None, [])
             require(
                 owner == job,

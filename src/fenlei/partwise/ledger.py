@@ -84,13 +84,13 @@ class Entry:
             draft.write_text(json.dumps(asdict(receipt)))
 
     def receipt(self) -> Receipt:
-        with reading(self.receipt_file):
+        with trusting(self.receipt_file):
             return Receipt(**json.loads(self.receipt_file.read_text()))
 
     def answers(self, position: int) -> Iterator[Predictions]:
         """Each batch's. Rows with no id are numbered from `position`."""
         left = self.receipt().rows
-        with reading(self.answers_file), self.answers_file.open("rb") as file:
+        with trusting(self.answers_file), self.answers_file.open("rb") as file:
             while left:
                 rest, names = json.loads(file.readline())
                 answers = Predictions(**rest, **{name: np.load(file, allow_pickle=False) for name in names})
@@ -107,7 +107,8 @@ class Entry:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def trusting(path: Path) -> Iterator[None]:
+    """Read a file of the ledger without checks: any fault in it has the same remedy."""
     try:
         yield
     except (OSError, EOFError, ValueError, TypeError):

@@ -10,6 +10,10 @@ from fenlei.core.records import Records
 PROBLEMS_SHOWN = 3
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 @dataclass
 class Receipt:
     counts: dict[str, int] = field(default_factory=dict)
@@ -28,6 +32,11 @@ class Receipt:
     @property
     def rows(self) -> int:
         return self.counts.get("rows", 0)
+
+    def summary(self) -> str:
+        statuses = [f"{self.counts[name]:,} {name}" for name in STATUSES if self.counts.get(name)]
+        problems = [counted(self.counts["problems"], "problem")] if self.problems else []
+        return ", ".join([counted(self.rows, "row"), *statuses, *problems])
 
     def add(self, other: "Receipt") -> list[str]:
         """Take in later rows, and give the remarks that are new."""

@@ -81,46 +81,44 @@ def predict(
     if output and (folder or apart):
         (job.write_folder if folder else job.write_file)(Path(output), writing, running, hear)
     else:
-        shown = [review_pile(results(), model.encoder.columns.label)] if review_only else results()
+        shown = review_pile(results(), model.encoder.columns.label) if review_only else results()
         if output:
             formats.write(shown, output, writing)
         elif as_json:
             _print_json(shown)
         else:
-            _print_lines(shown, writing.candidates)
+            _print_lines(shown, writing.candidates, explain)
     if output and as_json:
         print(json.dumps({"output": output, **total.counts}, ensure_ascii=False))
     if output or total.problems:
-        counts = ", ".join(f"{count:,} {name}" for name, count in total.counts.items() if count)
-        say((counts or "0 rows") + f"; wrote {output}" * bool(output))
+        say(total.summary() + f"; wrote {output}" * bool(output))
 
 
 def _print_json(results: "Results") -> None:
-    from fenlei.formats.answers import json_lines
+    from fenlei.formats.json_writing import as_array, json_lines
 
-    opening = b"[\n"
-    for lines in filter(None, (json_lines(answers) for _, answers in results)):
-        sys.stdout.buffer.write(opening + lines[:-1].replace(b"\n", b",\n"))
+    for piece in as_array(json_lines(answers) for _, answers in results):
+        sys.stdout.buffer.write(piece)
         sys.stdout.buffer.flush()
-        opening = b",\n"
-    print("\n]" if opening == b",\n" else "[]")
 
 
-def _print_lines(results: "Results", candidates: bool) -> None:
+def _print_lines(results: "Results", candidates: bool, explain: bool) -> None:
     for _, answers in results:
-        sys.stdout.writelines("\t".join(map(printable, _cells(answer, candidates))) + "\n" for answer in answers)
+        rows = (_cells(answer, bool(answers.class_names), candidates, explain) for answer in answers)
+        sys.stdout.writelines("\t".join(map(printable, cells)) + "\n" for cells in rows)
         sys.stdout.flush()
 
 
-def _cells(answer: "Prediction", candidates: bool) -> list[str]:
+def _cells(answer: "Prediction", named: bool, candidates: bool, explain: bool) -> list[str]:
+    """A cell with nothing to say stays blank, so that each column means the same in every line."""
     labels, names = ([cell] if isinstance(cell, str) else cell or [] for cell in (answer.predicted, answer.name))
     cells = [answer.id, "|".join(map(str, labels)), f"{answer.confidence:.4f}", answer.status]
-    if names:
+    if named:
         cells.append("|".join(name or "" for name in names))
     if candidates:
         cells.append("; ".join(f"{label} ({probability:.4f})" for label, probability, _ in answer.candidates))
-    if answer.explanation:
+    if explain:
         from fenlei.formats.answers import explanation_line
 
-        cells.append(explanation_line(answer.explanation))
+        cells.append(explanation_line(answer.explanation or {}))
     return [*cells, answer.problem] if answer.problem else cells
