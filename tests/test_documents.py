@@ -134,7 +134,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_from_a_script_with_no_main_gu
 
 
 def test_a_file_that_stalls_its_parser_costs_only_its_own_row(tmp_path, monkeypatch):
-    workers.call(extraction._documents, [extraction.Source("", "pdf", 1, pdf_of("热身"))], None)
+    workers.call(extraction._documents, [extraction.RawDocument("", "pdf", 1, pdf_of("热身"))], None)
     monkeypatch.setattr(workers, "MOST_SECONDS", 1.5)
     slow = pdf_of(content=zlib.compress(b"q Q " * 50_000_000, 1))
     first, stalled, last = rows_of(lay_out(tmp_path, {"a.html": "<p>甲", "b.pdf": slow, "c.txt": "one"}), ["text"])

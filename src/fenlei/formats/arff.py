@@ -1,7 +1,7 @@
 """Weka's ARFF, dense and sparse. The last attribute is the label."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -16,6 +16,7 @@ from fenlei.core.cells import from_numpy, strings, to_flags, whole
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
+from fenlei.formats.batches import runs
 from fenlei.formats.decoding import Transcoded
 from fenlei.formats.dialect import newline_of
 from fenlei.formats.layout import MOST_COLUMNS
@@ -47,8 +48,8 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
     lines = _lines(filter(None, text), str(path))
     attributes = _header(lines, str(path))
     roles = {item.name: "number" for item in attributes if item.kind in NUMBERS} | {attributes[-1].name: "label"}
-    first = 1
-    for run in _runs(lines, len(attributes)):
+    first, least = 1, len(attributes) // 4  # a sparse row is short, and fills every column all the same
+    for run in runs(lines, lambda line: max(len(line[1]), least), BATCH_BYTES):
         cells, weighted = _split_quickly(run, len(attributes)) or _split(run, attributes, str(path))
         columns = {item.name: _column(own, item, run, str(path)) for own, item in zip(cells, attributes, strict=True)}
         notes = (f"{path} gives its rows weights, which are not used.",) if weighted else ()
@@ -108,18 +109,6 @@ def _attribute(tokens: list[str], where: str) -> Attribute:
     return Attribute(name, kind)
 
 
-def _runs(lines: Iterable[Line], width: int) -> Iterator[list[Line]]:
-    run, size = [], 0
-    for line in lines:
-        run.append(line)
-        size += max(len(line[1]), width // 4)  # a sparse row is short, and fills every column all the same
-        if size >= BATCH_BYTES:
-            yield run
-            run, size = [], 0
-    if run:
-        yield run
-
-
 def _split_quickly(run: list[Line], width: int) -> tuple[list[Any], bool] | None:
     """Rows of bare values between commas are CSV."""
     text = "\n".join(line for _, line in run)
@@ -156,8 +145,9 @@ def _split(run: list[Line], attributes: list[Attribute], source: str) -> tuple[l
             places, values = _sparse(values, width, where)
         elif len(values) != width or "{" in values or "}" in values:
             raise InputError(
-                f"{where}: it has {len(values)} values for {width} attributes. Write ? for a missing "
-                "value, and put quotes around one with spaces, commas, braces or %."
+                f"{where}: it has {len(values)} value{'s' * (len(values) != 1)} for {width} "
+                f"attribute{'s' * (width != 1)}. Write ? for a missing value, and put quotes around one with spaces, "
+                "commas, braces or %."
             )
         picks[row, places] = np.arange(len(tokens), len(tokens) + len(values))
         tokens += values

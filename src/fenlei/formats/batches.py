@@ -1,12 +1,28 @@
 """Records of a bounded size."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from fenlei.core.cells import Texts, from_numpy, is_text, whole
 from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
+
+T = TypeVar("T")
+
+
+def runs(items: Iterable[T], cost: Callable[[T], int], most: float) -> Iterator[list[T]]:
+    """Consecutive items, cut wherever their cost reaches `most`. The cuts depend on the items alone."""
+    run, total = [], 0
+    for item in items:
+        run.append(item)
+        total += cost(item)
+        if total >= most:
+            yield run
+            run, total = [], 0
+    if run:
+        yield run
 
 
 def batches(records: Records) -> Iterator[Records]:

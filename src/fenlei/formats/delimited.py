@@ -108,8 +108,9 @@ def _parse(
                 )
             if any(map(str.strip, cells[width:])):
                 raise InputError(
-                    f"{where} {line + len(rows)}: it has {len(cells)} cells, but the table has {width} columns. Put "
-                    f"double quotes around a cell that holds {dialect.separator!r}, or name another --separator."
+                    f"{where} {line + len(rows)}: it has {len(cells)} cells, but the table has {width} "
+                    f"column{'s' * (width != 1)}. Put double quotes around a cell that holds {dialect.separator!r}, "
+                    "or name another --separator."
                 )
             if len(cells) < width - layout.optional:
                 problems[len(rows)] = f"it has {len(cells)} of the table's {width} cells"
@@ -121,18 +122,14 @@ def _parse(
 
 def _parse_quickly(block: bytes, dialect: Dialect, names: list[str]) -> tuple[Any, int] | None:
     """The table and how many bytes it took, if the block is so regular that Arrow reads it as the plain rule does."""
-    separator = dialect.separator.encode()
+    separator, size = dialect.separator.encode(), len(block)
     quoted = dialect.quoting and b'"' in block
     if len(separator) > 1:
         if STAND_IN in block or (quoted and dialect.separator != NOTHING):
             return None
-        block, separator, size = (
-            block if dialect.separator == NOTHING else block.replace(separator, STAND_IN),
-            STAND_IN,
-            len(block),
-        )
-    else:
-        size = len(block)
+        if dialect.separator != NOTHING:
+            block = block.replace(separator, STAND_IN)
+        separator = STAND_IN
     end = _regular_end(block, separator[0], dialect, quoted)
     if (
         not end

@@ -12,6 +12,7 @@ from fenlei.core.errors import InputError, optional
 from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
 from fenlei.engine.threads import stream
 from fenlei.formats import workers
+from fenlei.formats.batches import runs
 from fenlei.formats.decoding import all_utf8, checked
 from fenlei.formats.passages import document_text
 
@@ -28,7 +29,7 @@ TOO_LARGE = f"it is larger than {MOST_DOCUMENT_BYTES >> 20} MB, the limit for on
 OVERHEADS = {"text": BATCH_BYTES >> 11, "page": BATCH_BYTES >> 8, "pdf": BATCH_BYTES >> 4, "word": BATCH_BYTES >> 5}
 
 
-class Source(NamedTuple):
+class RawDocument(NamedTuple):
     name: str
     kind: str
     size: int
@@ -42,25 +43,15 @@ class Document(NamedTuple):
     problem: str | None = None
 
 
-def runs(sources: Iterable[Source], most: float = BATCH_BYTES) -> Iterator[list[Source]]:
-    """Consecutive documents that cost about `most` bytes. The cuts depend on the documents alone."""
-    run: list[Source] = []
-    cost = 0
-    for source in sources:
-        run.append(source)
-        cost += source.size + OVERHEADS[source.kind]
-        if cost >= most:
-            yield run
-            run, cost = [], 0
-    if run:
-        yield run
+def cost(source: RawDocument) -> int:
+    return source.size + OVERHEADS[source.kind]
 
 
-def extract(sources: Iterable[Source], origin: str, encoding: str | None, first: int = 1) -> Iterator[Records]:
+def extract(sources: Iterable[RawDocument], origin: str, encoding: str | None, first: int = 1) -> Iterator[Records]:
     """Batches with the column `text`, whose rows have the sources' names."""
     if encoding:
         checked(encoding)  # a slip in --encoding is no document's fault
-    rest = runs(sources)
+    rest = runs(sources, cost, BATCH_BYTES)
     opening = list(islice(rest, 3))
     job = partial(_extract_run, encoding=encoding, large=len(opening) == 3)
     for names, documents in stream(job, chain(opening, rest)):
@@ -76,7 +67,7 @@ def extract(sources: Iterable[Source], origin: str, encoding: str | None, first:
         first += len(names)
 
 
-def _extract_run(run: list[Source], encoding: str | None, large: bool) -> tuple[list[str], list[Document]]:
+def _extract_run(run: list[RawDocument], encoding: str | None, large: bool) -> tuple[list[str], list[Document]]:
     """Plain text needs no parser, and goes to a worker only when there is enough of it to repay starting one."""
     kinds = {source.kind for source in run if not source.problem}
     for kind in sorted(kinds & LIBRARIES.keys()):
@@ -85,7 +76,7 @@ def _extract_run(run: list[Source], encoding: str | None, large: bool) -> tuple[
     return [source.name for source in run], documents
 
 
-def _apart(run: Sequence[Source], encoding: str | None) -> list[Document]:
+def _apart(run: Sequence[RawDocument], encoding: str | None) -> list[Document]:
     try:
         return workers.call(_documents, run, encoding)
     except workers.Stopped as error:
@@ -94,7 +85,7 @@ def _apart(run: Sequence[Source], encoding: str | None) -> list[Document]:
     return [document for source in run for document in _apart([source], encoding)]
 
 
-def _documents(run: Sequence[Source], encoding: str | None) -> list[Document]:
+def _documents(run: Sequence[RawDocument], encoding: str | None) -> list[Document]:
     contents = list(map(_content, run))
     texts = [data for source, data in zip(run, contents, strict=True) if source.kind == "text" and type(data) is bytes]
     of_texts = encoding or ("utf-8" if all_utf8(texts) else None)
@@ -106,7 +97,7 @@ def _documents(run: Sequence[Source], encoding: str | None) -> list[Document]:
     ]
 
 
-def _content(source: Source) -> bytes | Document:
+def _content(source: RawDocument) -> bytes | Document:
     """Its bytes, or the document that says why there are none."""
     if source.problem or source.size > MOST_DOCUMENT_BYTES:
         return Document("", problem=source.problem or TOO_LARGE)

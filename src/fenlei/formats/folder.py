@@ -13,7 +13,8 @@ from fenlei.core.errors import listed, require
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
 from fenlei.formats import sources
-from fenlei.formats.extraction import KINDS, Source, extract, runs
+from fenlei.formats.batches import runs
+from fenlei.formats.extraction import KINDS, RawDocument, cost, extract
 from fenlei.formats.registry import READERS
 from fenlei.formats.streams import suffix_of
 from fenlei.formats.walking import File, legible, walk
@@ -30,7 +31,7 @@ class Documents:
     """A run of a folder's documents, which any process can read."""
 
     path: Path
-    run: list[Source] = field(repr=False)
+    run: list[RawDocument] = field(repr=False)
     first: int
     count: int
     origin: str
@@ -90,7 +91,7 @@ def _parts(path: Path, reading: Reading, expected: Sequence[str], apart: bool) -
         label = file.name.rpartition("/")[0] if set(reading.label) <= {FILE_NAME} else ""
         rows += [Rows(source.path, part, label, notes) for part in (source.split() if apart else [source])]
     made: list[Documents] = []
-    for run in runs(map(_source, documents), PART_BYTES if apart else float("inf")):
+    for run in runs(map(_source, documents), cost, PART_BYTES if apart else float("inf")):
         first = made[-1].first + made[-1].count if made else 1
         made.append(Documents(path.resolve(), run, first, len(run), origin, reading.encoding, () if made else notes))
     return rows or made
@@ -140,10 +141,10 @@ def _suffix(file: File) -> str:
     return "" if suffix[1:].isdigit() else suffix
 
 
-def _source(file: File) -> Source:
+def _source(file: File) -> RawDocument:
     suffix = _suffix(file)
     unread = f"{suffix} files cannot be read; save it as {UNREAD_KINDS[suffix]}" if suffix in UNREAD_KINDS else None
-    return Source(file.name, KINDS.get(suffix, "text"), file.size, file.path, file.problem or unread)
+    return RawDocument(file.name, KINDS.get(suffix, "text"), file.size, file.path, file.problem or unread)
 
 
 def _outweigh(documents: list[File], tables: list[File], origin: str) -> bool:

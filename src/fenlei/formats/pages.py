@@ -62,9 +62,8 @@ def trimmed(data: bytes) -> bytes:
     for start, end in (b"<script", b"</script>"), (b"<style", b"</style>"):
         *pieces, rest = data.split(end)
         cuts = (piece.rpartition(start) for piece in pieces)
-        data = end.join(
-            [*(before if found else after for before, found, after in cuts), rest]
-        )  # stray ends are ignored
+        kept = (before if found else after for before, found, after in cuts)  # an end with no start cuts nothing
+        data = end.join([*kept, rest])
     data = b" ".join(data.split())
     return _DECLARATION.sub(b"", data[:HEAD_BYTES]) + data[HEAD_BYTES:]
 

@@ -14,6 +14,7 @@ from fenlei.core.headings import unique
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.core.writing import Results, Writing
+from fenlei.formats.batches import runs
 from fenlei.formats.streams import check_row
 from fenlei.formats.tabulation import tabulated
 
@@ -31,22 +32,14 @@ def group_sizes(path: Path) -> list[int]:
 
 
 def read_groups(path: Path, groups: range, source: str) -> Iterator[Records]:
-    first, size, run = 1, 0, []
+    first = 1
     with _opened(path) as file:
-        for batch in _batches(file, groups, source):
-            run.append(batch)
-            if (size := size + batch.nbytes) >= BATCH_BYTES // 2:
-                yield _records(run, source, first)
-                first, size, run = first + sum(map(len, run)), 0, []
-    if run:
-        yield _records(run, source, first)
-
-
-def _records(run: list[Any], source: str, first: int) -> Records:
-    table = pa.Table.from_batches(run)
-    if len(set(table.column_names)) < table.num_columns:
-        table = table.rename_columns(unique(table.column_names))
-    return Records(table, source, first)
+        for run in runs(_batches(file, groups, source), lambda batch: batch.nbytes, BATCH_BYTES // 2):
+            table = pa.Table.from_batches(run)
+            if len(set(table.column_names)) < table.num_columns:
+                table = table.rename_columns(unique(table.column_names))
+            yield Records(table, source, first)
+            first += len(table)
 
 
 def _batches(file: Any, groups: range, source: str) -> Iterator[Any]:

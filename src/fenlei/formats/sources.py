@@ -8,7 +8,7 @@ from pathlib import Path
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
-from fenlei.formats.batches import without_long_cells
+from fenlei.formats.batches import runs, without_long_cells
 from fenlei.formats.registry import READERS, SEEKING, TABLES, module
 from fenlei.formats.streams import COMPRESSIONS, MOST_ROW_BYTES, suffix_of
 
@@ -61,7 +61,8 @@ class Source:
         require(self.path.is_file(), f"{self.path} is not a file, so workers cannot read it. Save it as one.")
         size, spans = self.path.stat().st_size, []
         if reader == "parquet":
-            spans = _runs(module("parquet").group_sizes(self.path))
+            sizes = module("parquet").group_sizes(self.path)
+            spans = [range(run[0], run[-1] + 1) for run in runs(range(len(sizes)), sizes.__getitem__, PART_BYTES)]
         elif self.path.suffix.lower() in (".jsonl", ".ndjson") and not _is_array(self.path):
             spans = [range(start, min(start + PART_BYTES, size)) for start in range(0, size, PART_BYTES)]
         return [replace(whole, span=span) for span in spans] if len(spans) > 1 else [whole]
@@ -100,13 +101,3 @@ def _lines_within(path: Path, span: range) -> Iterator[bytes]:
         while (left := span.stop - file.tell()) > 0 and (piece := file.read(min(left, BATCH_BYTES))):
             rest = b"" if piece.endswith(b"\n") else file.readline(MOST_ROW_BYTES + 1)
             yield piece.removeprefix(codecs.BOM_UTF8) + rest
-
-
-def _runs(sizes: list[int]) -> list[range]:
-    starts, total = [], PART_BYTES
-    for at, size in enumerate(sizes):
-        if total >= PART_BYTES:
-            starts.append(at)
-            total = 0
-        total += size
-    return list(map(range, starts, [*starts[1:], len(sizes)]))

@@ -82,11 +82,9 @@ class Tabulation:
         ]
 
     def _cast(self, cells: Any, kind: Any) -> Any:
-        return (
-            as_text(cells, self.writing.separator).cast(kind)
-            if cells.type != kind == pa.large_string()
-            else cells.cast(kind, safe=False)
-        )
+        if kind == pa.large_string():
+            cells = as_text(cells, self.writing.separator)
+        return cells.cast(kind, safe=False)
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import listed, optional, require
+from fenlei.core.errors import InputError, listed, optional, require
 from fenlei.core.options import Reading
 from fenlei.core.records import MOST_DOCUMENT_BYTES, Records
-from fenlei.formats.extraction import TOO_LARGE, Source, extract
+from fenlei.formats.extraction import TOO_LARGE, RawDocument, extract
 from fenlei.formats.streams import COMPRESSIONS, check_expansion, opened
 
 fastwarc = optional("fastwarc.warc", "warc")
@@ -36,12 +36,12 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
             yield held
         held = replace(records, table=records.table.add_column(0, "id", strings(records.names or ())))
     counts = listed(f"{reason}: {count:,}" for reason, count in passed.most_common())
-    require(held is not None, f"{path} holds no pages{counts and f', only {counts}'}. Check that it is the right file.")
-    if held is not None:
-        yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if passed else ())
+    if held is None:
+        raise InputError(f"{path} holds no pages{counts and f', only {counts}'}. Check that it is the right file.")
+    yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if passed else ())
 
 
-def _sources(path: Path, passed: Counter[str]) -> Iterator[Source]:
+def _sources(path: Path, passed: Counter[str]) -> Iterator[RawDocument]:
     name, expanded, packed = None, 0, path.stat().st_size
     # Only gzip's own read1 hands over all that precedes a cut before it raises.
     file: Any = gzip.open(path) if path.suffix.lower() == ".gz" else opened(path)  # noqa: SIM115
@@ -58,12 +58,12 @@ def _sources(path: Path, passed: Counter[str]) -> Iterator[Source]:
                 name = f"after {name}"
         except (OSError, EOFError, zlib.error) as error:
             require(name, f"{path} is not a WARC file, or is damaged from its start ({error}). Fetch it again.")
-            yield Source(
+            yield RawDocument(
                 str(name), "text", 0, b"", f"the crawl is cut off or damaged here, and no more is read ({error})"
             )
 
 
-def _source(record: Any, url: str, passed: Counter[str]) -> Source | None:
+def _source(record: Any, url: str, passed: Counter[str]) -> RawDocument | None:
     size = record.content_length
     block = record.reader.read(min(size, MOST_DOCUMENT_BYTES)) if size else b""
     if not record.headers.get("Content-Length") or len(block) + record.consume() < size:
@@ -73,10 +73,10 @@ def _source(record: Any, url: str, passed: Counter[str]) -> Source | None:
     try:
         return _payload(record, block, url, size, passed)
     except (OSError, ValueError) as error:
-        return Source(url, "text", 0, b"", f"its HTTP message is damaged ({error})")
+        return RawDocument(url, "text", 0, b"", f"its HTTP message is damaged ({error})")
 
 
-def _payload(record: Any, block: bytes, url: str, size: int, passed: Counter[str]) -> Source | None:
+def _payload(record: Any, block: bytes, url: str, size: int, passed: Counter[str]) -> RawDocument | None:
     media = record.headers.get("Content-Type", "")
     record.set_bytes_content(block)
     if record.is_http:
@@ -91,5 +91,5 @@ def _payload(record: Any, block: bytes, url: str, size: int, passed: Counter[str
         return None
     data = record.reader.read(MOST_DOCUMENT_BYTES + 1)
     if max(size, len(data)) > MOST_DOCUMENT_BYTES:
-        return Source(url, MEDIA[media], 0, b"", TOO_LARGE)
-    return Source(url, MEDIA[media], len(data), data)
+        return RawDocument(url, MEDIA[media], 0, b"", TOO_LARGE)
+    return RawDocument(url, MEDIA[media], len(data), data)

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from fenlei.core.cells import text_of
-from fenlei.core.errors import InputError, listed
+from fenlei.core.errors import listed, require
 from fenlei.core.headings import heading
 from fenlei.core.options import Reading
 from fenlei.core.records import Records
@@ -56,12 +56,10 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
 
 
 def _named(sheets: list[Sheet], name: str, path: Path) -> Sheet:
-    by_number = [sheet for number, sheet in enumerate(sheets, 1) if str(number) == name]
-    for sheet in [sheet for sheet in sheets if heading(sheet.name) == heading(name)] + by_number:
-        return sheet
-    raise InputError(
-        f"{path} has no sheet {name!r}. Give --sheet one of: {listed((sheet.name for sheet in sheets), 30)}."
-    )
+    by_name = [sheet for sheet in sheets if heading(sheet.name) == heading(name)]
+    found = by_name or [sheet for number, sheet in enumerate(sheets, 1) if str(number) == name]
+    require(found, f"{path} has no sheet {name!r}. Give --sheet one of: {listed((each.name for each in sheets), 30)}.")
+    return found[0]
 
 
 def _opening(sheet: Sheet, count: int = SAMPLE_ROWS) -> list[list[str]]:

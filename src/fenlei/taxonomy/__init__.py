@@ -12,6 +12,8 @@ from fenlei.taxonomy.notations import CLC_MAIN_CLASSES, DEEPEST, NOTATIONS, tidy
 
 WIDEST_RANGE = 1000
 
+_STANDARD_CLC = re.compile(r"[A-Z]+(\d{3}\.)*\d{1,3}")
+
 
 @dataclass(frozen=True, eq=False)
 class Taxonomy(Stored, tag="taxonomy"):
@@ -104,7 +106,7 @@ class Taxonomy(Stored, tag="taxonomy"):
             return {
                 self._standard(number) or number: code for number, code in zip(self.notations, self.codes, strict=True)
             }
-        unusual = (code for code in self.codes if not _PLAIN.fullmatch(code) and not self._is_range(code))
+        unusual = (code for code in self.codes if not _STANDARD_CLC.fullmatch(code) and not self._is_range(code))
         return {self._standard(code) or code: code for code in unusual}
 
     @cached_property
@@ -124,6 +126,3 @@ class Taxonomy(Stored, tag="taxonomy"):
         require(self.kind in NOTATIONS and (self.depth or 1) > 0, "the kind of class tree is unknown")
         sizes = {len(self.codes), len(self.names), len(self.parents), len(self.notations or self.codes)}
         require(len(sizes) == 1, "the scheme's columns differ in length")
-
-
-_PLAIN = re.compile(r"[A-Z]+(\d{3}\.)*\d{1,3}")
