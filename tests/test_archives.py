@@ -1,7 +1,9 @@
 import io
 import shutil
+import struct
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 
@@ -20,6 +22,19 @@ def test_an_archive_gives_the_same_answers_as_its_folder(tmp_path, kind):
     model = fenlei.train(archive)
     assert model.summary["read"][0]["source"] == archive
     assert list(model.predict(archive)) == list(fenlei.train(tmp_path / "news").predict(tmp_path / "news"))
+
+
+def test_a_zip_from_windows_that_has_each_name_in_gbk_and_in_unicode(tmp_path):
+    names = {"宽带网络/无法上网.txt": "宽带断了", "资费问题/多扣话费.txt": "话费多扣了"}
+    stand_ins = {name: str(at) * len(name.encode("gbk")) for at, name in enumerate(names)}  # zipfile writes no GBK
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        for name, text in names.items():
+            member, unicode = zipfile.ZipInfo(stand_ins[name]), name.encode()
+            member.extra = struct.pack("<HHBL", 0x7075, 5 + len(unicode), 1, zlib.crc32(name.encode("gbk"))) + unicode
+            archive.writestr(member, text)
+    for name, stand_in in stand_ins.items():
+        path.write_bytes(path.read_bytes().replace(stand_in.encode(), name.encode("gbk")))
+    assert [answer.id for answer in fenlei.train(path).predict(path)] == list(names)
 
 
 def test_names_cannot_leave_the_archive(tmp_path):

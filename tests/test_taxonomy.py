@@ -136,6 +136,15 @@ def test_a_scheme_with_a_cycle_is_refused(tmp_path, books):
         fenlei.train(*books, taxonomy="clc", scheme=tmp_path / "s.csv")
 
 
+@pytest.mark.parametrize(("kind", "top", "below"), [("clc", "R5", "R587"), ("ddc", "600", "641"), ("lcc", "Q", "QA76")])
+def test_a_scheme_as_it_is_typed_and_saved(tmp_path, kind, top, below):
+    wide = "".join(chr(ord(character) + 0xFEE0) for character in top)
+    for table in f"code,parent\n{wide},\n{below},{wide}\n", f"code,name,level\n{top},a,1.0\n,,\n{below},b,2.0\n":
+        (tmp_path / "s.csv").write_text(table, "utf-8")
+        taxonomy = load_taxonomy(Training(taxonomy=kind, scheme=tmp_path / "s.csv"))
+        assert taxonomy.path(below) == (top, below) and taxonomy.is_answer(top)
+
+
 def test_the_answer_stops_where_it_is_sure():
     tree, nodes = Hierarchy.of(["TP311.1", "TP311.5", "G633"], Taxonomy("clc"))
     decision = Decision(nodes, Calibration.fixed(1, True), cuts=np.full(len(nodes), 0.9), tree=tree)

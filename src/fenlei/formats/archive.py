@@ -65,10 +65,16 @@ def _tar_files(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
 
 
 def _zip_files(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    """Windows writes names in its own encoding. They keep their bytes, which the folder reader decodes."""
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             if not member.is_dir():
-                name = member.filename if member.flag_bits & UTF8_NAME else os.fsdecode(member.filename.encode("cp437"))
                 with archive.open(member) as content:
-                    yield name, member.file_size, content
+                    yield _zip_name(member), member.file_size, content
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """Windows writes names in its own encoding. They keep their bytes, which the folder reader decodes."""
+    if member.flag_bits & UTF8_NAME:
+        return member.filename
+    # From Python 3.12 on, `filename` may come from a second, Unicode field, which cp437 cannot hold.
+    return os.fsdecode(member.orig_filename.partition("\0")[0].encode("cp437"))

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.stored import Stored
-from fenlei.taxonomy.notations import CLC_MAIN_CLASSES, DEEPEST, NOTATIONS, tidy
+from fenlei.taxonomy.notations import CLASS_NUMBERS, CLC_MAIN_CLASSES, DEEPEST, NOTATIONS, tidy
 
 WIDEST_RANGE = 1000
 
@@ -53,7 +53,7 @@ class Taxonomy(Stored, tag="taxonomy"):
     def notation(self, label: str) -> str | None:
         if self.notations and label in self._rows:
             return self.notations[self._rows[label]] or None
-        return None if self.kind in ("path", "listed") else label
+        return label if self.kind in CLASS_NUMBERS else None
 
     def is_answer(self, label: str) -> bool:
         """A range such as I3/7 is only a heading."""

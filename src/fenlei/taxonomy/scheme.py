@@ -11,22 +11,12 @@ from fenlei.core.headings import heading
 from fenlei.core.options import Reading, Training
 from fenlei.formats import read
 from fenlei.taxonomy import Taxonomy
-from fenlei.taxonomy.notations import tidy
+from fenlei.taxonomy.notations import CLASS_NUMBERS, tidy
 
 HEADINGS = {
     "code": (
-        "uri",
-        "code",
-        "number",
-        "notation",
-        "类号",
-        "类号id",
-        "分类号",
-        "中图分类号",
-        "代码",
-        "编号",
-        "id",
-        "class",
+        *("uri", "code", "number", "notation", "类号", "类号id", "分类号", "中图分类号"),
+        *("代码", "编号", "id", "class"),
     ),
     "name": ("name", "caption", "title", "类名", "类目", "类目名称", "名称", "分类名称", "label"),
     "parent": ("parent", "parent_code", "broader", "上位类", "上位类号", "上级", "上级类号", "父类", "父类号", "父级"),
@@ -41,12 +31,9 @@ def load_taxonomy(training: Training) -> Taxonomy | None:
         return Taxonomy(training.taxonomy, training.depth) if training.taxonomy else None
     kind, source = training.taxonomy or "listed", training.scheme
     columns = _columns(source)
-    typed = columns["code"] if kind in ("path", "listed") else list(map(tidy, columns["code"]))
-    codes = [_bare(code, kind) for code in typed]
+    codes = [_bare(code, kind) for code in columns["code"]]
     if "parent" in columns:
-        parents: Sequence[str | None] = [
-            _bare(tidy(code) if kind == "clc" else code, kind) for code in columns["parent"]
-        ]
+        parents: Sequence[str | None] = [_bare(code, kind) for code in columns["parent"]]
     else:
         parents = _outline_parents(codes, columns["level"], source) if "level" in columns else [None] * len(codes)
     rows: dict[str, int] = {}
@@ -59,7 +46,7 @@ def load_taxonomy(training: Training) -> Taxonomy | None:
     rows.pop("", None)
     names = columns.get("name", [""] * len(codes))
     notations = columns["notation"] if columns.get("notation", columns["code"]) != columns["code"] else ()
-    printed = columns.get("printed", typed)
+    printed = columns.get("printed", columns["code"])
     taxonomy = Taxonomy(
         kind,
         training.depth,
@@ -67,7 +54,11 @@ def load_taxonomy(training: Training) -> Taxonomy | None:
         tuple(names[row] for row in rows.values()),
         tuple(parents[row] for row in rows.values()),
         tuple(notations[row] for row in rows.values()) if notations else (),
-        tuple(code for code, row in rows.items() if _bare(printed[row], kind) != printed[row]),
+        tuple(
+            code
+            for code, row in rows.items()
+            if kind in CLASS_NUMBERS and _bare(printed[row], kind) != tidy(printed[row])
+        ),
     )
     for code, row in rows.items():
         try:
@@ -99,8 +90,8 @@ def _columns(source: str) -> dict[str, list[str]]:
 
 
 def _bare(code: str, kind: str) -> str:
-    """Without the brackets that mark a class as alternative or discontinued."""
-    return code if kind in ("path", "listed") else code.strip("[]{}")
+    """A class number in plain characters, without the brackets that mark it as alternative or discontinued."""
+    return tidy(code).strip("[]{}") if kind in CLASS_NUMBERS else code
 
 
 def _outline_parents(codes: list[str], levels: list[str], source: str) -> list[str | None]:
@@ -108,8 +99,9 @@ def _outline_parents(codes: list[str], levels: list[str], source: str) -> list[s
     parents: list[str | None] = []
     above: list[tuple[int, str]] = []
     for row, (code, level) in enumerate(zip(codes, levels, strict=True), 1):
-        require(level.isdecimal() or not code, f"{source}, row {row}: the level {level!r} is not a whole number.")
-        depth = int(level) if code else 0
+        digits = level.removesuffix(".0")  # as pandas saves a column that has blanks
+        require(digits.isdecimal() or not code, f"{source}, row {row}: the level {level!r} is not a whole number.")
+        depth = int(digits) if code else 0
         while code and above and above[-1][0] > depth:
             above.pop()
         higher = [other for other_depth, other in reversed(above) if other_depth < depth and other != code][:2]
