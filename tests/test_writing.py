@@ -1,8 +1,11 @@
 """The same table back, with its answers."""
 
 import csv
+import io
 import json
 import random
+import re
+import zipfile
 from dataclasses import replace
 from datetime import date, datetime, time
 
@@ -98,12 +101,17 @@ def test_a_csv_keeps_its_titles_gaps_headings_and_semicolons(tmp_path):
     assert back[1][3:] == list(ADDED) and back[3] == [""] * 6
 
 
-def test_a_workbook_comes_back_with_every_cell_in_its_place(tmp_path):
+@pytest.mark.parametrize("macros", [False, True])
+def test_a_workbook_comes_back_with_every_cell_in_its_place(tmp_path, macros):
     with xlsxwriter.Workbook(source := tmp_path / "in.xlsx", {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
+        if macros:  # which cannot be amended, and is written afresh
+            book.add_vba_project(io.BytesIO(b"macros"), is_stream=True)
+        book.add_worksheet("底稿").very_hidden()
         book.add_worksheet("说明").write("C3", "内部资料")
         sheet, secret = book.add_worksheet("一月"), book.add_worksheet("旧")
         secret.write("A1", 7)
         secret.hide()
+        sheet.activate()
         sheet.merge_range("B1:D1", "一月投诉")
         sheet.write_row("B3", ["id", "text", "when", "other"])
         others = [1.5, "001", True, time(8, 30), 7, date(2026, 1, 2)]
@@ -124,6 +132,86 @@ def test_a_workbook_comes_back_with_every_cell_in_its_place(tmp_path):
     assert [(row[5].value, row[7].value) for row in filled] == [(each.predicted, each.status) for each in expected]
     assert [row[2].fill.fgColor.rgb == "FFFFEB9C" for row in filled] == [each.status == "review" for each in expected]
     assert {each.status for each in expected} >= {"review", "accepted"}
+
+
+def test_an_xlsx_file_keeps_all_but_gains_its_answers(tmp_path):
+    with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet("R&D")
+        sheet.write_row("A1", ["id", "text", "share"], book.add_format({"bold": True}))
+        own, percent = book.add_format({"num_format": "000", "bg_color": "red"}), book.add_format({"num_format": "0%"})
+        for row in range(1, 31):
+            sheet.write(row, 0, row, own)
+            sheet.write(row, 1, ROWS[row % 6][1])
+            sheet.write_formula(row, 2, f"=A{row + 1}/100", percent, row / 100)
+        sheet.write_formula("D5", '=IF(A5>0,"","wrong")', None, "")
+        sheet.write_blank("F5", None, percent)
+        sheet.write_url("B2", "https://example.org/1", string="宽带断了")
+        sheet.write_comment("B3", "已回访")
+        sheet.set_row(3, options={"hidden": True})
+        sheet.set_column("D:XFD", options={"hidden": True})
+        sheet.insert_chart("A40", chart := book.add_chart({"type": "line"}))
+        chart.add_series({"values": "='R&D'!$C$2:$C$31"})
+    classes = ["=1+1", " <a> & _x0041_\x01\r"]
+    results = [(records, answers(30, classes)) for records in batches(source)]
+    output = write(results, tmp_path / "out.xlsx")
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(output) as new:
+        changed = {name for name in old.namelist() if old.read(name) != new.read(name)}
+    assert changed == {"xl/worksheets/sheet1.xml", "xl/styles.xml"}
+    before, after = (openpyxl.load_workbook(path).active for path in (source, output))
+    for cell in (cell for row in before["A1:D31"] for cell in row):
+        kept = after[cell.coordinate]
+        assert (kept.value, kept.number_format, kept.font.b) == (cell.value, cell.number_format, cell.font.b)
+    assert (after["B2"].hyperlink.target, after["B3"].comment.text) == ("https://example.org/1", "已回访")
+    assert after.row_dimensions[4].hidden and {cell.fill.fgColor.rgb for cell in after["A"][1:]} == {"FFFF0000"}
+    hidden = [(span.min, span.max) for span in after.column_dimensions.values() if span.hidden]
+    assert hidden == [(4, 4), (8, 16384)] and after["E1"].font.b
+    assert {cell.data_type for cell in after["E"] if cell.value} == {"s"}
+    header, *rows = cells(output)
+    assert header[4:] == ADDED and [row[2] for row in rows] == [str(row / 100) for row in range(1, 31)]
+    assert [row[4] for row in rows] == results[0][1].predicted
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+def test_sorting_in_excel_moves_the_answers_with_their_rows(tmp_path, as_table):
+    with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([HEADER, *ROWS]):
+            sheet.write_row(at, 0, row)
+        if as_table:
+            sheet.add_table("A1:C7", {"columns": [{"header": name} for name in HEADER]})
+        else:
+            sheet.autofilter("A1:C7")
+    sheet = openpyxl.load_workbook(write(answered(source), tmp_path / "out.xlsx")).active
+    if as_table:
+        (table,) = sheet.tables.values()
+        assert (table.ref, table.autoFilter.ref, table.column_names) == ("A1:F7", "A1:F7", [*HEADER, *ADDED])
+    else:
+        assert sheet.auto_filter.ref == "A1:F7"
+
+
+@pytest.mark.parametrize("header", [["text"], []])
+def test_a_merged_range_hides_no_answer(tmp_path, header):
+    with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", [*header, ROWS[0][1], None, ROWS[1][1]])
+        sheet.merge_range(len(header), 0, len(header), 2, ROWS[0][1])
+    results = answered(source)
+    sheet = openpyxl.load_workbook(write(results, tmp_path / "out.xlsx")).active
+    assert [cell.value for cell in sheet["D"]] == ["predicted", *results[0][1].predicted]
+
+
+def test_a_sheet_from_a_program_that_writes_prefixes_and_no_places(tmp_path):
+    plain = write(answered({"text": [row[1] for row in ROWS]}), tmp_path / "plain.xlsx")
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(source := tmp_path / "in.xlsx", "w") as new:
+        for name in old.namelist():
+            xml = old.read(name).decode()
+            if name == "xl/worksheets/sheet1.xml":
+                xml = re.sub(r"<(/?)(?=\w)", r"<\1x:", re.sub(r' r="\w+"', "", xml)).replace("xmlns=", "xmlns:x=")
+            new.writestr(name, xml)
+    results = answered(source)
+    sheet = openpyxl.load_workbook(write(results, tmp_path / "out.xlsx")).active
+    assert [cell.value for cell in sheet["A"]] == ["text", *(row[1] for row in ROWS)]
+    assert [cell.value for cell in sheet["E"]] == ["predicted.1", *results[0][1].predicted]
 
 
 def test_a_sheet_without_a_header_gains_one(tmp_path):

@@ -16,6 +16,7 @@ Corner = tuple[int, int]
 class Sheet:
     name: str
     visible: bool
+    very_hidden: bool  # so that Excel's menus do not show it
     corner: Corner  # the row and column of its first cell
     columns: list[tuple[Any, ...]]  # None where a cell is empty
     merged: list[tuple[Corner, Corner]]
@@ -78,7 +79,9 @@ def _sheet(book: Any, about: Any, calamine: Any) -> Sheet:
         kinds = set(map(type, cells))
         if float in kinds or calamine.CellError in kinds:
             columns[at] = tuple(cell.value if type(cell) is calamine.CellError else _whole(cell) for cell in cells)
-    return Sheet(about.name, about.visible == calamine.SheetVisibleEnum.Visible, sheet.start or (0, 0), columns, merged)
+    states = calamine.SheetVisibleEnum
+    visible, very_hidden = about.visible == states.Visible, about.visible == states.VeryHidden
+    return Sheet(about.name, visible, very_hidden, sheet.start or (0, 0), columns, merged)
 
 
 def _whole(cell: Any) -> Any:

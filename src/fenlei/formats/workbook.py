@@ -27,6 +27,7 @@ class Book:
     sheets: list[Sheet]
     chosen: Sheet
     layout: Layout
+    content: bytes  # the file itself, which may be gone by then if it came from an archive
 
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
@@ -50,7 +51,7 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
     notes = layout.notes
     if reading.sheet is None and (others := [other.name for other in filled if other is not sheet]):
         notes += (f"{path}: read the sheet {sheet.name} and not {listed(others)}. Choose another with --sheet.",)
-    table, book = pa.table(columns, layout.names), Book(sheets, sheet, layout)
+    table, book = pa.table(columns, layout.names), Book(sheets, sheet, layout, path.read_bytes())
     records = Records(table, source, notes=notes, roles=layout.roles, original=book, lines=lines)
     yield from filter(len, batches(without_blank_rows(records, layout)))
 

@@ -1,4 +1,4 @@
-"""An .xlsx workbook, written a row at a time. Rows for review are coloured."""
+"""An .xlsx workbook with its rows for review coloured: the user's own if it can be amended, or else a new one."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +21,8 @@ from fenlei.core.writing import Results, Writing
 from fenlei.formats.sheets import Sheet
 from fenlei.formats.tabulation import Tabulation, tabulated
 from fenlei.formats.workbook import Book
+from fenlei.formats.xlsx import package_of
+from fenlei.formats.xlsx_amending import Addition, amend, first_free_column
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1 << 20, 1 << 14, 32_767
 HEADER = "header"
@@ -31,6 +33,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     HEADER: {"bold": True},
 }
 SHAPES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+LONG_ANSWERS = ("candidates", "explanation", "problem")
 _ELSEWHERE = "Write .csv or .parquet instead."
 
 
@@ -55,10 +58,7 @@ class Page:
             kind = type(cell)
             if kind is str:
                 if sheet.write_string(row, column, cell, plain) and not cut:
-                    raise InputError(
-                        f"Cell {xl_rowcol_to_cell(row, column)} of the output would hold {len(cell):,} characters, "
-                        f"and Excel allows {MOST_CHARACTERS:,}. {_ELSEWHERE}"
-                    )
+                    raise _too_long(row, column, cell)
             elif cell is None:
                 sheet.write_blank(row, column, None, plain)
             elif kind is bool:
@@ -69,6 +69,13 @@ class Page:
                 sheet.write_datetime(row, column, cell, formats[shape])
             else:
                 sheet.write_string(row, column, text_of(cell), plain)
+
+
+def _too_long(row: int, column: int, text: str) -> InputError:
+    return InputError(
+        f"Cell {xl_rowcol_to_cell(row, column)} of the output would hold {len(text):,} characters, "
+        f"and Excel allows {MOST_CHARACTERS:,}. {_ELSEWHERE}"
+    )
 
 
 def _is_number(cell: Any) -> bool:
@@ -92,6 +99,8 @@ def write(results: Results, path: Path, suffix: str, writing: Writing) -> None:
             f"A sheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, and the output has "
             f"{table.rows:,} and {len(table.schema):,}. {_ELSEWHERE}",
         )
+        if isinstance(table.original, Book) and _amend_book(table, table.original, path):
+            return
         try:
             with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
                 if isinstance(table.original, Book):
@@ -128,6 +137,40 @@ def _write_table(page: Page, table: Tabulation) -> None:
     page.sheet.autofilter(0, 0, table.rows, len(names) - 1)
 
 
+def _amend_book(table: Tabulation, original: Book, path: Path) -> bool:
+    """Whether it can be amended. A new header would move the rows, away from the formulas that name them."""
+    sheet, package = original.chosen, package_of(original.content)
+    if original.layout.header is None or not package or not (part := package.sheet(sheet.name)):
+        return False
+    widths = _answer_widths(table)
+    left = _answer_column(original, len(widths), first_free_column(package[part]))
+
+    def additions() -> Iterator[Addition]:
+        for cells, status, line, _ in _rows(table, list(widths)):
+            for column, cell in enumerate(cells, left):
+                if isinstance(cell, str) and len(cell) > MOST_CHARACTERS:
+                    raise _too_long(line - 1, column, cell)
+            yield Addition(line - 1, cells, LOOKS[status].get("bg_color"))
+
+    amend(package, part, sheet.corner[0] + original.layout.start - 1, left, widths, additions())
+    package.save(path)
+    return True
+
+
+def _answer_widths(table: Tabulation) -> dict[str, int]:
+    return {name: 53 if key in LONG_ANSWERS else max(len(name), 12) + 3 for key, name in table.answers.items()}
+
+
+def _answer_column(original: Book, count: int, least: int = 0) -> int:
+    """Where the answers start: past the values, and past any merged range of the table, which would hide them."""
+    sheet = original.chosen
+    header = sheet.corner[0] + original.layout.start - 1
+    merged = (right + 1 for _, (bottom, right) in sheet.merged if bottom >= header)
+    left = max(least, sheet.corner[1] + len(sheet.columns), *merged)
+    require(left + count <= MOST_COLUMNS, f"The sheet {sheet.name} has no room for the answers. {_ELSEWHERE}")
+    return left
+
+
 def _copy_book(book: Any, table: Tabulation, original: Book) -> None:
     taken: set[str] = set()
     for number, sheet in enumerate(original.sheets, 1):
@@ -141,39 +184,38 @@ def _copy_book(book: Any, table: Tabulation, original: Book) -> None:
         for row, cells in enumerate(zip(*sheet.columns, strict=True), sheet.corner[0]):
             page.write(row, sheet.corner[1], cells)
         _dress(page, sheet, 0)
-        if not sheet.visible:
+        if sheet.very_hidden:
+            page.sheet.very_hidden()
+        elif not sheet.visible:
             page.sheet.hide()
 
 
 def _answer_sheet(page: Page, table: Tabulation, original: Book) -> None:
     """Every row stays in its place, except that a sheet with no header gains one."""
-    sheet, layout, added = original.chosen, original.layout, list(table.answers.values())
+    sheet, layout, widths = original.chosen, original.layout, _answer_widths(table)
     (top, left), shift = sheet.corner, int(layout.header is None)
-    header, width = top + layout.start - 1 + shift, len(sheet.columns) + len(added)
-    require(
-        top + sheet.height + shift <= MOST_ROWS and left + width <= MOST_COLUMNS,
-        f"The sheet {sheet.name} has no room for the answers. {_ELSEWHERE}",
-    )
+    header, start = top + layout.start - 1 + shift, _answer_column(original, len(widths))
+    require(top + sheet.height + shift <= MOST_ROWS, f"The sheet {sheet.name} has no room for a header. {_ELSEWHERE}")
     if shift:
-        page.write(top, left, [*layout.names, *added], HEADER)
-    answers = _rows(table, added)
+        page.write(top, left, layout.names, HEADER)
+        page.write(top, start, widths, HEADER)
+    answers = _rows(table, list(widths))
     answer = next(answers, None)
     for row, cells in enumerate(zip(*sheet.columns, strict=True), top):
         if answer and answer[2] == row + 1:
-            page.write(row + shift, left, cells + answer[0], answer[1])
+            page.write(row + shift, left, cells, answer[1])
+            page.write(row + shift, start, answer[0], answer[1])
             answer = next(answers, None)
         elif row + shift == header:
-            page.write(row, left, [*cells, *added], HEADER)
+            page.write(row, left, cells, HEADER)
+            page.write(row, start, widths, HEADER)
         else:
             page.write(row + shift, left, cells)
     _dress(page, sheet, shift)
-    _fit(
-        page,
-        left + len(sheet.columns),
-        ([name, " " * (50 if name.startswith(("cand", "expl", "prob")) else 12)] for name in added),
-    )
+    for column, width in enumerate(widths.values(), start):
+        page.sheet.set_column(column, column, width)
     page.sheet.freeze_panes(header + 1, 0)
-    page.sheet.autofilter(header, left, top + sheet.height - 1 + shift, left + width - 1)
+    page.sheet.autofilter(header, left, top + sheet.height - 1 + shift, start + len(widths) - 1)
 
 
 def _dress(page: Page, sheet: Sheet, shift: int) -> None:
