@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from html import escape, unescape
 from itertools import chain
+from string import digits
 from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_range
@@ -34,8 +36,8 @@ def amend(
     additions = chain([Addition(header, list(widths))], answers)
 
     def filled(data: Element) -> str:
-        rows = "".join(map(str, _rows(data, additions, header, left, styles)))
-        return f"{data.new('cols')}" * (not has_columns) + str(data.holding(rows))
+        rows = _rows(data, additions, header, left, styles)
+        return ("" if has_columns else str(data.new("cols"))) + str(data.holding(rows))
 
     def widened(area: Element) -> Element:
         """A filter that ended at the last column must sort the answers with their rows."""
@@ -53,32 +55,35 @@ def amend(
     styles.save()
 
 
-def _rows(data: Element, additions: Iterable[Addition], header: int, left: int, styles: Styles) -> Iterator[Element]:
+def _rows(data: Element, additions: Iterable[Addition], header: int, left: int, styles: Styles) -> str:
     """An empty text has an answer, though the file may have no row for it."""
-    rows = dict(_placed(elements("row", data.content), lambda name: int(name) - 1))
-    for addition in additions:
-        row = rows.get(addition.row, data.new("row"))
-        rows[addition.row] = _amended(row, addition, left, styles, is_header=addition.row == header)
-    return (rows[number].having(r=number + 1) for number in sorted(rows))
+    own = dict(_placed(elements("row", data.content), lambda name: int(name) - 1))
+    amended = {
+        addition.row: _amended(own.pop(addition.row, data.new("row")), addition, left, styles, addition.row == header)
+        for addition in additions
+    }
+    return "".join(str(row) for _, row in sorted((own | amended).items()))
 
 
 def _amended(row: Element, addition: Addition, left: int, styles: Styles, is_header: bool) -> Element:
-    cells = dict(_placed(elements("c", row.content), _column))
-    neighbours = [cell for at, cell in cells.items() if at < left and cell.content]
-    style = neighbours[-1].attributes.get("s") if is_header and neighbours else None  # new headings look like the old
-    cells |= {at: _cell(row, value).having(s=style) for at, value in enumerate(addition.cells, left)}
+    cells = dict(_placed(elements("c", row.content), lambda name: _column(name.rstrip(digits))))
+    style = "0"
+    if is_header:  # new headings look like the last of the old
+        style = next((cell.attributes.get("s", "0") for cell in reversed(cells.values()) if cell.content), style)
+    for at, value in enumerate(addition.cells, left):
+        cells[at] = _cell(row.prefix, {"r": f"{xl_col_to_name(at)}{addition.row + 1}", "s": style}, value)
     if addition.colour:
-        for at, cell in cells.items():
-            cells[at] = cell.having(s=styles.coloured(int(cell.attributes.get("s", 0)), addition.colour))
-    placed = (cells[at].having(r=f"{xl_col_to_name(at)}{addition.row + 1}") for at in sorted(cells))
-    return row.having(spans=None).holding("".join(map(str, placed)))
+        for cell in cells.values():
+            cell.attributes["s"] = str(styles.coloured(int(cell.attributes.get("s", 0)), addition.colour))
+    return row.having(r=addition.row + 1, spans=None).holding("".join(str(cells[at]) for at in sorted(cells)))
 
 
-def _cell(row: Element, value: str | float | None) -> Element:
+def _cell(prefix: str, attributes: dict[str, str], value: str | float | None) -> Element:
     if not isinstance(value, str):
-        return row.new("c", "" if value is None else str(row.new("v", str(value))))
+        return Element(prefix, "c", attributes, "" if value is None else f"<{prefix}v>{value}</{prefix}v>")
     text = escape(_UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", value), quote=False)
-    return row.new("c", str(row.new("is", str(row.new("t", text, **{"xml:space": "preserve"})))), t="inlineStr")
+    content = f'<{prefix}is><{prefix}t xml:space="preserve">{text}</{prefix}t></{prefix}is>'
+    return Element(prefix, "c", attributes | {"t": "inlineStr"}, content)
 
 
 def _placed(items: Iterable[Element], place: Callable[[str], int]) -> Iterator[tuple[int, Element]]:
@@ -126,6 +131,6 @@ def _reaching(area: Element, right: int) -> Element:
     return area.having(ref=xl_range(*_corners(area)[:3], right))
 
 
-def _column(name: str) -> int:
-    """Of a column's letters, or of a cell's name."""
-    return int(xl_cell_to_rowcol(name.rstrip("0123456789") + "1")[1])
+@cache
+def _column(letters: str) -> int:
+    return int(xl_cell_to_rowcol(f"{letters}1")[1])
