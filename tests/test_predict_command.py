@@ -31,3 +31,9 @@ def test_one_row_and_one_problem_are_singular(cli, model, tmp_path):
 def test_nothing_on_standard_input(cli, model):
     assert cli("predict", model, "--review-only", "--json").stdout == "[]\n"
     assert "no records to write" in cli("predict", model, "-o", "out.xml", status=2).stderr
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_any_line_end_on_standard_input(cli, model, end):
+    printed = cli("predict", model, stdin=f"宽带无法上网{end}话费多扣了{end}").stdout
+    assert [line.split("\t")[1] for line in printed.splitlines()] == ["网络", "资费"]

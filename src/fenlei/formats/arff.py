@@ -1,7 +1,7 @@
 """Weka's ARFF, dense and sparse. The last attribute is the label."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,9 +18,8 @@ from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
 from fenlei.formats.decoding import Transcoded
-from fenlei.formats.dialect import newline_of
 from fenlei.formats.layout import MOST_COLUMNS
-from fenlei.formats.streams import chunks, whole_lines
+from fenlei.formats.streams import chunks, line_batches
 
 Line = tuple[int, str]  # with its number
 
@@ -45,7 +44,7 @@ class Attribute:
 
 def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
     text = Transcoded(chunks(path), reading.encoding, str(path))
-    lines = _lines(filter(None, text), str(path))
+    lines = _lines(text, str(path))
     attributes = _header(lines, str(path))
     roles = {item.name: "number" for item in attributes if item.kind in NUMBERS} | {attributes[-1].name: "label"}
     first, least = 1, len(attributes) // 4  # a sparse row is short, and fills every column all the same
@@ -57,11 +56,8 @@ def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Reco
         first += len(run)
 
 
-def _lines(pieces: Iterator[bytes], source: str) -> Iterator[Line]:
-    head = next(pieces, b"")
-    newline = newline_of(head)
-    blocks = whole_lines(chain([head], pieces), source, newline.encode())
-    for number, line in enumerate(chain.from_iterable(block.decode().split(newline)[:-1] for block in blocks), 1):
+def _lines(pieces: Iterable[bytes], source: str) -> Iterator[Line]:
+    for number, line in enumerate(chain.from_iterable(line_batches(pieces, source)), 1):
         if (content := line.lstrip(" \t\r,")) and content[0] != "%":
             yield number, content.rstrip(" \t\r")
 

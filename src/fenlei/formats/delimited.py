@@ -19,10 +19,10 @@ from fenlei.core.records import Records
 from fenlei.formats import annif, fasttext
 from fenlei.formats.blanks import without_blank_rows
 from fenlei.formats.decoding import Transcoded
-from fenlei.formats.dialect import NOTHING, Dialect, find_dialect, newline_of
+from fenlei.formats.dialect import NOTHING, Dialect, find_dialect
 from fenlei.formats.formulas import unguard, unguard_table
 from fenlei.formats.layout import Layout, find_layout, known_names
-from fenlei.formats.streams import MOST_ROW_BYTES, chunks, file_blocks, suffix_of
+from fenlei.formats.streams import MOST_ROW_BYTES, chunks, file_blocks, newline_of, suffix_of
 
 SAMPLE_BYTES = 1 << 18
 MOST_BLOCK_CELLS = 1 << 25  # only rows that lack most of their cells can pass this

@@ -82,12 +82,6 @@ class Dialect:
         return [cells for cells, _ in islice(self.rows(text), SAMPLE_ROWS)]
 
 
-def newline_of(head: bytes) -> str:
-    """Excel on a Mac once ended rows with CR alone, and lines within a cell with LF."""
-    pairs = head.count(b"\r\n")
-    return "\r" if not pairs and head.count(b"\r") > head.count(b"\n") else "\n"
-
-
 def find_dialect(text: str, newline: str, suffix: str, separator: str | None, known: set[str]) -> Dialect:
     """From a file's first lines: the separator that reveals a header or, failing that, gives even rows."""
     if separator is not None:

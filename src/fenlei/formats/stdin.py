@@ -10,7 +10,7 @@ from fenlei.core.cells import strings
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.decoding import Transcoded
-from fenlei.formats.streams import whole_lines
+from fenlei.formats.streams import line_batches
 
 SOURCE = "standard input"
 
@@ -18,7 +18,6 @@ SOURCE = "standard input"
 def read(reading: Reading) -> Iterator[Records]:
     arrivals = iter(lambda: os.read(sys.stdin.fileno(), BATCH_BYTES), b"")
     text, first = Transcoded(arrivals, reading.encoding, SOURCE, ahead=0), 1
-    for block in whole_lines(text, SOURCE):
-        lines = strings(block.decode().replace("\r\n", "\n").split("\n")[:-1])
+    for lines in map(strings, line_batches(text, SOURCE)):
         yield Records(pa.table({"text": lines}), SOURCE, first, encodings=(text.name,), roles={"text": "text"})
         first += len(lines)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -67,6 +68,21 @@ def check_row(size: int, where: str) -> None:
         size <= MOST_ROW_BYTES,
         f"{where} has a row of over {MOST_ROW_BYTES >> 20} MB, which is the limit. Shorten or remove it.",
     )
+
+
+def newline_of(head: bytes) -> str:
+    """Excel on a Mac once ended rows with CR alone, and lines within a cell with LF."""
+    pairs = head.count(b"\r\n")
+    return "\r" if not pairs and head.count(b"\r") > head.count(b"\n") else "\n"
+
+
+def line_batches(pieces: Iterable[bytes], where: str) -> Iterator[list[str]]:
+    """The lines of UTF-8 text, without their ends, as soon as they are whole."""
+    pieces = filter(None, pieces)
+    head = next(pieces, b"")
+    newline = newline_of(head)
+    for block in whole_lines(chain([head], pieces), where, newline.encode()):
+        yield [line.removesuffix("\r") for line in block.decode().split(newline)[:-1]]
 
 
 def whole_lines(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> Iterator[bytes]:
