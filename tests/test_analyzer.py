@@ -1,6 +1,7 @@
 import re
 from collections import Counter
 from itertools import pairwise
+from math import log2
 
 import numpy as np
 import pytest
@@ -20,8 +21,8 @@ def counted(texts):
     vocabulary, _ = TermPool([discover(Texts.of(texts))[2]]).vocabulary()
     matrix, _ = vocabulary.count(Texts.of(texts))
     return [
-        {vocabulary.terms[column]: count for column, count in zip(*matrix.row(row), strict=True)}
-        for row in range(len(texts))
+        Counter(vocabulary.terms[column] for column in np.repeat(columns, counts.astype(int)))
+        for columns, counts in map(matrix.row, range(len(texts)))
     ]
 
 
@@ -36,6 +37,9 @@ def reference_terms(text):
             terms += [
                 f"*{word[at : at + size]}*".replace("* ", "").replace(" *", "") for at in range(len(word) - size + 1)
             ]
+    for bands in (1, 2, 4, 8) if units else ():
+        alike = [size for size in range(1, 999) if int(log2(size) * bands) == int(log2(len(units)) * bands)]
+        terms.append(f"(length {alike[0]}-{alike[-1]})" if alike[1:] else f"(length {alike[0]})")
     return Counter(terms)
 
 

@@ -78,6 +78,21 @@ def test_no_evidence_and_nonsense(news, tmp_path):
         assert (answer.predicted, answer.status, answer.confidence, answer.candidates) == (None, "no-evidence", 0, [])
 
 
+def test_length_counts_in_the_default_weighting_alone():
+    random = np.random.default_rng(0)
+    sizes = np.tile([10, 12], 150)
+    texts = ["".join(map(chr, random.integers(0x4E00, 0x4E40, size))) for size in sizes]
+    labels = sizes.astype(str)
+    model = fenlei.train(texts[:200], labels[:200])
+    answers = model.predict(texts[200:], explain=True)
+    assert np.mean(answers.predicted == labels[200:]) > 0.95
+    assert answers[0].explanation["terms"][0]["term"].startswith("(length ")
+    assert model.predict(["龙" * 10])[0].status == "no-evidence"
+    for options in {"method": "bayes"}, {"method": "cart"}, {"weighting": "tfidf"}, {"select": "chi2:20"}:
+        assert "length" not in str(fenlei.train(texts, labels, **options).describe()), options
+    assert "length" not in str(fenlei.rank_features(texts, labels)["terms"])
+
+
 def test_a_text_whose_terms_were_not_selected_still_has_evidence(news):
     model = fenlei.train(*news(), select="chi2:5")
     assert model.summary["vocabulary"] == 5

@@ -13,6 +13,7 @@ from fenlei.features.selection import SCORES
 from fenlei.fitting import term_statistics
 from fenlei.formats import Data, labelled
 from fenlei.kernels.sparse import transpose
+from fenlei.kernels.terms import LENGTH
 
 USUAL_TERMS = 30
 
@@ -49,7 +50,7 @@ def _terms(corpus: Corpus, by: str, top: int) -> list[dict[str, Any]]:
         documents = int(statistics.documents[term])
         return {"term": spelled[term], "score": float(scores[term]), "class": favoured, "documents": documents}
 
-    present = np.flatnonzero(by_term.lengths)
+    present = np.flatnonzero((by_term.lengths > 0) & (corpus.encoder.vocabulary.kinds != LENGTH))
     return [entry(term) for term in present[np.argsort(-scores[present], kind="stable")[:top]].tolist()]
 
 

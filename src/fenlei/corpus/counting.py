@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from fenlei.core.arrays import Array, Ints, Keys
 from fenlei.core.cells import as_text
 from fenlei.core.options import Reading
@@ -14,6 +16,7 @@ from fenlei.features.columns import Columns, column
 from fenlei.features.labels import Cell, label_cells
 from fenlei.features.vocabulary import FoundTerms, discover
 from fenlei.kernels.sparse import min_hashes
+from fenlei.kernels.terms import LEVELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +59,14 @@ def _count(
         records = replace(records, file_class=None)
     codes, cells = label_cells(records, columns)
     terms, fingerprints, found = discover(columns.texts(records))
+    wording = replace(terms, ends=np.maximum(terms.starts, terms.ends - LEVELS))  # equal lengths make no near copies
     attributes = Attributes.read(records, columns, reading.decimal)
     sheet = Sheet(
         replace(records, table=None, original=None),
         records.corrected,
         terms.lengths,
         fingerprints + attributes.fingerprints(),
-        min_hashes(terms, found.keys)[:, : None if columns.text else 0],
+        min_hashes(wording, found.keys)[:, : None if columns.text else 0],
         codes,
         cells,
         columns.own_ids(records),

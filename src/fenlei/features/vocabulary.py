@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from fenlei.features.folding import Folding, standard_folding
 from fenlei.kernels import terms as kernels
 from fenlei.kernels.sparse import add_at, column_counts
 
-ANALYZER_VERSION = 1
+ANALYZER_VERSION = 2  # a vocabulary of version 1 differs only in having no bands of length
 _UNSPELLED = np.empty(0, np.uint32), np.empty(1, np.int32)
 
 
@@ -31,9 +32,11 @@ class Vocabulary(Stored, tag="vocabulary"):
     def __len__(self) -> int:
         return len(self.keys)
 
-    @property
+    @cached_property
     def kinds(self) -> Array:
-        return self.keys.astype(np.uint8) & kernels.KIND_MASK
+        kinds = self.keys.astype(np.uint8) & kernels.KIND_MASK
+        kinds[list(self._bands())] = kernels.LENGTH
+        return kinds
 
     @cached_property
     def terms(self) -> list[str]:
@@ -41,7 +44,15 @@ class Vocabulary(Stored, tag="vocabulary"):
         terms = self.spelled.tobytes().decode("utf-8", "replace").split("\n")[:-1]
         for column in np.flatnonzero(self.kinds == kernels.PIECE).tolist():
             terms[column] = f"*{terms[column]}*".replace("* ", "").replace(" *", "")
+        for column, (level, band) in self._bands().items():
+            least, most = ceil(2 ** (band / 2**level)), ceil(2 ** ((band + 1) / 2**level)) - 1
+            terms[column] = f"(length {least})" if least == most else f"(length {least}-{most})"
         return terms
+
+    def _bands(self) -> dict[int, tuple[int, int]]:
+        """The level and the band of each column that stands for a length."""
+        columns = self.find(kernels.LENGTH_KEYS.ravel()).reshape(kernels.LENGTH_KEYS.shape)
+        return {int(columns[level, band]): (level, band) for level, band in np.argwhere(columns >= 0).tolist()}
 
     @cached_property
     def _slots(self) -> Ints:
@@ -81,7 +92,7 @@ class Vocabulary(Stored, tag="vocabulary"):
         return replace(self, keys=self.keys[columns], spelled=Texts.from_arrow(lines).data.copy())
 
     def check(self) -> None:
-        require(self.analyzer == ANALYZER_VERSION, f"it needs analyzer {self.analyzer}; upgrade fenlei")
+        require(1 <= self.analyzer <= ANALYZER_VERSION, f"it needs analyzer {self.analyzer}; upgrade fenlei")
         check_array("term keys", self.keys, np.uint64, None)
         check_array("term spellings", self.spelled, np.uint8, None)
         require(np.count_nonzero(self.spelled == ord("\n")) == len(self), "terms and spellings differ in number")

@@ -15,7 +15,7 @@ from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.features.scaling import Scaling
 from fenlei.features.selection import ClassTable, Selection, concentration
 from fenlei.kernels.sparse import column_counts, holds_any, renumber, weigh
-from fenlei.kernels.terms import PIECE, UNIT
+from fenlei.kernels.terms import LENGTH, UNIT
 
 
 class Scheme(NamedTuple):
@@ -25,11 +25,12 @@ class Scheme(NamedTuple):
     concentration_power: float
     minor: float = 1  # the factor of punctuation and of pieces of words
     opening: float = 0  # a text's first term gains this share; the gain is half by the OPENING-th distinct term
+    length: float = 0  # the factor of the bands that a text's length lies in
 
 
 SCHEMES = {
     "supervised": Scheme(0.75, 0.5, minor=0.5, opening=1),
-    "light": Scheme(0.25, 0.4, minor=0.5, opening=1),
+    "light": Scheme(0.25, 0.4, minor=0.5, opening=1, length=0.5),
     "tfidf": Scheme(1, 0),
     "counts": Scheme(0, 0),
 }
@@ -76,13 +77,14 @@ class Weighting(Stored, tag="weighting"):
     def fit(
         cls, statistics: TermStatistics, kinds: Array, scheme: str, least: int = 1, selection: Selection | None = None
     ) -> "Weighting":
-        idf_power, concentration_power, minor, opening = SCHEMES[scheme]
+        idf_power, concentration_power, minor, opening, length = SCHEMES[scheme]
         known = statistics.documents >= least
-        weights = np.where(kinds >= PIECE, np.float32(minor), np.float32(1)) * statistics.idf**idf_power * known
+        weights = np.array([1, 1, minor, minor, length], np.float32)[kinds] * statistics.idf**idf_power * known
         if concentration_power:
             weights *= statistics.concentration**concentration_power
         if selection:
-            weights *= np.bincount(selection.best(statistics.table, np.flatnonzero(known)), minlength=len(known))
+            best = selection.best(statistics.table, np.flatnonzero(known & (kinds != LENGTH)))
+            weights *= np.bincount(best, minlength=len(known))
         return cls(scheme, opening, weights, known & (kinds == UNIT))
 
     def scaled_on(self, shards: Shards[Examples], angles: bool) -> "Weighting":

@@ -1,13 +1,14 @@
 """From UTF-8 bytes to counted terms.
 
 A unit is one Han character, one word or one mark. Terms are units, pairs of neighbouring units and, in short
-texts, pieces of words. Each is known by a 64-bit key whose two lowest bits give its kind. All of this is part
-of the model format: a change needs a new `ANALYZER_VERSION`.
+texts, pieces of words. Each is known by a 64-bit key whose two lowest bits give its kind. A counted text ends
+in a term for each of the `LEVELS` bands that its length lies in. All of this is part of the model format: a
+change needs a new `ANALYZER_VERSION`.
 """
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Floats, Ints, Keys
+from fenlei.core.arrays import Array, Floats, Ints, Keys, scramble
 from fenlei.kernels.compiler import inline, kernel
 from fenlei.kernels.lanes import prefetch
 
@@ -15,8 +16,12 @@ from fenlei.kernels.lanes import prefetch
 SPACE, IGNORED, LETTER, SIGN, MARK = range(5)
 ROLE_BITS = 3
 
-UNIT, PAIR, PIECE, PUNCTUATION = range(4)
+UNIT, PAIR, PIECE, PUNCTUATION, LENGTH = range(5)
 KIND_MASK = 3
+
+# Level n cuts each doubling of the length into 2^n bands. The keys pass for punctuation, as two bits hold four kinds.
+LEVELS = 4
+LENGTH_KEYS = scramble(np.arange(LEVELS * 256)).reshape(LEVELS, 256) | np.uint64(PUNCTUATION)
 
 SHORT_TEXT = 300  # bytes; longer texts have words enough to do without pieces
 PIECE_SIZES = (3, 4)
@@ -56,7 +61,7 @@ def _decode(data: Array, at: int, end: int) -> tuple[int, int]:
 
 def most_terms(size: int, texts: int) -> int:
     """A bound on the terms, and on the folded characters, of some texts with this many bytes in all."""
-    return 2 * size + 2 * min(size, SHORT_TEXT * texts) + 4 * texts + 1
+    return 2 * size + 2 * min(size, SHORT_TEXT * texts) + (4 + LEVELS) * texts + 1
 
 
 _most_terms = inline(most_terms)
@@ -130,6 +135,18 @@ def split_terms(
             if pieces:
                 found = _emit_pieces(folded, first, last, keys, spans, found)
         previous, previous_first, previous_role = state, first, role
+    return found
+
+
+@inline
+def _emit_length(keys: Keys, spans: Array, found: int) -> int:
+    """The bands of a text's length in units. They are spelled as nothing."""
+    units_and_pairs = 0
+    for term in range(found):
+        units_and_pairs += keys[term] & np.uint64(KIND_MASK) != PIECE
+    units = (units_and_pairs + 1) // 2
+    for level in range(LEVELS if units else 0):
+        found = _emit(keys, spans, found, LENGTH_KEYS[level, int(np.log2(units) * 2**level)], 0, 0)
     return found
 
 
@@ -219,6 +236,11 @@ def count_terms(
     bounds[0], spelling_bounds[0] = 0, 0
     for row in range(rows):
         found = split_terms(data, offsets[row], offsets[row + 1], table, folded, origins, keys, spans)
+        fingerprint = np.uint64(0)
+        for term in range(found):
+            fingerprint += keys[term]
+        fingerprints[row] = fingerprint
+        found = _emit_length(keys, spans, found)
         if grow and 3 * size + 2 * found > len(slots):
             capacity = len(slots)
             while 6 * size + 2 * found > capacity:
@@ -236,8 +258,4 @@ def count_terms(
                 letters, unspelled = letters + 1, unspelled + 1
                 spelling_bounds[unspelled] = letters
         bounds[row + 1] = _tally(columns[:found], places, indices, counts, bounds[row])
-        fingerprint = np.uint64(0)
-        for term in range(found):
-            fingerprint += keys[term]
-        fingerprints[row] = fingerprint
     return size
