@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from fenlei.core.errors import listed
+from fenlei.core.errors import counted, listed
 from fenlei.report.wording import Words
 
 TAKEN_AS = {
@@ -26,13 +26,13 @@ def reading_lines(summary: dict[str, Any]) -> Iterator[str]:
     """What was read, what each column was taken as, and what was left out."""
     for source in summary["read"]:
         encodings = f" ({listed(source['encodings'])})" if source["encodings"] else ""
-        yield f"Read {source['rows']:,} row{'s' * (source['rows'] != 1)} from {source['source']}{encodings}"
+        yield f"Read {counted(source['rows'], 'row')} from {source['source']}{encodings}"
     columns = defaultdict(list)
     for name, role in summary["columns"].items():
         columns[role].append(name)
     yield from (f"  {title}: {listed(columns[role], 20)}" for role, title in TAKEN_AS.items() if role in columns)
     for reason, note in summary["left_out"].items():
-        yield f"Left out {note['rows']:,} row{'s' * (note['rows'] > 1)}: {reason}"
+        yield f"Left out {counted(note['rows'], 'row')}: {reason}"
         yield from (f"  {place}" for place in note["first"])
 
 

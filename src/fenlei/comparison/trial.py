@@ -6,6 +6,7 @@ from time import perf_counter
 import numpy as np
 
 from fenlei.comparison.splits import Split
+from fenlei.core.arrays import Ints
 from fenlei.core.options import Training
 from fenlei.core.sparse import Sparse
 from fenlei.corpus import Corpus
@@ -55,8 +56,10 @@ def run_trial(
     outcomes = outcomes_of(predictions, list(numbering), replace(truths, indices=codes[truths.indices]))
     keys = corpus.groups if corpus.encoder.columns.text else corpus.fingerprints
     trained_on = np.isin(keys[rows], keys[split.train]) & corpus.held[rows]
-    counted = tally_of(
-        predictions, outcomes, rows, trained_on, lambda wrong: [{"row": row} for row in rows[wrong]], positive, paths
-    )
+
+    def describe(wrong: Ints) -> list[dict[str, int]]:
+        return [{"row": row} for row in rows[wrong]]
+
+    counted = tally_of(predictions, outcomes, rows, trained_on, describe, positive, paths, learned.decision.tree)
     size = len(to_bytes(learned.model())) if weigh else 0
     return Trial(classes, counted, [outcomes], [(trained - started, predicted - trained)], size)

@@ -16,6 +16,10 @@ def listed(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def require(condition: object, message: str) -> None:
     if not condition:
         raise InputError(message)

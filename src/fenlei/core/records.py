@@ -72,3 +72,15 @@ def numbered(batches: Iterable[Records], position: int = 1) -> Iterator[Records]
     for records in batches:
         yield replace(records, position=position)
         position += len(records)
+
+
+def sources_read(batches: Iterable[tuple[Records, int]]) -> tuple[list[dict[str, Any]], list[str]]:
+    """For a summary, from batches and their sizes: each source's rows and encodings, and the readers' notes."""
+    sources: dict[str, dict[str, Any]] = {}
+    notes: dict[str, None] = {}
+    for records, rows in batches:
+        source = sources.setdefault(records.source, {"source": records.source, "rows": 0, "encodings": []})
+        source["rows"] += rows
+        source["encodings"] = list(dict.fromkeys([*source["encodings"], *records.encodings]))
+        notes |= dict.fromkeys(records.notes)
+    return list(sources.values()), list(notes)

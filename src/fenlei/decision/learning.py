@@ -44,7 +44,7 @@ def learn_decision(
     multilabel, taxonomy = labelling.multilabel, labelling.taxonomy
     tree, nodes = Hierarchy.of(classes, taxonomy) if taxonomy and taxonomy.is_tree else (None, classes)
     rule = "precision" if training.precision else training.thresholds or ("scut" if multilabel and not tree else None)
-    require(not (tree and rule == "rcut"), "rcut does not suit the class tree of this scheme. Try precision.")
+    require(not (tree and rule == "rcut"), "rcut does not suit a class tree. Try precision.")
     decision = Decision(
         nodes,
         Calibration.fixed(sharpness, not multilabel),

@@ -99,10 +99,7 @@ def tally_of(
     paths: Paths | None = None,
     tree: Hierarchy | None = None,
 ) -> Tally:
-    """`describe` gives the examples for some rows.
-
-    In a class tree, an answer above the true class is a hit too, and candidates are ranked only if `tree` is given.
-    """
+    """`describe` gives the examples for some rows. In a class tree, an answer above the true class is a hit too."""
     ranked, status = predictions.ranked, predictions.status
     chosen = predictions.chosen & (ranked >= 0)
     accepted = status == ACCEPTED
@@ -113,9 +110,8 @@ def tally_of(
         right, counted = on_path[chosen], counted | by_level
     else:
         right = outcomes.sides[1].shared
-    if tree or not paths:
-        offered = np.take_along_axis(ranked, tree.offering_order(ranked, chosen), 1) if tree else ranked
-        counted |= _by_rank(outcomes.truths, offered)
+    offered = np.take_along_axis(ranked, tree.offering_order(ranked, chosen), 1) if tree else ranked
+    counted |= _by_rank(outcomes.truths, offered)
     hits = np.bincount(outcomes.sides[1].rows[right], minlength=len(outcomes))
     counted |= {"accepted_answers": outcomes.answers.lengths[accepted], "accepted_hits": hits[accepted]}
 

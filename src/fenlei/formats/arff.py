@@ -13,7 +13,7 @@ import pyarrow.compute
 import pyarrow.csv
 
 from fenlei.core.cells import from_numpy, strings, to_flags, whole
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, counted, listed, require
 from fenlei.core.options import Reading
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
@@ -141,9 +141,8 @@ def _split(run: list[Line], attributes: list[Attribute], source: str) -> tuple[l
             places, values = _sparse(values, width, where)
         elif len(values) != width or "{" in values or "}" in values:
             raise InputError(
-                f"{where}: it has {len(values)} value{'s' * (len(values) != 1)} for {width} "
-                f"attribute{'s' * (width != 1)}. Write ? for a missing value, and put quotes around one with spaces, "
-                "commas, braces or %."
+                f"{where}: it has {counted(len(values), 'value')} for {counted(width, 'attribute')}. Write ? for a "
+                "missing value, and put quotes around one with spaces, commas, braces or %."
             )
         picks[row, places] = np.arange(len(tokens), len(tokens) + len(values))
         tokens += values

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError, counted, require
 from fenlei.core.options import Reading
 from fenlei.core.records import Records
 from fenlei.formats import annif, fasttext
@@ -108,8 +108,8 @@ def _parse(
                 )
             if any(map(str.strip, cells[width:])):
                 raise InputError(
-                    f"{where} {line + len(rows)}: it has {len(cells)} cells, but the table has {width} "
-                    f"column{'s' * (width != 1)}. Put double quotes around a cell that holds {dialect.separator!r}, "
+                    f"{where} {line + len(rows)}: it has {len(cells)} cells, but the table has "
+                    f"{counted(width, 'column')}. Put double quotes around a cell that holds {dialect.separator!r}, "
                     "or name another --separator."
                 )
             if len(cells) < width - layout.optional:

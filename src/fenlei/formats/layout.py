@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from fenlei.core.errors import require
+from fenlei.core.errors import counted, require
 from fenlei.core.headings import ID_NAMES, LABEL_NAMES, TEXT_NAMES, heading, unique
 from fenlei.core.options import Reading
 
@@ -67,7 +67,7 @@ def find_layout(rows: Rows, reading: Reading, expected: Sequence[str], where: st
         if count > 1
     ]
     if titles := filled.index(at):
-        notes.append(f"{where}: passed over {titles} row{'s' * (titles > 1)} above the header.")
+        notes.append(f"{where}: passed over {counted(titles, 'row')} above the header.")
     return Layout(
         unique(typed), at + 1, header, rows[:at], notes=tuple(notes[:5]), optional=len(header) - _used(header)
     )

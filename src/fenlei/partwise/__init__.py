@@ -18,7 +18,7 @@ import pyarrow as pa
 from fenlei import __version__, formats
 from fenlei.batch import Part, map_batches
 from fenlei.core import progress
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError, counted, require
 from fenlei.core.options import Reading, Running
 from fenlei.core.predictions import Predictions
 from fenlei.core.protocols import Shards
@@ -29,7 +29,7 @@ from fenlei.engine.threads import stream
 from fenlei.model import Model
 from fenlei.partwise.folder import Folder
 from fenlei.partwise.ledger import Entry, digest, state_of
-from fenlei.partwise.receipt import Receipt, counted
+from fenlei.partwise.receipt import Receipt
 from fenlei.review import review_pile
 from fenlei.store import container
 

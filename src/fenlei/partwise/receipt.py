@@ -4,14 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 
+from fenlei.core.errors import counted
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records
 
 PROBLEMS_SHOWN = 3
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 @dataclass

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from fenlei.core.errors import counted
+
 NAMES = {
     "accuracy": ("accuracy", "准确率"),
     "exact_match": ("exact match", "完全匹配率"),
@@ -99,7 +101,7 @@ class Words:
         return self.figure(key, result[key]) + self(f" ({shown})", f"（{shown}）") * bool(bounds)
 
     def rows(self, count: int) -> str:
-        return self(f"{count:,} row{'s' * (count != 1)}", f"{count:,} 条")
+        return self(counted(count, "row"), f"{count:,} 条")
 
     def quoted(self, label: object) -> str:
         return f"“{label}”"

@@ -14,7 +14,7 @@ from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.core.options import Reading
-from fenlei.core.records import Records
+from fenlei.core.records import Records, sources_read
 from fenlei.core.searching import Indexing
 from fenlei.core.sparse import Sparse
 from fenlei.engine.threads import slices, spread, stream
@@ -116,14 +116,9 @@ def _weigh(lists: Sparse, lexicon: Lexicon, settings: Indexing) -> tuple[Bm25, S
 
 
 def _summary(batches: Sequence[_Batch]) -> dict[str, Any]:
-    sources: dict[str, dict[str, Any]] = {}
-    for origin, ids, *_ in batches:
-        source = sources.setdefault(origin.source, {"source": origin.source, "rows": 0, "encodings": []})
-        source["rows"] += len(ids)
-        source["encodings"] = list(dict.fromkeys([*source["encodings"], *origin.encodings]))
-    notes = list(dict.fromkeys(note for batch in batches for note in batch.origin.notes))
+    read, notes = sources_read((batch.origin, len(batch.ids)) for batch in batches)
     if unread := [f"{b.origin.place(row)} ({why})" for b in batches for row, why in b.origin.problems.items()]:
         notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")
     if blank := [name for batch in batches for name in batch.blank]:
         notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")
-    return {"read": list(sources.values()), "left_out": {}, "notes": notes}
+    return {"read": read, "left_out": {}, "notes": notes}

@@ -6,6 +6,7 @@ import click
 
 from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
 from fenlei.cli.terminal import present, say, table
+from fenlei.core.errors import counted
 from fenlei.core.searching import MARK_LABELS, Feedback
 
 SHOWN_WORDS = 20
@@ -38,7 +39,7 @@ def search(
     hits = collection.search(query, top, **options)
     if save:
         rows = collection.save_marked(save, options["relevant"], options["irrelevant"], labels)
-        say(f"Saved {rows:,} labelled row{'s' * (rows > 1)} to {save}")
+        say(f"Saved {counted(rows, 'labelled row')} to {save}")
     present(hits.to_json(), as_json, _lines)
 
 
