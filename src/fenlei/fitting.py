@@ -7,9 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Bools
-from fenlei.core.features import Examples, Scores
+from fenlei.core.features import Examples, Features, Scores
 from fenlei.core.protocols import Method, Scorer, Shards
+from fenlei.core.sparse import Sparse
 from fenlei.corpus import Corpus
+from fenlei.features.moments import Moments
+from fenlei.features.scaling import Scaling
 from fenlei.features.selection import Selection
 from fenlei.features.weighting import TermStatistics, Weighting
 from fenlei.methods.scoring import score
@@ -40,8 +43,10 @@ class Vectors:
         if trial and isinstance(recipe.method, Svm) and not recipe.selection and recipe.weighting != "counts":
             self.weighting = self.weighting.faded()
         if recipe.method.attributes != "raw" and corpus.encoder.columns.attributes:
-            counts = corpus.shards.view(lambda examples: pick(examples, rows))
-            self.weighting = self.weighting.scaled_on(counts, recipe.method.attributes == "angles")
+            moments = corpus.shards.sum(
+                lambda examples: Moments.of(examples.features.numbers, Sparse.one_hot(_mask(examples, rows) - 1, 1))
+            )
+            self.weighting = replace(self.weighting, scaling=Scaling.fit(moments, recipe.method.attributes == "angles"))
 
     @cached_property
     def shards(self) -> Shards[Examples]:
@@ -68,9 +73,16 @@ def score_rows(
 
 def pick(examples: Examples, rows: Bools, names: bool = True) -> Examples:
     """The part of a shard that a mask over the corpus selects, and with `names` the rows made of a scheme's names."""
-    mask = np.append(rows, names)[np.minimum(examples.rows, len(rows))]
+    mask = _mask(examples, rows, names)
     return examples if mask.all() else examples.take(np.flatnonzero(mask))
 
 
 def term_statistics(corpus: Corpus, rows: Bools) -> TermStatistics:
-    return corpus.shards.sum(lambda examples: TermStatistics.of(pick(examples, rows)))
+    def of_shard(examples: Examples) -> TermStatistics:
+        return TermStatistics.of(pick(replace(examples, features=Features.of_terms(examples.features.terms)), rows))
+
+    return corpus.shards.sum(of_shard)
+
+
+def _mask(examples: Examples, rows: Bools, names: bool = True) -> Bools:
+    return np.append(rows, names)[np.minimum(examples.rows, len(rows))]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fenlei.core.arrays import Bools
+from fenlei.core.arrays import Bools, sorted_distinct
 from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.options import Reading, Running, Training
@@ -79,7 +79,7 @@ class Learned:
         names_rows = isinstance(scorer, KnnScorer)
         examples = self._examples() if self.keep_examples and not names_rows else None
         ids = tuple(corpus.ids) if names_rows or examples else ()
-        seen = np.unique(corpus.fingerprints[self.rows])
+        seen = sorted_distinct(corpus.fingerprints[self.rows])
         parts = encoder, corpus.labelling, weighting, scorer, self.decision
         return Model(*parts, examples, ids, seen, self.summary, reading)
 
@@ -122,7 +122,7 @@ def learn(
         folds = [validation] if validation.any() else []
     elif calibrate or thresholded or weightings or method.alternatives() or method.partners():
         thorough = thorough or asked or (thresholded and len(corpus.classes) <= MANY_CLASSES)
-        folds = validation_folds(corpus, rows, training.seed, thorough)
+        folds = validation_folds(corpus, rows, method, training.seed, thorough)
     else:
         folds = []
     tuned = tune(corpus, recipe, rows, folds, weightings)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fenlei.core import progress
-from fenlei.core.arrays import Bools, Ints
+from fenlei.core.arrays import Bools, Ints, sorted_distinct
 from fenlei.core.features import MANY_CLASSES, Scores
 from fenlei.core.protocols import Method, Scorer
 from fenlei.corpus import Corpus
@@ -53,14 +53,15 @@ class Tuned:
     validation: Validation | None
 
 
-def validation_folds(corpus: Corpus, rows: Bools, seed: int, thorough: bool) -> list[Bools]:
+def validation_folds(corpus: Corpus, rows: Bools, method: Method, seed: int, thorough: bool) -> list[Bools]:
     """The sets of rows to hold back in turn: none if there are too few, and no more than are needed."""
     numbers = np.flatnonzero(rows)
     groups, classes = corpus.groups[numbers], corpus.labels.take(numbers).first()
-    if len(np.unique(groups)) < FEWEST_ROWS:
+    if len(sorted_distinct(groups)) < FEWEST_ROWS:
         return []
-    many = len(corpus.classes) > MANY_CLASSES  # then scoring a row costs as much as training on it
-    count = max(FOLDS, len(numbers) // (2 * ENOUGH_ROWS if many and not thorough else MOST_ROWS))
+    # How many rows a fold needs, at most: fewer where scoring a row costs as much as training on it, or more.
+    size = ENOUGH_ROWS if method.lazy else 2 * ENOUGH_ROWS if len(corpus.classes) > MANY_CLASSES else MOST_ROWS
+    count = max(FOLDS, len(numbers) // (MOST_ROWS if thorough else size))
     folds = np.full(len(corpus), -1)
     folds[numbers] = stratified_folds(classes, groups, count, seed)
     wanted = -(-(MOST_ROWS if thorough else ENOUGH_ROWS) * count // len(numbers))

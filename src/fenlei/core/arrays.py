@@ -29,6 +29,12 @@ def ratio(numerator: Array, denominator: Array | float) -> Floats:
     return np.asarray(numerator / np.where(denominator == 0, 1, denominator))
 
 
+def sorted_distinct(values: Array) -> Array:
+    """As `numpy.unique`, whose hash table is many times slower where most values differ."""
+    ordered = np.sort(values)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+
+
 def scramble(values: Array, seed: int = 0) -> Keys:
     """A seeded, well-spread 64-bit hash of each value (SplitMix64's finaliser)."""
     mixed = values.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)

@@ -96,6 +96,7 @@ class Method(Options, ABC):
     attributes: ClassVar[Literal["raw", "scaled", "angles"]] = "scaled"
     weightings: ClassVar[tuple[str, ...]] = ("supervised",)  # the default, then others worth a try
     sharpness: ClassVar[float] = 1.0  # turns scores into log-odds when there are too few rows to learn that
+    lazy: ClassVar[bool] = False  # whether its work is done in scoring, and grows with the training rows
 
     @abstractmethod
     def train(self, shards: Shards[Examples]) -> Scorer: ...

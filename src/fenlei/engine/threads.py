@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import repeat
 from queue import SimpleQueue
-from threading import Semaphore, Thread, current_thread
+from threading import Event, Semaphore, Thread, current_thread, local
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -25,16 +26,36 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _Pool(ThreadPoolExecutor):
+    """Once it is shut down, the pools that its jobs have opened take no more work, so a long job ends soon too."""
+
+    _thread = local()
+
+    def __init__(self, workers: int) -> None:
+        self._ends: tuple[Event, ...] = (*getattr(self._thread, "ends", ()), Event())
+        super().__init__(workers)
+
+    def run(self, function: Callable[[T], U], item: T) -> U:
+        if any(end.is_set() for end in self._ends):
+            raise CancelledError
+        self._thread.ends = self._ends
+        return function(item)
+
+    def end(self, wait: bool) -> None:
+        self._ends[-1].set()
+        self.shutdown(wait, cancel_futures=True)
+
+
 def spread(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     """The results in order. Each call has its own pool, so calls may nest and may follow a fork."""
     jobs = list(items)
     if len(jobs) < 2 or thread_count() == 1:
         return [function(job) for job in jobs]
-    pool = ThreadPoolExecutor(min(thread_count(), len(jobs)))
+    pool = _Pool(min(thread_count(), len(jobs)))
     try:
-        return list(pool.map(function, jobs))
+        return list(pool.map(pool.run, repeat(function), jobs))
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.end(wait=False)
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -47,13 +68,13 @@ def stream(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
 
     Items are drawn on a thread of their own, so a source that waits for input holds no result back.
     """
-    pool, room = ThreadPoolExecutor(thread_count()), Semaphore(thread_count() + 1)
+    pool, room = _Pool(thread_count()), Semaphore(thread_count() + 1)
     waiting: SimpleQueue[Any] = SimpleQueue()
 
     def feed() -> None:
         try:
             for item in items:
-                waiting.put(pool.submit(function, item))
+                waiting.put(pool.submit(pool.run, function, item))
                 del item
                 room.acquire()
             waiting.put(None)
@@ -69,7 +90,7 @@ def stream(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         if ready is not None:
             raise ready
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.end(wait=True)
         room.release()
         if feeder is not current_thread():  # left inside a library's code at exit, it could crash the process
             feeder.join(PATIENCE)

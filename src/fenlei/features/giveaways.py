@@ -7,6 +7,7 @@ from fenlei.core.features import Examples
 from fenlei.core.protocols import Shards
 from fenlei.features.attributes import category_counts
 from fenlei.features.columns import Columns
+from fenlei.features.moments import Moments
 from fenlei.kernels.sparse import column_counts
 
 FEWEST_ROWS = 12
@@ -29,8 +30,8 @@ def giveaways(shards: Shards[Examples], columns: Columns) -> list[str]:
         return bool(wrong <= SLIPS * (rows - sizes.max()) and rows >= ROWS_A_VALUE * values)
 
     names = [name for name, table in zip(columns.categories, category_counts(shards), strict=True) if tells(table)]
-    counts, lows, highs = np.stack(list(shards.each(_ranges)), axis=1)
-    for name, *ranges in zip(columns.numbers, counts.sum(axis=0), lows.min(axis=0), highs.max(axis=0), strict=True):
+    moments = shards.sum(Moments.by_class)
+    for name, *ranges in zip(columns.numbers, moments.counts.T, moments.lows.T, moments.highs.T, strict=True):
         if tells(_by_range(*ranges)):
             names.append(name)
     return [
@@ -46,15 +47,3 @@ def _by_range(counts: Floats, lows: Floats, highs: Floats) -> Floats:
     table = np.zeros((stretches[-1] + 1, len(counts)))
     table[stretches, order] = counts[order]
     return table
-
-
-def _ranges(examples: Examples) -> Floats:
-    """(How many are known, the least, the greatest) x numbers x classes."""
-    classes, numbers = examples.labels.first(), examples.features.numbers
-    ranges = np.empty((3, numbers.shape[1], examples.labels.width))
-    order = np.argsort(classes, kind="stable")
-    for label, rows in enumerate(np.split(order, np.cumsum(column_counts(examples.labels))[:-1])):
-        own = numbers[rows]
-        lows, highs = np.fmin.reduce(own, initial=np.inf), np.fmax.reduce(own, initial=-np.inf)
-        ranges[:, :, label] = len(own) - np.isnan(own).sum(axis=0), lows, highs
-    return ranges

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.core.cells import Column, distinct, is_text, to_numpy
+from fenlei.core.cells import Column, Texts, distinct, is_text, to_numpy
 from fenlei.core.errors import InputError
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "/", "无", "未知", "缺失"})
@@ -29,6 +29,8 @@ def is_number(cell: str) -> bool:
 
 def read_numbers(column: Column, place: Callable[[int], str], decimal: str | None = None) -> Floats:
     """The column as float64, with NaN where a value is missing. `place` names a row's cell for a message."""
+    if is_text(column) and (digits := _lone_digits(column)) is not None:
+        return digits
     if _is_numeric(column) or (is_text(column) and decimal != ","):
         with suppress(pa.ArrowInvalid):
             numbers = to_numpy(column.cast(pa.float64(), safe=False), np.nan)
@@ -49,6 +51,15 @@ def read_numbers(column: Column, place: Callable[[int], str], decimal: str | Non
     numbers = comma if decimal == "," or (decimal is None and np.isinf(point).any()) else point
     refuse(np.isinf(numbers), "has another decimal mark than the rest of its column. Use one mark throughout.")
     return np.append(numbers, np.nan)[codes]
+
+
+def _lone_digits(column: Column) -> Floats | None:
+    """Flags and scales, which fill many wide tables, need no parser."""
+    texts = Texts.from_arrow(column)
+    if column.null_count or texts.offsets[-1] - texts.offsets[0] != len(texts) or (np.diff(texts.offsets) != 1).any():
+        return None
+    digits = texts.data[texts.offsets[0] : texts.offsets[-1]] - np.uint8(ord("0"))
+    return digits.astype(float) if digits.max(initial=0) <= 9 else None
 
 
 def _is_numeric(column: Column) -> bool:

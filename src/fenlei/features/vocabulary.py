@@ -16,7 +16,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.features.folding import Folding, standard_folding
 from fenlei.kernels import terms as kernels
-from fenlei.kernels.sparse import add_at, column_counts
+from fenlei.kernels.sparse import add_at, column_counts, empty_csr
 
 ANALYZER_VERSION = 2  # a vocabulary of version 1 differs only in having no bands of length
 _UNSPELLED = np.empty(0, np.uint32), np.empty(1, np.int32)
@@ -124,9 +124,7 @@ def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
 
 
 def _room(texts: Texts) -> tuple[Ints, Ints, Floats]:
-    """A CSR matrix for the worst case. Only the part that gets used is ever touched, and so takes memory."""
-    most = kernels.most_terms(int(texts.offsets[-1] - texts.offsets[0]), len(texts))
-    return np.empty(len(texts) + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
+    return empty_csr(len(texts), kernels.most_terms(int(texts.offsets[-1] - texts.offsets[0]), len(texts)))
 
 
 class TermPool:

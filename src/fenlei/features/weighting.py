@@ -9,7 +9,6 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
-from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.features.scaling import Scaling
@@ -86,9 +85,6 @@ class Weighting(Stored, tag="weighting"):
             best = selection.best(statistics.table, np.flatnonzero(known & (kinds != LENGTH)))
             weights *= np.bincount(best, minlength=len(known))
         return cls(scheme, opening, weights, known & (kinds == UNIT))
-
-    def scaled_on(self, shards: Shards[Examples], angles: bool) -> "Weighting":
-        return replace(self, scaling=Scaling.fit(shards, angles))
 
     @cached_property
     def used(self) -> Ints:

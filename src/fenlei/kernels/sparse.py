@@ -99,8 +99,13 @@ def add(first: Sparse, second: Sparse) -> Sparse:
     return _built(_add, (first.arrays, second.arrays), len(first), first.width, most)
 
 
+def empty_csr(rows: int, most: int) -> tuple[Ints, Ints, Floats]:
+    """Room for the worst case. Only the part that gets used is ever touched, and so takes memory."""
+    return np.zeros(rows + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
+
+
 def _built(fill: Callable[..., None], arguments: tuple[Any, ...], rows: int, width: int, most: int) -> Sparse:
-    bounds, indices, values = np.zeros(rows + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
+    bounds, indices, values = empty_csr(rows, most)
     fill(*arguments, np.zeros(width, np.float32), bounds, indices, values)
     return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
 
@@ -119,8 +124,7 @@ def _renumber(rows: Rows, columns: Ints, end: int, bounds: Ints, out_indices: In
 def renumber(parts: list[tuple[Sparse, Ints]], width: int) -> Sparse:
     """Stack matrices, giving each one's columns their new numbers; -1 drops a column."""
     most = sum(matrix.entries for matrix, _ in parts) + 1
-    bounds = np.zeros(sum(len(matrix) for matrix, _ in parts) + 1, np.int64)
-    indices, values, row = np.empty(most, np.int32), np.empty(most, np.float32), 0
+    (bounds, indices, values), row = empty_csr(sum(len(matrix) for matrix, _ in parts), most), 0
     for matrix, columns in parts:
         _renumber(matrix.arrays, columns, bounds[row], bounds[row + 1 :], indices, values)
         row += len(matrix)

@@ -92,13 +92,13 @@ class BayesScorer(Scorer, tag="bayes"):
     def scores(self, features: Features) -> Scores:
         scores = self.terms.scores(self._seen(features))
         if self.likelihoods:
-            return Scores((scores.values + sum(self.likelihoods.logarithms(features))).astype(np.float32))
+            return Scores((scores.values + self.likelihoods.logarithms(features)).astype(np.float32))
         return scores
 
     def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
         reasons = self.terms.explain(self._seen(row), label, names)["terms"]
         if self.likelihoods:
-            logs = np.vstack(list(self.likelihoods.logarithms(row)))
+            logs = self.likelihoods.by_attribute(row)
             numbers = [f"{name} = {value:g}" for name, value in zip(names.numbers, row.numbers[0], strict=True)]
             pairs = zip(names.categories, names.values, row.categories[0], strict=True)
             cells = replace(names, terms=numbers + [f"{name} = {(*values, '?')[code]}" for name, values, code in pairs])

@@ -61,6 +61,7 @@ class Knn(Method):
 
     attributes = "angles"
     sharpness = 4.0
+    lazy = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,10 @@ from fenlei.core.features import Examples, Features, Names
 from fenlei.core.protocols import Shards
 from fenlei.core.stored import Stored, check_array
 from fenlei.features.attributes import category_counts
-from fenlei.features.scaling import tame, varies
+from fenlei.features.moments import Moments, by_rows, varies
+from fenlei.kernels.columns import add_normal_logs
 
 LEAST_VARIANCE = 1e-3  # as a share of the column's: a class that happens to be constant must not veto other values
-FURTHEST_BEHIND = 1000  # in log-likelihood: one wild value must not round the other columns away
 MOST_VALUES_SHOWN = 100
 
 
@@ -30,10 +29,10 @@ class Likelihoods(Stored, tag="likelihoods"):
     def fit(cls, shards: Shards[Examples], alpha: float) -> "Likelihoods | None":
         if not next(shards.only([0]).each(lambda examples: examples.features.attributes)):
             return None
-        counts, sums = shards.sum(partial(_moments, centres=None))
-        overall = ratio(sums.sum(axis=1), counts.sum(axis=1))[:, None]
-        means = np.where(counts > 0, ratio(sums, counts), overall)
-        _, squares = shards.sum(partial(_moments, centres=means))
+        moments = shards.sum(Moments.by_class)
+        counts, squares = moments.counts.T, moments.squares.T
+        overall = ratio((counts * moments.means.T).sum(axis=1), counts.sum(axis=1))[:, None]
+        means = np.where(counts > 0, moments.means.T, overall)
         spread = ratio((squares + counts * (means - overall) ** 2).sum(axis=1), counts.sum(axis=1))[:, None]
         variances = np.maximum(np.where(counts > 1, ratio(squares, counts - 1), spread), LEAST_VARIANCE * spread)
         varying = varies(np.sqrt(spread), overall)
@@ -45,11 +44,20 @@ class Likelihoods(Stored, tag="likelihoods"):
     def shape(self) -> tuple[int, tuple[int, ...]]:
         return len(self.means), tuple(map(len, self.tables))
 
-    def logarithms(self, features: Features) -> Iterator[Floats]:
-        """Rows x classes for each attribute in turn, up to a constant in each row. A missing value says nothing."""
-        for numbers, means, variances in zip(tame(features.numbers).T, self.means, self.variances, strict=True):
-            logs = -0.5 * ((numbers[:, None] - means) ** 2 / variances + np.log(variances))
-            yield np.nan_to_num(np.maximum(logs - logs.max(axis=1, keepdims=True), -FURTHEST_BEHIND))
+    def logarithms(self, features: Features) -> Floats:
+        """Rows x classes, summed over the attributes, up to a constant in each row. A missing value says nothing."""
+        logs = np.zeros((len(features), self.means.shape[1]))
+        add_normal_logs(by_rows(features.numbers), by_rows(self.means), by_rows(self.variances), logs)
+        return sum(self._of_categories(features), logs)
+
+    def by_attribute(self, row: Features) -> Floats:
+        """One row's logarithms, as attributes x classes."""
+        logs = np.zeros(self.means.shape)
+        for at in range(len(logs)):
+            add_normal_logs(row.numbers[:, [at]], self.means[[at]], self.variances[[at]], logs[at : at + 1])
+        return np.vstack([logs, *self._of_categories(row)])
+
+    def _of_categories(self, features: Features) -> Iterator[Floats]:
         for codes, table in zip(features.categories.T, self.tables, strict=True):
             yield table[codes] * (codes >= 0)[:, None] if len(table) else np.zeros((len(codes), table.shape[1]))
 
@@ -71,14 +79,3 @@ class Likelihoods(Stored, tag="likelihoods"):
         require((self.variances > 0).all(), "a variance is not positive")
         for table in self.tables:
             check_array("a category's likelihoods", table, np.float64, None, self.means.shape[1])
-
-
-def _moments(examples: Examples, centres: Floats | None) -> Floats:
-    """For numbers x classes: how many are known, and their sum or else their squared distances from the centres."""
-    rows, classes, _ = examples.labels.coordinates()
-    moments = np.zeros((2, examples.features.numbers.shape[1], examples.labels.width))
-    for at, column in enumerate(tame(examples.features.numbers).T):
-        values = column[rows] if centres is None else (column[rows] - centres[at, classes]) ** 2
-        for moment, weights in zip(moments, (~np.isnan(values), np.nan_to_num(values)), strict=True):
-            moment[at] = np.bincount(classes, weights, examples.labels.width)
-    return moments

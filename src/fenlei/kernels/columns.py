@@ -1,0 +1,99 @@
+"""A table's numbers, as rows x columns with NaN where a value is missing."""
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints, Rows
+from fenlei.kernels.compiler import inline, kernel
+
+LARGEST = 1e50
+FARTHEST = 8  # standard deviations: one wild value must not drown a row's other columns
+FURTHEST_BEHIND = 1000  # in log-likelihood: one wild value must not round the other columns away
+
+
+@inline
+def _tame(value: float) -> float:
+    """Safe to square and add up. Some programs write the largest float for "no data"."""
+    return LARGEST if value > LARGEST else -LARGEST if value < -LARGEST else value
+
+
+@kernel
+def add_ranges(numbers: Floats, labels: Rows, counts: Floats, sums: Floats, lows: Floats, highs: Floats) -> None:
+    """Take each row's known numbers into the counts, sums and ranges (classes x columns) of its classes."""
+    starts, ends, classes, _ = labels
+    for row in range(len(numbers)):
+        for label in classes[starts[row] : ends[row]]:
+            for column in range(numbers.shape[1]):
+                value = _tame(numbers[row, column])
+                counts[label, column] += value == value
+                sums[label, column] += value if value == value else 0
+                lows[label, column] = value if value < lows[label, column] else lows[label, column]
+                highs[label, column] = value if value > highs[label, column] else highs[label, column]
+
+
+@kernel
+def add_squares(numbers: Floats, labels: Rows, means: Floats, squares: Floats) -> None:
+    """Add each known number's squared distance from its class's mean."""
+    starts, ends, classes, _ = labels
+    for row in range(len(numbers)):
+        for label in classes[starts[row] : ends[row]]:
+            for column in range(numbers.shape[1]):
+                distance = _tame(numbers[row, column]) - means[label, column]
+                squares[label, column] += distance * distance if distance == distance else 0
+
+
+@kernel
+def add_normal_logs(numbers: Floats, means: Floats, variances: Floats, scores: Floats) -> None:
+    """Add each known number's log-likelihood under each class's normal curve, less that of its likeliest class."""
+    slopes, heights, logs = -0.5 / variances, -0.5 * np.log(variances), np.empty(scores.shape[1])
+    for row in range(len(numbers)):
+        for column in range(numbers.shape[1]):
+            value, highest = _tame(numbers[row, column]), -np.inf
+            if value == value:
+                for label in range(len(logs)):
+                    logs[label] = (value - means[column, label]) ** 2 * slopes[column, label] + heights[column, label]
+                    highest = max(highest, logs[label])
+                for label in range(len(logs)):
+                    scores[row, label] += max(logs[label] - highest, -FURTHEST_BEHIND)
+
+
+@inline
+def _put(indices: Ints, values: Floats, end: int, column: int, value: float) -> int:
+    indices[np.uint64(end)], values[np.uint64(end)] = column, value
+    return end + (value != 0)
+
+
+@kernel
+def write_vectors(
+    numbers: Floats,
+    scales: tuple[Floats, Floats, Floats],
+    angles: bool,
+    categories: Ints,
+    firsts: Ints,
+    terms: Rows,
+    matrix: tuple[Ints, Ints, Floats],
+) -> None:
+    """Write rows as `Scaling` describes them to a CSR matrix.
+
+    `scales` are the numbers' means, origins and factors. `firsts` is the first column of the numbers, and then of
+    each category.
+    """
+    (means, origins, factors), (bounds, indices, values), width = scales, matrix, numbers.shape[1]
+    share, end = 1 / np.sqrt(width + categories.shape[1]), 0
+    for row in range(len(numbers)):
+        for column in range(width):
+            value = _tame(numbers[row, column])
+            value = ((value if value == value else means[column]) - origins[column]) * factors[column]
+            if angles:
+                turn = min(max(value, -0.5), 1.5) * (np.pi / 2)
+                sine = np.sin(turn) if turn else 0.0
+                cosine = np.copysign(np.sqrt(1 - sine * sine), np.pi / 2 - turn)
+                end = _put(indices, values, end, firsts[0] + column, share * cosine)
+                end = _put(indices, values, end, firsts[0] + width + column, share * sine)
+            else:
+                end = _put(indices, values, end, firsts[0] + column, share * min(max(value, -FARTHEST), FARTHEST))
+        for column in range(categories.shape[1]):
+            code = categories[row, column]
+            end = _put(indices, values, end, firsts[column + 1] + code, share * (code >= 0))
+        for at in range(terms[0][row], terms[1][row]):
+            end = _put(indices, values, end, terms[2][at], terms[3][at])
+        bounds[row + 1] = end
