@@ -101,7 +101,7 @@ def test_selection_scores_agree_with_references(seed):
     X = random.random((120, 30)) < random.random((4, 30))[y] ** 3
     X[0], X[1] = True, False
     table = ClassTable.of(
-        Examples(Features.of_terms(Sparse.from_dense(X * 2.0)), Sparse.one_hot(y, 4), np.arange(120)), True
+        Examples(Features.of_terms(sparse.compress(X * 2.0)), Sparse.one_hot(y, 4), np.arange(120)), True
     )
     sizes = np.bincount(y)
 
@@ -131,8 +131,8 @@ def test_sparse_arithmetic_agrees_with_dense(density):
         random.integers(-2, 3, shape) * (random.random(shape) < density) for shape in ((30, 40), (40, 90), (30, 40))
     )
     rows = random.permutation(30)[:20]
-    left = Sparse.from_dense(a).take(rows)
-    np.testing.assert_array_equal(sparse.product(left, Sparse.from_dense(b)).dense(), a[rows] @ b)
+    left = sparse.compress(a).take(rows)
+    np.testing.assert_array_equal(sparse.product(left, sparse.compress(b)).dense(), a[rows] @ b)
     np.testing.assert_array_equal(sparse.transpose(left).dense(), a[rows].T)
-    np.testing.assert_array_equal(sparse.add(left, Sparse.from_dense(c[:20])).dense(), a[rows] + c[:20])
+    np.testing.assert_array_equal(sparse.add(left, sparse.compress(c[:20])).dense(), a[rows] + c[:20])
     np.testing.assert_array_equal(best(b.astype(np.float32), 7)[0], np.argsort(-b, axis=1, kind="stable")[:, :7])

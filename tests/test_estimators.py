@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn import naive_bayes
+from sklearn.datasets import load_wine
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import GridSearchCV
@@ -146,3 +147,62 @@ def test_what_an_estimator_would_misread_is_refused():
         KNNClassifier(k=2.5).fit(np.eye(3), [0, 1, 2])
     with pytest.raises(ValueError, match="blank"):
         TextClassifier().fit(["猫", "狗", "鱼"], ["", "a", "b"])
+
+
+@pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
+@pytest.mark.parametrize(("classes", "columns"), [(2, 3), (5, 13), (19, 40), (3, 300)])
+def test_svm_reaches_the_optimum_on_columns_of_any_scale(classes, columns):
+    random = np.random.default_rng(classes)
+    y = np.arange(400) % classes
+    X = (random.normal(size=(classes, columns))[y] / 2 + random.normal(3, size=(400, columns))) * np.logspace(
+        -1, 3, columns
+    )
+    X[:, 1] = X[:, 2]
+    ours = SVMClassifier(C=1).fit(X, y).scorer_
+    theirs = LinearSVC(C=1, intercept_scaling=BIAS, tol=1e-8, dual=False).fit(X, y)
+    signs = np.where(y[:, None] == np.arange(classes), 1, -1)[:, -len(theirs.coef_) :]
+
+    def objective(weights, bias):
+        slack = np.maximum(1 - signs * (X @ weights + bias), 0)
+        return (slack**2).sum(axis=0) + ((weights**2).sum(axis=0) + (bias / BIAS) ** 2) / 2
+
+    reached = objective(ours.weights()[:, -signs.shape[1] :], ours.bias[-signs.shape[1] :])
+    assert (reached <= objective(theirs.coef_.T, theirs.intercept_) * 1.002).all()
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1e9, 1e30])
+def test_one_wild_column_does_not_break_the_svm(scale):
+    X, y = load_wine(return_X_y=True)
+    wild = np.random.default_rng(0).random((len(X), 1)) * scale
+    X = np.hstack([X, wild, wild])
+    assert SVMClassifier().fit(X, y).score(X, y) > 0.97
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32, float])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        RocchioClassifier(),
+        SVMClassifier(),
+        *(BayesClassifier(kind) for kind in ("multinomial", "complement", "bernoulli")),
+    ],
+    ids=repr,
+)
+def test_dense_and_sparse_matrices_give_the_same_scores(estimator, dtype):
+    X, y = counts(0)
+    dense = X.toarray().astype(dtype)
+    scores = "decision_function" if hasattr(estimator, "decision_function") else "predict_proba"
+    expected = getattr(estimator.fit(X, y), scores)(X)
+    assert getattr(estimator.fit(dense, y), scores)(np.asfortranarray(dense)) == pytest.approx(expected, abs=1e-3)
+    for broken in np.nan, np.inf:
+        with pytest.raises(ValueError, match="NaN, infinity"):
+            estimator.predict(np.where(np.eye(*dense.shape), broken, dense))
+
+
+@pytest.mark.parametrize("part", ["indices", "indptr"])
+def test_a_broken_sparse_matrix_is_refused(part):
+    X, y = counts(0)
+    model = TreeClassifier().fit(X, y)
+    getattr(X, part)[5] = 10**8
+    with pytest.raises(ValueError, match="out of range"):
+        model.predict(X)

@@ -48,11 +48,6 @@ class Sparse(Stored, tag="sparse"):
         return cls.from_csr(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), None, 0)
 
     @classmethod
-    def from_dense(cls, matrix: Array) -> "Sparse":
-        filled = matrix != 0
-        return cls.from_lengths(filled.sum(axis=1), np.nonzero(filled)[1], matrix[filled], matrix.shape[1])
-
-    @classmethod
     def one_hot(cls, codes: Array, width: int) -> "Sparse":
         """A negative code gives an empty row."""
         return cls.from_lengths(codes >= 0, codes[codes >= 0], None, width)
@@ -156,6 +151,11 @@ class Sparse(Stored, tag="sparse"):
         check_array("row ends", self.ends, np.int64, len(self))
         check_array("column indices", self.indices, np.int32, None)
         check_array("values", self.values, np.float32, len(self.indices))
+        self.check_bounds()
+
+    def check_bounds(self) -> None:
+        """Kernels check none."""
+        require(len(self.values) == len(self.indices), "columns and values differ in number")
         check_range("a row's start", self.starts, 0, len(self.indices) + 1)
         check_range("a row's end", self.ends, 0, len(self.indices) + 1)
         check_range("a column index", self.indices, 0, self.width)

@@ -131,6 +131,22 @@ def renumber(parts: list[tuple[Sparse, Ints]], width: int) -> Sparse:
     return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
 
 
+@kernel
+def _compress(matrix: Floats, bounds: Ints, indices: Ints, values: Floats) -> None:
+    end = 0
+    for row in range(len(matrix)):
+        for column in range(matrix.shape[1]):
+            indices[np.uint64(end)], values[np.uint64(end)] = column, matrix[row, column]
+            end += matrix[row, column] != 0
+        bounds[row + 1] = end
+
+
+def compress(matrix: Array) -> Sparse:
+    bounds, indices, values = empty_csr(len(matrix), matrix.size + 1)
+    _compress(np.require(matrix, np.float32, ["C", "W"]), bounds, indices, values)
+    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], matrix.shape[1])
+
+
 def compact(matrix: Sparse) -> tuple[Sparse, Ints]:
     """Without its empty columns; and the old numbers of those that are left."""
     used = np.flatnonzero(column_counts(matrix) > 0).astype(np.int32)

@@ -58,16 +58,18 @@ class Bayes(Method):
         require(self.alpha is None or self.alpha >= 0, "bayes: alpha must be 0 or more.")
 
     def train(self, shards: Shards[Examples]) -> "LinearScorer | BayesScorer":
-        table = shards.sum(partial(ClassTable.of, presence=self.kind == "bernoulli"))
+        binary = self.kind == "bernoulli"
+        terms = self.of_table(shards.sum(partial(ClassTable.of, presence=binary)))
+        likelihoods = Likelihoods.fit(shards, self._smoothing(1))
+        return BayesScorer(terms, binary, likelihoods) if binary or likelihoods else terms
+
+    def of_table(self, table: ClassTable) -> LinearScorer:
         sizes = table.sizes
         if self.balanced:
             factors = ratio(np.asarray(sizes.sum() / np.count_nonzero(sizes)), sizes)
             table = ClassTable(table.cells.with_values(table.cells.values * table.at_cells(factors)), sizes * factors)
         log_priors = np.log(np.maximum(table.sizes, 1e-30) / table.sizes.sum())
-        terms = KINDS[self.kind if table.cells.width else "multinomial"](table, self._smoothing(0.05), log_priors)
-        likelihoods = Likelihoods.fit(shards, self._smoothing(1))
-        binary = self.kind == "bernoulli"
-        return BayesScorer(terms, binary, likelihoods) if binary or likelihoods else terms
+        return KINDS[self.kind if table.cells.width else "multinomial"](table, self._smoothing(0.05), log_priors)
 
     def _smoothing(self, default: float) -> float:
         return max(default if self.alpha is None else self.alpha, LEAST_ALPHA)

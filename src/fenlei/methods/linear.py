@@ -95,6 +95,16 @@ class LinearScorer(Scorer, tag="linear"):
             values /= np.maximum(np.sqrt(squared_lengths(features.terms)), 1e-30)[:, None]
         return Scores(values)
 
+    def of_dense(self, matrix: Array) -> Floats:
+        """The scores of a dense matrix, which BLAS finds sooner than its rows could be made sparse."""
+        matrix = matrix if matrix.dtype == np.float32 else np.asarray(matrix, float)
+        with np.errstate(all="ignore"):
+            values = matrix @ self.weights().astype(matrix.dtype, copy=False)
+            values += self.bias
+            if self.cosine:
+                values /= np.maximum(np.sqrt(np.einsum("rc,rc->r", matrix, matrix)), 1e-30)[:, None]
+        return values
+
     def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
         columns, values = row.terms.row(0)
         weights = self.weights(columns)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import and_
 from typing import TypeVar
 
 import numpy as np
@@ -35,8 +36,12 @@ class Rocchio(Method):
 
     def train(self, shards: Shards[Examples]) -> LinearScorer:
         table = shards.sum(partial(ClassTable.of, presence=False))
-        everything = shards.sum(_as_one_class)
-        total, rows = everything.totals, everything.sizes[0]
+        one_each = shards.sum(lambda examples: (examples.labels.lengths == 1).all(), and_)
+        return self.of_table(table, None if one_each else shards.sum(_as_one_class))
+
+    def of_table(self, table: ClassTable, everything: ClassTable | None = None) -> LinearScorer:
+        """`everything` sums all the rows, where the table does not count each just once."""
+        total, rows = (everything or table).totals, (everything or table).sizes.sum()
         # The others' sum is the total less the class's own, so a prototype is `own` x its sums + `shared` x the total.
         per_member, per_other = ratio(np.sign(table.sizes), table.sizes), ratio(np.ones(1), rows - table.sizes)
         own = prototype(per_member, -per_other, self.beta, self.gamma)

@@ -1,4 +1,4 @@
-"""A linear SVM for each class against the rest, by dual coordinate descent on the squared hinge."""
+"""A linear SVM for each class against the rest, with the squared hinge loss."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,11 +12,11 @@ from fenlei.core.features import Examples
 from fenlei.core.options import option
 from fenlei.core.protocols import Method, Shards, Task
 from fenlei.kernels.sparse import column_counts
+from fenlei.methods import svm_newton, svm_rounds
 from fenlei.methods.bayes import Bayes
 from fenlei.methods.linear import LinearScorer, empty_blocks
 from fenlei.methods.rocchio import Rocchio
 from fenlei.methods.svm_problem import Problem
-from fenlei.methods.svm_rounds import solve
 
 USUAL_C = 2.0
 FEW_ROWS = 80  # in a class; with fewer, its prototype knows something that its margin does not
@@ -60,6 +60,10 @@ class Svm(Method):
         rarity = ratio(np.asarray((sizes.astype(float) ** 2).sum() / max(sizes.sum(), 1)), sizes)
         balance = self.plain_texts if self.balance is None else self.balance
         problems = shards.view(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
-        blocks = empty_blocks(len(sizes), next(problems.only([0]).each(lambda problem: problem.width)))
-        solve(problems, blocks, self.tolerance, self.passes)
+        width = next(problems.only([0]).each(lambda problem: problem.width))
+        blocks = empty_blocks(len(sizes), width)
+        if svm_newton.suits(problems, width):
+            svm_newton.solve(problems, blocks, len(sizes), self.passes)
+        else:
+            svm_rounds.solve(problems, blocks, self.tolerance, self.passes)
         return LinearScorer(blocks, len(sizes))

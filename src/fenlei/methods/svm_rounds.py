@@ -13,8 +13,14 @@ MOST_SHARDS_A_ROUND = 4
 
 
 def solve(problems: Shards[Problem], blocks: Floats, tolerance: float, passes: int) -> None:
-    """Fill `blocks` with the weights. Stops when a pass moves `tolerance` of what the first pass moved."""
-    rows = problems.each(lambda problem: len(problem.ridges))
+    """Fill `blocks` with the weights. Stops when a pass moves `tolerance` of what the first pass moved.
+
+    Rows longer than 1, such as plain counts, make the first pass move far, so the tolerance shrinks to match.
+    """
+    rows, squares = zip(
+        *problems.each(lambda problem: (len(problem.ridges), problem.squares.sum(dtype=float))), strict=True
+    )
+    tolerance /= max(1, sum(squares) / sum(rows) / 2)
     duals = [np.zeros((len(blocks), count, LANES), np.float32) for count in rows]
     sweep = _sweep_apart if problems.apart else _sweep_in_turn
     first = sweep(problems, blocks, duals, 0)

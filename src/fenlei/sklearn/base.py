@@ -6,7 +6,7 @@ from inspect import Parameter, Signature
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_matrix, issparse
+from scipy.sparse import csr_array, csr_matrix, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -19,7 +19,8 @@ from fenlei.core.protocols import Method
 from fenlei.core.sparse import Sparse
 from fenlei.engine.local import LocalShards
 from fenlei.engine.threads import slices, spread
-from fenlei.kernels.sparse import add
+from fenlei.kernels.sparse import add, compress
+from fenlei.methods.linear import LinearScorer
 
 ROWS_A_THREAD = 2048
 
@@ -43,8 +44,18 @@ def constructor_of(options: type[Options], without: tuple[str, ...] = ()) -> Cal
 
 
 def to_sparse(matrix: Any) -> Sparse:
-    rows = matrix if issparse(matrix) else csr_matrix(matrix)
-    return Sparse.from_csr(rows.indptr, rows.indices, rows.data, rows.shape[1])
+    with np.errstate(over="ignore"):
+        if issparse(matrix):
+            return Sparse.from_csr(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
+        return compress(matrix)
+
+
+def require_finite(values: Array) -> None:
+    require(np.isfinite(values).all(), "Input X contains NaN, infinity, or a value too large for float32.")
+
+
+def require_one_each(rows: int, labels: Sparse) -> None:
+    require(rows == len(labels), f"X has {rows} samples and y has {len(labels)}: inconsistent numbers.")
 
 
 class MethodClassifier(ClassifierMixin, BaseEstimator):
@@ -53,31 +64,52 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
     def _method(self) -> Method:
         raise NotImplementedError
 
-    def _features(self, X: Any, reset: bool) -> Features:
+    def _adds_up(self) -> bool:
+        """Whether a row's repeated columns score as their sum does, and a stored 0 as nothing."""
+        return isinstance(self.scorer_, LinearScorer) and not self.scorer_.cosine
+
+    def _matrix(self, X: Any, reset: bool) -> Any:
+        """An array or a CSR matrix, not yet checked to be finite. scikit-learn's checks can outlast a prediction."""
+        plain = type(X) in (np.ndarray, csr_matrix, csr_array) and X.ndim == 2 and X.dtype.kind in "fiu" and X.shape[0]
+        if plain and not reset and X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_"):
+            return X
         # No dtype is asked for, since SciPy sorts the caller's matrix to convert it.
-        matrix = validate_data(self, X, reset=reset, accept_sparse="csr")
+        return validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+
+    def _features(self, X: Any, reset: bool) -> Features:
+        return self._terms(self._matrix(X, reset), reset)
+
+    def _terms(self, matrix: Any, reset: bool) -> Features:
+        terms = to_sparse(matrix)
+        require_finite(terms.values)
         if issparse(matrix):
-            matrix.check_format(full_check=True)  # kernels check no bounds
-        with np.errstate(over="ignore"):
-            terms = to_sparse(matrix)
-        if issparse(matrix) and not (matrix.has_canonical_format and terms.values.all()):
-            terms = add(terms, Sparse.empty(len(terms)))  # sums a row's repeated columns, and drops stored zeros
-        require(np.isfinite(terms.values).all(), "Input X contains a value too large for float32. Scale it down.")
+            terms.check_bounds()
+            if (reset or not self._adds_up()) and not (matrix.has_canonical_format and terms.values.all()):
+                terms = add(terms, Sparse.empty(len(terms)))
         return Features.of_terms(terms)
 
     def fit(self, X: Any, y: Any) -> Self:
-        y = validate_data(self, y=y)
-        check_classification_targets(y)
-        features = self._features(X, reset=True)
-        require(len(features) == len(y), f"X has {len(features)} samples and y has {len(y)}: inconsistent numbers.")
+        if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubU" and len(y)):
+            y = validate_data(self, y=y)
+            check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        examples = Examples(features, Sparse.one_hot(codes, len(self.classes_)), np.arange(len(codes)))
-        self.scorer_ = self._method().train(LocalShards.of(examples))
+        self.scorer_ = self._train(X, Sparse.one_hot(codes, len(self.classes_)))
         return self
 
+    def _train(self, X: Any, labels: Sparse) -> Any:
+        return self._train_on(self._features(X, reset=True), labels)
+
+    def _train_on(self, features: Features, labels: Sparse) -> Any:
+        require_one_each(len(features), labels)
+        return self._method().train(LocalShards.of(Examples(features, labels, np.arange(len(labels)))))
+
     def _scores(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        features = self._features(X, reset=False)
+        check_is_fitted(self, "scorer_")
+        matrix = self._matrix(X, reset=False)
+        if isinstance(self.scorer_, LinearScorer) and not issparse(matrix):
+            require_finite(scores := self.scorer_.of_dense(matrix))  # a NaN in X would have reached them
+            return scores
+        features = self._terms(matrix, reset=False)
         runs = slices(len(features), ROWS_A_THREAD)
         return np.vstack(spread(lambda rows: self.scorer_.scores(features.take(rows)).values, runs))
 

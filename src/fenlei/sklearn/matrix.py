@@ -1,18 +1,21 @@
 """Rocchio, kNN, Bayes and the SVM on matrices, which are taken as they are: no weighting, scaling or tuning."""
 
-from typing import Any
+from typing import Any, cast
 
+from scipy.sparse import issparse
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
-from fenlei.core.features import Features
+from fenlei.core.sparse import Sparse
+from fenlei.features.selection import ClassTable
+from fenlei.kernels.sparse import transpose
 from fenlei.methods.bayes import Bayes
 from fenlei.methods.knn import Knn
 from fenlei.methods.rocchio import Rocchio
 from fenlei.methods.svm import Svm
-from fenlei.sklearn.base import MethodClassifier, constructor_of
+from fenlei.sklearn.base import MethodClassifier, constructor_of, require_finite, require_one_each, to_sparse
 
 
 class _LinearClassifier(MethodClassifier):
@@ -21,7 +24,24 @@ class _LinearClassifier(MethodClassifier):
         return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
 
-class RocchioClassifier(_LinearClassifier):
+class _OfClassSums(MethodClassifier):
+    """A method that needs only the sum of each class's rows."""
+
+    def _train(self, X: Any, labels: Sparse) -> Any:
+        matrix, method = self._checked(self._matrix(X, reset=True)), cast(Bayes | Rocchio, self._method())
+        if issparse(matrix) or (isinstance(method, Bayes) and method.kind == "bernoulli"):
+            return self._train_on(self._terms(matrix, reset=True), labels)
+        require_one_each(len(matrix), labels)
+        members = transpose(labels)
+        sums = to_sparse(members.to_scipy() @ matrix)
+        require_finite(sums.values)
+        return method.of_table(ClassTable(sums, members.lengths.astype(float)))
+
+    def _checked(self, matrix: Any) -> Any:
+        return matrix
+
+
+class RocchioClassifier(_LinearClassifier, _OfClassSums):
     """The class whose prototype has the largest cosine."""
 
     __init__ = constructor_of(Rocchio)
@@ -61,7 +81,7 @@ class KNNClassifier(MethodClassifier):
         return 1 - cosines, rows
 
 
-class BayesClassifier(MethodClassifier):
+class BayesClassifier(_OfClassSums):
     """Naive Bayes on counts or other values of 0 or more."""
 
     __init__ = constructor_of(Bayes)
@@ -69,11 +89,10 @@ class BayesClassifier(MethodClassifier):
     def _method(self) -> Bayes:
         return Bayes(**self.get_params())
 
-    def _features(self, X: Any, reset: bool) -> Features:
-        features = super()._features(X, reset)
-        negative = reset and features.terms.values.min(initial=0) < 0
+    def _checked(self, matrix: Any) -> Any:
+        negative = (matrix.data if issparse(matrix) else matrix).min(initial=0) < 0
         require(not negative, "Negative values in data passed to BayesClassifier, which takes counts.")
-        return features
+        return matrix
 
     def predict_proba(self, X: Any) -> Floats:
         return softmax(self._scores(X).astype(float), axis=1)

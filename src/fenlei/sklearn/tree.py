@@ -74,8 +74,11 @@ class TreeClassifier(MethodClassifier):
         kind, given = method_class(self.algorithm), self.get_params()
         return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})
 
+    def _adds_up(self) -> bool:
+        return True
+
     def _by_runs(self, X: Any, answer: Callable[[Floats], Array]) -> Array:
-        check_is_fitted(self)
+        check_is_fitted(self, "scorer_")
         features = self._features(X, reset=False)
 
         def answer_run(rows: slice) -> Array:
@@ -93,7 +96,7 @@ class TreeClassifier(MethodClassifier):
         require(not self.columns_.categories, "This tree was fitted on a data frame with categories: give it one.")
         if self.sparse_:
             return super()._features(X, reset)
-        matrix = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+        matrix = self._matrix(X, reset)
         numbers: Array = matrix.toarray() if issparse(matrix) else matrix
         # An infinite value is simply beyond every threshold, but no threshold lies halfway to one.
         require(not reset or not np.isinf(numbers).any(), "Input X contains infinity. Use NaN for a missing value.")

@@ -7,10 +7,9 @@ import numpy as np
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
-from fenlei.core.sparse import Sparse
 from fenlei.engine.threads import spread
 from fenlei.features.selection import ClassTable, information_gain
-from fenlei.kernels.sparse import column_counts, transpose
+from fenlei.kernels.sparse import column_counts, compress, transpose
 from fenlei.methods.tree import TreeMethod
 from fenlei.methods.tree.drafts import Draft
 from fenlei.methods.tree.growing import Grower
@@ -50,4 +49,4 @@ def plant(examples: Examples, method: TreeMethod) -> Trees:
 
 def _gains(held: Floats, documents: Ints, sizes: Ints) -> Floats:
     """Each term's information gain for one label against the rest."""
-    return information_gain(ClassTable(Sparse.from_dense(np.stack([documents - held, held])), sizes.astype(float)))
+    return information_gain(ClassTable(compress(np.stack([documents - held, held])), sizes.astype(float)))
