@@ -1,6 +1,7 @@
 """What every suite needs: the data, a clock, and a table to fill."""
 
 import gzip
+import json
 import os
 import shutil
 import subprocess
@@ -49,6 +50,11 @@ class Bench:
                 shutil.copyfileobj(packed, plain)
         return path
 
+    def texts(self, corpus: str, part: str) -> tuple[list[str], list[str]]:
+        """With their labels."""
+        rows = list(map(json.loads, self.unpacked(f"text/{corpus}/{part}.jsonl").read_bytes().splitlines()))
+        return [row["text"] for row in rows], [row["label"] for row in rows]
+
     def process(self, *command: object, repeats: int | None = None, stdin: str = "") -> Run:
         """The fastest of a few runs of a whole process."""
         return min((self._once(command, stdin) for _ in range(repeats or self.repeats)), key=lambda run: run.seconds)
@@ -58,6 +64,13 @@ class Bench:
 
     def fenlei(self, *arguments: object, repeats: int | None = None, stdin: str = "") -> Run:
         return self.python("-m", "fenlei", *arguments, repeats=repeats, stdin=stdin)
+
+    def peer_command(self, *arguments: object) -> tuple[object, ...]:
+        script = Path(__file__).with_name("peer_commands.py")
+        return "env", f"PYTHONPATH={self.peers}", sys.executable, script, *arguments
+
+    def peer(self, *arguments: object, repeats: int | None = None) -> Run:
+        return self.process(*self.peer_command(*arguments), repeats=repeats)
 
     def call(self, function: Callable[[], Any], repeats: int | None = None) -> tuple[float, Any]:
         """The fastest of a few calls in this process, and the result."""

@@ -1,61 +1,158 @@
-"""What `fenlei compare` does, with sklearn-rjieba's vectors and scikit-learn's classifiers.
+"""What fenlei's commands do, written with rjieba, pandas and scikit-learn.
 
-    python peer_comparison.py pipelines|counts PEERS_FOLDER DATA.jsonl
+    PYTHONPATH=PEERS_FOLDER python peer_commands.py FUNCTION ARGUMENT...
 
-Either way the texts are segmented once and the folds run on all cores. `pipelines` cross-validates the peer's
-pipeline with each classifier, as scikit-learn's guide does. `counts` also counts the words once for all of it.
+Each function imports only what it needs, and uses all the cores where scikit-learn can.
 """
 
 import json
+import pickle
 import sys
+from importlib import import_module
+from pathlib import Path
 
-import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
-from sklearn.metrics.pairwise import cosine_similarity
-from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.naive_bayes import MultinomialNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
-
-
-class Centroids(ClassifierMixin, BaseEstimator):
-    """NearestCentroid makes its matrix dense, which is far more than the memory at this size."""
-
-    def fit(self, vectors, labels):
-        self.classes_ = np.unique(labels)
-        self.means_ = np.vstack([np.asarray(vectors[labels == name].mean(axis=0)) for name in self.classes_])
-        return self
-
-    def predict(self, vectors):
-        return self.classes_[cosine_similarity(vectors, self.means_).argmax(axis=1)]
+WORDS = {"token_pattern": r"\w+"}
+CLASSIFIERS = {
+    "svm": ("sklearn.svm", "LinearSVC", {}),
+    "bayes": ("sklearn.naive_bayes", "MultinomialNB", {"alpha": 0.01}),
+    "gaussian": ("sklearn.naive_bayes", "GaussianNB", {}),
+    "knn": (
+        "sklearn.neighbors",
+        "KNeighborsClassifier",
+        {"n_neighbors": 20, "metric": "cosine", "weights": "distance"},
+    ),
+    "rocchio": ("peer_centroids", "Centroids", {}),
+    "cart": ("sklearn.tree", "DecisionTreeClassifier", {}),
+}
 
 
-def main(way, peers, path):
-    sys.path.insert(0, peers)
+def classifier(method):
+    module, name, options = CLASSIFIERS[method]
+    return getattr(import_module(module), name)(**options)
+
+
+def segmented(path):
     import text_peers
 
     texts, labels = text_peers.read(path)
-    rows, weights = (
-        text_peers.segment(texts, text_peers.by_rjieba),
-        TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True),
-    )
+    return text_peers.segment(texts, text_peers.by_rjieba), labels
+
+
+def loaded(model):
+    return pickle.loads(Path(model).read_bytes())
+
+
+def train(method, data, model):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+
+    pipeline = make_pipeline(TfidfVectorizer(**WORDS, sublinear_tf=True), classifier(method))
+    Path(model).write_bytes(pickle.dumps(pipeline.fit(*segmented(data))))
+
+
+def predict(model, data, out):
+    Path(out).write_text("\n".join(loaded(model).predict(segmented(data)[0])), "utf-8")
+
+
+def evaluate(model, data):
+    from sklearn.metrics import classification_report, confusion_matrix
+
+    texts, labels = segmented(data)
+    predicted = loaded(model).predict(texts)
+    print(classification_report(labels, predicted), confusion_matrix(labels, predicted))
+
+
+def show(model):
+    vectorizer, svm = loaded(model).named_steps.values()
+    print(vectorizer.get_feature_names_out()[(-svm.coef_).argsort()[:, :10]])
+
+
+def features(data):
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.feature_selection import chi2
+
+    texts, labels = segmented(data)
+    counter = CountVectorizer(**WORDS, binary=True)
+    scores, _ = chi2(counter.fit_transform(texts), labels)
+    print(counter.get_feature_names_out()[(-scores).argsort()[:30]])
+
+
+def audit(data):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.model_selection import cross_val_predict
+
+    texts, labels = segmented(data)
+    vectors = TfidfVectorizer(**WORDS, sublinear_tf=True).fit_transform(texts)
+    print((cross_val_predict(classifier("svm"), vectors, labels, n_jobs=-1) != labels).nonzero())
+
+
+def compare(way, data):
+    """`pipelines` cross-validates a pipeline for each method, as scikit-learn's guide does; `counts` counts once."""
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+    from sklearn.model_selection import StratifiedKFold, cross_val_score
+    from sklearn.pipeline import make_pipeline
+
+    (rows, labels), weights = segmented(data), TfidfVectorizer(**WORDS, sublinear_tf=True)
     if way == "counts":
-        rows, weights = CountVectorizer(token_pattern=r"\w+").fit_transform(rows), TfidfTransformer(sublinear_tf=True)
-    classifiers = {
-        "rocchio": Centroids(),
-        "bayes": MultinomialNB(alpha=0.01),
-        "knn": KNeighborsClassifier(20, metric="cosine", weights="distance"),
-        "svm": LinearSVC(),
-    }
+        rows, weights = CountVectorizer(**WORDS).fit_transform(rows), TfidfTransformer(sublinear_tf=True)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     scores = {
-        name: cross_val_score(make_pipeline(weights, one), rows, np.array(labels), cv=folds, n_jobs=-1).mean()
-        for name, one in classifiers.items()
+        method: cross_val_score(make_pipeline(weights, classifier(method)), rows, labels, cv=folds, n_jobs=-1).mean()
+        for method in ("rocchio", "bayes", "knn", "svm")
     }
     print(json.dumps(scores))
 
 
+def metrics(data):
+    """The AUC, the average precision and Youden's cut-off. fenlei also gives their intervals."""
+    import pandas as pd
+    from sklearn.metrics import auc, average_precision_score, roc_curve
+
+    table = pd.read_csv(data)
+    false, true, cuts = roc_curve(table.truth, table.score)
+    print(auc(false, true), average_precision_score(table.truth, table.score), cuts[(true - false).argmax()])
+
+
+def train_table(method, data, model):
+    import pandas as pd
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    table = pd.read_csv(data, skipinitialspace=True)
+    columns = make_column_transformer(
+        (StandardScaler(), make_column_selector(dtype_include="number")),
+        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+    )
+    pipeline = make_pipeline(columns, classifier("gaussian" if method == "bayes" else method))
+    Path(model).write_bytes(pickle.dumps(pipeline.fit(table.iloc[:, :-1], table.iloc[:, -1])))
+
+
+def predict_table(model, data, out):
+    import pandas as pd
+
+    table = pd.read_csv(data, skipinitialspace=True)
+    pd.Series(loaded(model).predict(table.iloc[:, :-1])).to_csv(out)
+
+
+def serve(model):
+    import socket
+
+    import text_peers
+    import uvicorn
+    from fastapi import FastAPI
+
+    app, pipeline = FastAPI(), loaded(model)
+
+    @app.post("/api/models/{name}/classify")
+    async def classify(name: str, body: dict[str, str | list[str]]):
+        return pipeline.predict(list(map(text_peers.by_rjieba, body.get("texts") or [body["text"]]))).tolist()
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    print(f"Ready at http://127.0.0.1:{listener.getsockname()[1]}/", file=sys.stderr, flush=True)
+    uvicorn.Server(uvicorn.Config(app, log_level="error")).run([listener])
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    globals()[sys.argv[1]](*sys.argv[2:])

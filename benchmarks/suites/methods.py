@@ -1,10 +1,11 @@
-"""Each text method beside scikit-learn's, through the estimators, Python and the command line."""
+"""Each text method beside scikit-learn's, through the estimators and Python."""
 
-import json
 import sys
+from functools import partial
 
 import numpy as np
-from harness import RACE, Table, race
+from harness import RACE, Table, duration, race
+from sklearn.datasets import make_classification
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
@@ -14,31 +15,28 @@ from sparse_dot_topn import sp_matmul_topn
 
 import fenlei
 from fenlei.engine.threads import thread_count
-from fenlei.sklearn import BayesClassifier, KNNClassifier, RocchioClassifier, SVMClassifier, TextVectorizer
+from fenlei.sklearn import (
+    BayesClassifier,
+    KNNClassifier,
+    RocchioClassifier,
+    SVMClassifier,
+    TextClassifier,
+    TextVectorizer,
+)
 
 SMALL, LARGE = "thucnews-titles", "sogou"
-WHOLE_PROCESS = """
-import pickle, sys
-sys.path.insert(0, sys.argv[1])
-import text_peers
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.{} import {} as Classifier
-
-texts, labels = text_peers.read(sys.argv[2])
-model = make_pipeline(TfidfVectorizer(token_pattern=r"\\w+", sublinear_tf=True), Classifier())
-pickle.dump(model.fit(text_peers.segment(texts, text_peers.by_rjieba), labels), open(sys.argv[3], "wb"))
-"""
-
-
-def read(bench, corpus, part):
-    with bench.unpacked(f"text/{corpus}/{part}.jsonl").open(encoding="utf-8") as lines:
-        rows = list(map(json.loads, lines))
-    return [row["text"] for row in rows], [row["label"] for row in rows]
+PAIRS = {
+    "SVM": (SVMClassifier(C=1), LinearSVC()),
+    "multinomial Bayes": (BayesClassifier(), MultinomialNB()),
+    "complement Bayes": (BayesClassifier(kind="complement"), ComplementNB()),
+    "Bernoulli Bayes": (BayesClassifier(kind="bernoulli"), BernoulliNB()),
+    "kNN": (KNNClassifier(k=20), KNeighborsClassifier(20, metric="cosine", n_jobs=-1)),
+    "Rocchio": (RocchioClassifier(), NearestCentroid()),
+}
 
 
 def vectors(bench, corpus):
-    (texts, labels), (queries, _) = read(bench, corpus, "train"), read(bench, corpus, "test")
+    (texts, labels), (queries, _) = bench.texts(corpus, "train"), bench.texts(corpus, "test")
     vectorizer = TextVectorizer(min_df=2)
     return vectorizer.fit_transform(texts).sorted_indices(), labels, vectorizer.transform(queries).sorted_indices()
 
@@ -46,8 +44,9 @@ def vectors(bench, corpus):
 def run(bench):
     yield neighbours(bench)
     yield estimators(bench)
+    yield dense_estimators(bench)
     yield in_process(bench)
-    yield commands(bench)
+    yield text_estimators(bench)
 
 
 def neighbours(bench):
@@ -65,17 +64,9 @@ def neighbours(bench):
 
 def estimators(bench):
     table = Table("Estimators", "Fit and predict on the same tf-idf matrices, in process.", RACE)
-    pairs = {
-        "SVM": (SVMClassifier(C=1), LinearSVC()),
-        "multinomial Bayes": (BayesClassifier(), MultinomialNB()),
-        "complement Bayes": (BayesClassifier(kind="complement"), ComplementNB()),
-        "Bernoulli Bayes": (BayesClassifier(kind="bernoulli"), BernoulliNB()),
-        "kNN": (KNNClassifier(k=20), KNeighborsClassifier(20, metric="cosine", n_jobs=-1)),
-        "Rocchio": (RocchioClassifier(), NearestCentroid()),
-    }
     for corpus in SMALL, LARGE:
         known, labels, queries = vectors(bench, corpus)
-        for name, (ours, peer) in pairs.items():
+        for name, (ours, peer) in PAIRS.items():
             if name == "Rocchio" and corpus == LARGE:
                 continue  # NearestCentroid makes the matrix dense, which does not fit in memory
 
@@ -87,13 +78,36 @@ def estimators(bench):
     return table
 
 
+def dense_estimators(bench):
+    table = Table(
+        "Estimators on dense matrices",
+        "Generated rows of four classes, in process; a fifth as many are predicted. scikit-learn's kNN does nothing "
+        "until it predicts, so there fit and predict are timed together.",
+        ("Job", "Peer", "Fit", "Ratio", "Predict", "Ratio", "Accuracy", "Peer's accuracy"),
+    )
+    pairs = {name: PAIRS[name] for name in ("SVM", "multinomial Bayes", "Rocchio", "kNN")}
+    for rows, columns in (500, 10), (50_000, 20), (10_000, 384):
+        X, y = make_classification(rows * 6 // 5, columns, n_informative=8, n_classes=4, random_state=0)
+        for name, models in pairs.items():
+            known, queries = np.split(X - X.min() if "Bayes" in name else X, [rows])
+            fits = np.array([bench.call(partial(model.fit, known, y[:rows]))[0] for model in models])
+            times, answers = zip(*(bench.call(partial(model.predict, queries)) for model in models), strict=True)
+            fit, predict = (
+                (duration(ours), f"{theirs / ours:.1f}x") for ours, theirs in (fits, times + fits * (name == "kNN"))
+            )
+            accuracies = (f"{np.mean(answer == y[rows:]):.1%}" for answer in answers)
+            job, peer = f"{name}, {rows:,} x {columns}", type(models[1]).__name__
+            table.rows.append((job, peer, *(("", "") if name == "kNN" else fit), *predict, *accuracies))
+    return table
+
+
 def in_process(bench):
     sys.path.insert(0, str(bench.peers))
     from text_peers import by_rjieba, segment
 
     table = Table("Python", "From raw texts, in process: train with the defaults, then classify the test rows.", RACE)
     for corpus in SMALL, "hotel", "banking77", "iflytek", "csl", "shopping":
-        (texts, labels), (queries, _) = read(bench, corpus, "train"), read(bench, corpus, "test")
+        (texts, labels), (queries, _) = bench.texts(corpus, "train"), bench.texts(corpus, "test")
 
         def peer(texts=texts, labels=labels, queries=queries):
             model = make_pipeline(TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True), LinearSVC())
@@ -104,13 +118,20 @@ def in_process(bench):
     return table
 
 
-def commands(bench):
-    table = Table("Training the other methods", "Whole processes, beside rjieba with scikit-learn's classifier.", RACE)
-    peers = {"bayes": ("naive_bayes", "MultinomialNB"), "knn": ("neighbors", "KNeighborsClassifier")}
+def text_estimators(bench):
+    from text_peers import by_rjieba, segment
+
+    table = Table("Estimators on raw texts", "Fit on the training rows, then take the test rows, in process.", RACE)
     for corpus in SMALL, LARGE:
-        train, saved = bench.unpacked(f"text/{corpus}/train.jsonl"), bench.scratch / "method"
-        for method, peer in peers.items():
-            ours = bench.fenlei("train", train, "-o", saved, "--method", method).seconds
-            theirs = bench.python("-c", WHOLE_PROCESS.format(*peer), bench.peers, train, saved, repeats=1).seconds
-            table.rows.append(race(f"{method}, {corpus}", ours, peer[1], theirs))
+        (texts, labels), (queries, _) = bench.texts(corpus, "train"), bench.texts(corpus, "test")
+        words = TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True)
+        jobs = (TextVectorizer(), words, "transform"), (TextClassifier(), make_pipeline(words, LinearSVC()), "predict")
+
+        def job(model, step, cut, texts=texts, labels=labels, queries=queries):
+            return getattr(model.fit(cut(texts), labels), step)(cut(queries))
+
+        for ours, peer, step in jobs:
+            own = bench.call(partial(job, ours, step, list))[0]
+            theirs = bench.call(partial(job, peer, step, partial(segment, cut=by_rjieba)), 1)[0]
+            table.rows.append(race(f"{type(ours).__name__}, {corpus}", own, "sklearn-rjieba", theirs))
     return table

@@ -1,7 +1,6 @@
 """The AUC, DeLong's test, and a comparison of methods."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 from harness import RACE, Table, duration, race
@@ -60,7 +59,7 @@ def comparison(bench):
     ours = bench.fenlei("compare", data, *(f"--method={name}" for name in METHODS), "--json")
     table = Table("Comparing methods", "", RACE)
     for way, peer in PEERS.items():
-        theirs = bench.python(Path(__file__).parents[1] / "peer_comparison.py", way, bench.peers, data, repeats=1)
+        theirs = bench.peer("compare", way, data, repeats=1)
         table.rows.append(race("sogou, 4 methods, 5 folds", ours.seconds, peer, theirs.seconds))
     found = {own["method"]: own["accuracy"] for own in json.loads(ours.output)["methods"]}
     accuracies = ", ".join(f"{name} {found[name]:.2%} ({json.loads(theirs.output)[name]:.2%})" for name in METHODS)

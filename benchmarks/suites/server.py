@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle
 from pathlib import Path
@@ -19,6 +20,7 @@ import fenlei
 from fenlei.search import build_index
 
 CORPORA = ("thucnews-titles", "sogou")
+SERVE = (sys.executable, "-m", "fenlei", "serve", "--port", "0")
 TEXTS, CLIENTS, SOAK_SECONDS, SAMPLES = 1000, 32, 60, 6
 
 
@@ -34,25 +36,40 @@ def latency(bench: Bench) -> Iterator[Table]:
         RACE,
     )
     over_http = Table(
-        "One text over HTTP",
-        "The same texts, from one client on a kept-alive loopback connection. Its own time is included.",
-        ("Corpus", "Median", "99th percentile"),
+        "Over HTTP",
+        "The same texts, from one client on a kept-alive loopback connection, whose own time is included. "
+        "The peer is the same pipeline behind FastAPI and Uvicorn, and gives labels alone.",
+        (*RACE, "fenlei's 99th percentile"),
     )
     for name in CORPORA:
-        texts, path = _rows(bench, name, "test")[0][:TEXTS], _model(bench, name)
-        model, pipeline = fenlei.load(path), _pipeline(*_rows(bench, name, "train"))
+        texts, path = bench.texts(name, "test")[0][:TEXTS], _model(bench, name)
+        model, pipeline = fenlei.load(path), _pipeline(*bench.texts(name, "train"))
         ours = median(_times(lambda text, model=model: model.predict([text])[0], texts))
         theirs = median(_times(lambda text, pipeline=pipeline: pipeline.predict([text])[0], texts))
         in_python.rows.append(race(name, ours, "scikit-learn pipeline", theirs))
-        with _serving(path) as (address, _), closing(HTTPConnection(address)) as client:
-            times = _times(lambda text, name=name: _post(client, f"models/{name}/classify", text=text), texts)
-        over_http.rows.append((name, duration(median(times)), duration(quantiles(times, n=100)[-1])))
+        over_http.rows += _over_http(bench, name, texts)
     yield from (in_python, over_http)
+
+
+def _over_http(bench: Bench, name: str, texts: list[str]) -> Iterator[tuple[str, ...]]:
+    saved = bench.scratch / "peer.pickle"
+    bench.peer("train", "svm", bench.unpacked(f"text/{name}/train.jsonl"), saved, repeats=1)
+    jobs = {"one text": [{"text": text} for text in texts], f"{TEXTS:,} texts": [{"texts": texts}] * 9}
+
+    def timed(*command: object) -> list[list[float]]:
+        with _serving(*command) as (address, _), closing(HTTPConnection(address)) as client:
+            ask = partial(_post, client, f"models/{name}/classify")
+            return [_times(lambda body: ask(**body), bodies) for bodies in jobs.values()]
+
+    both = timed(*SERVE, _model(bench, name)), timed(*bench.peer_command("serve", saved))
+    for job, ours, theirs in zip(jobs, *both, strict=True):
+        slowest = duration(quantiles(ours, n=100, method="inclusive")[-1])
+        yield *race(f"{job}, {name}", median(ours), "FastAPI", median(theirs)), slowest
 
 
 def soak(bench: Bench) -> Table:
     name = CORPORA[0]
-    texts, index = _rows(bench, name, "test")[0], bench.scratch / "titles.index"
+    texts, index = bench.texts(name, "test")[0], bench.scratch / "titles.index"
     build_index(texts).save(index)
     calls: list[Callable[[HTTPConnection, str], Any]] = [
         *[lambda client, text: _post(client, f"models/{name}/classify", text=text)] * 5,
@@ -60,7 +77,7 @@ def soak(bench: Bench) -> Table:
         lambda client, text: _post(client, f"models/{name}/classify", texts=[text] * 20),
         lambda client, text: _post(client, "indexes/titles/search", query=text, assume_relevant=5),
     ]
-    with _serving(_model(bench, name), index) as (address, process), ThreadPoolExecutor(CLIENTS) as pool:
+    with _serving(*SERVE, _model(bench, name), index) as (address, process), ThreadPoolExecutor(CLIENTS) as pool:
         deadline = time.monotonic() + SOAK_SECONDS
 
         def keep_asking(number: int) -> tuple[int, int]:
@@ -91,15 +108,9 @@ def soak(bench: Bench) -> Table:
     )
 
 
-def _rows(bench: Bench, name: str, part: str) -> tuple[list[str], list[str]]:
-    with bench.unpacked(f"text/{name}/{part}.jsonl").open(encoding="utf-8") as file:
-        rows = [json.loads(line) for line in file]
-    return [row["text"] for row in rows], [row["label"] for row in rows]
-
-
 def _model(bench: Bench, name: str) -> Path:
     if not (path := bench.scratch / f"{name}.fenlei").exists():
-        fenlei.train(*_rows(bench, name, "train")).save(path)
+        fenlei.train(*bench.texts(name, "train")).save(path)
     return path
 
 
@@ -113,12 +124,12 @@ def _pipeline(texts: list[str], labels: list[str]) -> Any:
     return make_pipeline(vectorizer, LinearSVC()).fit(texts, labels)
 
 
-def _times(call: Callable[[str], Any], texts: list[str]) -> list[float]:
-    call(texts[0])
+def _times(call: Callable[[Any], Any], inputs: list[Any]) -> list[float]:
+    call(inputs[0])
     times = []
-    for text in texts:
+    for given in inputs:
         start = time.perf_counter()
-        call(text)
+        call(given)
         times.append(time.perf_counter() - start)
     return times
 
@@ -132,10 +143,9 @@ def _post(client: HTTPConnection, path: str, **body: Any) -> Any:
 
 
 @contextmanager
-def _serving(*files: Path) -> Iterator[tuple[str, int]]:
+def _serving(*command: object) -> Iterator[tuple[str, int]]:
     """The server's host and port, and its process id."""
-    command = [sys.executable, "-m", "fenlei", "serve", *map(str, files), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, encoding="utf-8") as server:
         try:
             ready = next(line for line in server.stderr if line.startswith("Ready at "))
             yield ready.split("/")[2], server.pid

@@ -11,11 +11,6 @@ PEERS = ("sklearn-rjieba", "sklearn-bigrams", "fasttext-default", "fasttext-tune
 COMPARABLE = 0.03  # within this of the best peer's accuracy
 
 
-def truths(path):
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line)["label"] for line in lines]
-
-
 def run(bench):
     script, out = bench.peers / "text_peers.py", bench.scratch / "out.txt"
     accuracy = Table(
@@ -32,7 +27,7 @@ def run(bench):
     gains = []
     for corpus in CORPORA:
         train, test = (bench.unpacked(f"text/{corpus}/{part}.jsonl") for part in ("train", "test"))
-        model, labels, peers = bench.scratch / f"{corpus}.fenlei", truths(test), {}
+        model, labels, peers = bench.scratch / f"{corpus}.fenlei", bench.texts(corpus, "test")[1], {}
         for peer in PEERS:
             saved = bench.scratch / f"{corpus}.{peer}"
             trained = bench.python(script, peer, "train", train, saved, repeats=None if "rjieba" in peer else 1)

@@ -1,6 +1,5 @@
 """Trees beside scikit-learn's and Weka's."""
 
-import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -20,12 +19,6 @@ WEKA = Path("/usr/share/java/weka.jar")
 J48_ROWS = 100_000
 J48 = ("java", "-Xmx6g", "-cp", WEKA, "weka.classifiers.trees.J48", "-no-cv", "-t")
 SMALL_TABLES = ("iris", "vote", "breast-cancer", "labor", "mushroom", "diabetes", "segment", "credit-g")
-SKLEARN_PROCESS = """
-import pickle, sys, pandas, sklearn.tree
-table = pandas.read_csv(sys.argv[1])
-tree = sklearn.tree.DecisionTreeClassifier().fit(table.drop(columns="class"), table["class"])
-pickle.dump(tree, open(sys.argv[2], "wb"))
-"""
 
 
 def run(bench: Bench) -> Iterator[Table]:
@@ -40,8 +33,7 @@ def beside_scikit_learn(bench: Bench) -> Table:
     table = Table(
         "Unpruned CART",
         "`TreeClassifier` and `DecisionTreeClassifier`, fitted on 80% of the rows and scored on the rest; for texts, "
-        "on the same tf-idf matrices. The whole process reads all of covertype from CSV and saves a model, and "
-        "fenlei's also fits a second tree to validate and calibrate.",
+        "on the same tf-idf matrices.",
         (*RACE, "Accuracy", "Peer's accuracy"),
     )
     continuous = make_classification(125_000, 20, n_informative=10, n_classes=3, random_state=0)
@@ -56,10 +48,6 @@ def beside_scikit_learn(bench: Bench) -> Table:
         scores = [f"{np.mean(predicted == truth):.2%}" for _, predicted in predictions]
         table.rows.append((*race(f"fit, {name}", fits[0], "scikit-learn", fits[1]), *scores))
         table.rows.append((*race(f"predict, {name}", predictions[0][0], "scikit-learn", predictions[1][0]), "", ""))
-    source, model = bench.unpacked("tables/covertype.csv"), bench.scratch / "tree"
-    own = bench.fenlei("train", source, "-o", model, "--method", "cart:prune=false")
-    peer = bench.python("-c", SKLEARN_PROCESS, source, model, repeats=1)
-    table.rows.append((*race("whole process, covertype", own.seconds, "scikit-learn", peer.seconds), "", ""))
     return table
 
 
@@ -119,11 +107,6 @@ def _covertype(bench: Bench) -> list[np.ndarray]:
 
 
 def _vectors(bench: Bench, corpus: str) -> tuple:
-    texts, labels = [], []
-    for part in "train", "test":
-        with bench.unpacked(f"text/{corpus}/{part}.jsonl").open(encoding="utf-8") as lines:
-            rows = [json.loads(line) for line in lines]
-        texts.append([row["text"] for row in rows])
-        labels.append(np.array([row["label"] for row in rows]))
+    (texts, labels), (queries, truths) = bench.texts(corpus, "train"), bench.texts(corpus, "test")
     vectorizer = TextVectorizer()
-    return vectorizer.fit_transform(texts[0]), vectorizer.transform(texts[1]), *labels
+    return vectorizer.fit_transform(texts), vectorizer.transform(queries), np.array(labels), np.array(truths)
