@@ -19,7 +19,7 @@ from fenlei.kernels import terms as kernels
 from fenlei.kernels.sparse import add_at, column_counts, empty_csr
 
 ANALYZER_VERSION = 2  # a vocabulary of version 1 differs only in having no bands of length
-_UNSPELLED = np.empty(0, np.uint32), np.empty(1, np.int32)
+_UNSPELLED = np.empty(0, np.uint8), np.empty(1, np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,21 +104,21 @@ class FoundTerms:
 
     keys: Keys
     documents: Ints  # how many texts hold each
-    spellings: Any  # Arrow binary: UTF-32, each with a line end
+    spellings: Any  # Arrow binary: UTF-8, each with a line end
 
 
 def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
     """Count every term of some texts, before there is a vocabulary."""
     bounds, indices, counts = matrix = _room(texts)
     most, fingerprints = len(indices), np.empty(len(texts), np.uint64)
-    keys, letters, ends = np.empty(most, np.uint64), np.empty(5 * most, np.uint32), np.empty(most + 1, np.int32)
+    keys, letters, ends = np.empty(most, np.uint64), np.empty(20 * most, np.uint8), np.empty(most + 1, np.int32)
     slots, table = _index(keys[:0], most // 32), standard_folding().table
     size = kernels.count_terms(texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, letters, ends)
     for array, used in (indices, bounds[-1]), (counts, bounds[-1]), (keys, size), (letters, ends[size]):
         array.resize(used, refcheck=False)  # gives the rest back without a copy
     found = Sparse.from_csr(bounds, indices, counts, size)
     spellings = pa.Array.from_buffers(
-        pa.binary(), size, [None, pa.py_buffer(4 * ends[: size + 1]), pa.py_buffer(letters)]
+        pa.binary(), size, [None, pa.py_buffer(ends[: size + 1].copy()), pa.py_buffer(letters)]
     )
     return found, fingerprints, FoundTerms(keys, column_counts(found), spellings)
 
@@ -160,7 +160,7 @@ class TermPool:
         rarity = (2**24 - 1 - np.minimum(documents[kept], 2**24 - 1)).astype(np.uint64)
         order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
         letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
-        spelled = np.frombuffer(bytearray(str(letters or b"", "utf-32-le").encode()), np.uint8)
+        spelled = np.frombuffer(bytearray(letters or b""), np.uint8)
         return Vocabulary(self._keys[order], spelled, standard_folding()), least
 
 

@@ -59,6 +59,19 @@ def _decode(data: Array, at: int, end: int) -> tuple[int, int]:
     return 32, end
 
 
+@inline
+def _encode(point: int, data: Array, at: int) -> int:
+    """Write a code point at a byte, and return where the next begins."""
+    if point < 0x80:
+        data[np.uint64(at)] = point
+        return at + 1
+    further = 1 + (point >= 0x800) + (point >= 0x10000)
+    data[np.uint64(at)] = 0xFF80 >> further | point >> 6 * further
+    for step in range(1, further + 1):
+        data[np.uint64(at + step)] = 0x80 | point >> 6 * (further - step) & 63
+    return at + further + 1
+
+
 def most_terms(size: int, texts: int) -> int:
     """A bound on the terms, and on the folded characters, of some texts with this many bytes in all."""
     return 2 * size + 2 * min(size, SHORT_TEXT * texts) + (4 + LEVELS) * texts + 1
@@ -252,8 +265,7 @@ def count_terms(
         for term in range(found if unspelled < size else 0):
             if columns[term] == unspelled:
                 for at in range(spans[2 * term], spans[2 * term + 1]):
-                    spelled[letters] = folded[at]
-                    letters += 1
+                    letters = _encode(int(folded[at]), spelled, letters)
                 spelled[letters] = 10
                 letters, unspelled = letters + 1, unspelled + 1
                 spelling_bounds[unspelled] = letters

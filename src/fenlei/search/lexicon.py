@@ -86,7 +86,7 @@ class Lexicon(Stored, tag="lexicon"):
         terms = self.vocabulary.find(found.keys)
         columns, forms = self.columns[terms], {}
         for at in np.flatnonzero((terms < 0) & _is_searchable(found)).tolist():
-            form = found.spellings[at].as_py().decode("utf-32-le").strip()
+            form = found.spellings[at].as_py().decode().strip()
             columns[at] = forms[form] = self._by_stems(form.split())
         known = columns[counts.indices] >= 0
         distinct, places = np.unique(columns[counts.indices[known]], return_inverse=True)
