@@ -189,6 +189,41 @@ def test_sorting_in_excel_moves_the_answers_with_their_rows(tmp_path, as_table):
         assert sheet.auto_filter.ref == "A1:F7"
 
 
+@pytest.mark.parametrize(("area", "named"), [("A1:C7", "$A$1:$F$7"), ("A:C", "$A$1:$F$1048576")])
+def test_a_filters_hidden_name_takes_in_the_answers_too(tmp_path, area, named):
+    book = openpyxl.Workbook()
+    book.create_sheet("other!", 0).auto_filter.ref = "A1:C7"
+    sheet = book["Sheet"]
+    for row in [HEADER, *ROWS]:
+        sheet.append(row)
+    sheet.auto_filter.ref = area
+    book.save(source := tmp_path / "in.xlsx")
+    output = write(answered(source), tmp_path / "out.xlsx")
+    with zipfile.ZipFile(output) as archive:
+        names = re.findall("([^>]+)</definedName>", archive.read("xl/workbook.xml").decode())
+    assert names == ["'other!'!$A$1:$C$7", f"'Sheet'!{named}"]
+    assert openpyxl.load_workbook(output)["Sheet"].auto_filter.ref == named.replace("$", "")
+
+
+def test_a_tables_row_of_totals_gains_no_answer(tmp_path):
+    with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+        columns = [{"header": name, "total_string": "Total"} for name in HEADER]
+        book.add_worksheet().add_table("A1:C8", {"data": ROWS, "columns": columns, "total_row": True})
+    sheet = openpyxl.load_workbook(write(answered(source), tmp_path / "out.xlsx")).active
+    assert [cell.value for cell in sheet[8]] == ["Total"] * 3 + [None] * 3 and sheet["F7"].value
+    assert sheet.tables["Table1"].ref == "A1:F8"
+
+
+def test_no_answer_lands_in_the_range_of_an_array_formula(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [HEADER, *ROWS]:
+        book.active.append(row)
+    book.active["D2"] = openpyxl.worksheet.formula.ArrayFormula("D2:F2", "=LEN(A2:C2)")
+    book.save(source := tmp_path / "in.xlsx")
+    sheet = openpyxl.load_workbook(write(answered(source), tmp_path / "out.xlsx")).active
+    assert [cell.value for cell in sheet[1]] == [*HEADER, None, None, None, *ADDED]
+
+
 @pytest.mark.parametrize("header", [["text"], []])
 def test_a_merged_range_hides_no_answer(tmp_path, header):
     with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:

@@ -37,9 +37,9 @@ def elements(name: str, xml: str) -> Iterator[Element]:
     return (_element(name, match) for match in _pattern(name).finditer(xml))
 
 
-def edited(name: str, xml: str, change: Callable[[Element], object]) -> str:
-    """With the first element of this name replaced, if there is one."""
-    return _pattern(name).sub(lambda match: str(change(_element(name, match))), xml, count=1)
+def edited(name: str, xml: str, change: Callable[[Element], object], every: bool = False) -> str:
+    """With the first element of this name replaced, or else every one."""
+    return _pattern(name).sub(lambda match: str(change(_element(name, match))), xml, count=0 if every else 1)
 
 
 @cache

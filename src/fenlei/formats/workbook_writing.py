@@ -21,10 +21,9 @@ from fenlei.core.writing import Results, Writing
 from fenlei.formats.sheets import Sheet
 from fenlei.formats.tabulation import Tabulation, tabulated
 from fenlei.formats.workbook import Book
-from fenlei.formats.xlsx import package_of
+from fenlei.formats.xlsx import MOST_CHARACTERS, MOST_COLUMNS, MOST_ROWS, package_of
 from fenlei.formats.xlsx_amending import Addition, amend, first_free_column
 
-MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1 << 20, 1 << 14, 32_767
 HEADER = "header"
 LOOKS: dict[str, dict[str, Any]] = {
     STATUSES[ACCEPTED]: {},

@@ -2,6 +2,7 @@
 
 import posixpath
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from html import unescape
 from io import BytesIO
@@ -10,6 +11,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from fenlei.formats.markup import Element, edited, elements
 
+MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1 << 20, 1 << 14, 32_767
 _PLAIN_WORKBOOK = "spreadsheetml.sheet.main+xml"  # one with macros would not open under the name .xlsx
 
 
@@ -45,11 +47,26 @@ class Package:
 
     def sheet(self, name: str) -> str | None:
         """The part that holds the sheet of this name."""
+        return next((part for own, part in self._sheets() if own == name), None)
+
+    def name_filter(self, part: str, area: str) -> None:
+        """The workbook repeats the area of a sheet's filter under a hidden name, and LibreOffice goes by that."""
+        number = [own for _, own in self._sheets()].index(part)
+        wanted = {"name": "_xlnm._FilterDatabase", "localSheetId": str(number)}
+
+        def moved(name: Element) -> Element:
+            sheet, mark, _ = name.content.rpartition("!")
+            is_ours = wanted.items() <= name.attributes.items() and "#REF!" not in name.content
+            return name.holding(sheet + mark + area) if is_ours else name
+
+        self[self.workbook] = edited("definedName", self[self.workbook], moved, every=True)
+
+    def _sheets(self) -> Iterator[tuple[str, str | None]]:
+        """Each sheet's name and, unless it is a chart, its part."""
         parts = self.related(self.workbook, "worksheet")
         for sheet in elements("sheet", self[self.workbook]):
-            if unescape(sheet.attributes["name"]) == name:
-                return next((parts.get(value) for key, value in sheet.attributes.items() if key.endswith(":id")), None)
-        return None
+            link = next((value for key, value in sheet.attributes.items() if key.endswith(":id")), "")
+            yield unescape(sheet.attributes["name"]), parts.get(link)
 
     def save(self, path: Path) -> None:
         with ZipFile(path, "w", ZIP_DEFLATED) as copy:

@@ -8,10 +8,10 @@ from itertools import chain
 from string import digits
 from typing import Any, NamedTuple
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_range
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_range, xl_range_abs
 
 from fenlei.formats.markup import Element, edited, elements
-from fenlei.formats.xlsx import Package, Styles
+from fenlei.formats.xlsx import MOST_ROWS, Package, Styles
 
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -23,9 +23,10 @@ class Addition(NamedTuple):
 
 
 def first_free_column(xml: str) -> int:
-    """The one after the last formula. A formula whose result is blank is no part of the sheet's values."""
+    """The one after the last that a formula fills. A blank result is no part of the sheet's values."""
     formulas = re.findall(r"""\br=["']([A-Z]+)\d+["'][^<>]*(?<!/)>\s*<(?:\w+:)?f[\s/>]""", xml)
-    return max((_column(name) + 1 for name in set(formulas)), default=0)
+    arrays = re.findall(r"""<(?:\w+:)?f\s[^<>]*\bref=["'][A-Z]+\d+:([A-Z]+)""", xml)
+    return max((_column(name) + 1 for name in {*formulas, *arrays}), default=0)
 
 
 def amend(
@@ -33,9 +34,10 @@ def amend(
 ) -> None:
     """Add columns of these names and widths to a sheet, from the column `left` on."""
     styles, right = Styles(package), left + len(widths) - 1
-    additions = chain([Addition(header, list(widths))], answers)
+    totals: set[int] = set()
 
     def filled(data: Element) -> str:
+        additions = chain([Addition(header, list(widths))], (each for each in answers if each.row not in totals))
         rows = _rows(data, additions, header, left, styles)
         return ("" if has_columns else str(data.new("cols"))) + str(data.holding(rows))
 
@@ -44,14 +46,25 @@ def amend(
         top, _, _, last = _corners(area)
         return _reaching(area, right) if (top, last) == (header, left - 1) else area
 
+    def extended(table: Element) -> Element:
+        new = _extended(table, list(widths), widened)
+        if new != table and table.attributes.get("totalsRowCount", "0") != "0":
+            totals.add(_corners(table)[2])  # no record, and the table would have to declare a text there
+        return new
+
+    def refiltered(area: Element) -> Element:
+        if (new := widened(area)) != area:
+            package.name_filter(part, xl_range_abs(*_corners(new)))
+        return new
+
+    for table in package.related(part, "table").values():
+        package[table] = edited("table", package[table], extended)
     xml = package[part]
     has_columns = any(elements("cols", xml))
     xml = edited("sheetData", xml, filled)
     xml = edited("cols", xml, lambda columns: _sized(columns, left, list(widths.values())))
     xml = edited("dimension", xml, lambda area: _reaching(area, max(right, _corners(area)[3])))
-    package[part] = edited("autoFilter", xml, widened)
-    for table in package.related(part, "table").values():
-        package[table] = edited("table", package[table], lambda table: _extended(table, list(widths), widened))
+    package[part] = edited("autoFilter", xml, refiltered)
     styles.save()
 
 
@@ -122,8 +135,9 @@ def _extended(table: Element, names: Sequence[str], widened: Callable[[Element],
 
 
 def _corners(area: Element) -> tuple[int, int, int, int]:
-    """Its top, left, bottom and right."""
-    corners = area.attributes.get("ref", "A1").split(":")
+    """Its top, left, bottom and right. It may name whole columns, as in A:C."""
+    ref = re.sub(r"^([$A-Z]+):([$A-Z]+)$", rf"\g<1>1:\g<2>{MOST_ROWS}", area.attributes.get("ref", "A1"))
+    corners = ref.split(":")
     return *xl_cell_to_rowcol(corners[0]), *xl_cell_to_rowcol(corners[-1])
 
 
