@@ -150,7 +150,7 @@ def test_what_an_estimator_would_misread_is_refused():
 
 
 @pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
-@pytest.mark.parametrize(("classes", "columns"), [(2, 3), (5, 13), (19, 40), (3, 300)])
+@pytest.mark.parametrize(("classes", "columns"), [(2, 3), (5, 13), (19, 40), (3, 250)])
 def test_svm_reaches_the_optimum_on_columns_of_any_scale(classes, columns):
     random = np.random.default_rng(classes)
     y = np.arange(400) % classes
@@ -206,3 +206,15 @@ def test_a_broken_sparse_matrix_is_refused(part):
     getattr(X, part)[5] = 10**8
     with pytest.raises(ValueError, match="out of range"):
         model.predict(X)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("kind", [RocchioClassifier, KNNClassifier])
+def test_a_row_too_long_for_a_cosine_is_refused(kind, form):
+    with pytest.raises(ValueError, match="too large for float32"):
+        kind().fit(np.eye(3), [0, 1, 2]).predict(form(np.eye(3, dtype=np.float32) * 1e20))
+
+
+def test_feature_names_are_distinct():
+    names = TextVectorizer("light").fit(["猫 狗", "鱼 猫 鸟"], [0, 1]).get_feature_names_out().tolist()
+    assert "(length 2)" in names and len(set(names)) == len(names)

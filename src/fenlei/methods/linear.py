@@ -102,7 +102,8 @@ class LinearScorer(Scorer, tag="linear"):
             values = matrix @ self.weights().astype(matrix.dtype, copy=False)
             values += self.bias
             if self.cosine:
-                values /= np.maximum(np.sqrt(np.einsum("rc,rc->r", matrix, matrix)), 1e-30)[:, None]
+                lengths = np.sqrt(np.einsum("rc,rc->r", matrix, matrix))
+                values /= np.where(np.isinf(lengths), np.nan, np.maximum(lengths, 1e-30))[:, None]
         return values
 
     def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Svm(Method):
         None, "A row's cost grows as its class's rarity to this power: 1 for texts with one label, else 0."
     )
     blend: bool = option(True, "Add the scores of Bayes and Rocchio, in shares chosen on validation rows.")
-    tolerance: float = option(0.05, "Stop when a pass moves this share of what the first pass moved.")
+    tolerance: float = option(0.05, "On texts, stop when a pass moves this share of what the first moved.")
     passes: int = option(100, "The most passes over the rows.")
     plain_texts: bool = field(default=False, repr=False)
     few_rows: bool = field(default=False, repr=False)

@@ -17,7 +17,7 @@ from fenlei.methods.svm_problem import BIAS, Problem
 
 FILLED = 1 / 16
 FEW_COLUMNS = 256
-MOST_COLUMNS = 1024  # where the rows are far longer than 1
+MOST_COLUMNS = 1024  # where the rows are many, and far longer than 1
 SOFT = 100  # the rows' mean squared length, up to which the full costs do from the start
 NEAR, SETTLED = 0.1, 1e-4  # shares of the objective that the next step promises to gain
 
@@ -28,7 +28,8 @@ def suits(problems: Shards[Problem], width: int) -> bool:
     if width > MOST_COLUMNS:
         return False
     rows, entries, squares = problems.sum(_sizes)
-    return bool(entries >= FILLED * rows * width and (squares > 4 * rows or width <= min(FEW_COLUMNS, rows / 2)))
+    widest = max(FEW_COLUMNS, rows / 2) if squares > 4 * rows else min(FEW_COLUMNS, rows / 2)
+    return bool(entries >= FILLED * rows * width and width <= widest)
 
 
 def solve(problems: Shards[Problem], blocks: Floats, classes: int, steps: int) -> None:

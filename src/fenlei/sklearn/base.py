@@ -19,7 +19,7 @@ from fenlei.core.protocols import Method
 from fenlei.core.sparse import Sparse
 from fenlei.engine.local import LocalShards
 from fenlei.engine.threads import slices, spread
-from fenlei.kernels.sparse import add, compress
+from fenlei.kernels.sparse import add, compress, squared_lengths
 from fenlei.methods.linear import LinearScorer
 
 ROWS_A_THREAD = 2048
@@ -61,6 +61,8 @@ def require_one_each(rows: int, labels: Sparse) -> None:
 class MethodClassifier(ClassifierMixin, BaseEstimator):
     """A method behind `fit` and `predict`. A subclass gives `_method`, and may read X in its own way."""
 
+    _measures_lengths = False  # then even the squares must fit in float32
+
     def _method(self) -> Method:
         raise NotImplementedError
 
@@ -81,11 +83,11 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
 
     def _terms(self, matrix: Any, reset: bool) -> Features:
         terms = to_sparse(matrix)
-        require_finite(terms.values)
         if issparse(matrix):
             terms.check_bounds()
             if (reset or not self._adds_up()) and not (matrix.has_canonical_format and terms.values.all()):
                 terms = add(terms, Sparse.empty(len(terms)))
+        require_finite(squared_lengths(terms) if self._measures_lengths else terms.values)
         return Features.of_terms(terms)
 
     def fit(self, X: Any, y: Any) -> Self:

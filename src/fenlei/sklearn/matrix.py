@@ -45,6 +45,7 @@ class RocchioClassifier(_LinearClassifier, _OfClassSums):
     """The class whose prototype has the largest cosine."""
 
     __init__ = constructor_of(Rocchio)
+    _measures_lengths = True
 
     def _method(self) -> Rocchio:
         return Rocchio(**self.get_params())
@@ -63,6 +64,7 @@ class KNNClassifier(MethodClassifier):
     """The exact k nearest rows by cosine."""
 
     __init__ = constructor_of(Knn)
+    _measures_lengths = True
 
     def _method(self) -> Knn:
         return Knn(**self.get_params())

@@ -13,6 +13,7 @@ from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.cells import Texts
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
+from fenlei.core.headings import unique
 from fenlei.core.options import Training
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
@@ -52,7 +53,7 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
-        return np.array(self.vocabulary_.terms, object)[self.weighting_.used]
+        return np.array(unique(self.vocabulary_.terms), object)[self.weighting_.used]
 
     def _fit(self, X: Any, y: Any) -> Sparse:
         Training(weighting=self.weighting)
