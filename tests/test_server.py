@@ -78,6 +78,19 @@ def annif(monkeypatch):
     return lambda address: pytest.importorskip("annif_client").AnnifClient(api_base=f"{address}v1/")
 
 
+@pytest.mark.parametrize("name", ["news", "table", "clc"])
+def test_a_long_list_is_answered_as_a_short_one(http, name):
+    odd = [{"id": "甲\ud800", "text": "球队\udc00", "城市": "\ud800", "年龄": 30}]
+    rows = odd + [{"id": str(at), "text": text, "城市": "广州", "年龄": None} for at, text in enumerate(TEXTS)]
+
+    def answers(records):
+        headers = {"Content-Type": "application/json"}
+        reply = http.post(f"/api/models/{name}/classify", content=json.dumps({"records": records}), headers=headers)
+        return [answer | {"id": None} for answer in reply.json()["predictions"]]
+
+    assert answers(rows * 20) == answers(rows) * 20
+
+
 def test_the_command_line_python_and_http_agree(http, folder, cli, write_jsonl, tmp_path):
     cli("predict", folder / "news.fenlei", write_jsonl("new.jsonl", text=TEXTS), "-o", "out.jsonl")
     written = (tmp_path / "out.jsonl").read_text("utf-8")

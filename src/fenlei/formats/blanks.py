@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow.compute
 
 from fenlei.core.arrays import Bools
-from fenlei.core.cells import as_text, strings, to_flags
+from fenlei.core.cells import Texts, as_text, strings, to_flags
 from fenlei.core.records import Records
 from fenlei.formats.layout import Layout
+
+WIDEST_SPACE_LEAD = "\u3000".encode()[0]
 
 
 def without_blank_rows(records: Records, layout: Layout) -> Records:
@@ -36,6 +38,11 @@ def _rows_where(table: Any, tests: Sequence[Any]) -> Bools:
 
 
 def _is_blank(cells: Any) -> Bools:
+    texts = Texts.from_arrow(cells)
+    if np.diff(texts.offsets).all():  # the first bytes mostly settle it, in a tenth of the pattern's time
+        leads = texts.data[texts.offsets[:-1]]
+        if (((leads > ord(" ")) & (leads < 0x80)) | (leads > WIDEST_SPACE_LEAD)).all():
+            return np.zeros(len(texts), bool)
     return ~to_flags(pyarrow.compute.match_substring_regex(cells, r"[^\s\p{Z}]"))
 
 

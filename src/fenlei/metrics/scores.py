@@ -1,7 +1,10 @@
 """The verdict on scores, where a higher one stands for the positive class."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import combinations
+from operator import call
+from typing import Any
 
 import numpy as np
 
@@ -25,19 +28,28 @@ def score_measures(truth: Bools, scores: Mapping[str, Array], judging: Judging, 
     if sign < 0:
         scores = {name: -values for name, values in scores.items()}
     probable = [name for name, values in scores.items() if sign > 0 and values.min() >= 0 and values.max() <= 1]
-    sweeps = dict(zip(scores, spread(lambda values: Sweep.of(truth, values), scores.values()), strict=True))
-    estimates = {name: _summaries(sweep, judging, name in probable) for name, sweep in sweeps.items()}
-    replicates = _replicates(truth, scores, judging, probable)
+
+    def swept(name: str) -> tuple[Result, dict[str, float], Result]:
+        sweep = Sweep.of(truth, scores[name])
+        shown = {"cutoffs": best_cutoffs(sweep, judging, sign), "curves": drawn(sweep)}
+        return delong.estimate(sweep), _summaries(sweep, judging, name in probable), shown
+
+    jobs: list[Any] = [
+        partial(_replicates, truth, scores, judging, probable),
+        *(partial(swept, name) for name in scores),
+    ]
+    replicates, *found_each = spread(call, jobs)
+    areas, estimates, shown = (dict(zip(scores, part, strict=True)) for part in zip(*found_each, strict=True))
 
     def judged(name: str) -> Result:
-        sweep, result = sweeps[name], delong.estimate(sweeps[name])
+        result = areas[name]
         for measure, value in estimates[name].items():
             result |= {measure: value, f"{measure}_ci": spread_interval(value, replicates[name][measure])}
         if name in probable:
             result |= Reliability.of(truth, scores[name]).measures()
         if result["auc"] < 0.5:
             result["auc_reversed"] = 1 - result["auc"]
-        return plain(result) | {"cutoffs": best_cutoffs(sweep, judging, sign), "curves": drawn(sweep)}
+        return plain(result) | shown[name]
 
     pairs = list(combinations(scores, 2))
     placed = dict(zip(scores, delong.placements(truth, list(scores.values())), strict=True)) if pairs else {}

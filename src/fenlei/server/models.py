@@ -1,6 +1,7 @@
 """Classifying over HTTP."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from pydantic import ConfigDict, Field
 
 from fenlei.core.errors import require
 from fenlei.core.options import Reading
-from fenlei.core.predictions import Prediction
+from fenlei.core.predictions import Prediction, Predictions
+from fenlei.formats.json_writing import as_array, json_lines
+from fenlei.methods.linear import LinearScorer
 from fenlei.model import Model
 from fenlei.search.snippets import Span, joined
 from fenlei.server.answers import Body, Json
@@ -22,6 +25,7 @@ MOST_SPARE_COLUMNS = 5000
 MOST_CANDIDATES = 1000
 MOST_ANSWERS = 200_000  # rows x candidates
 MOST_CELLS = 2_000_000  # rows x all the names in them, since records become one table
+QUICK_TEXT = 5000  # characters; a linear model answers a shorter text sooner than a thread could take it over
 
 Name = Annotated[str, Field(max_length=1000)]  # a limit also makes pydantic refuse broken Unicode
 Record = Annotated[dict[Name, str | int | float | bool | None], Field(fail_fast=True)]
@@ -47,16 +51,25 @@ async def list_models(shelf: OnShelf) -> Json:
 
 
 @router.post("/{name}/classify")
-def classify(name: str, asked: Classifying, shelf: OnShelf) -> Json:
+async def classify(name: str, asked: Classifying, shelf: OnShelf) -> Response:
     """One text or record gives one prediction, as `fenlei predict` writes it. A list gives `predictions`."""
     model = shelf.find(Model, name).content
+    quick = asked.text and len(asked.text) < QUICK_TEXT and not asked.explain and isinstance(model.scorer, LinearScorer)
+    return _answer(model, asked) if quick else await to_thread.run_sync(_answer, model, asked)
+
+
+def _answer(model: Model, asked: Classifying) -> Response:
     given: list[Any] = [part for part in (asked.text, asked.record, asked.texts, asked.records) if part is not None]
     require(len(given) == 1, "Give exactly one of: text, record, texts, records.")
     several = isinstance(given[0], list)
     rows = given[0] if several else given  # always a list, because a lone string would be taken as a path
+    found = predict(model, rows, asked.top, asked.explain)
+    if several and not asked.explain and isinstance(found, Predictions):
+        array = b"".join(as_array([json_lines(found)]))
+        return Response(b'{"predictions": ' + array + b"}", media_type=Json.media_type)
     answers = [
         answer.to_json() | ({"marks": _marks(model, row, answer)} if asked.explain else {})
-        for row, answer in zip(rows, predict(model, rows, asked.top, asked.explain), strict=True)
+        for row, answer in zip(rows, found, strict=True)
     ]
     return Json({"predictions": answers} if several else answers[0])
 
@@ -80,7 +93,7 @@ async def classify_file(
     return await to_thread.run_sync(classified, model, file, reading, output, limiter=request.app.state.uploads)
 
 
-def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> list[Prediction]:
+def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> Iterable[Prediction]:
     """Within limits, so that a small request cannot ask for a vast answer."""
     top = min(top, len(model.decision.classes))
     require(len(rows) * top <= MOST_ANSWERS, f"That is over {MOST_ANSWERS:,} candidates. Ask for fewer at a time.")
@@ -91,7 +104,7 @@ def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> l
     )
     require(len(rows) * len(names) <= MOST_CELLS, f"That is over {MOST_CELLS:,} cells. Send fewer records at a time.")
     require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
-    return list(model.predict(rows, top, explain)) if rows else []
+    return model.predict(rows, top, explain) if rows else []
 
 
 def _inputs(model: Model) -> tuple[str, ...]:

@@ -91,6 +91,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
         return Features.of_terms(terms)
 
     def fit(self, X: Any, y: Any) -> Self:
+        y = np.asarray(y) if isinstance(y, list) else y
         if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubU" and len(y)):
             y = validate_data(self, y=y)
             check_classification_targets(y)
