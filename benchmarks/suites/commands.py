@@ -61,7 +61,8 @@ def table_methods(bench):
     table = Table(
         "Each method on tables",
         "From CSV, beside pandas and scikit-learn with scaled numbers and one-hot categories. Trees are unpruned. "
-        f"covertype is split at random, with {TEST_ROWS:,} rows to predict.",
+        f"covertype is split at random, with {TEST_ROWS:,} rows to predict. fenlei's training fits twice, to validate "
+        "and calibrate, and scikit-learn's kNN does its work only when it predicts.",
         (*HEADER, "Accuracy", "Peer's accuracy"),
     )
     own, peer, out = (bench.scratch / name for name in ("own.fenlei", "peer.pickle", "out.csv"))

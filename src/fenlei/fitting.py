@@ -15,6 +15,7 @@ from fenlei.features.moments import Moments
 from fenlei.features.scaling import Scaling
 from fenlei.features.selection import Selection
 from fenlei.features.weighting import TermStatistics, Weighting
+from fenlei.kernels.terms import LENGTH
 from fenlei.methods.scoring import score
 from fenlei.methods.svm import Svm
 
@@ -39,7 +40,8 @@ class Vectors:
         kinds = corpus.encoder.vocabulary.kinds
         self.weighting = Weighting.fit(statistics, kinds, recipe.weighting, corpus.least, recipe.selection)
         if corpus.labelling.multilabel:
-            self.weighting = replace(self.weighting, short=SHORT)
+            weights = self.weighting.weights * (kinds != LENGTH)  # a length tells how many labels, and hardly which
+            self.weighting = replace(self.weighting, weights=weights, short=SHORT)
         if trial and isinstance(recipe.method, Svm) and not recipe.selection and recipe.weighting != "counts":
             self.weighting = self.weighting.faded()
         if recipe.method.attributes != "raw" and corpus.encoder.columns.attributes:

@@ -28,17 +28,19 @@ class Element(NamedTuple):
         return Element(self.prefix, name, {}, content).having(**attributes)
 
     def __str__(self) -> str:
-        attributes = "".join(f' {name}="{value}"' for name, value in self.attributes.items())
+        attributes = "".join([f' {name}="{value}"' for name, value in self.attributes.items()])
         return f"<{self.prefix}{self.name}{attributes}>{self.content}</{self.prefix}{self.name}>"
 
 
 def elements(name: str, xml: str) -> Iterator[Element]:
     """For a name whose elements do not lie within one another."""
-    return (_element(name, match) for match in _pattern(name).finditer(xml))
+    return (_element(name, match) for match in _pattern(name).finditer(xml if name in xml else ""))
 
 
 def edited(name: str, xml: str, change: Callable[[Element], object], every: bool = False) -> str:
     """With the first element of this name replaced, or else every one."""
+    if name not in xml:  # the pattern takes twenty times as long to find nothing
+        return xml
     return _pattern(name).sub(lambda match: str(change(_element(name, match))), xml, count=0 if every else 1)
 
 

@@ -72,7 +72,9 @@ class Package:
         with ZipFile(path, "w", ZIP_DEFLATED) as copy:
             for member in self.members.values():
                 xml = self.changed.get(member)
-                copy.writestr(member, xml.encode(errors="surrogateescape") if xml else self.archive.read(member))
+                copy.writestr(
+                    member, xml.encode(errors="surrogateescape") if xml else self.archive.read(member), compresslevel=2
+                )
 
 
 def package_of(content: bytes) -> Package | None:

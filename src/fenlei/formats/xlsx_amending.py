@@ -13,6 +13,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_range, xl_r
 from fenlei.formats.markup import Element, edited, elements
 from fenlei.formats.xlsx import MOST_ROWS, Package, Styles
 
+_PLACED_CELL = re.compile(r'<(?:[\w.-]+:)?c r="([A-Z]+)')
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -24,6 +25,8 @@ class Addition(NamedTuple):
 
 def first_free_column(xml: str) -> int:
     """The one after the last that a formula fills. A blank result is no part of the sheet's values."""
+    if not re.search(r"f(?<=[<:]f)[\s/>]", xml):  # a pattern that starts with a letter is far quicker
+        return 0
     formulas = re.findall(r"""\br=["']([A-Z]+)\d+["'][^<>]*(?<!/)>\s*<(?:\w+:)?f[\s/>]""", xml)
     arrays = re.findall(r"""<(?:\w+:)?f\s[^<>]*\bref=["'][A-Z]+\d+:([A-Z]+)""", xml)
     return max((_column(name) + 1 for name in {*formulas, *arrays}), default=0)
@@ -36,10 +39,9 @@ def amend(
     styles, right = Styles(package), left + len(widths) - 1
     totals: set[int] = set()
 
-    def filled(data: Element) -> str:
+    def filled(data: Element) -> Element:
         additions = chain([Addition(header, list(widths))], (each for each in answers if each.row not in totals))
-        rows = _rows(data, additions, header, left, styles)
-        return ("" if has_columns else str(data.new("cols"))) + str(data.holding(rows))
+        return data.holding(_rows(data, additions, header, left, styles))
 
     def widened(area: Element) -> Element:
         """A filter that ended at the last column must sort the answers with their rows."""
@@ -60,11 +62,11 @@ def amend(
     for table in package.related(part, "table").values():
         package[table] = edited("table", package[table], extended)
     xml = package[part]
-    has_columns = any(elements("cols", xml))
-    xml = edited("sheetData", xml, filled)
+    if not any(elements("cols", xml)):
+        xml = re.sub(r"<([\w.-]+:|)sheetData", r"<\1cols/>\g<0>", xml, count=1)
     xml = edited("cols", xml, lambda columns: _sized(columns, left, list(widths.values())))
     xml = edited("dimension", xml, lambda area: _reaching(area, max(right, _corners(area)[3])))
-    package[part] = edited("autoFilter", xml, refiltered)
+    package[part] = edited("sheetData", edited("autoFilter", xml, refiltered), filled)
     styles.save()
 
 
@@ -79,8 +81,11 @@ def _rows(data: Element, additions: Iterable[Addition], header: int, left: int, 
 
 
 def _amended(row: Element, addition: Addition, left: int, styles: Styles, is_header: bool) -> Element:
-    cells = dict(_placed(elements("c", row.content), lambda name: _column(name.rstrip(digits))))
-    style = "0"
+    last = _PLACED_CELL.match(row.content, row.content.rfind(f"<{row.prefix}c"))
+    # Most rows only gain cells at their end, and their own need not be taken apart.
+    whole = last and _column(last[1]) < left and not (addition.colour or is_header or "extLst" in row.content)
+    kept, loose = (row.content, "") if whole else ("", row.content)
+    cells, style = dict(_placed(elements("c", loose), lambda name: _column(name.rstrip(digits)))), "0"
     if is_header:  # new headings look like the last of the old
         style = next((cell.attributes.get("s", "0") for cell in reversed(cells.values()) if cell.content), style)
     for at, value in enumerate(addition.cells, left):
@@ -88,7 +93,7 @@ def _amended(row: Element, addition: Addition, left: int, styles: Styles, is_hea
     if addition.colour:
         for cell in cells.values():
             cell.attributes["s"] = str(styles.coloured(int(cell.attributes.get("s", 0)), addition.colour))
-    return row.having(r=addition.row + 1, spans=None).holding("".join(str(cells[at]) for at in sorted(cells)))
+    return row.having(r=addition.row + 1, spans=None).holding(kept + "".join(str(cells[at]) for at in sorted(cells)))
 
 
 def _cell(prefix: str, attributes: dict[str, str], value: str | float | None) -> Element:

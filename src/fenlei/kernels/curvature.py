@@ -20,7 +20,7 @@ def add_rows(rows: Rows, factors: Floats, sums: Floats) -> None:
 
 @kernel
 def add_outer_products(rows: Rows, chosen: Ints, factors: Floats, sums: Floats) -> None:
-    """Add to a lower triangle the outer products of the chosen rows with themselves, each times its factor.
+    """Add to a symmetric matrix the outer products of the chosen rows with themselves, each times its factor.
 
     Four rows are taken at a time, which makes a quarter of the visits to the sums.
     """
@@ -38,3 +38,6 @@ def add_outer_products(rows: Rows, chosen: Ints, factors: Floats, sums: Floats) 
             if abs(a) + abs(b) + abs(c) + abs(d) > 0:
                 for j in range(np.uint64(i + 1)):
                     sums[i, j] += a * tile[0, j] + b * tile[1, j] + c * tile[2, j] + d * tile[3, j]
+    for i in range(len(sums)):
+        for j in range(i):
+            sums[j, i] = sums[i, j]

@@ -21,7 +21,8 @@ LEAST_ALPHA = 1e-10  # "no smoothing" must still give finite logarithms
 def multinomial(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
     counts = table.cells.values
     floor = np.log(alpha / (table.by_class(counts) + alpha * max(table.cells.width, 1)))
-    return LinearScorer.assemble(table.cells.with_values(np.log1p(counts / np.float32(alpha))), log_priors, floor)
+    lifts = counts / np.float32(alpha)
+    return LinearScorer.assemble(table.cells.with_values(np.log1p(lifts, out=lifts)), log_priors, floor)
 
 
 def complement(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:

@@ -60,14 +60,14 @@ class _Search:
 
     def __init__(self, width: int, share: float) -> None:
         self.best, self.step, self._share, self._least = np.zeros(width), np.zeros(width), share, np.inf
-        self._penalty, self._curvature = np.append(np.ones(width - 1), BIAS**-2), np.zeros((width, width))
+        self._penalty, self._curvature = np.diag([1.0] * (width - 1) + [BIAS**-2]), np.zeros((width, width))
 
     def settles(self, weights: Floats, loss: float, gradient: Floats, change: Floats) -> bool:
         """Take in what was measured at some weights, and choose the next step."""
-        self._curvature += change + np.tril(change, -1).T
+        self._curvature += change
         if self._least == np.inf:  # lifted above rounding, which would lose the penalty beside huge columns
             self._curvature += 1e-12 * np.diag(change.diagonal())
-        pull = self._penalty * weights
+        pull = self._penalty.diagonal() * weights
         size = pull @ weights / 2
         if not size + self._share * loss <= self._least * (1 + SETTLED):
             self.step /= 2
@@ -75,7 +75,7 @@ class _Search:
         self.best = weights.astype(float)
         while True:
             self._least, slope = size + self._share * loss, pull + self._share * gradient
-            self.step = np.linalg.solve(np.diag(self._penalty) + self._share * self._curvature, -slope)
+            self.step = np.linalg.solve(self._penalty + self._share * self._curvature, -slope)
             promised = -slope @ self.step
             if self._share == 1 or not promised <= NEAR * self._least:
                 return bool(promised <= SETTLED * self._least)
@@ -88,7 +88,7 @@ def _measure(problem: Problem, first: int, lanes: Ints, block: Floats, before: F
     Only rows within the margin have curvature, and after the first steps few of them come or go.
     """
     terms, costs, width = problem.examples.features.terms.arrays, 1 / problem.ridges.astype(float), len(block)
-    rows, classes, _ = problem.examples.labels.coordinates()
+    rows, classes = problem.memberships
     own = (classes >= first) & (classes < first + LANES)
     signs = np.full((LANES, len(costs)), -1, np.int8)
     signs[classes[own] - first, rows[own]] = 1

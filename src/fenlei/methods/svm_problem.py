@@ -1,10 +1,11 @@
 """The SVM's dual problem on one shard."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from fenlei.core.arrays import Floats, scramble
+from fenlei.core.arrays import Floats, Ints, scramble
 from fenlei.core.features import Examples
 from fenlei.engine.threads import spread
 from fenlei.kernels.lanes import LANES
@@ -33,6 +34,11 @@ class Problem:
     @property
     def width(self) -> int:
         return self.examples.features.terms.width
+
+    @cached_property
+    def memberships(self) -> tuple[Ints, Ints]:
+        """Each label's row and class."""
+        return self.examples.labels.coordinates()[:2]
 
     def visit(self, duals: Floats, blocks: Floats, seed: int, caution: float = 1.0) -> float:
         """One pass, which updates the duals and the weights in place."""
