@@ -76,6 +76,15 @@ def test_a_method_predicts_as_in_one_process(client, data, method):
     assert_alike(train(cluster=client).predict(new), train().predict(new))
 
 
+def test_the_svm_on_a_table_predicts_as_in_one_process(client, monkeypatch):
+    monkeypatch.setattr(dealing, "SHARD_ENTRIES", 1000)
+    random = np.random.default_rng(0)
+    numbers = random.normal(size=(900, 4))
+    table, labels = dict(zip("abcd", numbers.T, strict=True)), (numbers + random.normal(size=(900, 4))).argmax(axis=1)
+    here, there = (fenlei.train(table, labels, method="svm", **where) for where in ({}, {"cluster": client}))
+    np.testing.assert_array_equal(here.predict(table).probabilities, there.predict(table).probabilities)
+
+
 def test_the_svm_is_as_accurate(client, data):
     new = make_news(6000, seed=1, noise=0.5)
     train = partial(fenlei.train, data, method="svm:C=0.25", weighting="supervised")
