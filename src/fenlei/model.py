@@ -105,9 +105,7 @@ class Model(Stored, tag="model"):
         """The same model, answering with the deepest class of its tree that is this probable."""
         require(self.decision.tree, "confidence is for a class tree. For other models, train with precision.")
         require(0 < confidence <= 1, "confidence must lie between 0 and 1, as in 0.9.")
-        return replace(
-            self, decision=replace(self.decision, cuts=np.full(len(self.decision.classes), float(confidence)))
-        )
+        return replace(self, decision=self.decision.with_one_cut(confidence))
 
     def classify(
         self, records: Records, reading: Reading, top: int = 3, explain: bool = False

@@ -63,7 +63,7 @@ def learn_decision(
                 f"A precision of {training.precision:g} cannot be shown, so every answer is marked for review."
             )
         if rule:
-            decision = _with_one_cut(decision, NEVER if training.precision else EVEN)
+            decision = decision.with_one_cut(NEVER if training.precision else EVEN)
         return decision, report
 
     known = held.scores.take(held.evidence)
@@ -95,10 +95,6 @@ def _trials(decision: Decision, known: Scores, held: Held) -> Trials:
     return Trials(ranked, probabilities, right, column_counts(held.labels)[: len(decision.classes)])
 
 
-def _with_one_cut(decision: Decision, cut: float) -> Decision:
-    return replace(decision, cuts=np.full(len(decision.classes), cut))
-
-
 def _with_thresholds(decision: Decision, trials: Trials, rule: str, training: Training, shares: Floats) -> Decision:
     if rule == "rcut":
         return replace(decision, rank_cut=rcut(trials, training.beta) if decision.multilabel else 1)
@@ -110,11 +106,11 @@ def _with_thresholds(decision: Decision, trials: Trials, rule: str, training: Tr
         )
     # In a tree a higher cut makes answers shallower before it makes them fewer, so each cut is tried in full.
     for cut in TREE_CUTS[training.confidence <= TREE_CUTS]:
-        trial = _with_one_cut(decision, cut)
+        trial = decision.with_one_cut(cut)
         chosen, sure = trial.choose(trials.classes, trials.probabilities)
         if wilson((chosen & trials.right)[sure].sum(), chosen[sure].sum(), -Z) >= training.precision:
             return trial
-    return _with_one_cut(decision, NEVER)
+    return decision.with_one_cut(NEVER)
 
 
 def _measure(decision: Decision, held: Held) -> dict[str, Any]:

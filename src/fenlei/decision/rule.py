@@ -1,7 +1,7 @@
 """The one rule from scores to predictions, behind every interface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -83,6 +83,9 @@ class Decision(Stored, tag="decision"):
         sure = chosen.any(axis=1) | (self.may_be_empty & (probabilities[:, 0] < 0.5))
         chosen[np.arange(len(chosen)), guesses] |= ~sure
         return chosen, sure
+
+    def with_one_cut(self, cut: float) -> "Decision":
+        return replace(self, cuts=np.full(len(self.classes), cut, float))
 
     def check(self) -> None:
         if self.cuts is not None:

@@ -56,7 +56,7 @@ def read_numbers(column: Column, place: Callable[[int], str], decimal: str | Non
 def _lone_digits(column: Column) -> Floats | None:
     """Flags and scales, which fill many wide tables, need no parser."""
     texts = Texts.from_arrow(column)
-    if column.null_count or texts.offsets[-1] - texts.offsets[0] != len(texts) or (np.diff(texts.offsets) != 1).any():
+    if (np.diff(texts.offsets) != 1).any():
         return None
     digits = texts.data[texts.offsets[0] : texts.offsets[-1]] - np.uint8(ord("0"))
     return digits.astype(float) if digits.max(initial=0) <= 9 else None

@@ -8,11 +8,10 @@ import numpy as np
 from fenlei.core.arrays import Floats, ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Features, Names
-from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.features.moments import Moments, by_rows, varies
 from fenlei.kernels.columns import write_vectors
-from fenlei.kernels.sparse import empty_csr
+from fenlei.kernels.sparse import built
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +52,8 @@ class Scaling(Stored, tag="scaling"):
         terms, codes = features.terms, np.require(features.categories, np.int32, ["C", "W"])
         firsts = np.cumsum([terms.width, self.width(()), *features.levels])
         most = terms.entries + len(terms) * (self.width(()) + len(features.levels)) + 1
-        bounds, indices, values = matrix = empty_csr(len(terms), most)
-        write_vectors(by_rows(features.numbers), self._scales, self.angles, codes, firsts, terms.arrays, matrix)
-        return Features.of_terms(Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], firsts[-1]))
+        cells = by_rows(features.numbers), self._scales, self.angles, codes, firsts, terms.arrays
+        return Features.of_terms(built(write_vectors, cells, len(terms), firsts[-1], most))
 
     @cached_property
     def _scales(self) -> tuple[Floats, Floats, Floats]:

@@ -70,14 +70,16 @@ def write_vectors(
     categories: Ints,
     firsts: Ints,
     terms: Rows,
-    matrix: tuple[Ints, Ints, Floats],
+    bounds: Ints,
+    indices: Ints,
+    values: Floats,
 ) -> None:
     """Write rows as `Scaling` describes them to a CSR matrix.
 
     `scales` are the numbers' means, origins and factors. `firsts` is the first column of the numbers, and then of
     each category.
     """
-    (means, origins, factors), (bounds, indices, values), width = scales, matrix, numbers.shape[1]
+    (means, origins, factors), width = scales, numbers.shape[1]
     share, end = 1 / np.sqrt(width + categories.shape[1]), 0
     for row in range(len(numbers)):
         for column in range(width):

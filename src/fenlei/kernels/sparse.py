@@ -75,7 +75,9 @@ def _product(
 def product(left: Sparse, right: Sparse, presence: bool = False) -> Sparse:
     """left @ right. With `presence`, every entry of `right` counts as 1."""
     most = min(int(column_counts(left) @ right.lengths), len(left) * right.width) + 1
-    return _built(_product, (left.arrays, right.arrays, presence), len(left), right.width, most)
+    return built(
+        _product, (left.arrays, right.arrays, presence, np.zeros(right.width, np.float32)), len(left), right.width, most
+    )
 
 
 @kernel
@@ -96,7 +98,7 @@ def _add(first: Rows, second: Rows, sums: Floats, bounds: Ints, indices: Ints, v
 
 def add(first: Sparse, second: Sparse) -> Sparse:
     most = first.entries + second.entries + 1
-    return _built(_add, (first.arrays, second.arrays), len(first), first.width, most)
+    return built(_add, (first.arrays, second.arrays, np.zeros(first.width, np.float32)), len(first), first.width, most)
 
 
 def empty_csr(rows: int, most: int) -> tuple[Ints, Ints, Floats]:
@@ -104,9 +106,10 @@ def empty_csr(rows: int, most: int) -> tuple[Ints, Ints, Floats]:
     return np.zeros(rows + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
 
 
-def _built(fill: Callable[..., None], arguments: tuple[Any, ...], rows: int, width: int, most: int) -> Sparse:
+def built(fill: Callable[..., None], arguments: tuple[Any, ...], rows: int, width: int, most: int) -> Sparse:
+    """The matrix that `fill` writes to the three CSR arrays that follow its other arguments."""
     bounds, indices, values = empty_csr(rows, most)
-    fill(*arguments, np.zeros(width, np.float32), bounds, indices, values)
+    fill(*arguments, bounds, indices, values)
     return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
 
 
@@ -142,9 +145,8 @@ def _compress(matrix: Floats, bounds: Ints, indices: Ints, values: Floats) -> No
 
 
 def compress(matrix: Array) -> Sparse:
-    bounds, indices, values = empty_csr(len(matrix), matrix.size + 1)
-    _compress(np.require(matrix, np.float32, ["C", "W"]), bounds, indices, values)
-    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], matrix.shape[1])
+    cells = np.require(matrix, np.float32, ["C", "W"])
+    return built(_compress, (cells,), len(cells), cells.shape[1], cells.size + 1)
 
 
 def compact(matrix: Sparse) -> tuple[Sparse, Ints]:

@@ -16,7 +16,7 @@ from fenlei.methods import svm_newton, svm_rounds
 from fenlei.methods.bayes import Bayes
 from fenlei.methods.linear import LinearScorer, empty_blocks
 from fenlei.methods.rocchio import Rocchio
-from fenlei.methods.svm_problem import Problem
+from fenlei.methods.svm_problem import Problem, Size
 
 USUAL_C = 2.0
 FEW_ROWS = 80  # in a class; with fewer, its prototype knows something that its margin does not
@@ -60,10 +60,10 @@ class Svm(Method):
         rarity = ratio(np.asarray((sizes.astype(float) ** 2).sum() / max(sizes.sum(), 1)), sizes)
         balance = self.plain_texts if self.balance is None else self.balance
         problems = shards.view(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
-        width = next(problems.only([0]).each(lambda problem: problem.width))
-        blocks = empty_blocks(len(sizes), width)
-        if svm_newton.suits(problems, width):
-            svm_newton.solve(problems, blocks, len(sizes), self.passes)
+        size = problems.sum(Problem.size, Size.plus)
+        blocks = empty_blocks(len(sizes), size.width)
+        if svm_newton.suits(size):
+            svm_newton.solve(problems, size, blocks, len(sizes), self.passes)
         else:
-            svm_rounds.solve(problems, blocks, self.tolerance, self.passes)
+            svm_rounds.solve(problems, size, blocks, self.tolerance, self.passes)
         return LinearScorer(blocks, len(sizes))

@@ -13,7 +13,7 @@ from fenlei.core.protocols import Shards
 from fenlei.kernels.curvature import add_outer_products, add_rows
 from fenlei.kernels.lanes import LANES
 from fenlei.kernels.linear import multiply
-from fenlei.methods.svm_problem import BIAS, Problem
+from fenlei.methods.svm_problem import BIAS, Problem, Size
 
 FILLED = 1 / 16
 FEW_COLUMNS = 256
@@ -24,18 +24,15 @@ NEAR, SETTLED = 0.1, 1e-4  # shares of the objective that the next step promises
 Measures = tuple[Floats, Floats, Floats]
 
 
-def suits(problems: Shards[Problem], width: int) -> bool:
-    if width > MOST_COLUMNS:
-        return False
-    rows, entries, squares = problems.sum(_sizes)
+def suits(size: Size) -> bool:
+    rows, width, entries, squares = size
     widest = max(FEW_COLUMNS, rows / 2) if squares > 4 * rows else min(FEW_COLUMNS, rows / 2)
-    return bool(entries >= FILLED * rows * width and width <= widest)
+    return entries >= FILLED * rows * width and width <= min(widest, MOST_COLUMNS)
 
 
-def solve(problems: Shards[Problem], blocks: Floats, classes: int, steps: int) -> None:
+def solve(problems: Shards[Problem], size: Size, blocks: Floats, classes: int, steps: int) -> None:
     """Fill `blocks` with the weights. A block's classes share each visit to the rows, until they have settled."""
-    rows, _, squares = problems.sum(_sizes)
-    share = float(np.clip(SOFT * rows / max(squares, 1), 1e-12, 1))
+    share = float(np.clip(SOFT * size.rows / max(size.squares, 1), 1e-12, 1))
     for block, first in zip(blocks, range(0, classes, LANES), strict=True):
         searches = {lane: _Search(len(block), share) for lane in range(min(LANES, classes - first))}
         tried, before = np.zeros_like(block), None
@@ -108,10 +105,6 @@ def _measure(problem: Problem, first: int, lanes: Ints, block: Floats, before: F
     for sums, turn in zip(change, turns, strict=True):
         add_outer_products(terms, np.flatnonzero(turn), costs * turn, sums)
     return np.einsum("cr,cr,r->c", slack, slack, costs) / 2, gradient, change
-
-
-def _sizes(problem: Problem) -> Floats:
-    return np.array([len(problem.squares), problem.examples.features.terms.entries, problem.squares.sum(dtype=float)])
 
 
 def _add(ours: Measures, theirs: Measures) -> Measures:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,18 @@ from fenlei.kernels.sparse import squared_lengths
 
 WORTH_THREADS = 200_000  # entries
 BIAS = 0.5  # the value of a constant extra term; it is regularised like the others
+
+
+class Size(NamedTuple):
+    """Of one shard, or of several together."""
+
+    rows: int
+    width: int
+    entries: int
+    squares: float  # the rows' summed squared lengths
+
+    def plus(self, other: "Size") -> "Size":
+        return Size(self.rows + other.rows, self.width, self.entries + other.entries, self.squares + other.squares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +44,9 @@ class Problem:
         np.maximum.at(row_costs, rows, costs[classes])
         return cls(examples, (0.5 / row_costs).astype(np.float32), squared_lengths(examples.features.terms))
 
-    @property
-    def width(self) -> int:
-        return self.examples.features.terms.width
+    def size(self) -> Size:
+        terms = self.examples.features.terms
+        return Size(len(terms), terms.width, terms.entries, float(self.squares.sum(dtype=float)))
 
     @cached_property
     def memberships(self) -> tuple[Ints, Ints]:

@@ -7,20 +7,18 @@ import numpy as np
 from fenlei.core.arrays import Floats, aligned_zeros
 from fenlei.core.protocols import Shards
 from fenlei.kernels.lanes import LANES
-from fenlei.methods.svm_problem import Problem
+from fenlei.methods.svm_problem import Problem, Size
 
 MOST_SHARDS_A_ROUND = 4
 
 
-def solve(problems: Shards[Problem], blocks: Floats, tolerance: float, passes: int) -> None:
+def solve(problems: Shards[Problem], size: Size, blocks: Floats, tolerance: float, passes: int) -> None:
     """Fill `blocks` with the weights. Stops when a pass moves `tolerance` of what the first pass moved.
 
     Rows longer than 1, such as plain counts, make the first pass move far, so the tolerance shrinks to match.
     """
-    rows, squares = zip(
-        *problems.each(lambda problem: (len(problem.ridges), problem.squares.sum(dtype=float))), strict=True
-    )
-    tolerance /= max(1, sum(squares) / sum(rows) / 2)
+    tolerance /= max(1, size.squares / size.rows / 2)
+    rows = problems.each(lambda problem: len(problem.ridges))
     duals = [np.zeros((len(blocks), count, LANES), np.float32) for count in rows]
     sweep = _sweep_apart if problems.apart else _sweep_in_turn
     first = sweep(problems, blocks, duals, 0)
