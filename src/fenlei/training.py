@@ -114,6 +114,10 @@ def learn(
         training.confidence == Training.confidence or (taxonomy and taxonomy.is_tree),
         "confidence is for a class tree: give taxonomy too. For other models, give precision.",
     )
+    require(
+        not (taxonomy and taxonomy.is_tree and training.thresholds == "rcut" and not training.precision),
+        "rcut does not suit the class tree of this scheme. Try precision.",
+    )
     recipe = Recipe(method, training.weighting or method.weightings[0], selection)
     weightings = method.weightings[1:] if corpus.encoder.columns.text and not training.weighting else ()
     asked = bool(training.thresholds or training.precision)

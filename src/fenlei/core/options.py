@@ -109,6 +109,7 @@ class Training(Options):
         require(self.beta > 0 and (self.max_terms is None or self.max_terms > 0), "beta and max_terms must be above 0.")
         require(self.depth is None or self.depth > 0, "depth must be 1 or more.")
         require(self.taxonomy or self.scheme or not self.depth, "depth needs a class tree: give taxonomy too.")
+        require(not (self.taxonomy and self.thresholds == "rcut"), "rcut does not suit a class tree. Try precision.")
 
 
 @dataclass(frozen=True)

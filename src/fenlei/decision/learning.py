@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import listed
 from fenlei.core.features import Scores
 from fenlei.core.options import Training
 from fenlei.core.predictions import ACCEPTED
@@ -44,7 +44,6 @@ def learn_decision(
     multilabel, taxonomy = labelling.multilabel, labelling.taxonomy
     tree, nodes = Hierarchy.of(classes, taxonomy) if taxonomy and taxonomy.is_tree else (None, classes)
     rule = "precision" if training.precision else training.thresholds or ("scut" if multilabel and not tree else None)
-    require(not (tree and rule == "rcut"), "rcut does not suit a class tree. Try precision.")
     decision = Decision(
         nodes,
         Calibration.fixed(sharpness, not multilabel),
