@@ -26,9 +26,10 @@ CLASSIFIERS = {
 }
 
 
-def classifier(method):
+def classifier(method, jobs=-1):
     module, name, options = CLASSIFIERS[method]
-    return getattr(import_module(module), name)(**options)
+    model = getattr(import_module(module), name)(**options)
+    return model.set_params(n_jobs=jobs) if "n_jobs" in model.get_params() else model
 
 
 def segmented(path):
@@ -97,7 +98,7 @@ def compare(way, data):
         rows, weights = CountVectorizer(**WORDS).fit_transform(rows), TfidfTransformer(sublinear_tf=True)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     scores = {
-        method: cross_val_score(make_pipeline(weights, classifier(method)), rows, labels, cv=folds, n_jobs=-1).mean()
+        method: cross_val_score(make_pipeline(weights, classifier(method, 1)), rows, labels, cv=folds, n_jobs=-1).mean()
         for method in ("rocchio", "bayes", "knn", "svm")
     }
     print(json.dumps(scores))

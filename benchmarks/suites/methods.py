@@ -42,6 +42,7 @@ def vectors(bench, corpus):
 
 
 def run(bench):
+    sys.path.insert(0, str(bench.peers))
     yield neighbours(bench)
     yield estimators(bench)
     yield dense_estimators(bench)
@@ -102,7 +103,6 @@ def dense_estimators(bench):
 
 
 def in_process(bench):
-    sys.path.insert(0, str(bench.peers))
     from text_peers import by_rjieba, segment
 
     table = Table("Python", "From raw texts, in process: train with the defaults, then classify the test rows.", RACE)
