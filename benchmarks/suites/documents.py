@@ -13,7 +13,7 @@ import trafilatura
 from harness import RACE, Bench, Table, race
 
 from fenlei import formats
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 
 COPIES = 100
 FILES = 100_000
@@ -59,7 +59,7 @@ def run(bench: Bench) -> Iterator[Table]:
 def main_text(pages: list[Path]) -> Table:
     marked = {page: page.with_suffix(".expected.txt") for page in pages if page.with_suffix(".expected.txt").exists()}
     extractors = {
-        "fenlei": lambda page: next(formats.read(page, Reading())).table["text"][0].as_py(),
+        "fenlei": lambda page: next(formats.read(page, ReadOptions())).table["text"][0].as_py(),
         "trafilatura": lambda page: trafilatura.extract(page.read_bytes()) or "",
     }
     table = Table(

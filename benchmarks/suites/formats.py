@@ -20,12 +20,12 @@ PANDAS_COPY = (
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    yield training(bench)
-    yield writing(bench)
+    yield train_options(bench)
+    yield write_options(bench)
     yield workbooks(bench)
 
 
-def training(bench: Bench) -> Table:
+def train_options(bench: Bench) -> Table:
     plain = bench.unpacked("text/sogou/train.jsonl")
     rows = _rows(plain)
     with (gbk := bench.scratch / "sogou.csv").open("w", encoding="gb18030", newline="") as file:
@@ -46,7 +46,7 @@ def training(bench: Bench) -> Table:
     return table
 
 
-def writing(bench: Bench) -> Table:
+def write_options(bench: Bench) -> Table:
     model, headlines = _headlines(bench)
     (source := bench.scratch / "million.jsonl").write_bytes(headlines.read_bytes() * 100)
     table = Table(

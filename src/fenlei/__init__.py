@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 from fenlei.core.lazy import lazy_getattr
 
 if TYPE_CHECKING:
-    from fenlei.auditing import audit as audit
-    from fenlei.comparison import compare as compare
+    from fenlei.analysis.audit import audit as audit
+    from fenlei.comparison.runner import compare as compare
     from fenlei.core.errors import InputError as InputError
-    from fenlei.evaluation import evaluate as evaluate
-    from fenlei.loading import load as load
-    from fenlei.model import Model as Model
-    from fenlei.ranking import rank_features as rank_features
+    from fenlei.evaluation.evaluator import evaluate as evaluate
+    from fenlei.model.model import Model as Model
+    from fenlei.ranking.features import rank_features as rank_features
     from fenlei.search import build_index
-    from fenlei.training import train as train
+    from fenlei.store.loading import load as load
+    from fenlei.training.trainer import train as train
 
     index = build_index  # a type checker takes a renamed import to be private
 
@@ -24,14 +24,14 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "core.errors",
-    "Model": "model",
-    "audit": "auditing",
+    "Model": "model.model",
+    "audit": "analysis.audit",
     "compare": "comparison",
-    "evaluate": "evaluation",
+    "evaluate": "evaluation.evaluator",
     "index": "search:build_index",
-    "load": "loading",
+    "load": "store.loading",
     "rank_features": "ranking",
-    "train": "training",
+    "train": "training.trainer",
 }
 __all__ = list(_HOMES)
 __getattr__ = lazy_getattr(__name__, _HOMES)

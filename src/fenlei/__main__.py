@@ -1,3 +1,3 @@
-from fenlei.cli import main
+from fenlei.cli.app import main
 
 main()

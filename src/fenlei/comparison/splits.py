@@ -9,7 +9,7 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Keys
 from fenlei.core.errors import InputError, listed, require
-from fenlei.corpus import Corpus
+from fenlei.corpus.corpus import Corpus
 from fenlei.metrics.folds import joined_groups, stratified_folds, time_blocks
 from fenlei.metrics.intervals import Result
 

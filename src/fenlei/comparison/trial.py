@@ -7,14 +7,14 @@ import numpy as np
 
 from fenlei.comparison.splits import Split
 from fenlei.core.arrays import Ints
-from fenlei.core.options import Training
+from fenlei.core.options import TrainOptions
 from fenlei.core.sparse import Sparse
-from fenlei.corpus import Corpus
+from fenlei.corpus.corpus import Corpus
+from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, candidates_needed, outcomes_of
 from fenlei.evaluation.levels import paths_of
-from fenlei.evaluation.tally import Tally, candidates_needed, outcomes_of, tally_of
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.store.container import to_bytes
-from fenlei.training import learn
+from fenlei.training.trainer import learn
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Trial:
     """Splits add with `+`."""
 
     classes: tuple[str, ...]
-    tally: Tally
+    tally: MetricAccumulator
     outcomes: list[Outcomes]  # of every row, for the paired tests
     seconds: list[tuple[float, float]]  # to train and to classify
     model_bytes: int
@@ -38,12 +38,12 @@ class Trial:
 
 
 def run_trial(
-    corpus: Corpus, training: Training, split: Split, positive: str | None, calibrate: bool, weigh: bool
+    corpus: Corpus, train_options: TrainOptions, split: Split, positive: str | None, calibrate: bool, weigh: bool
 ) -> Trial:
     """With `weigh`, the model is also built to learn its size."""
     paths, rows = paths_of(corpus.labelling.taxonomy), np.flatnonzero(split.test)
     started = perf_counter()
-    learned = learn(corpus, training, split.train, calibrate=calibrate or bool(paths))
+    learned = learn(corpus, train_options, split.train, calibrate=calibrate or bool(paths))
     trained, classes = perf_counter(), learned.decision.classes
     predictions = learned.predict(split.test, candidates_needed(len(classes), bool(paths), positive))
     predicted = perf_counter()
@@ -60,6 +60,6 @@ def run_trial(
     def describe(wrong: Ints) -> list[dict[str, int]]:
         return [{"row": row} for row in rows[wrong]]
 
-    counted = tally_of(predictions, outcomes, rows, trained_on, describe, positive, paths, learned.decision.tree)
+    counted = accumulate(predictions, outcomes, rows, trained_on, describe, positive, paths, learned.decision.tree)
     size = len(to_bytes(learned.model())) if weigh else 0
     return Trial(classes, counted, [outcomes], [(trained - started, predicted - trained)], size)

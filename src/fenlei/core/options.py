@@ -56,14 +56,14 @@ class Options:
         """Build from keywords that must all belong here."""
         built = cls.take(options)
         for name in options:
-            known = [item.name for kind in (cls, Reading, Running) for item in fields(kind)]
+            known = [item.name for kind in (cls, ReadOptions, RunOptions) for item in fields(kind)]
             close = [other for other in get_close_matches(name, known, 1) if other != name]
             raise InputError(f"There is no option {name!r} here." + (f" Did you mean {close[0]!r}?" if close else ""))
         return built
 
 
 @dataclass(frozen=True)
-class Reading(Options):
+class ReadOptions(Options):
     """How to read data. The same on every command."""
 
     text: tuple[str, ...] = option((), "A column of text. Repeat for several.", "COL")
@@ -82,7 +82,7 @@ class Reading(Options):
 
 
 @dataclass(frozen=True)
-class Training(Options):
+class TrainOptions(Options):
     """How to train."""
 
     method: str | None = option(None, "svm, rocchio, knn, bayes, id3, c45 or cart; options follow: knn:k=15.", "SPEC")
@@ -113,7 +113,7 @@ class Training(Options):
 
 
 @dataclass(frozen=True)
-class Running(Options):
+class RunOptions(Options):
     """Where the work runs."""
 
     cluster: Any = option(None, "Run on Dask: 'local', or a scheduler's address.", "ADDRESS")

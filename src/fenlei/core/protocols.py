@@ -95,21 +95,21 @@ class Method(Options, ABC):
     # How numbers and categories reach it: as they are, or folded into the terms as standard scores or as angles.
     attributes: ClassVar[Literal["raw", "scaled", "angles"]] = "scaled"
     weightings: ClassVar[tuple[str, ...]] = ("supervised",)  # the default, then others worth a try
-    sharpness: ClassVar[float] = 1.0  # turns scores into log-odds when there are too few rows to learn that
+    default_logit_scale: ClassVar[float] = 1.0  # turns scores into log-odds when there are too few rows to learn that
     lazy: ClassVar[bool] = False  # whether its work is done in scoring, and grows with the training rows
 
     @abstractmethod
     def train(self, shards: Shards[Examples]) -> Scorer: ...
 
-    def suited(self, task: Task) -> "Method":
+    def for_task(self, task: Task) -> "Method":
         """The method with whatever it needs to know of the task, kept in fields that are not options (no repr)."""
         return self
 
-    def alternatives(self) -> Sequence["Method"]:
+    def search_space(self) -> Sequence["Method"]:
         """Other settings worth a try on validation rows, for options that the user left open."""
         return ()
 
-    def partners(self) -> Sequence["Method"]:
+    def blend_members(self) -> Sequence["Method"]:
         """Linear methods whose scores are blended with this one's, in shares learned on validation rows."""
         return ()
 

@@ -8,7 +8,7 @@ from fenlei.core.arrays import Ints
 from fenlei.core.cells import from_numpy
 
 BATCH_BYTES = 4 << 20
-MOST_DOCUMENT_BYTES = 32 << 20  # of one file that is a document, or one cell
+MAX_DOCUMENT_BYTES = 32 << 20  # of one file that is a document, or one cell
 
 # The columns that `predict` adds. They are never features.
 ADDED_COLUMNS = (

@@ -7,14 +7,14 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Ints, Keys
 from fenlei.core.cells import as_text
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME, Records
 from fenlei.core.sparse import Sparse
-from fenlei.corpus import naming
-from fenlei.features.attributes import Attributes
-from fenlei.features.columns import Columns, column
+from fenlei.corpus import class_name_rows
 from fenlei.features.labels import Cell, label_cells
-from fenlei.features.vocabulary import FoundTerms, discover
+from fenlei.features.schema.columns import Columns, column
+from fenlei.features.tabular.attributes import Attributes
+from fenlei.features.text.vocabulary import FoundTerms, discover
 from fenlei.kernels.sparse import min_hashes
 from fenlei.kernels.terms import LEVELS
 
@@ -43,24 +43,24 @@ class Counted:
 
 
 def count_part(
-    part: Iterable[Records], columns: Columns, reading: Reading, keep: Sequence[str]
+    part: Iterable[Records], columns: Columns, read_options: ReadOptions, keep: Sequence[str]
 ) -> tuple[list[Counted], list[tuple[FoundTerms, Sheet]]]:
     """What stays where it was counted, and what is brought together."""
-    batches = [_count(records, columns, reading, keep) for records in part]
+    batches = [_count(records, columns, read_options, keep) for records in part]
     return [counted for counted, _, _ in batches], [(found, sheet) for _, found, sheet in batches]
 
 
 def _count(
-    records: Records, columns: Columns, reading: Reading, keep: Sequence[str]
+    records: Records, columns: Columns, read_options: ReadOptions, keep: Sequence[str]
 ) -> tuple[Counted, FoundTerms, Sheet]:
-    if records.source == naming.SOURCE:
+    if records.source == class_name_rows.SOURCE:
         columns, keep = Columns(("text",), ("label",)), ()
     if columns.label != (FILE_NAME,):  # beside labelled files, one with no labels is a slip and not a class
         records = replace(records, file_class=None)
     codes, cells = label_cells(records, columns)
     terms, fingerprints, found = discover(columns.texts(records))
     wording = replace(terms, ends=np.maximum(terms.starts, terms.ends - LEVELS))  # equal lengths make no near copies
-    attributes = Attributes.read(records, columns, reading.decimal)
+    attributes = Attributes.read(records, columns, read_options.decimal)
     sheet = Sheet(
         replace(records, table=None, original=None),
         records.corrected,

@@ -12,7 +12,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored
 from fenlei.kernels.ranking import best
 
-MOST_CELLS = 150_000  # of rows x candidates: a few numbers need no more
+MAX_CELLS = 150_000  # of rows x candidates: a few numbers need no more
 RIVALS = 12  # with independent probabilities, only each row's best candidates are worth fitting
 
 
@@ -132,4 +132,4 @@ def fit_softmax(clues: Floats, truth: Bools, rising: int) -> tuple[Floats, float
 
 
 def _sample(scores: Scores, candidates: int) -> slice:
-    return slice(None, None, max(1, len(scores) * min(candidates, scores.values.shape[1]) // MOST_CELLS))
+    return slice(None, None, max(1, len(scores) * min(candidates, scores.values.shape[1]) // MAX_CELLS))

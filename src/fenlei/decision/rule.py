@@ -11,7 +11,7 @@ from fenlei.core.features import Scores
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
 from fenlei.core.stored import Stored, check_array
 from fenlei.decision.calibration import Calibration
-from fenlei.decision.hierarchy import Hierarchy
+from fenlei.decision.class_tree import Hierarchy
 from fenlei.kernels.ranking import best
 
 CONSIDERED = 64  # candidates that thresholds look at, and so the most labels that a row can get

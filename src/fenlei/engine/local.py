@@ -12,7 +12,7 @@ from fenlei.core.errors import InputError
 from fenlei.core.protocols import Engine, Shards
 from fenlei.core.sparse import Sparse
 from fenlei.engine.spilling import Spilled
-from fenlei.engine.threads import stream
+from fenlei.engine.threads import parallel_imap
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -93,7 +93,7 @@ class LocalShards(Shards[T]):
 
     def each(self, function: Callable[..., U], *extras: Iterable[Any]) -> Iterator[U]:
         jobs = zip(self._held, *extras, strict=True)
-        return (map if len(self) == 1 else stream)(lambda job: function(job[0].get(), *job[1:]), jobs)
+        return (map if len(self) == 1 else parallel_imap)(lambda job: function(job[0].get(), *job[1:]), jobs)
 
     def map(self, function: Callable[..., U], *extras: Iterable[Any]) -> "LocalShards[U]":
         budget = self._budget
@@ -117,7 +117,7 @@ class LocalShards(Shards[T]):
             return [budget.spill(piece).get for piece in split(shard, *extra)]
 
         pieces = list(self.each(cut, self._held, *extras))
-        joined = stream(lambda at: _Held.of(join([row[at]() for row in pieces]), budget), range(count))
+        joined = parallel_imap(lambda at: _Held.of(join([row[at]() for row in pieces]), budget), range(count))
         return LocalShards(list(joined), budget)
 
 
@@ -128,13 +128,15 @@ class LocalEngine(Engine):
         self._budget = Budget(gigabytes)
 
     def load(self, function: Callable[[T], U], items: Iterable[T]) -> LocalShards[U]:
-        return LocalShards(list(stream(lambda item: _Held.of(function(item), self._budget), items)), self._budget)
+        return LocalShards(
+            list(parallel_imap(lambda item: _Held.of(function(item), self._budget), items)), self._budget
+        )
 
     def load_reporting(
         self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], hear: Callable[[Any], None]
     ) -> LocalShards[U]:
         held = []
-        for shard, report in stream(function, items):
+        for shard, report in parallel_imap(function, items):
             held.append(_Held.of(shard, self._budget))
             hear(report)
         return LocalShards(held, self._budget)

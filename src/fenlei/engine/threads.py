@@ -46,7 +46,7 @@ class _Pool(ThreadPoolExecutor):
         self.shutdown(wait, cancel_futures=True)
 
 
-def spread(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
+def parallel_map(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     """The results in order. Each call has its own pool, so calls may nest and may follow a fork."""
     jobs = list(items)
     if len(jobs) < 2 or thread_count() == 1:
@@ -63,7 +63,7 @@ def slices(count: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(count, 1), size)]
 
 
-def stream(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+def parallel_imap(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     """The results in order, each as soon as it is ready, with only a few items in memory.
 
     Items are drawn on a thread of their own, so a source that waits for input holds no result back.

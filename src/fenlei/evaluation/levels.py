@@ -11,7 +11,7 @@ from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.sparse import Sparse
 from fenlei.metrics.intervals import Result, quotient, share_interval
 from fenlei.metrics.outcomes import Outcomes, label_matrix
-from fenlei.taxonomy import Taxonomy
+from fenlei.taxonomy.taxonomy import Taxonomy
 
 Paths = Callable[[str], tuple[str, ...]]  # from the top level down to a label
 

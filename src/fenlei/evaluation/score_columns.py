@@ -8,17 +8,19 @@ from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import distinct, from_numpy
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.records import Records
-from fenlei.evaluation.truths import PLACES
-from fenlei.features.columns import column
-from fenlei.features.numbers import is_number, read_numbers
+from fenlei.evaluation.ground_truth import PLACES
+from fenlei.features.schema.columns import column
+from fenlei.features.tabular.numbers import is_number, read_numbers
 from fenlei.metrics.inputs import implied_positive, require_both_sides
 from fenlei.metrics.intervals import Result
-from fenlei.metrics.options import Judging
+from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.metrics.scores import against_rest, score_measures
 
 
-def score_results(outcomes: Outcomes, scores: dict[str, Floats], judging: Judging, sign: int, where: str) -> Result:
+def score_results(
+    outcomes: Outcomes, scores: dict[str, Floats], eval_options: EvalOptions, sign: int, where: str
+) -> Result:
     """Scores for the positive class or, where each column is named for a class, each against the rest."""
     codes = {outcomes.names[code]: code for code in np.unique(outcomes.truths.indices).tolist()}
     require(
@@ -26,7 +28,7 @@ def score_results(outcomes: Outcomes, scores: dict[str, Floats], judging: Judgin
         f"{where}every row has the class {next(iter(codes), '')!r}. Scores need rows of two classes or more.",
     )
     owners = [_owner(name, list(codes)) for name in scores]
-    if judging.positive is None and len(set(owners) - {None}) == len(scores) > 1 and not judging.needs_scores:
+    if eval_options.positive is None and len(set(owners) - {None}) == len(scores) > 1 and not eval_options.needs_scores:
         names = list(map(str, owners))
         truths = outcomes.truths.holds(np.array([[codes[name] for name in names]]))
         for name, own in zip(names, truths.T, strict=True):
@@ -34,14 +36,14 @@ def score_results(outcomes: Outcomes, scores: dict[str, Floats], judging: Judgin
         found = against_rest(names, truths, sign * np.column_stack(list(scores.values())))
         by_column = {own: {"class": name} | found["classes"][name] for own, name in zip(scores, names, strict=True)}
         return {"against_rest": found, "scores": by_column, "unscored": sorted(set(codes) - set(names))}
-    positive = implied_positive(codes) if judging.positive is None else judging.positive
+    positive = implied_positive(codes) if eval_options.positive is None else eval_options.positive
     if positive is None:
         raise InputError(
             f"{where}which class is the positive one? Name it with --positive: {listed(sorted(codes), 20)}."
         )
     truth = outcomes.truths.holds(np.array([[codes.get(positive, -1)]]))[:, 0]
     require_both_sides(truth, positive, where)
-    return {"positive": positive} | score_measures(truth, scores, judging, sign)
+    return {"positive": positive} | score_measures(truth, scores, eval_options, sign)
 
 
 def _owner(name: str, classes: list[str]) -> str | None:

@@ -10,19 +10,19 @@ import numpy as np
 from fenlei.core.arrays import Ints, scramble
 from fenlei.core.errors import require
 from fenlei.core.headings import TEXT_NAMES, heading
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
-from fenlei.evaluation import check_positive
+from fenlei.evaluation.aggregation import commonest_mistakes
+from fenlei.evaluation.evaluator import check_positive
+from fenlei.evaluation.ground_truth import examples_at, read_labels, require_labelled
 from fenlei.evaluation.score_columns import read_scores, score_results
-from fenlei.evaluation.summing import commonest_mistakes
-from fenlei.evaluation.truths import examples_at, read_labels, require_labelled
-from fenlei.features.columns import Columns, column
 from fenlei.features.labels import Cell, Labelling, label_cells
+from fenlei.features.schema.columns import Columns, column
 from fenlei.formats import Data, paths_in, read
 from fenlei.metrics.intervals import Result
 from fenlei.metrics.labels import label_comparisons, label_measures, main_measure
-from fenlei.metrics.options import Judging
+from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.outcomes import Outcomes
 
 
@@ -36,20 +36,22 @@ def judge_table(
     **options: Any,
 ) -> Result:
     """The keywords are the options of `fenlei metrics`, and the result is what that prints with `--json`."""
-    reading = Reading.take(options)
-    judging = Judging.only(options)
+    read_options = ReadOptions.take(options)
+    eval_options = EvalOptions.only(options)
     predicted, score = (
         [names] if isinstance(names, str) else list(dict.fromkeys(names)) for names in (predicted, score)
     )
     require(predicted or score, "Name a column of labels with --predicted, or a column of scores with --score.")
-    require(score or not judging.needs_scores, "Cut-offs and a partial AUC need scores. Name a column with --score.")
-    batches = list(read(data, reading, (truth, *predicted, *score)))
+    require(
+        score or not eval_options.needs_scores, "Cut-offs and a partial AUC need scores. Name a column with --score."
+    )
+    batches = list(read(data, read_options, (truth, *predicted, *score)))
     cells = [
         [_cells(records, name, option) for records in batches]
         for name, option in [(truth, "--truth"), *((name, "--predicted") for name in predicted)]
     ]
     typed = {cell for own in cells for _, found in own for cell in found}
-    labelling = Labelling.of(typed, truth, reading.label_separator, None)
+    labelling = Labelling.of(typed, truth, read_options.label_separator, None)
     numbering: dict[str, int] = {}
     parsed = [
         [
@@ -64,19 +66,29 @@ def judge_table(
     truths, *answers = (Sparse.stack([labels for labels, _, _ in own]).take(rows) for own in parsed)
     sides = [Outcomes.of(list(numbering), truths, own, labelling.multilabel) for own in answers or [truths]]
     used = np.unique(np.concatenate([side.indices for side in (sides[0].truths, *(own.answers for own in sides))]))
-    if judging.positive is not None:
-        check_positive(judging, sorted(sides[0].names[code] for code in used.tolist()))
+    if eval_options.positive is not None:
+        check_positive(eval_options, sorted(sides[0].names[code] for code in used.tolist()))
 
-    result: Result = {"data": [str(path) for path in paths_in(data)], "rows": len(rows), "positive": judging.positive}
+    result: Result = {
+        "data": [str(path) for path in paths_in(data)],
+        "rows": len(rows),
+        "positive": eval_options.positive,
+    }
     if predicted:
-        shown = reading.text or tuple(name for name in batches[0].table.column_names if heading(name) in TEXT_NAMES)
+        shown = read_options.text or tuple(
+            name for name in batches[0].table.column_names if heading(name) in TEXT_NAMES
+        )
         result |= _label_results(
-            dict(zip(predicted, sides, strict=True)), judging.beta, batches, Columns(shown, id=reading.id), rows
+            dict(zip(predicted, sides, strict=True)),
+            eval_options.beta,
+            batches,
+            Columns(shown, id=read_options.id),
+            rows,
         )
     if score:
-        values = {name: read_scores(batches, name, labelled, reading.decimal) for name in score}
+        values = {name: read_scores(batches, name, labelled, read_options.decimal) for name in score}
         where = f"{batches[0].source}, column {truth}: "
-        found = score_results(sides[0], values, judging, -1 if lower_is_positive else 1, where)
+        found = score_results(sides[0], values, eval_options, -1 if lower_is_positive else 1, where)
         result |= found | {"comparisons": found.get("comparisons", []) + result.get("comparisons", [])}
     notes = dict.fromkeys(note for records in batches for note in records.notes)
     return result | {"left_out": left_out.reasons, "notes": list(notes)}

@@ -15,9 +15,9 @@ from fenlei.core.errors import InputError
 from fenlei.core.headings import heading
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored
-from fenlei.features.columns import Columns
-from fenlei.features.numbers import read_numbers
-from fenlei.taxonomy import Taxonomy
+from fenlei.features.schema.columns import Columns
+from fenlei.features.tabular.numbers import read_numbers
+from fenlei.taxonomy.taxonomy import Taxonomy
 
 Cell = str | tuple[str, ...]  # as typed, or already a list; "" where a row has not been labelled
 SEPARATORS = "|;；,，、"

@@ -9,20 +9,20 @@ import pyarrow.compute
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Texts, from_numpy, lists, scalar, strings
 from fenlei.core.predictions import DIGITS, NO_EVIDENCE, STATUSES, Predictions
-from fenlei.core.writing import Writing
+from fenlei.core.write_options import WriteOptions
 
 SCALE = 10**DIGITS
 
 
-def answer_columns(predictions: Predictions, writing: Writing) -> dict[str, Any]:
+def answer_columns(predictions: Predictions, write_options: WriteOptions) -> dict[str, Any]:
     """The columns that a table gains. Several labels are a list."""
     classes, names = predictions.classes, predictions.class_names
     columns = {"predicted": chosen_cells(predictions, classes.__getitem__)}
-    if names and writing.names:
+    if names and write_options.names:
         columns["predicted_name"] = chosen_cells(predictions, names.__getitem__)
     columns["confidence"] = from_numpy(rounded(predictions.confidence) / SCALE)
     columns["status"] = spelled(predictions.status, STATUSES.__getitem__)
-    if writing.candidates:
+    if write_options.candidates:
         codes, shares, counts = shown_candidates(predictions)
         candidates = joined(spelled(codes, classes.__getitem__), spelled(shares, lambda share: f" ({share / SCALE})"))
         columns["candidates"] = joined_items(lists(candidates, counts), "; ")

@@ -14,11 +14,11 @@ import pyarrow.csv
 
 from fenlei.core.cells import from_numpy, strings, to_flags, whole
 from fenlei.core.errors import InputError, counted, listed, require
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
 from fenlei.formats.decoding import Transcoded
-from fenlei.formats.layout import MOST_COLUMNS
+from fenlei.formats.layout import MAX_COLUMNS
 from fenlei.formats.streams import chunks, line_batches
 
 Line = tuple[int, str]  # with its number
@@ -42,8 +42,8 @@ class Attribute:
         return self.values[0] if self.values else "0" if self.kind in NUMBERS else ""
 
 
-def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
-    text = Transcoded(chunks(path), reading.encoding, str(path))
+def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+    text = Transcoded(chunks(path), read_options.encoding, str(path))
     lines = _lines(text, str(path))
     attributes = _header(lines, str(path))
     roles = {item.name: "number" for item in attributes if item.kind in NUMBERS} | {attributes[-1].name: "label"}
@@ -83,7 +83,7 @@ def _header(lines: Iterator[Line], source: str) -> list[Attribute]:
         if keyword.lower() == "@attribute":
             attribute = _attribute(rest, where)
             require(attribute.name not in attributes, f"{where}: {attribute.name!r} is declared twice. Rename one.")
-            require(len(attributes) < MOST_COLUMNS, f"{where}: over {MOST_COLUMNS:,} attributes, which is the limit.")
+            require(len(attributes) < MAX_COLUMNS, f"{where}: over {MAX_COLUMNS:,} attributes, which is the limit.")
             attributes[attribute.name] = attribute
         else:
             require(keyword.lower() == "@relation", f"{where}: expected @attribute or @data, not {keyword[:40]!r}.")

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from fenlei.core.cells import Texts, from_numpy, is_text, whole
-from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES, Records
+from fenlei.core.records import BATCH_BYTES, MAX_DOCUMENT_BYTES, Records
 
 T = TypeVar("T")
 
@@ -36,11 +36,11 @@ def batches(records: Records) -> Iterator[Records]:
 def without_long_cells(records: Records) -> Records:
     """A cell past the limit is emptied, and its row gets a problem."""
     table, problems = records.table, dict(records.problems)
-    if table.nbytes <= MOST_DOCUMENT_BYTES:
+    if table.nbytes <= MAX_DOCUMENT_BYTES:
         return records
     for at, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        if is_text(cells) and (long := np.diff(Texts.from_arrow(cells).offsets) > MOST_DOCUMENT_BYTES).any():
+        if is_text(cells) and (long := np.diff(Texts.from_arrow(cells).offsets) > MAX_DOCUMENT_BYTES).any():
             table = table.set_column(at, name, whole(cells).take(from_numpy(np.arange(len(long)), ~long)))
-            why = f"its cell in column {name} is over the limit of {MOST_DOCUMENT_BYTES >> 20} MB"
+            why = f"its cell in column {name} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB"
             problems |= dict.fromkeys(np.flatnonzero(long).tolist(), why)
     return replace(records, table=table, problems=problems)

@@ -8,13 +8,13 @@ from statistics import median
 
 from fenlei.core.errors import counted, require
 from fenlei.core.headings import ID_NAMES, LABEL_NAMES, TEXT_NAMES, heading, unique
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 
 Rows = Sequence[Sequence[str]]
 
 SAMPLE_ROWS = 300
-MOST_TITLE_ROWS = 30
-MOST_COLUMNS = 100_000
+MAX_TITLE_ROWS = 30
+MAX_COLUMNS = 100_000
 LONGEST_NAME = 60  # bytes; a longer cell, with no name beside it that is known, is data
 
 _NUMBER = re.compile(r"[+-]?[\d.,]*\d[\d.,]*([eE][+-]?\d+)?%?")
@@ -31,32 +31,42 @@ class Layout:
     optional: int = 0  # how many columns at the end a row may leave out
 
 
-def known_names(reading: Reading, expected: Sequence[str]) -> set[str]:
+def known_names(read_options: ReadOptions, expected: Sequence[str]) -> set[str]:
     """The headings that mark a row as a header. A number stands for a column's place, and marks nothing."""
-    names = (*TEXT_NAMES, *LABEL_NAMES, *ID_NAMES, "predicted", *_asked(reading, expected))
+    names = (*TEXT_NAMES, *LABEL_NAMES, *ID_NAMES, "predicted", *_asked(read_options, expected))
     return {heading(name) for name in names if not name.isdecimal()}
 
 
-def _asked(reading: Reading, expected: Sequence[str]) -> tuple[str, ...]:
-    given = (reading.text, reading.label, reading.ignore, reading.feature, reading.number, reading.category, expected)
-    return (*(name for names in given for name in names), *filter(None, [reading.id]))
+def _asked(read_options: ReadOptions, expected: Sequence[str]) -> tuple[str, ...]:
+    given = (
+        read_options.text,
+        read_options.label,
+        read_options.ignore,
+        read_options.feature,
+        read_options.number,
+        read_options.category,
+        expected,
+    )
+    return (*(name for names in given for name in names), *filter(None, [read_options.id]))
 
 
 def count_known(row: Sequence[str], known: set[str]) -> int:
     return len(known.intersection(heading(cell) for cell in row if len(cell) < 200))
 
 
-def find_layout(rows: Rows, reading: Reading, expected: Sequence[str], where: str, ragged: bool = False) -> Layout:
+def find_layout(
+    rows: Rows, read_options: ReadOptions, expected: Sequence[str], where: str, ragged: bool = False
+) -> Layout:
     """`ragged` says that rows differ in length only by mistake, as in a text file."""
     filled = [at for at, row in enumerate(rows) if _filled(row)]
     if not filled:
         return Layout(["text"], len(rows))
-    require(max(map(len, rows)) <= MOST_COLUMNS, f"{where} has over {MOST_COLUMNS:,} columns, which is the limit.")
-    named = None if reading.header is False else _named_row(rows, filled, known_names(reading, expected))
+    require(max(map(len, rows)) <= MAX_COLUMNS, f"{where} has over {MAX_COLUMNS:,} columns, which is the limit.")
+    named = None if read_options.header is False else _named_row(rows, filled, known_names(read_options, expected))
     at = _first_full_row(rows, filled) if named is None else named
     below = [rows[later] for later in filled if later > at]
-    if named is None and not (_is_header(rows[at], below) if reading.header is None else reading.header):
-        return _headless([rows[at], *below], reading, expected, where, ragged)
+    if named is None and not (_is_header(rows[at], below) if read_options.header is None else read_options.header):
+        return _headless([rows[at], *below], read_options, expected, where, ragged)
     header = list(rows[at])
     if below and all(len(row) == len(header) + 1 and row[0].isdecimal() and row[-1] for row in below):
         header.insert(0, "")  # R writes no heading over its row numbers
@@ -84,7 +94,7 @@ def _used(row: Sequence[str]) -> int:
 
 def _named_row(rows: Rows, filled: list[int], known: set[str]) -> int | None:
     """The row with the most known names, unless they are as likely to be values: `review` can be a label."""
-    counts = {at: count_known(rows[at], known) for at in filled[:MOST_TITLE_ROWS]}
+    counts = {at: count_known(rows[at], known) for at in filled[:MAX_TITLE_ROWS]}
     full = _first_full_row(rows, filled)
     for at in sorted(filter(counts.get, counts), key=lambda at: (at < full, -counts[at])):
         row, below = rows[at], [rows[later] for later in filled if later > at and rows[later] != rows[at]]
@@ -101,7 +111,7 @@ def _named_row(rows: Rows, filled: list[int], known: set[str]) -> int | None:
 def _first_full_row(rows: Rows, filled: list[int]) -> int:
     """The first row that is no title: a title fills one cell, or under half as many as the table's rows do."""
     usual = median(_filled(rows[at]) for at in filled[len(filled) // 2 :])
-    return next((at for at in filled[:MOST_TITLE_ROWS] if _filled(rows[at]) > usual / 2), filled[0])
+    return next((at for at in filled[:MAX_TITLE_ROWS] if _filled(rows[at]) > usual / 2), filled[0])
 
 
 def _column(rows: Rows, place: int) -> list[str]:
@@ -135,15 +145,15 @@ def _is_header(top: Sequence[str], below: Rows) -> bool:
     return len(top) > 2 or (short and any(2 * len(set(cells)) <= len(cells) > 3 for _, cells in pairs))
 
 
-def _headless(rows: Rows, reading: Reading, expected: Sequence[str], where: str, ragged: bool) -> Layout:
+def _headless(rows: Rows, read_options: ReadOptions, expected: Sequence[str], where: str, ragged: bool) -> Layout:
     """Columns go by their numbers; but one alone is the text, and two are a label and a text."""
     widths = Counter(map(_used, rows))
     width = max(widths, key=lambda width: (widths[width] * (width > 1), width)) if ragged else max(widths)
     names, roles = [str(number) for number in range(1, width + 1)], {}
-    if width <= 2 and not set(names).intersection(_asked(reading, expected)):
+    if width <= 2 and not set(names).intersection(_asked(read_options, expected)):
         names = ["text"] if width == 1 else _pair(_column(rows, 0), _column(rows, 1))
         roles = {name: name for name in names if not name.isdecimal()}
-    guessed = reading.header is None and width > 2
+    guessed = read_options.header is None and width > 2
     note = f"{where} seems to have no header, so its columns are called 1 to {width}. If it has one, give --header."
     return Layout(names, roles=roles, notes=(note,) if guessed else ())
 

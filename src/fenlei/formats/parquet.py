@@ -11,17 +11,17 @@ import pyarrow.parquet
 
 from fenlei.core.errors import InputError
 from fenlei.core.headings import unique
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
-from fenlei.core.writing import Results, Writing
+from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.batches import runs
 from fenlei.formats.streams import check_row
 from fenlei.formats.tabulation import tabulated
 
-MOST_BATCH_ROWS = 4096
+MAX_BATCH_ROWS = 4096
 
 
-def read(path: Path, reading: Reading, expected: Sequence[str]) -> Iterator[Records]:
+def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
     return read_groups(path, range(len(group_sizes(path))), str(path))
 
 
@@ -51,7 +51,7 @@ def _batches(file: Any, groups: range, source: str) -> Iterator[Any]:
         # A value that repeats is stored once, so the first rows may show a larger size than the metadata does.
         for first in islice(file.iter_batches(4, [group], use_threads=False), 1):
             size = max(size, first.nbytes // len(first))
-        rows = max(1, min(BATCH_BYTES // max(size, 1), MOST_BATCH_ROWS))
+        rows = max(1, min(BATCH_BYTES // max(size, 1), MAX_BATCH_ROWS))
         for batch in file.iter_batches(rows, [group], use_threads=False):
             batch.validate(full=True)
             left -= len(batch)
@@ -73,9 +73,9 @@ def _opened(path: Path) -> Iterator[Any]:
             ) from None
 
 
-def write(results: Results, path: Path, suffix: str, writing: Writing) -> None:
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
     with (
-        tabulated(results, writing, path.parent) as table,
+        tabulated(results, write_options, path.parent) as table,
         path.open("wb") as file,
         pyarrow.parquet.ParquetWriter(file, table.schema) as writer,
     ):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fenlei.core.errors import InputError, listed, require
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
 from fenlei.formats.batches import runs, without_long_cells
 from fenlei.formats.registry import READERS, SEEKING, TABLES, module
-from fenlei.formats.streams import COMPRESSIONS, MOST_ROW_BYTES, suffix_of
+from fenlei.formats.streams import COMPRESSIONS, MAX_ROW_BYTES, suffix_of
 
 PART_BYTES = 16 << 20
 ARCHIVES = (".tar", ".tgz", ".zip")
@@ -22,8 +22,8 @@ def reader_for(path: Path) -> str:
     require(path.exists(), f"{path}: no such file or folder.")
     suffix = suffix_of(path)
     if suffix in ARCHIVES and not path.is_dir():
-        return "archive"
-    name = "folder" if path.is_dir() else READERS.get(suffix) if suffix else "delimited"
+        return "documents.archive"
+    name = "documents.folder" if path.is_dir() else READERS.get(suffix) if suffix else "delimited.reader"
     require(name or suffix not in OTHER_ARCHIVES, f"{path} is an archive. Unpack it, and give the folder.")
     require(name, f"{path}: cannot read this kind of file. These can be read: {listed(READERS, 40)}, and folders.")
     require(name not in SEEKING or suffix == path.suffix.lower(), f"{path}: decompress it first.")
@@ -33,7 +33,7 @@ def reader_for(path: Path) -> str:
 @dataclass(frozen=True)
 class Source:
     path: Path
-    reading: Reading = field(repr=False)
+    read_options: ReadOptions = field(repr=False)
     expected: tuple[str, ...] = field(repr=False)
     among_several: bool = field(repr=False)
     span: range | None = None  # of bytes in JSON Lines, or of row groups in Parquet
@@ -56,8 +56,8 @@ class Source:
     def split(self) -> list[Iterable[Records]]:
         """As many parts as it can be cut into with certainty, without reading its rows."""
         whole, reader = replace(self, path=self.path.absolute()), reader_for(self.path)
-        if reader == "folder":
-            return list(module("folder").parts(whole.path, self.reading, self.expected))
+        if reader == "documents.folder":
+            return list(module("documents.folder").parts(whole.path, self.read_options, self.expected))
         require(self.path.is_file(), f"{self.path} is not a file, so workers cannot read it. Save it as one.")
         size, spans = self.path.stat().st_size, []
         if reader == "parquet":
@@ -69,22 +69,24 @@ class Source:
 
     def _batches(self) -> Iterator[Records]:
         if self.span is None:
-            return module(reader_for(self.path)).read(self.path, self.reading, self.expected)
+            return module(reader_for(self.path)).read(self.path, self.read_options, self.expected)
         start, stop = self.span.start, self.span.stop
         if reader_for(self.path) == "parquet":
             return module("parquet").read_groups(self.path, self.span, f"{self.path}, row groups {start + 1} to {stop}")
         source = f"{self.path}, bytes {start:,} to {stop:,}"
-        return module("jsonl").read_lines(_lines_within(self.path, self.span), source, self.reading, self.expected)
+        return module("json.reader").read_lines(
+            _lines_within(self.path, self.span), source, self.read_options, self.expected
+        )
 
     def _file_class(self) -> str | None:
-        asked = FILE_NAME in (*self.reading.label, *self.expected)
+        asked = FILE_NAME in (*self.read_options.label, *self.expected)
         if (
-            not (asked or (self.among_several and not self.reading.label))
+            not (asked or (self.among_several and not self.read_options.label))
             or reader_for(self.path) not in TABLES.values()
         ):
             return None
         name = Path(self.path.stem).stem if self.path.suffix.lower() in COMPRESSIONS else self.path.stem
-        return module("walking").legible([name])[0]
+        return module("documents.walking").legible([name])[0]
 
 
 def _is_array(path: Path) -> bool:
@@ -97,7 +99,7 @@ def _lines_within(path: Path, span: range) -> Iterator[bytes]:
     with path.open("rb") as file:
         if span.start:
             file.seek(span.start - 1)
-            file.readline(MOST_ROW_BYTES)
+            file.readline(MAX_ROW_BYTES)
         while (left := span.stop - file.tell()) > 0 and (piece := file.read(min(left, BATCH_BYTES))):
-            rest = b"" if piece.endswith(b"\n") else file.readline(MOST_ROW_BYTES + 1)
+            rest = b"" if piece.endswith(b"\n") else file.readline(MAX_ROW_BYTES + 1)
             yield piece.removeprefix(codecs.BOM_UTF8) + rest

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from fenlei.core.cells import strings
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.decoding import Transcoded
 from fenlei.formats.streams import line_batches
@@ -15,9 +15,9 @@ from fenlei.formats.streams import line_batches
 SOURCE = "standard input"
 
 
-def read(reading: Reading) -> Iterator[Records]:
+def read(read_options: ReadOptions) -> Iterator[Records]:
     arrivals = iter(lambda: os.read(sys.stdin.fileno(), BATCH_BYTES), b"")
-    text, first = Transcoded(arrivals, reading.encoding, SOURCE, ahead=0), 1
+    text, first = Transcoded(arrivals, read_options.encoding, SOURCE, ahead=0), 1
     for lines in map(strings, line_batches(text, SOURCE)):
         yield Records(pa.table({"text": lines}), SOURCE, first, encodings=(text.name,), roles={"text": "text"})
         first += len(lines)

@@ -9,11 +9,11 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from fenlei.core.errors import InputError, require
-from fenlei.core.records import BATCH_BYTES, MOST_DOCUMENT_BYTES
+from fenlei.core.records import BATCH_BYTES, MAX_DOCUMENT_BYTES
 
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd"}
-MOST_ROW_BYTES = 2 * MOST_DOCUMENT_BYTES
-MOST_EXPANSION = 200  # text shrinks about 3 times, and a table of small numbers about 20
+MAX_ROW_BYTES = 2 * MAX_DOCUMENT_BYTES
+MAX_EXPANSION = 200  # text shrinks about 3 times, and a table of small numbers about 20
 FREE_EXPANSION_BYTES = 256 << 20
 
 
@@ -57,16 +57,16 @@ def chunks(path: Path, growth: int = 1) -> Iterator[bytes]:
 
 def check_expansion(size: int, packed: int, where: str, remedy: str) -> None:
     require(
-        size <= max(FREE_EXPANSION_BYTES, MOST_EXPANSION * packed),
-        f"{where} expands to over {FREE_EXPANSION_BYTES >> 20} MB and {MOST_EXPANSION} times its size, which is "
+        size <= max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed),
+        f"{where} expands to over {FREE_EXPANSION_BYTES >> 20} MB and {MAX_EXPANSION} times its size, which is "
         f"the limit. If it is what it should be, {remedy}.",
     )
 
 
 def check_row(size: int, where: str) -> None:
     require(
-        size <= MOST_ROW_BYTES,
-        f"{where} has a row of over {MOST_ROW_BYTES >> 20} MB, which is the limit. Shorten or remove it.",
+        size <= MAX_ROW_BYTES,
+        f"{where} has a row of over {MAX_ROW_BYTES >> 20} MB, which is the limit. Shorten or remove it.",
     )
 
 

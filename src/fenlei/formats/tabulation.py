@@ -19,7 +19,7 @@ from fenlei.core.cells import as_text, strings
 from fenlei.core.headings import unique
 from fenlei.core.predictions import Predictions
 from fenlei.core.records import ADDED_COLUMNS, BATCH_BYTES, Records
-from fenlei.core.writing import Results, Writing
+from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.answers import answer_columns
 
 
@@ -33,15 +33,15 @@ class Batch:
 class Tabulation:
     original: Any = None  # the one file's layout, if all the rows came from it in order
 
-    def __init__(self, spool: IO[bytes], writing: Writing) -> None:
-        self.spool, self.writing, self.count = spool, writing, 0
+    def __init__(self, spool: IO[bytes], write_options: WriteOptions) -> None:
+        self.spool, self.write_options, self.count = spool, write_options, 0
         self.own: dict[str, Any] = {}  # each column's type
         self.added: dict[str, Any] = {}
         self.metadata: Any = None
         self.rows = 0
 
     def add(self, records: Records, predictions: Predictions) -> None:
-        own, added = records.table, pa.table(answer_columns(predictions, self.writing))
+        own, added = records.table, pa.table(answer_columns(predictions, self.write_options))
         if records.names and not records.corrected:
             own = own.add_column(0, unique(["file"], own.column_names)[0], strings(records.names))
         if not self.count:
@@ -83,15 +83,15 @@ class Tabulation:
 
     def _cast(self, cells: Any, kind: Any) -> Any:
         if kind == pa.large_string():
-            cells = as_text(cells, self.writing.separator)
+            cells = as_text(cells, self.write_options.separator)
         return cells.cast(kind, safe=False)
 
 
 @contextmanager
-def tabulated(results: Results, writing: Writing, folder: Path) -> Iterator[Tabulation]:
+def tabulated(results: Results, write_options: WriteOptions, folder: Path) -> Iterator[Tabulation]:
     """`folder` is the output's: the temporary folder may be small, or be memory."""
     with SpooledTemporaryFile(BATCH_BYTES, dir=str(folder)) as spool:
-        tabulation = Tabulation(spool, writing)
+        tabulation = Tabulation(spool, write_options)
         for records, predictions in results:
             tabulation.add(records, predictions)
         yield tabulation

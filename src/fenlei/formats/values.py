@@ -12,7 +12,7 @@ import pyarrow as pa
 from fenlei.core.cells import from_numpy, lists, strings, text_of
 from fenlei.core.errors import require
 
-MOST_CELLS = 100_000_000  # of records that are made into one table, whose keys may all differ
+MAX_CELLS = 100_000_000  # of records that are made into one table, whose keys may all differ
 EXACT = 2**53  # a float holds every whole number below this
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
@@ -21,7 +21,7 @@ _LISTS = (list, tuple, set, frozenset, np.ndarray)
 def table_of(rows: Sequence[Mapping[str, Any]], where: str = "the data") -> Any:
     names = dict.fromkeys(chain.from_iterable(rows))
     require(
-        len(names) * len(rows) <= MOST_CELLS,
+        len(names) * len(rows) <= MAX_CELLS,
         f"{where}: {len(rows):,} records have {len(names):,} different keys. Give each record the same few keys.",
     )
     columns = [column_of([row.get(name) for row in rows]) for name in names]

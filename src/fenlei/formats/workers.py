@@ -18,8 +18,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-MOST_SECONDS = 60.0
-MOST_MEMORY = 2 << 30
+MAX_SECONDS = 60.0
+MAX_MEMORY = 2 << 30
 IDLE_SECONDS = 3.0
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -63,15 +63,15 @@ class _Worker:
     def ask(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         start = monotonic()
         try:
-            _send((function, arguments, MOST_SECONDS), self.process.stdin)
+            _send((function, arguments, MAX_SECONDS), self.process.stdin)
             return self.receive()
         except BaseException as error:
             self.close()
             if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
                 raise
-        if monotonic() - start >= MOST_SECONDS:
-            raise Stopped(f"reading it takes more than {MOST_SECONDS:g} seconds")
-        raise Stopped(f"it crashes the parser, or needs more than {MOST_MEMORY >> 30} GB of memory")
+        if monotonic() - start >= MAX_SECONDS:
+            raise Stopped(f"reading it takes more than {MAX_SECONDS:g} seconds")
+        raise Stopped(f"it crashes the parser, or needs more than {MAX_MEMORY >> 30} GB of memory")
 
     def receive(self) -> Any:
         return pickle.load(self.process.stdout)
@@ -100,7 +100,7 @@ def serve() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     _send("ready", answers)
     with suppress(EOFError):
         while True:

@@ -27,7 +27,7 @@ from fenlei.kernels.tree_nodes import (
 from fenlei.kernels.tree_walk import Cells
 
 LEEWAY = 0.1  # of estimated errors, in favour of the smaller tree
-MOST_HEIGHT_TO_REWEIGH = 32
+MAX_HEIGHT_TO_REWEIGH = 32
 
 
 class Pruning(NamedTuple):
@@ -171,7 +171,7 @@ def prune(nodes: Floats, rows: Ints, weights: Floats, cells: Cells, how: Pruning
         if how.raising and nodes[largest, WIDTH]:
             # Further rows change how rows with gaps are shared, so all must then be sent down again. Over a very
             # tall branch that would take cubic time, and the old shares stand.
-            adding = not how.gaps or height > MOST_HEIGHT_TO_REWEIGH
+            adding = not how.gaps or height > MAX_HEIGHT_TO_REWEIGH
             sent, sent_weights = (other_rows, other_weights) if adding else (rows, weights)
             as_branch = _if_raised(nodes, largest, sent, sent_weights, adding, cells, how)
         if as_leaf <= as_tree + LEEWAY + TINY and as_leaf <= as_branch + LEEWAY + TINY:

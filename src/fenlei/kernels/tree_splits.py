@@ -18,7 +18,7 @@ from fenlei.kernels.tree_subsets import best_subset
 GAIN, GAIN_RATIO, GINI = range(3)
 START, END, CUT, MERIT, RATIO, GAP = range(6)  # what is noted of each column that can still be tested
 TIE = 1e-9  # a row's share of a difference that is only rounding; of equal tests the first wins
-MOST_LEAST = 25  # C4.5 wants a tenth of the rows per class on each side of a threshold, but never more than this
+MAX_MIN_LEAF = 25  # C4.5 wants a tenth of the rows per class on each side of a threshold, but never more than this
 NEAR_AVERAGE = 1e-3
 
 
@@ -180,7 +180,9 @@ def survey(
         else:
             tenth = 0.1 * total / len(counts)
             if c45 and tenth > min_leaf:
-                least = (tenth if tenth < MOST_LEAST else MOST_LEAST if min_leaf < MOST_LEAST else min_leaf) - TINY
+                least = (
+                    tenth if tenth < MAX_MIN_LEAF else MAX_MIN_LEAF if min_leaf < MAX_MIN_LEAF else min_leaf
+                ) - TINY
             middle, cuts = _bin_start(entries, start, stop, positives[column]) if zeros else stop, 0
             for rising in (True, False):
                 low, high = (start, middle) if rising else (middle, stop)

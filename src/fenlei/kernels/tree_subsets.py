@@ -6,9 +6,9 @@ from fenlei.core.arrays import Floats, Ints
 from fenlei.kernels.compiler import kernel
 from fenlei.kernels.tree_nodes import TINY
 
-MOST_TO_TRY_ALL = 12  # values; 2,047 subsets
-MOST_AXES = 16
-MOST_REFINEMENTS = 8
+MAX_TO_TRY_ALL = 12  # values; 2,047 subsets
+MAX_AXES = 16
+MAX_REFINEMENTS = 8
 
 
 @kernel
@@ -26,7 +26,7 @@ def best_subset(table: Floats, totals: Floats, least: float, sides: Ints) -> flo
     best, tie = np.inf, 0.0
     for total in totals:
         present, tie = present + (total > TINY), tie + 1e-9 * total
-    if present > 2 and count <= MOST_TO_TRY_ALL:
+    if present > 2 and count <= MAX_TO_TRY_ALL:
         for step in range(1, 1 << (count - 1)):  # a Gray code moves one value at a time
             subset, value = step ^ (step >> 1), 0
             while not step >> value & 1:
@@ -37,8 +37,8 @@ def best_subset(table: Floats, totals: Floats, least: float, sides: Ints) -> flo
                 for value in range(count):
                     sides[value] = subset >> value & 1
         return best
-    first_rounds = 1 if present <= 2 else present if present < MOST_AXES else MOST_AXES
-    for turn in range(first_rounds + MOST_REFINEMENTS * (present > 2)):
+    first_rounds = 1 if present <= 2 else present if present < MAX_AXES else MAX_AXES
+    for turn in range(first_rounds + MAX_REFINEMENTS * (present > 2)):
         if turn < first_rounds:
             for label in range(classes):
                 direction[label] = label == axes[classes - 1 - turn]

@@ -11,11 +11,11 @@ from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features, Names, Scores
 from fenlei.core.options import option
 from fenlei.core.protocols import Method, Scorer, Shards
-from fenlei.features.selection import ClassTable
+from fenlei.features.text.selection import ClassTable
 from fenlei.methods.likelihoods import Likelihoods
 from fenlei.methods.linear import LinearScorer, strongest
 
-LEAST_ALPHA = 1e-10  # "no smoothing" must still give finite logarithms
+MIN_ALPHA = 1e-10  # "no smoothing" must still give finite logarithms
 
 
 def multinomial(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
@@ -28,7 +28,7 @@ def multinomial(table: ClassTable, alpha: float, log_priors: Any) -> LinearScore
 def complement(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
     """A class scores by how unlike all the other classes a text is (Rennie et al. 2003). It takes no priors."""
     counts, totals = table.cells.values, table.totals + alpha
-    cells = table.cells.with_values(-np.log(np.maximum(1 - counts / totals[table.cells.indices], LEAST_ALPHA)))
+    cells = table.cells.with_values(-np.log(np.maximum(1 - counts / totals[table.cells.indices], MIN_ALPHA)))
     floor = np.log(np.maximum(totals.sum() - table.by_class(counts), alpha))
     return LinearScorer.assemble(cells, 0 * log_priors, floor, shared=(np.ones_like(floor), -np.log(totals)))
 
@@ -73,7 +73,7 @@ class Bayes(Method):
         return KINDS[self.kind if table.cells.width else "multinomial"](table, self._smoothing(0.05), log_priors)
 
     def _smoothing(self, default: float) -> float:
-        return max(default if self.alpha is None else self.alpha, LEAST_ALPHA)
+        return max(default if self.alpha is None else self.alpha, MIN_ALPHA)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from fenlei.core.options import option
 from fenlei.core.protocols import Method, Scorer, Shards
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
-from fenlei.engine.threads import slices, spread
+from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.neighbours import QUERIES, add_postings, write_common
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product, transpose, unit_rows
@@ -60,7 +60,7 @@ class Knn(Method):
     vote: str = option("similarity", "What a neighbour adds to its class.", choices=("similarity", "majority"))
 
     attributes = "angles"
-    sharpness = 4.0
+    default_logit_scale = 4.0
     lazy = True
 
     def __post_init__(self) -> None:
@@ -91,7 +91,7 @@ class KnnScorer(Scorer, tag="knn"):
     def neighbours(self, queries: Sparse, k: int) -> tuple[Ints, Floats]:
         """Each query's nearest rows and their cosines, nearest first."""
         firsts = np.cumsum([0] + [shard.lists.width for shard in self.shards])
-        spread(lambda shard: shard._split, self.shards)
+        parallel_map(lambda shard: shard._split, self.shards)
 
         def merged(some: slice) -> tuple[Ints, Floats]:
             units = unit_rows(queries.take(some))
@@ -100,7 +100,7 @@ class KnnScorer(Scorer, tag="knn"):
             rows = np.hstack([rows + first for (rows, _), first in zip(found, firsts, strict=False)])
             return np.take_along_axis(rows, places, axis=1), cosines
 
-        rows, cosines = zip(*spread(merged, slices(len(queries), 4 * QUERIES)), strict=True)
+        rows, cosines = zip(*parallel_map(merged, slices(len(queries), 4 * QUERIES)), strict=True)
         return np.vstack(rows), np.vstack(cosines)
 
     def scores(self, features: Features) -> Scores:

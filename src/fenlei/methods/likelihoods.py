@@ -11,12 +11,12 @@ from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features, Names
 from fenlei.core.protocols import Shards
 from fenlei.core.stored import Stored, check_array
-from fenlei.features.attributes import category_counts
-from fenlei.features.moments import Moments, by_rows, varies
+from fenlei.features.tabular.attributes import category_counts
+from fenlei.features.tabular.moments import Moments, by_rows, varies
 from fenlei.kernels.columns import add_normal_logs
 
-LEAST_VARIANCE = 1e-3  # as a share of the column's: a class that happens to be constant must not veto other values
-MOST_VALUES_SHOWN = 100
+MIN_VARIANCE = 1e-3  # as a share of the column's: a class that happens to be constant must not veto other values
+MAX_VALUES_SHOWN = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Likelihoods(Stored, tag="likelihoods"):
         overall = ratio((counts * moments.means.T).sum(axis=1), counts.sum(axis=1))[:, None]
         means = np.where(counts > 0, moments.means.T, overall)
         spread = ratio((squares + counts * (means - overall) ** 2).sum(axis=1), counts.sum(axis=1))[:, None]
-        variances = np.maximum(np.where(counts > 1, ratio(squares, counts - 1), spread), LEAST_VARIANCE * spread)
+        variances = np.maximum(np.where(counts > 1, ratio(squares, counts - 1), spread), MIN_VARIANCE * spread)
         varying = varies(np.sqrt(spread), overall)
         means, variances = np.where(varying, means, overall), np.where(varying, variances, 1)
         tables = category_counts(shards)
@@ -69,7 +69,7 @@ class Likelihoods(Stored, tag="likelihoods"):
         for name, means, variances in zip(names.numbers, self.means, self.variances, strict=True):
             lines |= {f"{name}: mean": by_class(means), f"{name}: deviation": by_class(np.sqrt(variances))}
         for name, values, table in zip(names.categories, names.values, self.tables, strict=True):
-            likeliest = np.sort(np.argsort(-table.max(axis=1), kind="stable")[:MOST_VALUES_SHOWN])
+            likeliest = np.sort(np.argsort(-table.max(axis=1), kind="stable")[:MAX_VALUES_SHOWN])
             lines |= {f"{name} = {values[code]}": by_class(np.exp(table[code])) for code in likeliest}
         return {"likelihoods": lines}
 

@@ -16,13 +16,13 @@ from fenlei.kernels.lanes import LANES
 from fenlei.kernels.linear import multiply, scatter
 from fenlei.kernels.sparse import squared_lengths
 
-MOST_WEIGHTS = 2**30
+MAX_WEIGHTS = 2**30
 REASONS = 8
 
 
 def empty_blocks(classes: int, terms: int) -> Floats:
     require(
-        classes * terms <= MOST_WEIGHTS,
+        classes * terms <= MAX_WEIGHTS,
         f"{classes:,} classes with {terms:,} terms are too many for this method. Use the default, knn, or --select.",
     )
     return aligned_zeros(-(-classes // LANES), terms + 1, LANES)

@@ -12,7 +12,7 @@ from fenlei.core.errors import require
 from fenlei.core.features import Examples
 from fenlei.core.options import option
 from fenlei.core.protocols import Method, Shards
-from fenlei.features.selection import ClassTable
+from fenlei.features.text.selection import ClassTable
 from fenlei.methods.linear import LinearScorer
 
 Vector = TypeVar("Vector", Array, float)
@@ -29,7 +29,7 @@ class Rocchio(Method):
     gamma: float = option(4.0, "The weight, subtracted, of all the others.")
 
     attributes = "angles"
-    sharpness = 10.0
+    default_logit_scale = 10.0
 
     def __post_init__(self) -> None:
         require(self.beta > 0 and self.gamma >= 0, "rocchio: beta must be above 0, and gamma 0 or more.")

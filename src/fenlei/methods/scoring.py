@@ -2,7 +2,7 @@
 
 from fenlei.core.features import MANY_CLASSES, Features, Scores
 from fenlei.core.protocols import Scorer
-from fenlei.engine.threads import slices, spread
+from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.ranking import best
 
 CELLS = 4_000_000
@@ -14,7 +14,7 @@ def score(scorer: Scorer, features: Features) -> Scores:
     if classes <= MANY_CLASSES:
         return scorer.scores(features)
     runs = slices(len(features), max(CELLS // classes, 256))
-    return Scores.stack(spread(lambda rows: _best(scorer.scores(features.take(rows))), runs))
+    return Scores.stack(parallel_map(lambda rows: _best(scorer.scores(features.take(rows))), runs))
 
 
 def _best(scores: Scores) -> Scores:

@@ -3,17 +3,17 @@
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.engine.threads import spread, thread_count
+from fenlei.engine.threads import parallel_map, thread_count
 from fenlei.kernels.auc import separate, twice_won
 
 PROBES = 4096
-MOST_RANGES = 8  # each range reads every score
+MAX_RANGES = 8  # each range reads every score
 
 
 def large_auc(truth: Bools, scores: Floats) -> float:
     truth, scores = (np.ascontiguousarray(array).view() for array in (truth, scores))
     truth.flags.writeable = scores.flags.writeable = False  # one compiled copy, whatever was given
-    probes, count = np.sort(scores[:: max(1, len(scores) // PROBES)]), min(thread_count(), MOST_RANGES)
+    probes, count = np.sort(scores[:: max(1, len(scores) // PROBES)]), min(thread_count(), MAX_RANGES)
     highs = np.unique([*probes[np.arange(1, count) * len(probes) // count], np.inf]).astype(float)
     lows = np.append(-np.inf, np.nextafter(highs[:-1], np.inf))
 
@@ -26,7 +26,7 @@ def large_auc(truth: Bools, scores: Floats) -> float:
         return front, back, twice_won(positives, negatives)
 
     total = all_positives = all_negatives = 0
-    for positives, negatives, won in spread(within, range(len(highs))):
+    for positives, negatives, won in parallel_map(within, range(len(highs))):
         total += won + 2 * positives * all_negatives
         all_positives, all_negatives = all_positives + positives, all_negatives + negatives
     return total / (2 * all_positives * all_negatives)

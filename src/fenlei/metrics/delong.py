@@ -6,7 +6,7 @@ from math import nan, sqrt
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats
-from fenlei.engine.threads import spread
+from fenlei.engine.threads import parallel_map
 from fenlei.metrics.curves import area
 from fenlei.metrics.intervals import Result, Z
 from fenlei.metrics.significance import z_test
@@ -46,7 +46,7 @@ def placements(truth: Bools, columns: Sequence[Array]) -> list[list[Floats]]:
             found[-1][np.argsort(scores[side])[::-1]] = np.repeat(places, sizes)
         return found
 
-    return spread(placed, columns)
+    return parallel_map(placed, columns)
 
 
 def paired_test(first: list[Floats], second: list[Floats]) -> Result:

@@ -13,7 +13,7 @@ from fenlei.core.errors import require
 from fenlei.metrics import curves, delong, inputs
 from fenlei.metrics.intervals import Result, plain
 from fenlei.metrics.labels import label_comparisons, label_measures
-from fenlei.metrics.options import Judging
+from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.reliability import Reliability
 from fenlei.metrics.scores import score_measures
 from fenlei.metrics.sweep import Sweep
@@ -45,7 +45,7 @@ def partial_auc(
     truth: Any, scores: Any, span: str = "specificity:0.9-1", positive: Any = None, corrected: bool = False
 ) -> float:
     """The area over a range of specificity or sensitivity. `corrected` puts it on McClish's scale of 0.5 to 1."""
-    bounds = Judging(partial=span).span
+    bounds = EvalOptions(partial=span).span
     assert bounds
     return curves.partial_area(_sweep(truth, scores, positive), *bounds)[corrected]
 
@@ -97,7 +97,7 @@ def mcnemar_test(truth: Any, first: Any, second: Any) -> Result:
 def judge_labels(truth: Any, predicted: Any, beta: float = 1.0) -> Result:
     """What `fenlei metrics --predicted` gives. A row may hold a list of labels."""
     (outcomes,) = inputs.outcomes(truth, predicted)
-    return label_measures(outcomes.confusion(), outcomes, Judging(beta=beta).beta)
+    return label_measures(outcomes.confusion(), outcomes, EvalOptions(beta=beta).beta)
 
 
 def judge_scores(truth: Any, scores: Any, positive: Any = None, **options: Any) -> Result:
@@ -107,7 +107,7 @@ def judge_scores(truth: Any, scores: Any, positive: Any = None, **options: Any) 
     checked = {str(name): inputs.numbers(values, len(marked)) for name, values in named.items()}
     for name, values in checked.items():
         require(np.isfinite(values).all(), f"{name}: a score is infinite, and so cannot be a cut-off. Clip the scores.")
-    return {"rows": len(marked)} | score_measures(marked, checked, Judging.only(options))
+    return {"rows": len(marked)} | score_measures(marked, checked, EvalOptions.only(options))
 
 
 def _sweep(truth: Any, scores: Any, positive: Any) -> Sweep:

@@ -11,7 +11,7 @@ from fenlei.metrics.sweep import wilson
 
 Z = 1.959963984540054
 Result = dict[str, Any]  # of JSON values
-MOST_RESAMPLES, FEWEST_RESAMPLES = 1000, 200
+MAX_RESAMPLES, MIN_RESAMPLES = 1000, 200
 EFFORT = 10_000_000  # of resamples x the size of each, above the fewest
 BLOCK = 100_000
 
@@ -29,7 +29,7 @@ def share_interval(hits: Any, trials: Any) -> Floats:
 def resamples(sizes: Ints, total: int, cost: int, seed: int = 0) -> Iterator[Ints]:
     """Blocks of resamples x kinds of row: how often each kind comes up in `total` draws from rows of these sizes."""
     random = np.random.default_rng(seed)
-    count, step = int(np.clip(EFFORT // cost, FEWEST_RESAMPLES, MOST_RESAMPLES)), max(1, BLOCK // cost)
+    count, step = int(np.clip(EFFORT // cost, MIN_RESAMPLES, MAX_RESAMPLES)), max(1, BLOCK // cost)
     for start in range(0, count, step):
         yield random.multinomial(total, sizes / sizes.sum(), min(step, count - start))
 

@@ -8,7 +8,7 @@ from fenlei.core.options import Options, option
 
 
 @dataclass(frozen=True)
-class Judging(Options):
+class EvalOptions(Options):
     positive: str | None = option(None, "The class that counts as positive, against all the others.", "CLASS")
     beta: float = option(1.0, "How much more recall matters than precision to F-beta.")
     cost_fp: float | None = option(None, "The cost of a false positive. Finds the cheapest cut-off.")

@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints
-from fenlei.engine.threads import spread
+from fenlei.engine.threads import parallel_map
 from fenlei.metrics import delong
 from fenlei.metrics.curves import area, drawn, even_point, mean_precision, partial_area
 from fenlei.metrics.cutoffs import best_cutoffs
 from fenlei.metrics.intervals import Result, plain, resamples, spread_interval
-from fenlei.metrics.options import Judging
+from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.reliability import Reliability
 from fenlei.metrics.significance import bootstrap_test, corrected
 from fenlei.metrics.sweep import Sweep
 
 RESAMPLED = 5000  # rows of each side that stand for the rest in the bootstrap
-MOST_CURVES = 10
+MAX_CURVES = 10
 
 
-def score_measures(truth: Bools, scores: Mapping[str, Array], judging: Judging, sign: int = 1) -> Result:
+def score_measures(truth: Bools, scores: Mapping[str, Array], eval_options: EvalOptions, sign: int = 1) -> Result:
     """Each score by itself, and every pair of them. With a `sign` of -1, a lower score stands for positive."""
     if sign < 0:
         scores = {name: -values for name, values in scores.items()}
@@ -31,14 +31,14 @@ def score_measures(truth: Bools, scores: Mapping[str, Array], judging: Judging, 
 
     def swept(name: str) -> tuple[Result, dict[str, float], Result]:
         sweep = Sweep.of(truth, scores[name])
-        shown = {"cutoffs": best_cutoffs(sweep, judging, sign), "curves": drawn(sweep)}
-        return delong.estimate(sweep), _summaries(sweep, judging, name in probable), shown
+        shown = {"cutoffs": best_cutoffs(sweep, eval_options, sign), "curves": drawn(sweep)}
+        return delong.estimate(sweep), _summaries(sweep, eval_options, name in probable), shown
 
     jobs: list[Any] = [
-        partial(_replicates, truth, scores, judging, probable),
+        partial(_replicates, truth, scores, eval_options, probable),
         *(partial(swept, name) for name in scores),
     ]
-    replicates, *found_each = spread(call, jobs)
+    replicates, *found_each = parallel_map(call, jobs)
     areas, estimates, shown = (dict(zip(scores, part, strict=True)) for part in zip(*found_each, strict=True))
 
     def judged(name: str) -> Result:
@@ -69,8 +69,10 @@ def score_measures(truth: Bools, scores: Mapping[str, Array], judging: Judging, 
         "positives": int(truth.sum()),
         "negatives": int((~truth).sum()),
         "direction": "higher" if sign > 0 else "lower",
-        **({"partial": dict(zip(("axis", "low", "high"), judging.span, strict=True))} if judging.span else {}),
-        "scores": dict(zip(scores, spread(judged, scores), strict=True)),
+        **(
+            {"partial": dict(zip(("axis", "low", "high"), eval_options.span, strict=True))} if eval_options.span else {}
+        ),
+        "scores": dict(zip(scores, parallel_map(judged, scores), strict=True)),
         "comparisons": [
             plain({"a": a, "b": b, "measure": "auc", "test": "delong"} | test | {"others": others[a, b]})
             for (a, b), test in zip(pairs, tests, strict=True)
@@ -84,7 +86,7 @@ def against_rest(names: Sequence[str], truths: Bools, scores: Floats) -> Result:
     usable = np.flatnonzero((support > 0) & (support < len(truths)))
     if not len(usable):
         return {}
-    shown = set(usable[np.argsort(-support[usable], kind="stable")][: None if len(usable) <= MOST_CURVES else 3])
+    shown = set(usable[np.argsort(-support[usable], kind="stable")][: None if len(usable) <= MAX_CURVES else 3])
 
     def judged(sweep: Sweep, draw: bool) -> Result:
         measures = {"average_precision": mean_precision(sweep), "break_even": even_point(sweep)}
@@ -100,10 +102,10 @@ def against_rest(names: Sequence[str], truths: Bools, scores: Floats) -> Result:
     return result | {"micro_break_even": even_point(pooled), "curves": drawn(pooled), "classes": classes}
 
 
-def _summaries(sweep: Sweep, judging: Judging, probable: bool) -> dict[str, float]:
+def _summaries(sweep: Sweep, eval_options: EvalOptions, probable: bool) -> dict[str, float]:
     measures = {"average_precision": mean_precision(sweep), "break_even": even_point(sweep)}
-    if judging.span:
-        measures["partial_auc"], measures["partial_auc_corrected"] = partial_area(sweep, *judging.span)
+    if eval_options.span:
+        measures["partial_auc"], measures["partial_auc_corrected"] = partial_area(sweep, *eval_options.span)
     if probable:
         errors = np.diff(sweep.tp, prepend=0) * (1 - sweep.cuts) ** 2 + np.diff(sweep.fp, prepend=0) * sweep.cuts**2
         measures["brier"] = float(errors.sum() / (sweep.tp[-1] + sweep.fp[-1]))
@@ -111,7 +113,7 @@ def _summaries(sweep: Sweep, judging: Judging, probable: bool) -> dict[str, floa
 
 
 def _replicates(
-    truth: Bools, scores: Mapping[str, Array], judging: Judging, probable: Sequence[str]
+    truth: Bools, scores: Mapping[str, Array], eval_options: EvalOptions, probable: Sequence[str]
 ) -> dict[str, dict[str, Floats]]:
     """Each score's measures on the same resamples, which keep the numbers of positives and negatives."""
     sides = [_spaced(np.flatnonzero(side), list(scores.values())) for side in (truth, ~truth)]
@@ -129,7 +131,7 @@ def _replicates(
                     np.bincount(own, drawn_rows, len(cuts)).cumsum()
                     for own, drawn_rows in zip(np.split(places, [split]), weights, strict=True)
                 )
-                found[name].append(_summaries(Sweep(-cuts, tp, fp), judging, name in probable))
+                found[name].append(_summaries(Sweep(-cuts, tp, fp), eval_options, name in probable))
     return {
         name: {measure: np.array([one[measure] for one in own]) for measure in own[0]} for name, own in found.items()
     }

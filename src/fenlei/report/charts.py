@@ -11,7 +11,7 @@ from fenlei.report.blocks import Chart
 
 INK, GUIDE = "#1d2733", "#8b96a3"
 COLOURS = ("#1f6fc0", "#e07b1a", "#1e9a6c", "#cf4050", "#8560c0", "#8c6239", "#d46db0", "#17a5b8", "#a0a020", "#5a6b7d")
-MOST_TICKS = 12
+MAX_TICKS = 12
 STYLE = {
     "svg.fonttype": "none",  # text stays text, so the browser's fonts show Chinese
     "text.parse_math": False,
@@ -57,7 +57,7 @@ def svg(chart: Chart, number: int) -> str:
                 lows, highs = zip(*line.band, strict=True)
                 axes.fill_between(line.x, lows, highs, color=colour, alpha=0.12, lw=0)
         if chart.ticks:
-            step = -(-len(chart.ticks) // MOST_TICKS)
+            step = -(-len(chart.ticks) // MAX_TICKS)
             axes.set_xticks(range(0, len(chart.ticks), step), chart.ticks[::step])
         else:
             axes.set_xlim(0, 1)

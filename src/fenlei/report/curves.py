@@ -6,7 +6,7 @@ from fenlei.metrics.intervals import Result
 from fenlei.report.blocks import Block, Chart, Charts, Line, Section, Table
 from fenlei.report.wording import Words
 
-MOST_LINES = 11
+MAX_LINES = 11
 
 
 def curves(result: Result, labels: Result, w: Words) -> Iterator[Section]:
@@ -61,7 +61,7 @@ def _roc_and_precision(result: Result, w: Words) -> Iterator[Chart]:
         w("ROC", "ROC 曲线"),
         w.title("false_positive_rate"),
         w.title("sensitivity"),
-        [Line(f"{name} · AUC {auc:.3f}", *points["roc"].values()) for name, auc, _, points in lines[:MOST_LINES]]
+        [Line(f"{name} · AUC {auc:.3f}", *points["roc"].values()) for name, auc, _, points in lines[:MAX_LINES]]
         + [Line(w("chance", "随机猜测"), [0, 1], [0, 1], "guide")],
         about + w(" The nearer the top left corner, the better.", "曲线越靠近左上角越好。"),
     )
@@ -71,7 +71,7 @@ def _roc_and_precision(result: Result, w: Words) -> Iterator[Chart]:
         w.title("precision"),
         [
             Line(f"{name} · AP {mean:.3f}", *points["precision_recall"].values())
-            for name, _, mean, points in lines[:MOST_LINES]
+            for name, _, mean, points in lines[:MAX_LINES]
         ],
         w(
             "Finding more brings more false alarms. The nearer the top right corner, the better.",
@@ -98,7 +98,7 @@ def _calibration(result: Result, labels: Result, w: Words) -> Iterator[Chart]:
             w("Can its confidence be trusted?", "置信度是否可信"),
             w("Stated probability", "给出的概率"),
             w("Share that came true", "实际成立的比例"),
-            [*lines[:MOST_LINES], Line(w("perfect", "理想情况"), [0, 1], [0, 1], "guide")],
+            [*lines[:MAX_LINES], Line(w("perfect", "理想情况"), [0, 1], [0, 1], "guide")],
             w(
                 "Under the diagonal it is too sure of itself; above, too modest. The band is the 95% interval.",
                 "低于对角线为过于自信，高于则为过于保守。浅色带为 95% 置信区间。",
@@ -109,7 +109,7 @@ def _calibration(result: Result, labels: Result, w: Words) -> Iterator[Chart]:
 def _coverage(result: Result, labels: Result, w: Words) -> Iterator[Chart]:
     lines = [
         Line(own["method"], own["coverage_curve"]["coverage"], own["coverage_curve"]["precision"])
-        for own in result.get("methods", [labels])[:MOST_LINES]
+        for own in result.get("methods", [labels])[:MAX_LINES]
         if "coverage_curve" in own
     ]
     if not lines:

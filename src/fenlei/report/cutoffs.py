@@ -8,7 +8,7 @@ from fenlei.report.blocks import Section, Table, Text
 from fenlei.report.wording import Words
 
 UNASKED = ("youden", "f_beta")  # the rules that every result has
-FEWEST_DIGITS, ALL_DIGITS = 7, 17
+MIN_DIGITS, ALL_DIGITS = 7, 17
 
 
 def cutoff_verdict(result: Result, name: str, w: Words) -> Iterator[Text]:
@@ -78,7 +78,7 @@ def _condition(best: Result, direction: str, w: Words) -> str:
 
 def _shortened(cut: float, next_score: float | None, higher: bool) -> str:
     """Rounded towards the next score but short of it, so that it calls the same rows positive."""
-    for digits in range(FEWEST_DIGITS, ALL_DIGITS):
+    for digits in range(MIN_DIGITS, ALL_DIGITS):
         rounded = float(Context(digits, ROUND_FLOOR if higher else ROUND_CEILING).create_decimal(repr(cut)))
         if next_score is None or (rounded > next_score if higher else rounded < next_score):
             return f"{rounded:.{digits}g}"

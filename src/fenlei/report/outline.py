@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fenlei.metrics.intervals import Result
-from fenlei.report import contest, curves, cutoffs, labels, scores
+from fenlei.report import comparison, curves, cutoffs, labels, scores
 from fenlei.report.blocks import Block, Section, Text
 from fenlei.report.cautions import cautions
 from fenlei.report.verdict import label_tiles, label_verdict
@@ -16,7 +16,11 @@ def outline(result: Result, w: Words) -> list[Section]:
     opening = [*_verdict(result, main, w), *(note for note in notes if note.style == "warning")]
     sections = [Section("", [*opening, label_tiles(main, w) if main else scores.score_tiles(result, w)])]
     if "methods" in result:
-        sections += [*contest.ranking(result, w), *contest.option_curve(result, w), *contest.differences(result, w)]
+        sections += [
+            *comparison.ranking(result, w),
+            *comparison.option_curve(result, w),
+            *comparison.differences(result, w),
+        ]
 
     def of_main(found: Iterator[Section]) -> list[Section]:
         """Of several methods, only the best is gone into, and only on the page."""
@@ -30,7 +34,7 @@ def outline(result: Result, w: Words) -> list[Section]:
     if "scores" in result:
         sections += [*scores.score_table(result, w), *cutoffs.cutoff_table(result, w)]
     if "methods" not in result:
-        sections += contest.differences(result, w)
+        sections += comparison.differences(result, w)
     if main:
         sections += of_main(labels.positive_class(main, result.get("positive"), w))
         for part in labels.mistakes, labels.by_class, labels.overall, curves.routing:
@@ -52,9 +56,9 @@ def _main(result: Result) -> Result:
 
 def _verdict(result: Result, main: Result, w: Words) -> Iterator[Block]:
     if main:
-        yield from (contest.contest_verdict if "methods" in result else label_verdict)(result, w)
+        yield from (comparison.contest_verdict if "methods" in result else label_verdict)(result, w)
     if "scores" in result:
         yield from scores.score_verdict(result, w, "plain" if main else "lead")
         best, _ = scores.best_score(result)
-        yield from contest.lead_over_others(result, best, "auc", w)
+        yield from comparison.lead_over_others(result, best, "auc", w)
         yield from cutoffs.cutoff_verdict(result, best, w)

@@ -6,7 +6,7 @@ from fenlei.metrics.intervals import Result
 from fenlei.report.blocks import Text, Tile, Tiles
 from fenlei.report.wording import Words
 
-FEWEST_TO_NAME = 5  # rows that a class needs to be called the weakest
+MIN_TO_NAME = 5  # rows that a class needs to be called the weakest
 
 
 def label_verdict(result: Result, w: Words) -> Iterator[Text]:
@@ -142,7 +142,7 @@ def _against_target(result: Result, target: float, w: Words) -> Text:
 
 
 def _weak_spots(result: Result, w: Words) -> Iterator[Text]:
-    classes = {name: own for name, own in result["classes"].items() if own["support"] >= FEWEST_TO_NAME}
+    classes = {name: own for name, own in result["classes"].items() if own["support"] >= MIN_TO_NAME}
     if len(classes) < 2 or result["accuracy"] == 1 or "levels" in result:
         return
     name = min(classes, key=lambda name: (classes[name]["recall"], -classes[name]["support"]))

@@ -13,13 +13,13 @@ from fenlei.core.arrays import Keys, ratio
 from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import TEXT_NAMES, heading
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records, sources_read
-from fenlei.core.searching import Indexing
+from fenlei.core.search_options import IndexOptions
 from fenlei.core.sparse import Sparse
-from fenlei.engine.threads import slices, spread, stream
-from fenlei.features.columns import Columns, infer_columns
-from fenlei.features.vocabulary import FoundTerms, TermPool, discover
+from fenlei.engine.threads import parallel_imap, parallel_map, slices
+from fenlei.features.schema.columns import Columns, infer_columns
+from fenlei.features.text.vocabulary import FoundTerms, TermPool, discover
 from fenlei.formats import Data, read
 from fenlei.kernels.postings import add_up
 from fenlei.kernels.sparse import renumber, transpose
@@ -42,15 +42,17 @@ def build_index(data: Data, **options: Any) -> Index:
 
     The keywords are the options of `fenlei index`. `index.summary` says what was read.
     """
-    reading, settings = Reading.take(options), Indexing.only(options)
-    sources = read(data, reading, ("text",))
+    read_options, settings = ReadOptions.take(options), IndexOptions.only(options)
+    sources = read(data, read_options, ("text",))
     first = next(sources)
-    columns, taken = infer_columns(first, reading, labelled=False)
+    columns, taken = infer_columns(first, read_options, labelled=False)
     require(columns.text, f"{first.source} has no column of text in {listed(taken, 30)}. Name one with --text.")
     # Training passes over a title beside a column named text. A searcher expects to find its words.
-    extra = [name for name in taken if taken[name] == "unused" and heading(name) in TEXT_NAMES and not reading.text]
+    extra = [
+        name for name in taken if taken[name] == "unused" and heading(name) in TEXT_NAMES and not read_options.text
+    ]
     pool, batches, counted = TermPool(), [], []
-    for batch, counts, found in stream(lambda records: _count(records, columns, extra), chain([first], sources)):
+    for batch, counts, found in parallel_imap(lambda records: _count(records, columns, extra), chain([first], sources)):
         pool.add(searchable(found))
         counted.append((counts, found.keys))
         batches.append(batch)
@@ -101,7 +103,7 @@ def _stacked(counted: list[tuple[Sparse, Keys]], lexicon: Lexicon) -> Sparse:
     return renumber(parts, len(lexicon))
 
 
-def _weigh(lists: Sparse, lexicon: Lexicon, settings: Indexing) -> tuple[Bm25, Sparse]:
+def _weigh(lists: Sparse, lexicon: Lexicon, settings: IndexOptions) -> tuple[Bm25, Sparse]:
     """From posting lists of counts, in place: at this size, each copy costs more than the arithmetic."""
     lengths = np.zeros(lists.width)
     bounds, occurrences = add_up(lists.arrays, lexicon.kinds <= CHARACTER, lengths)  # words, but no function words
@@ -111,7 +113,7 @@ def _weigh(lists: Sparse, lexicon: Lexicon, settings: Indexing) -> tuple[Bm25, S
     def saturate(run: slice) -> None:
         postings.values[run] = bm25.saturation(postings.values[run], postings.indices[run])
 
-    spread(saturate, slices(bounds[-1], RUN))
+    parallel_map(saturate, slices(bounds[-1], RUN))
     return bm25, postings
 
 

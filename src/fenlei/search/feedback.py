@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
-from fenlei.core.searching import Feedback
+from fenlei.core.search_options import Feedback
 from fenlei.core.sparse import Sparse
 from fenlei.methods.rocchio import prototype
 

@@ -11,7 +11,7 @@ import numpy as np
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.cells import Texts
 from fenlei.core.errors import listed, require
-from fenlei.core.searching import MARK_LABELS, Feedback
+from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.kernels.neighbours import add_postings
@@ -36,7 +36,7 @@ class Index(Stored, tag="index"):
     ids: tuple[str, ...]
     content: Array  # the texts in UTF-8, end to end
     bounds: Ints
-    reading: dict[str, Any] = field(default_factory=dict)  # names the user's files, so it is not saved
+    read_options: dict[str, Any] = field(default_factory=dict)  # names the user's files, so it is not saved
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -47,7 +47,7 @@ class Index(Stored, tag="index"):
     @property
     def summary(self) -> dict[str, Any]:
         """The size and the settings and, until the index is saved and loaded, what was read."""
-        return {"rows": len(self), "terms": len(self.lexicon), "k1": self.bm25.k1, "b": self.bm25.b} | self.reading
+        return {"rows": len(self), "terms": len(self.lexicon), "k1": self.bm25.k1, "b": self.bm25.b} | self.read_options
 
     @cached_property
     def texts(self) -> Texts:

@@ -11,7 +11,7 @@ from fenlei.core.cells import Texts, from_numpy
 from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range
-from fenlei.features.vocabulary import FoundTerms, Vocabulary, discover
+from fenlei.features.text.vocabulary import FoundTerms, Vocabulary, discover
 from fenlei.kernels.sparse import product
 from fenlei.kernels.terms import KIND_MASK, LETTER, PAIR, ROLE_BITS, UNIT
 from fenlei.search.language import FUNCTION_WORDS, stems

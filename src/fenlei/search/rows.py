@@ -19,7 +19,7 @@ def write_rows(rows: list[tuple[str, str, str]], path: AnyPath) -> None:
         if suffix == ".jsonl":
             file.writelines(json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
             return
-        from fenlei.formats.formulas import guard
+        from fenlei.formats.delimited.formulas import guard
 
         guarded = (guard(strings(cells)).to_pylist() for cells in zip(*rows, strict=True))
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([COLUMNS, *zip(*guarded, strict=True)])

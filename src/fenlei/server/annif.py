@@ -11,10 +11,10 @@ from fenlei import __version__
 from fenlei.core.errors import require
 from fenlei.core.predictions import DIGITS, Candidate, Prediction
 from fenlei.decision.rule import CONSIDERED
-from fenlei.model import Model
+from fenlei.model.model import Model
 from fenlei.server.answers import Json
-from fenlei.server.models import MOST_CANDIDATES, MOST_ROWS, predict
-from fenlei.server.shelf import OnShelf, Served
+from fenlei.server.models import MAX_CANDIDATES, MAX_ROWS, predict
+from fenlei.server.registry import OnShelf, Served
 
 USUAL_LIMIT = 10
 _URI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:|info:)[^\s<>]+)>?", re.IGNORECASE)
@@ -41,7 +41,7 @@ class Document(BaseModel):
 class Batch(BaseModel):
     model_config = ConfigDict(json_schema_extra={"examples": [{"documents": [{"text": "家里宽带断了"}]}]})
 
-    documents: list[Document] = Field(max_length=MOST_ROWS, fail_fast=True)
+    documents: list[Document] = Field(max_length=MAX_ROWS, fail_fast=True)
 
 
 @router.get("/")
@@ -51,15 +51,15 @@ async def about() -> Json:
 
 
 @router.get("/projects")
-async def list_projects(shelf: OnShelf) -> Json:
+async def list_projects(registry: OnShelf) -> Json:
     """The models, as projects."""
-    return Json({"projects": [_project(name, served) for name, served in shelf.of_kind(Model).items()]})
+    return Json({"projects": [_project(name, served) for name, served in registry.of_kind(Model).items()]})
 
 
 @router.get("/projects/{name}")
-async def show_project(name: str, shelf: OnShelf) -> Json:
+async def show_project(name: str, registry: OnShelf) -> Json:
     """One model, as a project."""
-    return Json(_project(name, shelf.find(Model, name)))
+    return Json(_project(name, registry.find(Model, name)))
 
 
 async def _has_text(request: Request) -> None:
@@ -68,15 +68,15 @@ async def _has_text(request: Request) -> None:
 
 
 @router.post("/projects/{name}/suggest", dependencies=[Depends(_has_text)])
-def suggest(name: str, asked: Annotated[Suggesting, Form()], shelf: OnShelf) -> Json:
+def suggest(name: str, asked: Annotated[Suggesting, Form()], registry: OnShelf) -> Json:
     """Classes for one text, likeliest first. `predicted` marks the model's answer, and `status` if it is sure."""
-    return Json({"results": _suggestions(shelf.find(Model, name).content, [asked.text], asked)[0]})
+    return Json({"results": _suggestions(registry.find(Model, name).content, [asked.text], asked)[0]})
 
 
 @router.post("/projects/{name}/suggest-batch")
-def suggest_batch(name: str, batch: Batch, limits: Annotated[Limits, Query()], shelf: OnShelf) -> Json:
+def suggest_batch(name: str, batch: Batch, limits: Annotated[Limits, Query()], registry: OnShelf) -> Json:
     """Classes for each of several texts."""
-    results = _suggestions(shelf.find(Model, name).content, [document.text for document in batch.documents], limits)
+    results = _suggestions(registry.find(Model, name).content, [document.text for document in batch.documents], limits)
     pairs = zip(batch.documents, results, strict=True)
     return Json([{"results": found, "document_id": document.document_id} for document, found in pairs])
 
@@ -104,7 +104,7 @@ def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[di
     decision = model.decision
     thresholded = (decision.cuts is not None or decision.rank_cut) and not decision.tree
     decides = thresholded and limits.limit is None and limits.threshold is None
-    top = CONSIDERED if decides else min(limits.limit or USUAL_LIMIT, MOST_CANDIDATES)
+    top = CONSIDERED if decides else min(limits.limit or USUAL_LIMIT, MAX_CANDIDATES)
 
     def results(answer: Prediction) -> list[dict[str, Any]]:
         chosen = answer.predicted if isinstance(answer.predicted, list) else [answer.predicted]

@@ -15,7 +15,7 @@ from fenlei.engine.threads import thread_count
 from fenlei.server import annif, indexes, models
 from fenlei.server.answers import Json, explain_errors
 from fenlei.server.guard import Guard
-from fenlei.server.shelf import OnShelf, Shelf
+from fenlei.server.registry import ModelRegistry, OnShelf
 from fenlei.store.atomic import AnyPath
 
 FILES_AT_ONCE = 2
@@ -26,11 +26,11 @@ router = APIRouter()
 
 
 @router.get("/health", tags=["Server"])
-async def health(shelf: OnShelf) -> Json:
+async def health(registry: OnShelf) -> Json:
     """Answers once every file is loaded and compiled. `problem` says why a file's replacement was not taken."""
     files = {
         name: {"kind": served.content.tag, "loaded": served.loaded, "problem": served.problem}
-        for name, served in shelf.entries.items()
+        for name, served in registry.entries.items()
     }
     return Json({"status": "ok", "version": __version__, "files": files})
 
@@ -48,20 +48,20 @@ async def reference() -> FileResponse:
 
 def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Callable[[str], None] = print) -> FastAPI:
     """An ASGI application for some model and index files. Without a token, it answers only to loopback names."""
-    shelf = Shelf(paths, report)
+    registry = ModelRegistry(paths, report)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         # More threads would only contend for the GIL, each keeping memory of its own. Files wait in a separate
         # line, so that they never hold up the short calls.
         to_thread.current_default_thread_limiter().total_tokens = thread_count() + 1
-        with shelf.watching():
+        with registry.watching():
             yield
 
     app = FastAPI(
         title="fenlei", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan, responses=PROBLEM
     )
-    app.state.shelf, app.state.uploads = shelf, CapacityLimiter(FILES_AT_ONCE)
+    app.state.registry, app.state.uploads = registry, CapacityLimiter(FILES_AT_ONCE)
     for routes in models.router, indexes.router, annif.router, router:
         app.include_router(routes)
     app.mount("/static", StaticFiles(directory=STATIC))

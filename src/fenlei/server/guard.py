@@ -12,8 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fenlei.server.answers import problem
 
-MOST_BYTES = 10 << 20
-MOST_FILE_BYTES = 100 << 20
+MAX_BYTES = 10 << 20
+MAX_FILE_BYTES = 100 << 20
 
 HEADERS = [
     (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
@@ -37,7 +37,7 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         headers, received = Headers(scope=scope), 0
-        most = MOST_FILE_BYTES if scope["path"].endswith("/classify-file") else MOST_BYTES
+        most = MAX_FILE_BYTES if scope["path"].endswith("/classify-file") else MAX_BYTES
 
         async def limited() -> Message:
             nonlocal received

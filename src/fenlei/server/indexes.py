@@ -8,15 +8,15 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import ConfigDict, Field
 
-from fenlei.core.searching import MARK_LABELS, Feedback
+from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.search import Index
 from fenlei.server.answers import Body, Json, attachment
-from fenlei.server.shelf import OnShelf
+from fenlei.server.registry import OnShelf
 
-MOST_HITS = 1000  # and so the most documents that can be marked, or terms gained
+MAX_HITS = 1000  # and so the most documents that can be marked, or terms gained
 LONGEST_QUERY = 10_000
 
-Ids = Annotated[list[str | int], Field(max_length=MOST_HITS, fail_fast=True)]
+Ids = Annotated[list[str | int], Field(max_length=MAX_HITS, fail_fast=True)]
 
 router = APIRouter(prefix="/api/indexes", tags=["Indexes"])
 
@@ -36,12 +36,12 @@ class Searching(Marked):
     model_config = ConfigDict(json_schema_extra={"examples": [{"query": "苹果", "relevant": [], "top": 5}]})
 
     query: str = Field(max_length=LONGEST_QUERY)
-    top: int = Field(10, ge=1, le=MOST_HITS, description="How many hits.")
-    assume_relevant: int = _option("assume_relevant", le=MOST_HITS)
+    top: int = Field(10, ge=1, le=MAX_HITS, description="How many hits.")
+    assume_relevant: int = _option("assume_relevant", le=MAX_HITS)
     alpha: float = _option("alpha")
     beta: float = _option("beta")
     gamma: float = _option("gamma")
-    terms: int = _option("terms", le=MOST_HITS)
+    terms: int = _option("terms", le=MAX_HITS)
 
 
 class Saving(Marked):
@@ -52,21 +52,23 @@ class Saving(Marked):
 
 
 @router.get("")
-async def list_indexes(shelf: OnShelf) -> Json:
+async def list_indexes(registry: OnShelf) -> Json:
     """Each index's name and size."""
-    return Json({"indexes": [{"name": name} | served.content.summary for name, served in shelf.of_kind(Index).items()]})
+    return Json(
+        {"indexes": [{"name": name} | served.content.summary for name, served in registry.of_kind(Index).items()]}
+    )
 
 
 @router.post("/{name}/search")
-def search(name: str, asked: Searching, shelf: OnShelf) -> Json:
+def search(name: str, asked: Searching, registry: OnShelf) -> Json:
     """The hits and the query that was run, as `fenlei search --json` prints them."""
-    return Json(shelf.find(Index, name).content.search(**asked.model_dump()).to_json())
+    return Json(registry.find(Index, name).content.search(**asked.model_dump()).to_json())
 
 
 @router.post("/{name}/marked")
-def marked_rows(name: str, asked: Saving, shelf: OnShelf) -> Response:
+def marked_rows(name: str, asked: Saving, registry: OnShelf) -> Response:
     """The marked documents as labelled rows, in a file that `fenlei train` reads."""
     with TemporaryDirectory(prefix="fenlei-") as folder:
         path = Path(folder, f"marked.{asked.output}")
-        shelf.find(Index, name).content.save_marked(path, asked.relevant, asked.irrelevant, asked.labels)
+        registry.find(Index, name).content.save_marked(path, asked.relevant, asked.irrelevant, asked.labels)
         return Response(path.read_bytes(), headers=attachment(path.name), media_type="application/octet-stream")

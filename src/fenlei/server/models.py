@@ -10,21 +10,21 @@ from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import ConfigDict, Field
 
 from fenlei.core.errors import require
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import Prediction, Predictions
-from fenlei.formats.json_writing import as_array, json_lines
+from fenlei.formats.json.writer import as_array, json_lines
 from fenlei.methods.linear import LinearScorer
-from fenlei.model import Model
+from fenlei.model.model import Model
 from fenlei.search.snippets import Span, joined
 from fenlei.server.answers import Body, Json
-from fenlei.server.shelf import OnShelf
+from fenlei.server.registry import OnShelf
 from fenlei.server.uploads import classified
 
-MOST_ROWS = 10_000
-MOST_SPARE_COLUMNS = 5000
-MOST_CANDIDATES = 1000
-MOST_ANSWERS = 200_000  # rows x candidates
-MOST_CELLS = 2_000_000  # rows x all the names in them, since records become one table
+MAX_ROWS = 10_000
+MAX_SPARE_COLUMNS = 5000
+MAX_CANDIDATES = 1000
+MAX_ANSWERS = 200_000  # rows x candidates
+MAX_CELLS = 2_000_000  # rows x all the names in them, since records become one table
 QUICK_TEXT = 5000  # characters; a linear model answers a shorter text sooner than a thread could take it over
 
 Name = Annotated[str, Field(max_length=1000)]  # a limit also makes pydantic refuse broken Unicode
@@ -38,22 +38,22 @@ class Classifying(Body):
 
     text: str | None = Field(None, description="One text. Give this, or one of the next three.")
     record: Record | None = Field(None, description="One row, by column name.")
-    texts: list[str] | None = Field(None, max_length=MOST_ROWS, fail_fast=True, description="Several.")
-    records: list[Record] | None = Field(None, max_length=MOST_ROWS, fail_fast=True, description="Several.")
-    top: int = Field(3, ge=1, le=MOST_CANDIDATES, description="How many candidates to list.")
+    texts: list[str] | None = Field(None, max_length=MAX_ROWS, fail_fast=True, description="Several.")
+    records: list[Record] | None = Field(None, max_length=MAX_ROWS, fail_fast=True, description="Several.")
+    top: int = Field(3, ge=1, le=MAX_CANDIDATES, description="How many candidates to list.")
     explain: bool = Field(False, description="Add the explanation, and the places of its terms as `marks`.")
 
 
 @router.get("")
-async def list_models(shelf: OnShelf) -> Json:
+async def list_models(registry: OnShelf) -> Json:
     """Each model's name, classes and columns."""
-    return Json({"models": [_about(name, served.content) for name, served in shelf.of_kind(Model).items()]})
+    return Json({"models": [_about(name, served.content) for name, served in registry.of_kind(Model).items()]})
 
 
 @router.post("/{name}/classify")
-async def classify(name: str, asked: Classifying, shelf: OnShelf) -> Response:
+async def classify(name: str, asked: Classifying, registry: OnShelf) -> Response:
     """One text or record gives one prediction, as `fenlei predict` writes it. A list gives `predictions`."""
-    model = shelf.find(Model, name).content
+    model = registry.find(Model, name).content
     quick = asked.text and len(asked.text) < QUICK_TEXT and not asked.explain and isinstance(model.scorer, LinearScorer)
     return _answer(model, asked) if quick else await to_thread.run_sync(_answer, model, asked)
 
@@ -78,7 +78,7 @@ def _answer(model: Model, asked: Classifying) -> Response:
 async def classify_file(
     name: str,
     request: Request,
-    shelf: OnShelf,
+    registry: OnShelf,
     file: Annotated[UploadFile, File(description="Any file that `fenlei predict` reads.")],
     output: Annotated[
         str | None, Form(description="The answer's extension. By default the file's own, or csv.")
@@ -88,21 +88,21 @@ async def classify_file(
     encoding: Annotated[str | None, Form(description="The file's encoding, if it is not detected rightly.")] = None,
 ) -> Response:
     """The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."""
-    reading = Reading.only({"text": text, "sheet": sheet, "encoding": encoding})
-    model = shelf.find(Model, name).content
-    return await to_thread.run_sync(classified, model, file, reading, output, limiter=request.app.state.uploads)
+    read_options = ReadOptions.only({"text": text, "sheet": sheet, "encoding": encoding})
+    model = registry.find(Model, name).content
+    return await to_thread.run_sync(classified, model, file, read_options, output, limiter=request.app.state.uploads)
 
 
 def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> Iterable[Prediction]:
     """Within limits, so that a small request cannot ask for a vast answer."""
     top = min(top, len(model.decision.classes))
-    require(len(rows) * top <= MOST_ANSWERS, f"That is over {MOST_ANSWERS:,} candidates. Ask for fewer at a time.")
+    require(len(rows) * top <= MAX_ANSWERS, f"That is over {MAX_ANSWERS:,} candidates. Ask for fewer at a time.")
     names = {name for row in rows if isinstance(row, dict) for name in row}
     require(
-        len(names) <= MOST_SPARE_COLUMNS + len(_inputs(model)),
+        len(names) <= MAX_SPARE_COLUMNS + len(_inputs(model)),
         f"That is {len(names):,} columns. Send only the model's.",
     )
-    require(len(rows) * len(names) <= MOST_CELLS, f"That is over {MOST_CELLS:,} cells. Send fewer records at a time.")
+    require(len(rows) * len(names) <= MAX_CELLS, f"That is over {MAX_CELLS:,} cells. Send fewer records at a time.")
     require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
     return model.predict(rows, top, explain) if rows else []
 

@@ -14,20 +14,20 @@ from starlette.exceptions import HTTPException
 
 from fenlei import formats
 from fenlei.core.errors import InputError, listed, require
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records
 from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
-from fenlei.model import Model
+from fenlei.model.model import Model
 from fenlei.server.answers import attachment
-from fenlei.server.guard import MOST_FILE_BYTES
+from fenlei.server.guard import MAX_FILE_BYTES
 
-MOST_ROWS = 2_000_000
-MOST_CELL_BYTES = 500 << 20  # workbooks and Parquet files compress themselves
+MAX_ROWS = 2_000_000
+MAX_CELL_BYTES = 500 << 20  # workbooks and Parquet files compress themselves
 
 
-def classified(model: Model, upload: UploadFile, reading: Reading, output: str | None) -> Response:
+def classified(model: Model, upload: UploadFile, read_options: ReadOptions, output: str | None) -> Response:
     name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash parts them
     given = Path(name)
     suffix = suffix_of(given)
@@ -39,11 +39,11 @@ def classified(model: Model, upload: UploadFile, reading: Reading, output: str |
 
     def counted(source: Path) -> Iterator[tuple[Records, Predictions]]:
         nonlocal size
-        for records, predictions in model.stream(source, reading):
+        for records, predictions in model.stream(source, read_options):
             counts[:] += np.bincount(predictions.status, minlength=len(STATUSES))
             size += records.table.nbytes
-            if counts.sum() > MOST_ROWS or size > MOST_CELL_BYTES:
-                most = f"{MOST_ROWS:,} rows or {MOST_CELL_BYTES >> 20} MB of cells"
+            if counts.sum() > MAX_ROWS or size > MAX_CELL_BYTES:
+                most = f"{MAX_ROWS:,} rows or {MAX_CELL_BYTES >> 20} MB of cells"
                 raise HTTPException(413, f"{name} has over {most}. Use `fenlei predict` for it.")
             if records.names:  # rows are named after the file, and its copy's path means nothing to the sender
                 names = [own.replace(str(source), name) for own in records.names]
@@ -57,7 +57,7 @@ def classified(model: Model, upload: UploadFile, reading: Reading, output: str |
             shutil.copyfileobj(upload.file, copy)
         try:
             _check_unpacked_size(source)
-            formats.write(counted(source), result, model.writing)
+            formats.write(counted(source), result, model.write_options)
         except InputError as error:
             pattern = rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})"
             raise InputError(re.sub(pattern, lambda _: name, str(error))) from None
@@ -68,16 +68,16 @@ def classified(model: Model, upload: UploadFile, reading: Reading, output: str |
 
 
 def _usual_output(suffix: str) -> str:
-    return suffix if suffix in WRITERS else ".xlsx" if READERS[suffix] == "workbook" else ".csv"
+    return suffix if suffix in WRITERS else ".xlsx" if READERS[suffix] == "excel.reader" else ".csv"
 
 
 def _check_unpacked_size(source: Path) -> None:
     size = 0
     try:
         with opened(source) as stream:
-            while size <= MOST_FILE_BYTES and (block := stream.read(1 << 20)):
+            while size <= MAX_FILE_BYTES and (block := stream.read(1 << 20)):
                 size += len(block)
     except OSError as error:
         raise InputError(f"Cannot unpack {source}: {error}. Check that it was saved whole.") from None
-    if size > MOST_FILE_BYTES:
-        raise HTTPException(413, f"Unpacked, the file is over {MOST_FILE_BYTES >> 20} MB. Use `fenlei predict` for it.")
+    if size > MAX_FILE_BYTES:
+        raise HTTPException(413, f"Unpacked, the file is over {MAX_FILE_BYTES >> 20} MB. Use `fenlei predict` for it.")

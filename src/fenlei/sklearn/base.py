@@ -18,7 +18,7 @@ from fenlei.core.options import Options
 from fenlei.core.protocols import Method
 from fenlei.core.sparse import Sparse
 from fenlei.engine.local import LocalShards
-from fenlei.engine.threads import slices, spread
+from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.sparse import add, compress, squared_lengths
 from fenlei.methods.linear import LinearScorer
 
@@ -114,7 +114,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
             return scores
         features = self._terms(matrix, reset=False)
         runs = slices(len(features), ROWS_A_THREAD)
-        return np.vstack(spread(lambda rows: self.scorer_.scores(features.take(rows)).values, runs))
+        return np.vstack(parallel_map(lambda rows: self.scorer_.scores(features.take(rows)).values, runs))
 
     def predict(self, X: Any) -> Array:
         best = self._scores(X).argmax(axis=1)

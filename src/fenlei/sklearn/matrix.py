@@ -9,12 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
-from fenlei.features.selection import ClassTable
+from fenlei.features.text.selection import ClassTable
 from fenlei.kernels.sparse import transpose
 from fenlei.methods.bayes import Bayes
 from fenlei.methods.knn import Knn
 from fenlei.methods.rocchio import Rocchio
-from fenlei.methods.svm import Svm
+from fenlei.methods.svm.method import Svm
 from fenlei.sklearn.base import MethodClassifier, constructor_of, require_finite, require_one_each, to_sparse
 
 

@@ -14,17 +14,17 @@ from fenlei.core.cells import Texts
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
 from fenlei.core.headings import unique
-from fenlei.core.options import Training
+from fenlei.core.options import TrainOptions
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.engine.threads import stream
-from fenlei.features.selection import Selection
-from fenlei.features.vocabulary import TermPool, discover
-from fenlei.features.weighting import SCHEMES, TermStatistics, Weighting
+from fenlei.engine.threads import parallel_imap
+from fenlei.features.text.selection import Selection
+from fenlei.features.text.vocabulary import TermPool, discover
+from fenlei.features.text.weighting import SCHEMES, TermStatistics, Weighting
 from fenlei.formats import memory
 from fenlei.kernels.sparse import renumber
 from fenlei.sklearn.base import constructor_of, to_sparse
-from fenlei.training import train
+from fenlei.training.trainer import train
 
 
 class _TakesTexts(BaseEstimator):
@@ -49,18 +49,20 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        return vstack(list(stream(lambda texts: self._weigh(self.vocabulary_.count(texts)[0]), _batches(X))), "csr")
+        return vstack(
+            list(parallel_imap(lambda texts: self._weigh(self.vocabulary_.count(texts)[0]), _batches(X))), "csr"
+        )
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
         return np.array(unique(self.vocabulary_.terms), object)[self.weighting_.used]
 
     def _fit(self, X: Any, y: Any) -> Sparse:
-        Training(weighting=self.weighting)
+        TrainOptions(weighting=self.weighting)
         selection = Selection.parse(self.select) if self.select else None
         supervised = SCHEMES[self.weighting].concentration_power or (selection and selection.by != "df")
         require(y is not None or not supervised, "This weighting or selection learns from the classes: give y too.")
-        batches = list(stream(discover, _batches(X)))
+        batches = list(parallel_imap(discover, _batches(X)))
         self.vocabulary_, _ = TermPool(found for *_, found in batches).vocabulary(self.min_df)
         parts = [(counts, self.vocabulary_.find(found.keys)) for counts, _, found in batches]
         counts = renumber(parts, len(self.vocabulary_))
@@ -80,7 +82,7 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
     scikit-learn needs a class for every row, so a text with no known word gets the classes' training shares.
     """
 
-    __init__ = constructor_of(Training, without=("taxonomy", "scheme", "depth", "confidence", "keep_examples"))
+    __init__ = constructor_of(TrainOptions, without=("taxonomy", "scheme", "depth", "confidence", "keep_examples"))
 
     def fit(self, X: Any, y: Any) -> Self:
         self.classes_, labels = _targets(y)

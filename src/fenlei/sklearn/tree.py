@@ -14,11 +14,11 @@ from fenlei.core.cells import is_text
 from fenlei.core.errors import listed, require
 from fenlei.core.features import Features, Names
 from fenlei.core.records import Records
-from fenlei.engine.threads import slices, spread
-from fenlei.features.attributes import Attributes, Categories
-from fenlei.features.columns import Columns
+from fenlei.engine.threads import parallel_map, slices
+from fenlei.features.schema.columns import Columns
+from fenlei.features.tabular.attributes import Attributes, Categories
 from fenlei.formats import memory
-from fenlei.methods import method_class
+from fenlei.methods.registry import method_class
 from fenlei.methods.tree.scorer import Trees
 from fenlei.sklearn.base import MethodClassifier
 
@@ -86,7 +86,7 @@ class TreeClassifier(MethodClassifier):
             # A copy streams the rows into the cache, which costs less than fetching them cell by cell.
             return answer(self.scorer_.walk(replace(run, numbers=run.numbers.astype(float)), smoothed=False)[0][:, 0])
 
-        return np.concatenate(spread(answer_run, slices(len(features), ROWS_A_THREAD)))
+        return np.concatenate(parallel_map(answer_run, slices(len(features), ROWS_A_THREAD)))
 
     def _features(self, X: Any, reset: bool) -> Features:
         if reset:

@@ -8,10 +8,10 @@ import pyarrow as pa
 from fenlei.core.cells import as_text
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import heading
-from fenlei.core.options import Reading, Training
+from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.formats import read
-from fenlei.taxonomy import Taxonomy
 from fenlei.taxonomy.notations import CLASS_NUMBERS, tidy
+from fenlei.taxonomy.taxonomy import Taxonomy
 
 HEADINGS = {
     "code": (
@@ -26,10 +26,10 @@ HEADINGS = {
 }
 
 
-def load_taxonomy(training: Training) -> Taxonomy | None:
-    if not training.scheme:
-        return Taxonomy(training.taxonomy, training.depth) if training.taxonomy else None
-    kind, source = training.taxonomy or "listed", training.scheme
+def load_taxonomy(train_options: TrainOptions) -> Taxonomy | None:
+    if not train_options.scheme:
+        return Taxonomy(train_options.taxonomy, train_options.depth) if train_options.taxonomy else None
+    kind, source = train_options.taxonomy or "listed", train_options.scheme
     columns = _columns(source)
     codes = [_bare(code, kind) for code in columns["code"]]
     if "parent" in columns:
@@ -49,7 +49,7 @@ def load_taxonomy(training: Training) -> Taxonomy | None:
     printed = columns.get("printed", columns["code"])
     taxonomy = Taxonomy(
         kind,
-        training.depth,
+        train_options.depth,
         tuple(rows),
         tuple(names[row] for row in rows.values()),
         tuple(parents[row] for row in rows.values()),
@@ -73,7 +73,7 @@ def load_taxonomy(training: Training) -> Taxonomy | None:
 def _columns(source: str) -> dict[str, list[str]]:
     known = [name for names in HEADINGS.values() for name in names]
     table: Any = pa.concat_tables(
-        [batch.table for batch in read(source, Reading(), known)], promote_options="permissive"
+        [batch.table for batch in read(source, ReadOptions(), known)], promote_options="permissive"
     )
     own = {heading(name): name for name in reversed(table.column_names)}
     found = {role: next((own[name] for name in names if name in own), None) for role, names in HEADINGS.items()}

@@ -6,7 +6,7 @@ import click
 
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.terminal import present, table
-from fenlei.core.options import Reading, Running, Training
+from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 SHOWN = 30
 
@@ -15,19 +15,22 @@ SHOWN = 30
 @data_argument
 @click.option("-o", "--output", type=PATH, metavar="OUT", help="Write the rows to a file, to correct and train on.")
 @click.option("--doubt", default=0.5, show_default=True, help="List the rows with at least this doubt, from 0 to 1.")
-@flags_of(Training, Reading, Running, without=("thresholds", "beta", "precision", "confidence", "keep_examples"))
+@flags_of(
+    TrainOptions, ReadOptions, RunOptions, without=("thresholds", "beta", "precision", "confidence", "keep_examples")
+)
 @json_flag
 def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options: Any) -> None:
     """List the training rows whose label is probably wrong."""
-    from fenlei import auditing, formats
-    from fenlei.core.writing import Writing
+    from fenlei import formats
+    from fenlei.analysis import audit
+    from fenlei.core.write_options import WriteOptions
 
     if output:
         check_file(output, [*data, options["scheme"]], "doubtful.csv")
         formats.writer_for(output)
-    found = auditing.audit(data, **options)
+    found = audit.audit(data, **options)
     if output:
-        formats.write([(found.records, found.answers)], output, Writing(with_input=True))
+        formats.write([(found.records, found.answers)], output, WriteOptions(with_input=True))
     present({"rows": found.checked, "suspects": found.suspects}, as_json, _lines)
 
 

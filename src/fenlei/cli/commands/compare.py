@@ -3,12 +3,12 @@ from typing import Any
 
 import click
 
+from fenlei.cli.evaluation import check_report, deliver, report_flags
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
-from fenlei.cli.judging import check_report, deliver, report_flags
 from fenlei.cli.summary import reading_lines
 from fenlei.cli.terminal import say
 from fenlei.core.errors import require
-from fenlei.core.options import Reading, Running, Training
+from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 
 @click.command()
@@ -22,7 +22,7 @@ from fenlei.core.options import Reading, Running, Training
 @click.option("--positive", metavar="CLASS", help="Also compare the AUCs of this class against the others.")
 @click.option("-o", "--save", type=PATH, metavar="MODEL", help="Train the winner on all of DATA, and save it.")
 @report_flags
-@flags_of(Training, Reading, Running, without=("method",))
+@flags_of(TrainOptions, ReadOptions, RunOptions, without=("method",))
 @json_flag
 def compare(data: tuple[Path, ...], report: Path | None, language: str | None, as_json: bool, **options: Any) -> None:
     """Rank methods or settings on the same folds, and test whether the differences are real."""

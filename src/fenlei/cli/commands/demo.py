@@ -33,7 +33,7 @@ def demo(folder: Path, as_json: bool) -> None:
 
     The sample and the model are left in DIR (fenlei-demo) to try further commands on. No file is overwritten.
     """
-    from fenlei.demo import leave, sample_files
+    from fenlei.demo.samples import leave, sample_files
     from fenlei.store.container import to_bytes
 
     files = sample_files()
@@ -48,7 +48,7 @@ def _run() -> tuple[Any, dict[str, Any]]:
     import csv
 
     from fenlei import evaluate, train
-    from fenlei.demo import SAMPLES
+    from fenlei.demo.samples import SAMPLES
 
     model = train(SAMPLES / "complaints.csv")
     judged = evaluate(model, SAMPLES / "complaints-test.csv")

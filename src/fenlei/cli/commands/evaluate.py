@@ -3,24 +3,24 @@ from typing import Any
 
 import click
 
+from fenlei.cli.evaluation import check_report, deliver, report_flags
 from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
-from fenlei.cli.judging import check_report, deliver, report_flags
-from fenlei.core.options import Reading, Running
-from fenlei.metrics.options import Judging
+from fenlei.core.options import ReadOptions, RunOptions
+from fenlei.metrics.options import EvalOptions
 
 
 @click.command()
 @click.argument("model", type=PATH)
 @data_argument
 @report_flags
-@flags_of(Judging, Reading, Running)
+@flags_of(EvalOptions, ReadOptions, RunOptions)
 @json_flag
 def evaluate(
     model: Path, data: tuple[Path, ...], report: Path | None, language: str | None, as_json: bool, **options: Any
 ) -> None:
     """Judge a model on labelled files or folders."""
     check_report(report, [model, *data])
-    from fenlei import evaluation
-    from fenlei.loading import load_model
+    from fenlei.evaluation import evaluator
+    from fenlei.store.loading import load_model
 
-    deliver(evaluation.evaluate(load_model(model), data, **options), as_json, report, language)
+    deliver(evaluator.evaluate(load_model(model), data, **options), as_json, report, language)

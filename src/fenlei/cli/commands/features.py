@@ -7,7 +7,7 @@ import click
 from fenlei.cli.flags import data_argument, flags_of, json_flag
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
-from fenlei.core.options import SELECTORS, Reading, Running
+from fenlei.core.options import SELECTORS, ReadOptions, RunOptions
 
 HEADINGS = {
     "entropy": "entropy",
@@ -24,11 +24,11 @@ HEADINGS = {
     "--by", type=click.Choice(SELECTORS), help="What to rank by: chi2 for terms and gain for columns, usually."
 )
 @click.option("--top", type=click.IntRange(1), metavar="K", help="How many to list: 30 terms and all columns, usually.")
-@flags_of(Reading, Running)
+@flags_of(ReadOptions, RunOptions)
 @json_flag
 def features(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Rank the terms of texts, or the columns of a table, by what they tell of the class."""
-    from fenlei.ranking import rank_features
+    from fenlei.ranking.features import rank_features
 
     present(rank_features(data, **options), as_json, _lines)
 

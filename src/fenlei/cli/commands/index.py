@@ -7,14 +7,14 @@ import click
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present
-from fenlei.core.options import Reading
-from fenlei.core.searching import Indexing
+from fenlei.core.options import ReadOptions
+from fenlei.core.search_options import IndexOptions
 
 
 @click.command()
 @data_argument
 @click.option("-o", "--output", required=True, type=PATH, metavar="INDEX", help="Where to save the index.")
-@flags_of(Indexing, Reading, without=("feature", "number", "category", "label_separator", "decimal"))
+@flags_of(IndexOptions, ReadOptions, without=("feature", "number", "category", "label_separator", "decimal"))
 @json_flag
 def index(data: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -> None:
     """Make files or folders searchable. The index holds a copy of their texts."""

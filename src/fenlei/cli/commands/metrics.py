@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
+from fenlei.cli.evaluation import check_report, deliver, report_flags
 from fenlei.cli.flags import PATH, flags_of, json_flag
-from fenlei.cli.judging import check_report, deliver, report_flags
-from fenlei.core.options import Reading
-from fenlei.metrics.options import Judging
+from fenlei.core.options import ReadOptions
+from fenlei.metrics.options import EvalOptions
 
 
 @click.command()
@@ -16,7 +16,7 @@ from fenlei.metrics.options import Judging
 @click.option("--score", multiple=True, metavar="COL", help="A column of scores. Repeat to compare, or one a class.")
 @click.option("--lower-is-positive", is_flag=True, help="A lower score stands for the positive class.")
 @report_flags
-@flags_of(Judging, Reading, without=("label", "ignore", "feature", "number", "category"))
+@flags_of(EvalOptions, ReadOptions, without=("label", "ignore", "feature", "number", "category"))
 @json_flag
 def metrics(file: Path, report: Path | None, language: str | None, as_json: bool, **options: Any) -> None:
     """Judge any tool's labels or scores against a column of truths."""

@@ -9,12 +9,12 @@ import click
 from fenlei.cli.flags import PATH, flags_of, json_flag
 from fenlei.cli.terminal import printable, say
 from fenlei.core.errors import require
-from fenlei.core.options import Reading, Running
+from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.store.atomic import check_output
 
 if TYPE_CHECKING:
     from fenlei.core.predictions import Prediction
-    from fenlei.core.writing import Results
+    from fenlei.core.write_options import Results
 
 
 @click.command()
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--explain", is_flag=True, help="Give the deciding terms, the neighbours or the path through the tree.")
 @click.option("--review-only", is_flag=True, help="Only the rows that were not accepted, least sure first, to label.")
 @click.option("--confidence", type=float, help="In a class tree, answer with the deepest class that is this probable.")
-@flags_of(Reading, Running, without=("memory",))
+@flags_of(ReadOptions, RunOptions, without=("memory",))
 @json_flag
 def predict(
     model_path: Path,
@@ -46,14 +46,14 @@ def predict(
 ) -> None:
     """Classify files or folders or, with no DATA, one text a line from standard input."""
     from fenlei import formats
-    from fenlei.loading import load_model
-    from fenlei.partwise import Job
-    from fenlei.partwise.folder import is_folder
-    from fenlei.partwise.receipt import Receipt
-    from fenlei.review import review_pile
+    from fenlei.prediction.folder import is_folder
+    from fenlei.prediction.resumable import Job
+    from fenlei.prediction.review import review_pile
+    from fenlei.prediction.summary import RunSummary
+    from fenlei.store.loading import load_model
 
-    running, reading = Running.take(options), Reading.only(options)
-    folder, apart = bool(output and is_folder(output)), running.cluster is not None
+    run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
+    folder, apart = bool(output and is_folder(output)), run_options.cluster is not None
     require(
         (data and formats.STDIN not in data) or not (folder or apart),
         f"{'An OUT that is a folder' if folder else '--cluster'} takes files, not standard input. Name them as DATA.",
@@ -66,28 +66,28 @@ def predict(
     model = load_model(model_path)
     if confidence is not None:
         model = model.requiring(confidence)
-    job, total = Job(model, data, reading, top or 3, explain), Receipt()
-    writing = replace(model.writing, candidates=top is not None, with_input=review_only)
+    job, total = Job(model, data, read_options, top or 3, explain), RunSummary()
+    write_options = replace(model.write_options, candidates=top is not None, with_input=review_only)
 
-    def hear(receipt: Receipt) -> None:
+    def hear(receipt: RunSummary) -> None:
         for remark in total.add(receipt):
             say(remark)
 
     def results() -> "Results":
-        for result in job.answers(running) if apart else model.stream(data or "-", reading, job.top, explain):
-            hear(Receipt.of(*result))
+        for result in job.answers(run_options) if apart else model.stream(data or "-", read_options, job.top, explain):
+            hear(RunSummary.of(*result))
             yield result
 
     if output and (folder or apart):
-        (job.write_folder if folder else job.write_file)(Path(output), writing, running, hear)
+        (job.write_folder if folder else job.write_file)(Path(output), write_options, run_options, hear)
     else:
         shown = review_pile(results(), model.encoder.columns.label) if review_only else results()
         if output:
-            formats.write(shown, output, writing)
+            formats.write(shown, output, write_options)
         elif as_json:
             _print_json(shown)
         else:
-            _print_lines(shown, writing.candidates, explain)
+            _print_lines(shown, write_options.candidates, explain)
     if output and as_json:
         print(json.dumps({"output": output, **total.counts}, ensure_ascii=False))
     if output or total.problems:
@@ -95,7 +95,7 @@ def predict(
 
 
 def _print_json(results: "Results") -> None:
-    from fenlei.formats.json_writing import as_array, json_lines
+    from fenlei.formats.json.writer import as_array, json_lines
 
     for piece in as_array(json_lines(answers) for _, answers in results):
         sys.stdout.buffer.write(piece)

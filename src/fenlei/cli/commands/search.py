@@ -7,7 +7,7 @@ import click
 from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.errors import counted
-from fenlei.core.searching import MARK_LABELS, Feedback
+from fenlei.core.search_options import MARK_LABELS, Feedback
 
 SHOWN_WORDS = 20
 
@@ -33,7 +33,7 @@ def search(
     """Find documents in an index. Mark some hits, and the query gains their words."""
     if save:
         check_file(save, [index], "marked.csv")
-    from fenlei.loading import load_index
+    from fenlei.store.loading import load_index
 
     collection = load_index(index)
     hits = collection.search(query, top, **options)

@@ -24,7 +24,7 @@ def show(
     model: Path, top: int, rules: bool, depth: int | None, only: tuple[str, ...], output: Path | None, as_json: bool
 ) -> None:
     """Print a model's settings, its thresholds and what it learned; or draw its tree."""
-    from fenlei.loading import load_model
+    from fenlei.store.loading import load_model
 
     description = load_model(model).describe(top)
     if rules or depth or only or output:

@@ -12,14 +12,14 @@ from fenlei.engine.threads import thread_count
 from fenlei.kernels.tree_growth import Task, grow
 from fenlei.kernels.tree_nodes import CODE, FIRST
 from fenlei.kernels.tree_splits import GAIN, GAIN_RATIO, GINI, Rules
-from fenlei.methods.tree.drafts import Draft
+from fenlei.methods.tree.grown import GrownTree
 from fenlei.methods.tree.table import SortedTable
 
 CRITERIA = {"gain": GAIN, "gain-ratio": GAIN_RATIO, "gini": GINI}
 CROWDED = 0.3  # values a row
 PIECES = 2_000_000  # about the most that rows with gaps are cut into, over a whole tree
 COARSEST_GRAIN = 0.1
-FEWEST_ROWS_A_JOB = 4096
+MIN_ROWS_A_JOB = 4096
 JOBS = 128
 
 Grown = tuple[Floats, Floats, list[Task]]
@@ -45,9 +45,9 @@ class Grower:
         criterion = CRITERIA[self.criterion]
         return Rules(criterion, float(self.min_leaf), depth, grain, nominal, crowded & ~crowded.all(), self.table.logs)
 
-    def grow(self, rows: Bools | None = None) -> Draft:
+    def grow(self, rows: Bools | None = None) -> GrownTree:
         numbers, entries, lengths = self.table.take(rows, self.columns)
-        large, rules = max(len(numbers) // JOBS, FEWEST_ROWS_A_JOB), self.rules
+        large, rules = max(len(numbers) // JOBS, MIN_ROWS_A_JOB), self.rules
         root = (0, 0, numbers, np.ones(len(numbers)), len(entries), entries, np.empty_like(entries))
         return _in_parts(
             lambda task: grow((0, *task[1:]), self.labels, lengths, self.classes, self.table.bins, rules, large),
@@ -56,7 +56,7 @@ class Grower:
         )
 
 
-def _in_parts(job: Callable[[Task], Grown], root: Task, many_way: bool) -> Draft:
+def _in_parts(job: Callable[[Task], Grown], root: Task, many_way: bool) -> GrownTree:
     """The parts are joined in the order in which they end; a draft's own order does not depend on that."""
     tables: list[Floats] = []
     subsets: list[Floats] = []
@@ -74,11 +74,13 @@ def _in_parts(job: Callable[[Task], Grown], root: Task, many_way: bool) -> Draft
         return ((first + task[0], task) for task in later)
 
     with ThreadPoolExecutor(thread_count()) as pool:
-        running = {pool.submit(job, task): stub for stub, task in keep(0, job(root))}
-        while running:
-            for done in wait(running, return_when=FIRST_COMPLETED).done:
-                running |= {pool.submit(job, task): stub for stub, task in keep(running.pop(done), done.result())}
+        run_options = {pool.submit(job, task): stub for stub, task in keep(0, job(root))}
+        while run_options:
+            for done in wait(run_options, return_when=FIRST_COMPLETED).done:
+                run_options |= {
+                    pool.submit(job, task): stub for stub, task in keep(run_options.pop(done), done.result())
+                }
     nodes, roots = np.concatenate(tables), list(stubs.values())
     nodes[roots, CODE] = nodes[list(stubs), CODE]
     nodes[list(stubs)] = nodes[roots]
-    return Draft.ordered(nodes, np.concatenate(subsets).astype(np.int64), many_way)
+    return GrownTree.ordered(nodes, np.concatenate(subsets).astype(np.int64), many_way)

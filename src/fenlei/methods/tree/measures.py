@@ -7,7 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Floats, Ints, ratio
 from fenlei.core.features import Examples, Features, Names
-from fenlei.features.selection import x_log_x
+from fenlei.features.text.selection import x_log_x
 from fenlei.methods.tree.growing import Grower
 from fenlei.methods.tree.table import SortedTable
 

@@ -8,8 +8,8 @@ import numpy as np
 from fenlei.core.features import Features, Names
 from fenlei.methods.tree.scorer import Trees
 
-MOST_EMPTY_BRANCHES = 50  # of one test; more are listed as one
-MOST_VALUES = 12  # of a subset, in a line of text
+MAX_EMPTY_BRANCHES = 50  # of one test; more are listed as one
+MAX_VALUES = 12  # of a subset, in a line of text
 
 Json = dict[str, Any]
 
@@ -71,7 +71,7 @@ def _branches(trees: Trees, node: int, names: Names) -> list[tuple[int, Json]]:
     if not (trees.many_way and trees.tests_category[node]):
         return children
     values = names.values[trees.columns[node] - trees.numbers]
-    if (others := len(values) - len(children)) > MOST_EMPTY_BRANCHES:
+    if (others := len(values) - len(children)) > MAX_EMPTY_BRANCHES:
         return [*children, (node, {"test": f"= any of {others:,} other values"})]
     taken = dict(zip(trees.codes[trees.bounds[node] : trees.bounds[node + 1]].tolist(), children, strict=False))
     return [taken.get(code, (node, {"test": f"= {value}", "values": [value]})) for code, value in enumerate(values)]
@@ -95,6 +95,6 @@ def _test(trees: Trees, child: int, names: Names) -> Json:
     span, spelled = slice(*trees.bounds[node : node + 2]), names.values[trees.columns[node] - trees.numbers]
     own = [child - trees.firsts[node]] if trees.many_way else trees.targets[span] == child
     values = [spelled[code] for code in trees.codes[span][own].tolist()]
-    more = f" and {len(values) - MOST_VALUES:,} more" if len(values) > MOST_VALUES else ""
-    words = f"= {values[0]}" if len(values) == 1 else f"in {{{', '.join(values[:MOST_VALUES])}{more}}}"
+    more = f" and {len(values) - MAX_VALUES:,} more" if len(values) > MAX_VALUES else ""
+    words = f"= {values[0]}" if len(values) == 1 else f"in {{{', '.join(values[:MAX_VALUES])}{more}}}"
     return {"test": words, "values": values}

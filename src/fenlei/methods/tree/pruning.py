@@ -7,17 +7,17 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats
 from fenlei.kernels.tree_nodes import ESTIMATE
 from fenlei.kernels.tree_pruning import Pruning, prune
-from fenlei.methods.tree.drafts import Draft
 from fenlei.methods.tree.growing import Grower
+from fenlei.methods.tree.grown import GrownTree
 from fenlei.metrics.folds import stratified_folds
 
 FOLDS = 5
-FEWEST_ROWS = 30  # with fewer, cross-validation is noise
+MIN_ROWS = 30  # with fewer, cross-validation is noise
 ENOUGH_ROWS = 20_000  # to hold back, over all the folds
 COST_STEP = 2**0.5
 
 
-def by_estimated_errors(draft: Draft, grower: Grower, confidence: float, raising: bool) -> Draft:
+def by_estimated_errors(draft: GrownTree, grower: Grower, confidence: float, raising: bool) -> GrownTree:
     """C4.5's pruning."""
     table, rows, nodes = grower.table, len(grower.labels), draft.nodes.copy()
     nodes[:, ESTIMATE] = -1
@@ -26,13 +26,13 @@ def by_estimated_errors(draft: Draft, grower: Grower, confidence: float, raising
         float(confidence), deviations, bool(raising), table.has_gaps, grower.rules.grain, grower.labels, slots
     )
     pruned = prune(nodes, np.arange(rows, dtype=np.int32), np.ones(rows), table.cells, how)
-    return Draft.ordered(pruned, draft.subsets, draft.many_way)
+    return GrownTree.ordered(pruned, draft.subsets, draft.many_way)
 
 
 def best_leaf_cost(grower: Grower) -> float:
     """CART's alpha: the largest of those with the fewest errors in cross-validation."""
     rows = len(grower.labels)
-    if rows < FEWEST_ROWS:
+    if rows < MIN_ROWS:
         return 0
     costs = np.append(0, 0.3 * COST_STEP ** np.arange(np.log(rows) / np.log(COST_STEP)))
     folds = stratified_folds(grower.labels, np.arange(rows, dtype=np.uint64), FOLDS)

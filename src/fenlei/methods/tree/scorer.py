@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fenlei.kernels.tree_walk import Routes
 
 BORROWED = 2.0  # rows' worth of its parent's shares that a node takes on, at most
-LEAST_SHARE = 1e-6
+MIN_SHARE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ class Trees(Scorer, tag="trees"):
 
     def scores(self, features: Features) -> Scores:
         shares = self.walk(features)[0]
-        return Scores(np.log((shares[:, :, 1] if self.one_a_label else shares[:, 0]) + np.float32(LEAST_SHARE)))
+        return Scores(np.log((shares[:, :, 1] if self.one_a_label else shares[:, 0]) + np.float32(MIN_SHARE)))
 
     def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
         from fenlei.methods.tree.outline import path

@@ -9,7 +9,7 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.features import Features
 from fenlei.core.sparse import Sparse
-from fenlei.engine.threads import slices, spread
+from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.sparse import transpose
 from fenlei.kernels.tree_entries import HALF, ROW, Bins, collect_filled, count_filled, number_bins
 from fenlei.kernels.tree_walk import Cells, flat
@@ -87,12 +87,12 @@ def _joined(arrays: tuple[Array, ...]) -> Array:
 def _of_matrix(matrix: Floats) -> Filled:
     cells, runs = flat(matrix), [run.indices(len(matrix))[:2] for run in slices(len(matrix), ROWS_A_THREAD)]
     counts = np.zeros((len(runs), matrix.shape[1]), np.int64)
-    spread(lambda at: count_filled(*cells, *runs[at], counts[at]), range(len(runs)))
+    parallel_map(lambda at: count_filled(*cells, *runs[at], counts[at]), range(len(runs)))
     sizes = counts.sum(axis=0)
     bounds = np.concatenate([[0], np.cumsum(sizes)])
     places = bounds[:-1] + np.cumsum(counts, axis=0) - counts
     rows, values = np.empty(bounds[-1], np.int64), np.empty(bounds[-1])
-    spread(lambda at: collect_filled(*cells, *runs[at], places[at], rows, values), range(len(runs)))
+    parallel_map(lambda at: collect_filled(*cells, *runs[at], places[at], rows, values), range(len(runs)))
 
     def sort(column: slice) -> None:
         if not (values[column][1:] >= values[column][:-1]).all():
@@ -100,7 +100,7 @@ def _of_matrix(matrix: Floats) -> Filled:
             rows[column], values[column] = rows[column][order], values[column][order]
 
     columns = [slice(*ends) for ends in pairwise(bounds.tolist())]
-    list((spread if len(rows) > ROWS_A_THREAD else map)(sort, columns))
+    list((parallel_map if len(rows) > ROWS_A_THREAD else map)(sort, columns))
     return sizes, rows, values
 
 

@@ -1,0 +1,1 @@
+"""What the data says beyond a model's answers: doubtful labels."""

@@ -1,0 +1,63 @@
+"""The command line. Each module in `commands` is one command, and imports the library only when it runs."""
+
+import ctypes
+import gc
+import io
+import os
+import pkgutil
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+import click
+
+from fenlei import __version__
+from fenlei.cli import commands
+from fenlei.cli.terminal import Terminal, say
+from fenlei.core import progress
+from fenlei.core.errors import InputError
+
+M_ARENA_MAX = -8
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = cmd_name in self.list_commands(ctx)
+        return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name) if known else None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="fenlei")
+def fenlei() -> None:
+    """Sort documents and table records into classes. To see it work, run `fenlei demo`."""
+
+
+def main() -> None:
+    gc.set_threshold(200_000)  # the usual 700 spends a tenth of a short run on collecting during imports
+    _share_heaps()
+    for channel in sys.stdout, sys.stderr:
+        if isinstance(channel, io.TextIOWrapper):
+            channel.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that half-written files are removed
+    progress.listener = Terminal()
+    try:
+        fenlei(prog_name="fenlei")
+    except InputError as error:
+        say(f"fenlei: {error}")
+        sys.exit(2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    finally:
+        gc.freeze()
+
+
+def _share_heaps() -> None:
+    """With a heap for each thread and another for Arrow, freed memory is stranded: a fifth of training's peak."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    with suppress(AttributeError, OSError, TypeError):  # only glibc has these heaps
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, max(1, (os.cpu_count() or 1) // 2))

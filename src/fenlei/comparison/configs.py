@@ -1,0 +1,89 @@
+"""The settings that are compared."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+from fenlei.core.errors import listed, require
+from fenlei.core.features import MANY_CLASSES
+from fenlei.core.options import TrainOptions
+from fenlei.corpus.corpus import Corpus
+from fenlei.methods.registry import METHODS, parse_method
+from fenlei.training.trainer import check_options, default_method
+
+MAX_CONFIGS = 100
+FOR_ALL = ("terms", "weighting")  # what can be varied whatever the method
+
+
+class MethodConfig(NamedTuple):
+    name: str
+    train_options: TrainOptions
+    series: str  # the method whose option is varied
+    value: str | None = None
+
+
+class Range(NamedTuple):
+    option: str
+    values: list[str]
+
+    @classmethod
+    def parse(cls, text: str) -> "Range":
+        """From `k=1,5,15` or `k=1..9`."""
+        option, _, items = (part.strip() for part in text.replace("，", ",").partition("="))
+        values: list[str] = []
+        for item in filter(None, map(str.strip, items.split(","))):
+            ends = re.fullmatch(r"(\d{1,9})\.\.(\d{1,9})", item)
+            values += map(str, range(int(ends[1]), int(ends[2]) + 1)[: MAX_CONFIGS + 1]) if ends else [item]
+        require(option and values, f"Cannot vary {text!r}. Give an option and values, as in k=1,5,15 or k=1..9.")
+        return cls(option, list(dict.fromkeys(values)))
+
+    def fits(self, spec: str) -> bool:
+        names = [field.name.lower() for field in fields(parse_method(spec))]
+        return self.option.lower().replace("-", "_") in (*FOR_ALL, *names)
+
+    def config(self, spec: str, train_options: TrainOptions, value: str) -> MethodConfig:
+        setting = f"{self.option}={value}"
+        if self.option.lower() == "terms":
+            train_options = replace(
+                train_options, select=f"{(train_options.select or 'chi2').partition(':')[0]}:{value}"
+            )
+        elif self.option.lower() == "weighting":
+            train_options = replace(train_options, weighting=value)
+        else:
+            method = f"{spec}{',' if ':' in spec else ':'}{setting}"
+            return MethodConfig(method, replace(train_options, method=method), spec, value)
+        return MethodConfig(f"{spec} {setting}", replace(train_options, method=spec), spec, value)
+
+
+def suitable(corpus: Corpus, varied: Range | None) -> list[str]:
+    """The methods to try when none is named."""
+    columns, usual = corpus.encoder.columns, default_method(corpus)
+    if varied and varied.option.lower() in FOR_ALL:
+        return [usual]
+    if len(corpus.classes) > MANY_CLASSES:
+        names = [usual, "knn"]
+    elif columns.text:
+        names = [usual, "bayes", "rocchio", "knn"]
+    else:
+        names = [usual, "cart", *(() if columns.numbers else ["id3"]), "bayes", "knn", "svm", "rocchio"]
+    names = [name for name in dict.fromkeys(names) if name in METHODS]
+    if varied:
+        names = list(filter(varied.fits, names)) or list(filter(varied.fits, METHODS))
+        require(names, f"No method has the option {varied.option!r}. Vary a method's option, or {listed(FOR_ALL)}.")
+    return names
+
+
+def method_configs(specs: Sequence[str], train_options: TrainOptions, varied: Range | None) -> list[MethodConfig]:
+    """Of several methods, one that lacks the varied option takes part once."""
+    ranged = [spec for spec in specs if varied and varied.fits(spec)] or specs
+    found = []
+    for spec in dict.fromkeys(specs):
+        if varied and spec in ranged:
+            found += [varied.config(spec, train_options, value) for value in varied.values]
+        else:
+            found.append(MethodConfig(spec, replace(train_options, method=spec), spec))
+    require(len(found) <= MAX_CONFIGS, f"At most {MAX_CONFIGS} settings can be compared at once. Give fewer.")
+    for config in found:
+        check_options(config.train_options)
+    return found

@@ -1,0 +1,114 @@
+"""From the probabilities of classes to those of every node above them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, Floats, Ints
+from fenlei.core.errors import require
+from fenlei.core.sparse import Sparse
+from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.kernels.ranking import best
+from fenlei.kernels.sparse import product, transpose
+from fenlei.taxonomy.taxonomy import Taxonomy
+
+PRIOR_ROWS = 10  # a level with few validation answers keeps about the reach of the level above
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy(Stored, tag="hierarchy"):
+    """Its first nodes are the classes that the method scores; the rest are their ancestors."""
+
+    scored: int
+    paths: Sparse  # nodes x nodes: each node's ancestors from the top down, and itself
+    answerable: Bools
+    reach: Floats  # by level, the share of the summed probability that holds: new records bring numbers never seen
+
+    @classmethod
+    def of(cls, classes: Sequence[str], taxonomy: Taxonomy) -> tuple["Hierarchy", tuple[str, ...]]:
+        """With the nodes' labels."""
+        paths = {label: taxonomy.path(label) for label in classes}
+        paths |= {path[at]: path[: at + 1] for path in list(paths.values()) for at in range(len(path))}
+        matrix = numbered_paths(list(paths.values()), list(paths))
+        answerable = np.array(list(map(taxonomy.is_answer, paths)))
+        return cls(len(classes), matrix, answerable, np.ones(matrix.lengths.max())), tuple(paths)
+
+    @cached_property
+    def depths(self) -> Ints:
+        """From 1. The entry after the last node, which -1 reads, is 0."""
+        return np.append(self.paths.lengths, 0)
+
+    def spread(self, classes: Ints, probabilities: Floats, count: int) -> tuple[Ints, Floats]:
+        """Each row's likeliest nodes, padded with -1. A node has its subtree's sum, so none outranks its parent."""
+        rows = len(classes)
+        count = min(count, len(self.paths))
+        leaves = Sparse.from_lengths(
+            np.full(rows, classes.shape[1]), np.maximum(classes, 0).ravel(), probabilities.ravel(), len(self.paths)
+        )
+        sums = product(leaves, self.paths)
+        at, nodes, values = sums.coordinates()
+        shape = rows, max(count, sums.lengths.max(initial=0))
+        padded_nodes, padded = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
+        places = at, np.arange(len(at)) - sums.starts[at]
+        padded_nodes[places], padded[places] = nodes, np.minimum(values, 1) * self.reach[self.depths[nodes] - 1]
+        columns, _ = best(padded * (1 - 1e-6 * self.depths[padded_nodes]).astype(np.float32), count)  # parents first
+        return np.take_along_axis(padded_nodes, columns, axis=1), np.take_along_axis(padded, columns, axis=1)
+
+    def fitted(self, nodes: Ints, probabilities: Floats, right: Bools) -> "Hierarchy":
+        """With the reach that validation rows show."""
+        likely = probabilities >= 0.5
+        levels = self.depths[nodes[likely]] - 1
+        claimed, held = (np.bincount(levels, weights[likely], len(self.reach)) for weights in (probabilities, right))
+        reach = [1.0]
+        for claim, hits in zip(claimed, held, strict=True):
+            reach.append(min(reach[-1], (hits + PRIOR_ROWS * reach[-1]) / (claim + PRIOR_ROWS)))
+        return replace(self, reach=np.array(reach[1:]))
+
+    def deepest(self, nodes: Ints, passing: Bools, several: bool) -> Bools:
+        """Of the passing nodes, the deepest one or, with `several`, each that has no passing node below it."""
+        if not several:
+            deepest = np.argmax(self.depths[nodes] * passing, axis=1)
+            return passing & (np.arange(nodes.shape[1]) == deepest[:, None])
+        return passing & ~self._above(nodes, passing)
+
+    def offering_order(self, nodes: Ints, chosen: Bools) -> Ints:
+        """First the answer, then the classes below it, then its rivals. Those above it go without saying."""
+        passed_over = self._above(nodes, chosen) | ~self.answerable[nodes]
+        wanted = 4 * chosen + 2 * self._at_or_below(nodes, chosen) - 4 * passed_over - 9 * (nodes < 0)
+        return np.argsort(-wanted, axis=1, kind="stable")
+
+    def _above(self, nodes: Ints, chosen: Bools) -> Bools:
+        """Which of each row's nodes are ancestors of its chosen ones."""
+        marked = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))
+        return product(marked, replace(self.paths, ends=self.paths.ends - 1)).holds(nodes)
+
+    def _at_or_below(self, nodes: Ints, chosen: Bools) -> Bools:
+        answers = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))
+        rows, columns = np.nonzero(nodes >= 0)
+        places, ancestors, _ = self.paths.take(nodes[rows, columns]).coordinates()
+        hit = np.isin(
+            rows[places] * answers.width + ancestors, answers.coordinates()[0] * answers.width + answers.indices
+        )
+        below = np.zeros(nodes.shape, bool)
+        below[rows[places[hit]], columns[places[hit]]] = True
+        return below
+
+    @cached_property
+    def subtrees(self) -> Sparse:
+        """Nodes x the scored classes at or below each."""
+        return transpose(self.paths.take(slice(self.scored)))
+
+    def check(self) -> None:
+        require(0 < self.scored <= len(self.paths) == self.paths.width, "the class tree has the wrong size")
+        check_array("answerable classes", self.answerable, np.bool_, len(self.paths))
+        check_array("the levels' reach", self.reach, np.float64, None)
+        check_range("a class's level", self.paths.lengths, 1, len(self.reach) + 1)
+
+
+def numbered_paths(paths: Sequence[Sequence[str]], nodes: Sequence[str]) -> Sparse:
+    """Paths x nodes. Steps that are not among the nodes are passed over."""
+    numbers = {node: number for number, node in enumerate(nodes)}
+    rows = [[numbers[step] for step in path if step in numbers] for path in paths]
+    return Sparse.from_lists(rows, len(nodes))

@@ -1,0 +1,111 @@
+"""What a column holds, judged by its name and by rows spread over the first batch."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from fenlei.core.cells import Column, Texts, distinct, from_numpy, is_text
+from fenlei.core.headings import TEXT_NAMES, heading
+from fenlei.features.tabular.dates import is_date
+from fenlei.features.tabular.numbers import MISSING, is_number, plain
+
+Kind = Literal["number", "category", "text", "identifier", "empty"]
+
+SAMPLE = 2000
+UNIQUE = 0.9  # distinct values a row, from which a column only names its rows
+NUMERIC_SHARE = 0.8  # above this, a word in the column is a mistake to report and not a category
+FEW_VALUES = 12
+TEXT_BYTES = 24
+_ID_NAME = re.compile(
+    r"(.*[ _.-])?(r?id|no|key|uuid|zip|zipcode|postcode)\.?|(row[ _.-]?)?(index|number)|unnamed: ?\d+|#|"
+    r"|.*(编号|序号|单号|账号|学号|工号|号码|证号|邮编)"
+)
+_PERSONAL = re.compile(r"((full|customer|client|patient|passenger)[ _.-]?)?name|(.*[ _.-])?address|.*(姓名|地址|住址)")
+
+
+def kind_of(name: str, column: Column) -> Kind:
+    if pa.types.is_dictionary(column.type):
+        return "category"
+    if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
+        return "identifier"
+    mean_bytes = np.ptp(Texts.from_arrow(column).offsets) / max(len(column), 1) if is_text(column) else 0
+    if mean_bytes >= 2 * TEXT_BYTES and heading(name) in TEXT_NAMES:
+        return "text"
+    values = _sample(column, SAMPLE if mean_bytes < 200 else SAMPLE // 40)
+    if not values:
+        return "empty"
+    filled = values.total()
+    unique = filled >= 5 and len(values) > UNIQUE * filled and _stays_unique(column)
+    as_names: Kind = "identifier" if unique else "category"
+    if _share(values, is_date) >= NUMERIC_SHARE:
+        return "number"
+    named_as_id = _ID_NAME.fullmatch(heading(name)) or re.search(r"[a-z]I[Dd]$|[\u4e00-\u9fff](?i:id)$", name)
+    if _holds_numbers(values):
+        whole = not any(is_number(value) and not value.isdecimal() for value in values)
+        if whole and (named_as_id or any(re.match(r"0\d", value) for value in values)):
+            return as_names
+        serial = _share(values, lambda value: len(value) >= 11) >= NUMERIC_SHARE
+        return "identifier" if whole and unique and (serial or _is_counter(list(values), len(column))) else "number"
+    if heading(name) in TEXT_NAMES:
+        return "text"
+    size = sum(len(value.encode()) * count for value, count in values.items()) / filled
+    wordy = _share(values, lambda value: bool(re.search(r"[^\W\d] |[^\x00-\x7f]", value))) > 0.5
+    prose = wordy and size >= TEXT_BYTES and len(values) > filled / 3
+    return "text" if prose and not named_as_id and not _PERSONAL.fullmatch(heading(name)) else as_names
+
+
+def holds_dates(column: Column) -> bool:
+    if not is_text(column) and not pa.types.is_dictionary(column.type):
+        return bool(pa.types.is_date(column.type) or pa.types.is_timestamp(column.type))
+    return _share(_sample(column, 5), is_date) > 0.5
+
+
+def _sample(column: Column, size: int) -> Counter[str]:
+    """How often each value occurs, in order of appearance; from the whole column if the sample is all gaps."""
+    step = _step(len(column), size)
+    codes, cells = distinct(column.take(from_numpy(np.arange(0, len(column), step))) if step > 1 else column)
+    values: Counter[str] = Counter()
+    for cell, count in zip(cells, np.bincount(codes[codes >= 0], minlength=len(cells)).tolist(), strict=True):
+        if count and plain(cell) not in MISSING:
+            values[cell.strip()] += count
+    return values if values or step == 1 else _sample(column, len(column))
+
+
+def _step(rows: int, size: int) -> int:
+    """Odd, so that two alternating kinds of row both show."""
+    return rows // size | 1 if rows > size else 1
+
+
+def _share(values: Counter[str], holds: Callable[[str], bool]) -> float:
+    return sum(count for value, count in values.items() if holds(value)) / max(values.total(), 1)
+
+
+def _stays_unique(column: Column) -> bool:
+    """A sample of a category with very many values shows few of them twice."""
+    codes, cells = distinct(column)
+    counts = np.bincount(codes[codes >= 0])
+    gaps = sum(counts[code] for code in np.flatnonzero(counts > 1)[:1000] if plain(cells[code]) in MISSING)
+    return bool(len(cells) > UNIQUE * (counts.sum() - gaps))
+
+
+def _holds_numbers(values: Counter[str]) -> bool:
+    """0, 1, 2 and 3+ are categories. Many different numbers with a word or two among them are numbers."""
+    words = [count for value, count in values.items() if not is_number(value)]
+    if words and len(values) <= FEW_VALUES and min(words) >= max(3, values.total() / 100):
+        return False
+    return sum(words) <= (1 - NUMERIC_SHARE) * values.total() + 1e-9 or len(words) <= 2 < len(values) - FEW_VALUES
+
+
+def _is_counter(values: list[str], rows: int) -> bool:
+    """Row numbers: from 0 or 1 in order, or a long unbroken run in any order."""
+    if not all(value.isdecimal() and len(value) < 20 for value in values):
+        return False
+    numbers = list(map(int, values))
+    in_order = {later - earlier for earlier, later in pairwise(numbers)} == {_step(rows, SAMPLE)}
+    unbroken = max(numbers) - min(numbers) + 1 == len(numbers) == rows
+    return (min(numbers) <= 1 and (in_order or (unbroken and rows >= 20))) or (rows >= 100 and (in_order or unbroken))

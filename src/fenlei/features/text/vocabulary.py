@@ -1,0 +1,176 @@
+"""The terms that a model knows, and the counting of texts against them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fenlei.core.arrays import Array, Floats, Ints, Keys
+from fenlei.core.cells import Texts, from_numpy, whole
+from fenlei.core.errors import require
+from fenlei.core.sparse import Sparse
+from fenlei.core.stored import Stored, check_array
+from fenlei.features.text.folding import Folding, standard_folding
+from fenlei.kernels import terms as kernels
+from fenlei.kernels.sparse import add_at, column_counts, empty_csr
+
+ANALYZER_VERSION = 2  # a vocabulary of version 1 differs only in having no bands of length
+_UNSPELLED = np.empty(0, np.uint8), np.empty(1, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(Stored, tag="vocabulary"):
+    keys: Keys
+    spelled: Array  # UTF-8, a line for each term
+    folding: Folding
+    analyzer: int = ANALYZER_VERSION
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def kinds(self) -> Array:
+        kinds = self.keys.astype(np.uint8) & kernels.KIND_MASK
+        kinds[list(self._bands())] = kernels.LENGTH
+        return kinds
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """For people to read. A piece of a word has `*` where the word goes on."""
+        terms = self.spelled.tobytes().decode("utf-8", "replace").split("\n")[:-1]
+        for column in np.flatnonzero(self.kinds == kernels.PIECE).tolist():
+            terms[column] = f"*{terms[column]}*".replace("* ", "").replace(" *", "")
+        for column, (level, band) in self._bands().items():
+            least, most = ceil(2 ** (band / 2**level)), ceil(2 ** ((band + 1) / 2**level)) - 1
+            terms[column] = f"(length {least})" if least == most else f"(length {least}-{most})"
+        return terms
+
+    def _bands(self) -> dict[int, tuple[int, int]]:
+        """The level and the band of each column that stands for a length."""
+        columns = self.find(kernels.LENGTH_KEYS.ravel()).reshape(kernels.LENGTH_KEYS.shape)
+        return {int(columns[level, band]): (level, band) for level, band in np.argwhere(columns >= 0).tolist()}
+
+    @cached_property
+    def _slots(self) -> Ints:
+        return _index(self.keys, len(self))
+
+    def count(self, texts: Texts) -> tuple[Sparse, Keys]:
+        """Each text's counts of the known terms, and a fingerprint of all its terms."""
+        matrix, fingerprints = _room(texts), np.empty(len(texts), np.uint64)
+        table = self.folding.table
+        kernels.count_terms(
+            texts.data, texts.offsets, table, self._slots, self.keys, False, matrix, fingerprints, *_UNSPELLED
+        )
+        bounds, indices, counts = matrix
+        return Sparse(bounds[:-1], bounds[1:], indices[: bounds[-1]], counts[: bounds[-1]], len(self)), fingerprints
+
+    def find(self, keys: Keys) -> Ints:
+        """Each key's column, or -1."""
+        columns = np.empty(len(keys), np.int32)
+        kernels.find_keys(keys, self._slots, self.keys, len(self), False, columns)
+        return columns
+
+    def locate(self, text: str) -> tuple[Ints, Ints, Ints]:
+        """The column (-1 if unknown) of every term in a text, and the slice of characters that it came from."""
+        data = Texts.of([text]).data
+        room = 4 * len(data) + 4
+        folded, origins = np.empty(room, np.uint32), np.empty(room, np.int32)
+        keys, spans = np.empty(room, np.uint64), np.empty((room, 2), np.int32)
+        found = kernels.split_terms(data, 0, len(data), self.folding.table, folded, origins, keys, spans.ravel())
+        first, last = spans[:found, 0], spans[:found, 1] - 1
+        first, last = first + (folded[first] == ord(" ")), last - (folded[last] == ord(" "))
+        characters = np.cumsum(data & 0xC0 != 0x80) - 1
+        return self.find(keys[:found]), characters[origins[first]], characters[origins[last]] + 1
+
+    def take(self, columns: Ints) -> "Vocabulary":
+        bounds = np.append(0, np.flatnonzero(self.spelled == ord("\n")) + 1)
+        lines = Texts(self.spelled, bounds).to_arrow().take(from_numpy(columns))
+        return replace(self, keys=self.keys[columns], spelled=Texts.from_arrow(lines).data.copy())
+
+    def check(self) -> None:
+        require(1 <= self.analyzer <= ANALYZER_VERSION, f"it needs analyzer {self.analyzer}; upgrade fenlei")
+        check_array("term keys", self.keys, np.uint64, None)
+        check_array("term spellings", self.spelled, np.uint8, None)
+        require(np.count_nonzero(self.spelled == ord("\n")) == len(self), "terms and spellings differ in number")
+
+
+@dataclass(frozen=True, eq=False)
+class FoundTerms:
+    """The terms of one batch, in the order of its own columns."""
+
+    keys: Keys
+    documents: Ints  # how many texts hold each
+    spellings: Any  # Arrow binary: UTF-8, each with a line end
+
+
+def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
+    """Count every term of some texts, before there is a vocabulary."""
+    bounds, indices, counts = matrix = _room(texts)
+    most, fingerprints = len(indices), np.empty(len(texts), np.uint64)
+    keys, letters, ends = np.empty(most, np.uint64), np.empty(20 * most, np.uint8), np.empty(most + 1, np.int32)
+    slots, table = _index(keys[:0], most // 32), standard_folding().table
+    size = kernels.count_terms(texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, letters, ends)
+    for array, used in (indices, bounds[-1]), (counts, bounds[-1]), (keys, size), (letters, ends[size]):
+        array.resize(used, refcheck=False)  # gives the rest back without a copy
+    found = Sparse.from_csr(bounds, indices, counts, size)
+    spellings = pa.Array.from_buffers(
+        pa.binary(), size, [None, pa.py_buffer(ends[: size + 1].copy()), pa.py_buffer(letters)]
+    )
+    return found, fingerprints, FoundTerms(keys, column_counts(found), spellings)
+
+
+def _room(texts: Texts) -> tuple[Ints, Ints, Floats]:
+    return empty_csr(len(texts), kernels.most_terms(int(texts.offsets[-1] - texts.offsets[0]), len(texts)))
+
+
+class TermPool:
+    """All the terms of a corpus, gathered batch by batch."""
+
+    def __init__(self, batches: Iterable[FoundTerms] = ()) -> None:
+        self._keys, self._documents, self.size = np.empty(0, np.uint64), np.empty(0, np.int32), 0
+        self._slots = _index(self._keys, 0)
+        self._spellings: list[Any] = []
+        for found in batches:
+            self.add(found)
+
+    def add(self, found: FoundTerms) -> None:
+        before = self.size
+        if before + len(found.keys) > len(self._keys):
+            room = 2 * before + len(found.keys)
+            self._keys, self._documents = (_grown(array[:before], room) for array in (self._keys, self._documents))
+            self._slots = _index(self._keys[:before], room * 2 // 3)
+        columns = np.empty(len(found.keys), np.int32)
+        self.size = kernels.find_keys(found.keys, self._slots, self._keys, before, True, columns)
+        add_at(columns, found.documents, self._documents)
+        self._spellings.append(found.spellings.filter(from_numpy(columns >= before)).cast(pa.large_binary()))
+
+    def vocabulary(self, least: int = 1, most: int | None = None) -> tuple[Vocabulary, int]:
+        """The terms in `least` texts or more, commonest first; `least` is raised until no more than `most` are left.
+
+        Ties go by key, so that neither the order of the rows nor that of their words leaves a trace.
+        """
+        documents = self._documents[: self.size]
+        if most is not None and np.count_nonzero(documents >= least) > most:
+            least = int(np.partition(documents, -most - 1)[-most - 1]) + 1
+        kept = np.flatnonzero(documents >= least)
+        rarity = (2**24 - 1 - np.minimum(documents[kept], 2**24 - 1)).astype(np.uint64)
+        order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
+        letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
+        spelled = np.frombuffer(bytearray(letters or b""), np.uint8)
+        return Vocabulary(self._keys[order], spelled, standard_folding()), least
+
+
+def _index(keys: Keys, room: int) -> Ints:
+    slots = np.empty(1 << (2 * room + 16).bit_length(), np.int32)
+    kernels.index_keys(keys, slots)
+    return slots
+
+
+def _grown(array: Array, size: int) -> Array:
+    larger = np.zeros(size, array.dtype)
+    larger[: len(array)] = array
+    return larger

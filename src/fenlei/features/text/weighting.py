@@ -1,0 +1,136 @@
+"""From counts to the vectors that a method sees. Everything here is refitted in each fold."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Bools, Floats, Ints
+from fenlei.core.errors import require
+from fenlei.core.features import Examples, Features
+from fenlei.core.sparse import Sparse
+from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.features.tabular.scaling import Scaling
+from fenlei.features.text.selection import ClassTable, Selection, concentration
+from fenlei.kernels.sparse import column_counts, holds_any, renumber, weigh
+from fenlei.kernels.terms import LENGTH, UNIT
+
+
+class Scheme(NamedTuple):
+    """A term weighs (1 + ln tf) x idf^idf_power x concentration^concentration_power."""
+
+    idf_power: float
+    concentration_power: float
+    minor: float = 1  # the factor of punctuation and of pieces of words
+    opening: float = 0  # a text's first term gains this share; the gain is half by the OPENING-th distinct term
+    length: float = 0  # the factor of the bands that a text's length lies in
+
+
+SCHEMES = {
+    "supervised": Scheme(0.75, 0.5, minor=0.5, opening=1),
+    "light": Scheme(0.25, 0.4, minor=0.5, opening=1, length=0.5),
+    "tfidf": Scheme(1, 0),
+    "counts": Scheme(0, 0),
+}
+OPENING = 50  # saved models rely on it
+FADED = 1e-6
+SCATTERED = 100_000  # a few rows among this many entries are copied out, and not weighed where they lie
+_LOGS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class TermStatistics:
+    rows: int
+    documents: Ints  # how many rows hold each term
+    table: ClassTable
+
+    @classmethod
+    def of(cls, examples: Examples) -> "TermStatistics":
+        table = ClassTable.of(examples, presence=True)
+        one_each = (examples.labels.lengths == 1).all()
+        return cls(len(examples), table.totals if one_each else column_counts(examples.features.terms), table)
+
+    def __add__(self, other: "TermStatistics") -> "TermStatistics":
+        return TermStatistics(self.rows + other.rows, self.documents + other.documents, self.table + other.table)
+
+    @cached_property
+    def idf(self) -> Floats:
+        return (np.log((1 + self.rows) / (1 + self.documents)) + 1).astype(np.float32)
+
+    @cached_property
+    def concentration(self) -> Floats:
+        return concentration(self.table).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Weighting(Stored, tag="weighting"):
+    scheme: str
+    opening: float
+    weights: Floats  # of each term in the vocabulary; 0 if it is not used
+    telling: Bools  # the words and characters seen in training: a text with none of them is no evidence
+    scaling: Scaling | None = None
+    short: int = 0  # a text with no more distinct terms than this has no opening
+
+    @classmethod
+    def fit(
+        cls, statistics: TermStatistics, kinds: Array, scheme: str, min_df: int = 1, selection: Selection | None = None
+    ) -> "Weighting":
+        idf_power, concentration_power, minor, opening, length = SCHEMES[scheme]
+        known = statistics.documents >= min_df
+        weights = np.array([1, 1, minor, minor, length], np.float32)[kinds] * statistics.idf**idf_power * known
+        if concentration_power:
+            weights *= statistics.concentration**concentration_power
+        if selection:
+            best = selection.best(statistics.table, np.flatnonzero(known & (kinds != LENGTH)))
+            weights *= np.bincount(best, minlength=len(known))
+        return cls(scheme, opening, weights, known & (kinds == UNIT))
+
+    @cached_property
+    def used(self) -> Ints:
+        """The vocabulary's column for each column of the vectors."""
+        return np.flatnonzero(self.weights)
+
+    @cached_property
+    def _columns(self) -> Ints:
+        return np.where(self.weights > 0, np.cumsum(self.weights > 0, dtype=np.int32) - 1, np.int32(-1))
+
+    @cached_property
+    def _factors(self) -> tuple[Floats, Floats, Floats]:
+        ranks = np.arange(20 * OPENING if self.opening else 0, dtype=np.float32)
+        return self.weights[self.used], _LOGS, 1 + np.float32(self.opening * OPENING) / (OPENING + ranks)
+
+    def faded(self) -> "Weighting":
+        """With unused terms given next to no weight in place of none, so that vectors share the counts' columns."""
+        return replace(self, weights=np.maximum(self.weights, np.float32(FADED)))
+
+    def apply(self, counts: Features) -> tuple[Features, Bools]:
+        """The vectors, and which rows hold any evidence."""
+        terms, evidence = counts.terms, np.empty(len(counts), bool)
+        holds_any(terms.arrays, self.telling, evidence)
+        if len(self.used) < terms.width or (len(terms.values) > SCATTERED and 2 * terms.entries < len(terms.values)):
+            terms = renumber([(terms, self._columns)], len(self.used))
+        if self.scheme != "counts":
+            values = np.empty(len(terms.values), np.float32) if terms is counts.terms else terms.values
+            weigh(terms.arrays, *self._factors, self.short, values)
+            terms = Sparse(terms.starts, terms.ends, terms.indices, values, terms.width)
+        features = Features(terms, counts.numbers, counts.categories, counts.levels)
+        if counts.attributes:
+            evidence |= ~np.isnan(counts.numbers).all(axis=1) | (counts.categories >= 0).any(axis=1)
+        return self.scaling.apply(features) if self.scaling else features, evidence
+
+    def examples(self, counts: Examples) -> Examples:
+        return replace(counts, features=self.apply(counts.features)[0])
+
+    def needed(self) -> Ints:
+        """The terms that a model must know: the rest can leave the vocabulary."""
+        return np.flatnonzero((self.weights > 0) | self.telling)
+
+    def take(self, columns: Ints) -> "Weighting":
+        return replace(self, weights=self.weights[columns], telling=self.telling[columns])
+
+    def check(self) -> None:
+        require(self.scheme in SCHEMES and 0 <= self.opening < 100, "the weighting is unknown")
+        check_array("term weights", self.weights, np.float32, None)
+        check_array("telling terms", self.telling, np.bool_, len(self.weights))
+        check_range("a term's weight", self.weights, 0, 1000)

@@ -1,0 +1,41 @@
+"""From records to counts, as a trained model does it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fenlei.core.arrays import Keys
+from fenlei.core.errors import require
+from fenlei.core.features import Features
+from fenlei.core.options import ReadOptions
+from fenlei.core.records import Records
+from fenlei.core.stored import Stored
+from fenlei.features.schema.columns import Columns
+from fenlei.features.tabular.attributes import Attributes, Categories
+from fenlei.features.text.vocabulary import Vocabulary
+
+
+class Encoded(NamedTuple):
+    features: Features
+    fingerprints: Keys
+    remarks: dict[int, str]
+
+
+@dataclass(frozen=True, eq=False)
+class RecordVectorizer(Stored, tag="encoder"):
+    columns: Columns
+    vocabulary: Vocabulary
+    categories: Categories
+
+    def encode(self, records: Records, read_options: ReadOptions) -> Encoded:
+        columns = self.columns.given(read_options)
+        terms, fingerprints = self.vocabulary.count(columns.texts(records))
+        attributes = Attributes.read(records, columns, read_options.decimal)
+        codes = self.categories.encode(attributes)
+        return Encoded(
+            Features(terms, attributes.numbers, codes, self.categories.levels),
+            fingerprints + attributes.fingerprints(),
+            self.categories.unseen(attributes, codes, columns.categories),
+        )
+
+    def check(self) -> None:
+        require(len(self.categories.values) == len(self.columns.categories), "categories and columns differ in number")

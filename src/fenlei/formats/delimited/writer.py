@@ -1,0 +1,60 @@
+"""CSV and TSV that Excel opens rightly: UTF-8 with a byte-order mark, and no text that it would run."""
+
+import codecs
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute
+
+from fenlei.core.arrays import Ints
+from fenlei.core.cells import as_text, from_numpy, scalar, strings, to_flags
+from fenlei.core.write_options import Results, WriteOptions
+from fenlei.formats.answers import content, joined
+from fenlei.formats.delimited.formulas import guard
+from fenlei.formats.delimited.reader import TextTable
+from fenlei.formats.layout import Layout
+from fenlei.formats.streams import created
+from fenlei.formats.tabulation import tabulated
+
+
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
+    with tabulated(results, write_options, path.parent) as table, created(path) as file:
+        original = table.original if isinstance(table.original, TextTable) else None
+        separator = "\t" if suffix != ".csv" else ";" if original and original.separator == ";" else ","
+        layout = original.layout if original else Layout([])
+        typed, line = layout.header or [], layout.start + 1
+        file.write(codecs.BOM_UTF8)
+        for row in [*layout.titles, [*typed, *table.schema.names[len(typed) :]]]:
+            file.write(separator.join(_cells(strings(row), separator, "").to_pylist()).encode() + b"\r\n")
+        for batch in table:
+            columns = [_cells(cells, separator, write_options.separator) for cells in batch.table.columns]
+            rows = joined(joined(*columns, between=separator), "\r\n")
+            if original and batch.lines is not None and len(batch.lines):
+                rows = _in_place(rows, batch.lines, line, separator * (len(columns) - 1) + "\r\n")
+                line += len(rows)
+            file.write(content(rows))
+
+
+def _cells(column: Any, separator: str, between_labels: str) -> Any:
+    cells = as_text(column, between_labels).cast(pa.large_string()).fill_null(scalar(""))
+    if pa.types.is_primitive(column.type):
+        return cells
+    cells = guard(cells)
+    # Excel splits at semicolons in much of Europe, whatever the file holds.
+    special = pyarrow.compute.match_substring_regex(cells, '["\t\r\n]' if separator == "\t" else '[",;\t\r\n]')
+    if not to_flags(special).any():
+        return cells
+    return pyarrow.compute.if_else(
+        special, joined('"', pyarrow.compute.replace_substring(cells, '"', '""'), '"'), cells
+    )
+
+
+def _in_place(rows: Any, lines: range | Ints, first: int, blank: str) -> Any:
+    """With the blank rows that the input had between them."""
+    if lines[-1] - first + 1 == len(rows):
+        return rows
+    picks = np.full(lines[-1] - first + 1, -1)
+    picks[np.asarray(lines) - first] = np.arange(len(rows))
+    return rows.take(from_numpy(picks, picks >= 0)).fill_null(scalar(blank))

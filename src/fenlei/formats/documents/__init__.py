@@ -1,0 +1,1 @@
+"""Documents, and the folders, archives and crawls that hold them."""

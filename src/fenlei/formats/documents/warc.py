@@ -1,0 +1,95 @@
+"""Web crawls: one row for each page, text, PDF or Word file that was fetched, named by its URL."""
+
+import gzip
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from fenlei.core.cells import strings
+from fenlei.core.errors import InputError, listed, optional, require
+from fenlei.core.options import ReadOptions
+from fenlei.core.records import MAX_DOCUMENT_BYTES, Records
+from fenlei.formats.documents.extraction import TOO_LARGE, RawDocument, extract
+from fenlei.formats.streams import COMPRESSIONS, check_expansion, opened
+
+fastwarc = optional("fastwarc.warc", "warc")
+
+MEDIA = {
+    "text/html": "page",
+    "application/xhtml+xml": "page",
+    "": "page",
+    "text/plain": "text",
+    "application/pdf": "pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "word",
+}
+
+
+def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+    passed: Counter[str] = Counter()
+    held = None  # until the end, when the notes are known
+    for records in extract(_sources(path, passed), str(path), read_options.encoding):
+        if held is not None:
+            yield held
+        held = replace(records, table=records.table.add_column(0, "id", strings(records.names or ())))
+    counts = listed(f"{reason}: {count:,}" for reason, count in passed.most_common())
+    if held is None:
+        raise InputError(f"{path} holds no pages{counts and f', only {counts}'}. Check that it is the right file.")
+    yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if passed else ())
+
+
+def _sources(path: Path, passed: Counter[str]) -> Iterator[RawDocument]:
+    name, expanded, packed = None, 0, path.stat().st_size
+    # Only gzip's own read1 hands over all that precedes a cut before it raises.
+    file: Any = gzip.open(path) if path.suffix.lower() == ".gz" else opened(path)  # noqa: SIM115
+    with file:
+        try:
+            pipe = SimpleNamespace(read=file.read1, tell=lambda: 0)
+            for number, record in enumerate(fastwarc.ArchiveIterator(pipe, parse_http=False, stream_detect=False), 1):
+                name = record.headers.get("WARC-Target-URI", f"record {number}").strip("<>")
+                expanded += record.content_length
+                if path.suffix.lower() in COMPRESSIONS:
+                    check_expansion(expanded, packed, str(path), "decompress it first")
+                if source := _source(record, name, passed):
+                    yield source
+                name = f"after {name}"
+        except (OSError, EOFError, zlib.error) as error:
+            require(name, f"{path} is not a WARC file, or is damaged from its start ({error}). Fetch it again.")
+            yield RawDocument(
+                str(name), "text", 0, b"", f"the crawl is cut off or damaged here, and no more is read ({error})"
+            )
+
+
+def _source(record: Any, url: str, passed: Counter[str]) -> RawDocument | None:
+    size = record.content_length
+    block = record.reader.read(min(size, MAX_DOCUMENT_BYTES)) if size else b""
+    if not record.headers.get("Content-Length") or len(block) + record.consume() < size:
+        raise EOFError("the record ends early")
+    if record.record_type not in (fastwarc.response, fastwarc.resource, fastwarc.conversion):
+        return None
+    try:
+        return _payload(record, block, url, size, passed)
+    except (OSError, ValueError) as error:
+        return RawDocument(url, "text", 0, b"", f"its HTTP message is damaged ({error})")
+
+
+def _payload(record: Any, block: bytes, url: str, size: int, passed: Counter[str]) -> RawDocument | None:
+    media = record.headers.get("Content-Type", "")
+    record.set_bytes_content(block)
+    if record.is_http:
+        record.parse_http("all")
+        status, media = record.http_headers.status_code or 200, record.http_headers.get("Content-Type", "")
+        if not 200 <= status < 300:
+            passed["redirects and error pages"] += 1
+            return None
+    media = media.partition(";")[0].strip().lower()
+    if media not in MEDIA or url.startswith("metadata:") or url.endswith("/robots.txt"):
+        passed[media if media not in MEDIA else "crawlers' own files"] += 1
+        return None
+    data = record.reader.read(MAX_DOCUMENT_BYTES + 1)
+    if max(size, len(data)) > MAX_DOCUMENT_BYTES:
+        return RawDocument(url, MEDIA[media], 0, b"", TOO_LARGE)
+    return RawDocument(url, MEDIA[media], len(data), data)

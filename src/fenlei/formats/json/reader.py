@@ -1,0 +1,168 @@
+"""JSON Lines and JSON arrays, always in UTF-8."""
+
+import codecs
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Self
+
+import pyarrow as pa
+import pyarrow.json
+
+from fenlei.core.cells import is_list, strings
+from fenlei.core.errors import InputError, require
+from fenlei.core.headings import heading
+from fenlei.core.options import ReadOptions
+from fenlei.core.records import BATCH_BYTES, Records
+from fenlei.formats.batches import batches
+from fenlei.formats.layout import known_names
+from fenlei.formats.streams import chunks, file_blocks
+from fenlei.formats.values import table_of
+
+MAX_ARRAY_BYTES = 1 << 30
+SAMPLE_BYTES = 32 << 10
+
+
+class Numeral(float):
+    """A number that remembers its digits: the classes 1.1 and 1.10 differ."""
+
+    digits: str
+
+    def __new__(cls, digits: str) -> Self:
+        number = super().__new__(cls, digits)
+        number.digits = digits
+        return number
+
+
+_DECODER = json.JSONDecoder(parse_float=Numeral, strict=False)
+
+
+def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+    """Either form may have either extension, so the first line decides."""
+    pieces = chunks(path)
+    head = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+    reader = _read_whole if _is_one_value(head, ".json" in map(str.lower, path.suffixes)) else read_lines
+    pieces = chain([head], pieces)
+    del head
+    yield from reader(pieces, str(path), read_options, expected)
+
+
+def _is_one_value(head: bytes, named_so: bool) -> bool:
+    line, _, rest = head.lstrip().partition(b"\n")
+    if line.startswith(b"[") or not (named_so and line):
+        return line.startswith(b"[")
+    try:
+        _DECODER.decode(line.decode())
+    except (ValueError, RecursionError):
+        return True
+    return not rest.strip()
+
+
+def read_lines(
+    pieces: Iterable[bytes], source: str, read_options: ReadOptions, expected: Sequence[str]
+) -> Iterator[Records]:
+    first, exact, seen = 1, known_names(read_options, expected), dict[str, None]()
+    for block in file_blocks(pieces, source):
+        table = _parse_quickly(block, source, exact) or _table(_rows(block, source, first), source, exact)
+        if len(table):
+            seen |= dict.fromkeys(name for name in table.column_names if heading(name) in exact)
+            for name in [name for name in seen if name not in table.column_names]:
+                table = table.append_column(name, strings([None] * len(table)))
+            yield Records(table, source, first, encodings=("UTF-8",))
+        first += len(table)
+
+
+def _parse_quickly(block: bytes, source: str, exact: set[str]) -> Any:
+    """Arrow reads the block if every row fits the first few. Left to infer, it would turn strings into dates."""
+    with suppress(InputError, pa.ArrowException):
+        rows = _rows(block[: block.find(b"\n", SAMPLE_BYTES) + 1 or None], source, 1)
+        if schema := _table(rows, source, exact).schema:
+            # Arrow's JSON reader cannot fill a large list.
+            schema = pa.schema(
+                field.with_type(pa.list_(field.type.value_type)) if is_list(field) else field for field in schema
+            )
+            table = pyarrow.json.read_json(
+                pa.BufferReader(block),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+                pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+            )
+            table.validate(full=True)
+            return table
+    return None
+
+
+def _rows(block: bytes, source: str, first: int) -> list[Any]:
+    rows: list[Any] = []
+    for line in filter(bytes.strip, block.split(b"\n")):
+        try:
+            rows.append(_DECODER.decode(line.removeprefix(codecs.BOM_UTF8).decode()))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{source}, row {first + len(rows)}: {_fault(error)}") from None
+    return _objects(rows, source, first)
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, UnicodeError):
+        return "this is not UTF-8, as JSON must be. Save the file as UTF-8."
+    if isinstance(error, json.JSONDecodeError):
+        return f"this is not JSON ({error.msg.removesuffix(' at')} at character {error.colno}). Mend or remove it."
+    return "it is nested too deeply, or holds a number of thousands of digits. Mend or remove it."
+
+
+def _objects(values: list[Any], source: str, first: int) -> list[dict[str, Any]]:
+    """A bare string is a text."""
+    for row, value in enumerate(values, first):
+        if not isinstance(value, dict | str):
+            raise InputError(f'{source}, row {row}: this is not a JSON object, like {{"text": "..."}}. Mend it.')
+    return [{"text": value} if isinstance(value, str) else value for value in values]
+
+
+def _table(rows: list[dict[str, Any]], source: str, exact: set[str]) -> Any:
+    """`exact` are the headings of columns whose numbers may be labels or ids, and so keep their digits."""
+    keeps = {name: heading(name) in exact for name in set(chain.from_iterable(rows))}
+    for row in rows:
+        for name, value in row.items():
+            if type(value) is Numeral:
+                row[name] = value.digits if keeps[name] else float(value)
+            elif type(value) is list:
+                row[name] = [item.digits if type(item) is Numeral else item for item in value]
+    try:
+        return table_of(rows, source)
+    except RecursionError as error:
+        raise InputError(f"{source}, one row: {_fault(error)}") from None
+
+
+def _read_whole(
+    pieces: Iterable[bytes], source: str, read_options: ReadOptions, expected: Sequence[str]
+) -> Iterator[Records]:
+    data = b"".join(islice(pieces, MAX_ARRAY_BYTES // BATCH_BYTES + 1))
+    require(
+        len(data) <= MAX_ARRAY_BYTES,
+        f"{source} is over {MAX_ARRAY_BYTES >> 30} GB, the limit for one JSON value. Save it as JSON Lines.",
+    )
+    try:
+        value = _DECODER.decode(data.decode())
+    except (ValueError, RecursionError) as error:
+        if getattr(error, "msg", "") == "Extra data" and not data.lstrip().startswith(b"["):
+            yield from read_lines([data], source, read_options, expected)  # its first line is longer than a chunk
+            return
+        line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{source}{line}: {_fault(error)}") from None
+    del data
+    if len(table := _table(_objects(_listed(value), source, 1), source, known_names(read_options, expected))):
+        yield from batches(Records(table, source, encodings=("UTF-8",)))
+
+
+def _listed(value: Any) -> list[Any]:
+    """An array's items, also from within an object such as {"data": [...]}; or a list for each column."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    arrays = [items for items in value.values() if isinstance(items, list)]
+    records = [items for items in arrays if items and all(isinstance(item, dict) for item in items)]
+    if len(records) == 1:
+        return records[0]
+    if len(arrays) == len(value) and len(set(map(len, arrays))) == 1:
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*arrays, strict=True)]
+    return [value]

@@ -1,0 +1,124 @@
+"""Predictions as JSON Lines or as a JSON array."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.cells import as_text, from_numpy, lists, scalar, strings, text_of
+from fenlei.core.headings import unique
+from fenlei.core.predictions import STATUSES, Predictions
+from fenlei.core.records import Records
+from fenlei.core.write_options import Results, WriteOptions
+from fenlei.formats.answers import (
+    SCALE,
+    chosen_cells,
+    content,
+    joined,
+    joined_items,
+    problem_cells,
+    rounded,
+    shown_candidates,
+    spelled,
+)
+from fenlei.formats.streams import created
+
+FEW_ROWS = 50  # fewer are quicker one at a time
+
+_json = json.JSONEncoder(ensure_ascii=False, default=text_of).encode
+
+
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
+    blocks = (
+        json_lines_with_input(records, predictions) if write_options.with_input else json_lines(predictions)
+        for records, predictions in results
+    )
+    with created(path) as file:
+        for block in as_array(blocks) if suffix == ".json" else blocks:
+            file.write(block)
+
+
+def as_array(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Blocks of JSON lines as the pieces of one array."""
+    started = False
+    for lines in filter(None, blocks):
+        yield (b",\n" if started else b"[\n") + lines[:-1].replace(b"\n", b",\n")
+        started = True
+    yield b"\n]\n" if started else b"[]\n"
+
+
+def json_lines(predictions: Predictions) -> bytes:
+    """One line of `Prediction.to_json()` for each row, in UTF-8."""
+    if len(predictions) < FEW_ROWS or predictions.explanations:
+        return _lines(answer.to_json() for answer in predictions)
+    classes, names, ids = predictions.classes, predictions.class_names, predictions.ids
+    codes, shares, counts = shown_candidates(predictions)
+    candidates = joined(
+        spelled(codes, lambda code: f'{{"label": {_json(classes[code])}, "probability": '),
+        spelled(shares, lambda share: str(share / SCALE)),
+        spelled(codes, lambda code: f', "name": {_json(names[code])}}}' if names[code] else "}") if names else "}",
+    )
+    if ids and not isinstance(ids, range):
+        identities = strings([_json(str(identity)) for identity in ids])
+    else:
+        ids = ids if ids and isinstance(ids, range) else range(1, len(predictions) + 1)
+        identities = joined('"', as_text(from_numpy(np.arange(ids.start, ids.stop, ids.step))), '"')
+
+    def answer(spell: Callable[[int], str | None]) -> Any:
+        cells = chosen_cells(predictions, spell)
+        return joined("[", joined_items(cells, ", "), "]") if predictions.multilabel else cells
+
+    named = (
+        answer(lambda code: _json(names[code] or None) if names[code] or predictions.multilabel else None)
+        if names
+        else None
+    )
+    return content(
+        joined(
+            '{"id": ',
+            identities,
+            ', "predicted": ',
+            answer(lambda code: _json(classes[code])).fill_null(scalar("null")),
+            spelled(rounded(predictions.confidence), lambda share: f', "confidence": {share / SCALE}'),
+            spelled(predictions.status, lambda status: f', "status": "{STATUSES[status]}", "candidates": ['),
+            joined_items(lists(candidates, counts), ", "),
+            "]",
+            "" if named is None else joined(', "name": ', named).fill_null(scalar("")),
+            problem_cells(predictions, lambda why: f', "problem": {_json(why)}').fill_null(scalar("")),
+            "}\n",
+        )
+    )
+
+
+def json_lines_with_input(records: Records, predictions: Predictions) -> bytes:
+    """Each row's own columns and then its answer. A row's number is written as `row`, so that it is no id."""
+    own, has_id = records.table.column_names, _has_ids(records, predictions)
+    rows = []
+    for cells, prediction in zip(records.table.to_pylist(), predictions, strict=True):
+        answer = {"predicted_name" if key == "name" else key: value for key, value in prediction.to_json().items()}
+        identity = answer.pop("id")
+        if not has_id:
+            answer = {"row": identity} | answer
+        elif "id" not in own or text_of(cells["id"]).strip() == identity:
+            cells = {"id": None} | cells | {"id": identity}
+        cells = {name: None if type(cell) is float and not isfinite(cell) else cell for name, cell in cells.items()}
+        rows.append(cells | dict(zip(unique(answer, own), answer.values(), strict=True)))
+    return _lines(rows)
+
+
+def _lines(objects: Iterable[dict[str, Any]]) -> bytes:
+    return "".join(_json(value) + "\n" for value in objects).encode(errors="replace")
+
+
+def _has_ids(records: Records, predictions: Predictions) -> bool:
+    """Whether the ids are the user's own, or paths. Row numbers are strings too once rows have been picked."""
+    if isinstance(predictions.ids, range) or not len(predictions.ids):
+        return False
+    ids = list(predictions.ids)
+    columns = (cells for cells in records.table.columns if (as_text(cells[:1])[0].as_py() or "").strip() == ids[0])
+    return bool(records.names) or any(
+        [(cell or "").strip() for cell in as_text(cells).to_pylist()] == ids for cells in columns
+    )

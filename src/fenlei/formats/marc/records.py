@@ -1,0 +1,103 @@
+"""Catalogue records in MARC 21 or CNMARC, as ISO 2709 or MARCXML, in and out."""
+
+import codecs
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from fenlei.core.cells import strings
+from fenlei.core.errors import require
+from fenlei.core.options import ReadOptions
+from fenlei.core.predictions import ACCEPTED, Predictions
+from fenlei.core.records import Records
+from fenlei.core.write_options import Results, WriteOptions
+from fenlei.formats.marc import iso2709, marcxml
+from fenlei.formats.marc.entries import Entry
+from fenlei.formats.marc.fields import SCHEMES, cells_of, suggestions
+from fenlei.formats.streams import chunks
+
+COLUMNS = ("id", "text", *SCHEMES)
+
+
+def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+    """The label is the first scheme that the file has. Training waits for a record that shows which that is."""
+    label = next((name for name in (*read_options.label, *expected) if name in SCHEMES), None)
+    waiting: list[Records] = []
+    for records in _batches(path, read_options.encoding):
+        label = label or next((name for name in SCHEMES if any(records.table[name].to_pylist())), None)
+        waiting.append(records)
+        if label or expected:
+            yield from _with_roles(waiting, label)
+            waiting = []
+    yield from _with_roles(waiting, label)
+
+
+def _with_roles(batches: list[Records], label: str | None) -> list[Records]:
+    return [replace(records, roles={"text": "text", label or SCHEMES[0]: "label"}) for records in batches]
+
+
+def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
+    blocks = chunks(path)
+    opening = next(blocks, b"")
+    require(
+        not opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
+        f"{path} is in UTF-16, which is not read for MARC. Export it again in UTF-8.",
+    )
+    form = marcxml if opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<") else iso2709
+    first = 1
+    for entries in form.entries(chain([opening], blocks), str(path), encoding):
+        yield _records(entries, str(path), first)
+        first += len(entries)
+    require(first > 1, f"{path} holds no MARC records. Export them as ISO 2709 or as MARCXML.")
+
+
+def _records(entries: list[Entry], source: str, first: int) -> Records:
+    rows = [dict.fromkeys(COLUMNS, "") if entry.problem else cells_of(entry.record) for entry in entries]
+    for number, row in enumerate(rows, first):
+        row["id"] = row["id"] or str(number)
+    return Records(
+        pa.table({name: strings([row[name] for row in rows]) for name in COLUMNS}),
+        source,
+        first,
+        problems={
+            row: f"record {first + row:,} is damaged: {entry.problem}"
+            for row, entry in enumerate(entries)
+            if entry.problem
+        },
+        encodings=tuple(dict.fromkeys(entry.encoding for entry in entries if entry.encoding and not entry.problem)),
+        original=entries,
+    )
+
+
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
+    with path.open("wb") as file:
+        (marcxml if suffix.endswith("xml") else iso2709).write(_changes(results, write_options.scheme), file)
+
+
+def _changes(results: Results, scheme: str | None) -> Iterator[tuple[Entry, list[Any], str]]:
+    for records, predictions in results:
+        require(
+            isinstance(records.original, list) and isinstance(records.original[0], Entry),
+            f"MARC is written only from MARC records, and {records.source} is not MARC or only some rows were "
+            "asked for. Write a .csv or .xlsx file.",
+        )
+        require(
+            scheme in SCHEMES,
+            "This model's labels are not class numbers, so they have no field in MARC. "
+            "Train it with --taxonomy clc, ddc or lcc, or write a .csv or .xlsx file.",
+        )
+        for row, entry in enumerate(records.original):
+            numbers = [] if entry.problem else _accepted(predictions, row)
+            yield entry, numbers and suggestions(entry.record, str(scheme), numbers), records.place(row)
+
+
+def _accepted(predictions: Predictions, row: int) -> list[tuple[str, float]]:
+    if predictions.status[row] != ACCEPTED:
+        return []
+    chosen = predictions.chosen[row]
+    codes, probabilities = predictions.ranked[row, chosen].tolist(), predictions.probabilities[row, chosen].tolist()
+    return [(predictions.classes[code], probability) for code, probability in zip(codes, probabilities, strict=True)]

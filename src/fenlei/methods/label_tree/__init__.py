@@ -1,0 +1,1 @@
+"""A tree of small SVMs, for very many classes."""

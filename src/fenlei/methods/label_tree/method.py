@@ -1,0 +1,143 @@
+"""For very many classes: a tree with a small SVM at each node, trained only on the rows under that node.
+
+Weights are sparse and a search visits few nodes, so neither time nor memory grows as terms x classes.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints
+from fenlei.core.errors import require
+from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.options import option
+from fenlei.core.protocols import Method, Scorer, Shards, Task
+from fenlei.core.sparse import Sparse
+from fenlei.core.stored import check_array, check_range
+from fenlei.engine.local import LocalShards
+from fenlei.engine.threads import parallel_map
+from fenlei.kernels.beam import search
+from fenlei.kernels.linear import prune
+from fenlei.kernels.sparse import compact, product, transpose, unit_rows
+from fenlei.methods.label_tree.clustering import grow_branches
+from fenlei.methods.linear import strongest
+from fenlei.methods.scoring import KEPT
+from fenlei.methods.svm.method import Svm
+
+
+@dataclass(frozen=True)
+class SvmTree(Method):
+    C: float = option(2.0, "The cost of a training error.")
+    balance: float = option(0.5, "A row's cost grows as its branch's rarity to this power.")
+    beam: int = option(10, "How many nodes the search keeps at each level.")
+    prune: float = option(0.07, "Weights under this share of their class's largest are dropped.")
+    paths: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
+    exclusive: bool = field(default=True, repr=False)
+
+    weightings = ("supervised",)
+
+    def __post_init__(self) -> None:
+        require(
+            self.C > 0 and 0 < self.beam <= 1000 and 0 <= self.prune < 1, "svmtree: C, beam or prune is out of range."
+        )
+
+    def for_task(self, task: Task) -> "SvmTree":
+        return replace(self, paths=task.paths, exclusive=task.exclusive)
+
+    def train(self, shards: Shards[Examples]) -> "SvmTreeScorer":
+        return shards.gather(lambda parts: self._train(Examples.stack(parts)))
+
+    def _train(self, examples: Examples) -> "SvmTreeScorer":
+        terms, rows_of = examples.features.terms, transpose(examples.labels)
+        children, members = grow_branches(unit_rows(product(rows_of, terms)), self.paths)
+        inner = np.flatnonzero(np.diff(children)).tolist()
+
+        def train_node(node: int) -> tuple[Sparse, Floats]:
+            groups = members[children[node] : children[node + 1]]
+            sizes = np.array(list(map(len, groups)))
+            at, rows, _ = rows_of.take(np.concatenate(groups)).coordinates()
+            pairs = np.unique(rows * np.int64(len(groups)) + np.repeat(np.arange(len(groups)), sizes)[at])
+            rows, lengths = np.unique(pairs // len(groups), return_counts=True)
+            return self._train_siblings(
+                examples.take(rows), Sparse.from_lengths(lengths, pairs % len(groups), None, len(groups))
+            )
+
+        weights, biases = zip(*parallel_map(train_node, inner), strict=True)
+        root = replace(Sparse.empty(1), width=terms.width)
+        labels = np.array([classes[0] if len(classes) == 1 else -1 for classes in members], np.int32)
+        postings = transpose(Sparse.stack([root, *weights]))
+        sharpness = Svm.default_logit_scale if self.exclusive else 0.0
+        return SvmTreeScorer(
+            postings, np.concatenate([np.zeros(1, np.float32), *biases]), children, labels, self.beam, sharpness
+        )
+
+    def _train_siblings(self, examples: Examples, labels: Sparse) -> tuple[Sparse, Floats]:
+        terms, used = compact(examples.features.terms)
+        local = Examples(Features.of_terms(terms), labels, examples.rows)
+        scorer = Svm(self.C, self.balance).train(LocalShards.of(local))
+        width = examples.features.terms.width
+        weights = Sparse.stack(
+            [Sparse.from_csr(*prune(block.ravel(), float(self.prune), used), width) for block in scorer.blocks]
+        )
+        return weights.take(slice(labels.width)), scorer.bias.copy()
+
+
+@dataclass(frozen=True, eq=False)
+class SvmTreeScorer(Scorer, tag="svm-tree"):
+    postings: Sparse  # terms x nodes
+    biases: Floats
+    children: Ints  # where each node's children begin
+    labels: Ints  # each leaf's class; -1 for the other nodes
+    beam: int
+    sharpness: float
+
+    @property
+    def shape(self) -> tuple[int, int, tuple[int, ...], int]:
+        return len(self.postings), 0, (), self._classes
+
+    @cached_property
+    def _classes(self) -> int:
+        return int(np.count_nonzero(self.labels >= 0))
+
+    def scores(self, features: Features) -> Scores:
+        shape = len(features), min(KEPT, self._classes)
+        classes, values = np.empty(shape, np.int32), np.empty(shape, np.float32)
+        tree = self.postings.arrays, self.biases, self.children, self.labels
+        search(features.terms.arrays, *tree, self.beam, float(self.sharpness), classes, values)
+        # Where the search found fewer classes than there are places, the rest must not stretch the calibration.
+        return Scores(np.maximum(values, values[:, :1] - 30), classes)
+
+    @cached_property
+    def _paths(self) -> Sparse:
+        """Classes x the nodes from each one's leaf up."""
+        parents = np.append(0, np.repeat(np.arange(len(self.labels)), np.diff(self.children))).tolist()
+        paths = [[leaf] for leaf in np.argsort(self.labels)[-self._classes :].tolist()]
+        for path in paths:
+            while parents[path[-1]]:
+                path.append(parents[path[-1]])
+        return Sparse.from_lists(paths, len(parents))
+
+    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
+        columns, values = row.terms.row(0)
+        at, nodes, weights = self.postings.take(columns).coordinates()
+        on_path = np.bincount(at, weights * np.isin(nodes, self._paths.row(label)[0]), len(columns))
+        return {"terms": strongest(columns, values * on_path, names)}
+
+    def describe(self, names: Names, top: int) -> dict[str, Any]:
+        by_leaf = transpose(self.postings).take(self._paths.first())
+        return {
+            "terms": {names.classes[label]: strongest(*by_leaf.row(label), names, top) for label in range(len(by_leaf))}
+        }
+
+    def check(self) -> None:
+        nodes = self.postings.width
+        check_array("the nodes' biases", self.biases, np.float32, nodes)
+        check_array("the nodes' children", self.children, np.int64, nodes + 1)
+        check_array("the nodes' classes", self.labels, np.int32, nodes)
+        check_range("a node's class", self.labels, -1, self._classes)
+        check_range("a node's children", self.children, 1, nodes + 1)
+        downward = (np.diff(self.children) >= 0).all() and (self.children[:-1] > np.arange(nodes)).all()
+        require(downward and self.children[[0, -1]].tolist() == [1, nodes], "the nodes do not form a tree")
+        require(0 < self.beam <= 1000 and self._classes, "the search is out of range")

@@ -1,0 +1,68 @@
+"""The methods, by name. A new one is a module with a `Method` and a line here."""
+
+from dataclasses import fields
+from importlib import import_module
+from math import isfinite
+from typing import Any, get_args
+
+from fenlei.core.errors import InputError, listed, require
+from fenlei.core.protocols import Method
+
+METHODS = {
+    "svm": "svm.method.Svm",
+    "svmtree": "label_tree.method.SvmTree",
+    "rocchio": "rocchio.Rocchio",
+    "knn": "knn.Knn",
+    "bayes": "bayes.Bayes",
+    "id3": "tree.algorithms.Id3",
+    "c45": "tree.algorithms.C45",
+    "cart": "tree.algorithms.Cart",
+}
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def method_class(name: str) -> type[Method]:
+    require(name in METHODS, f"There is no method {name!r}. Choose one of: {listed(METHODS)}.")
+    module, _, attribute = METHODS[name].rpartition(".")
+    kind: type[Method] = getattr(import_module(f"{__package__}.{module}"), attribute)
+    return kind
+
+
+def import_methods() -> None:
+    """Define every scorer that a model file may name."""
+    for name in METHODS:
+        method_class(name)
+
+
+def parse_method(spec: str) -> Method:
+    """From a name and options, as in `knn:k=15,vote=majority`."""
+    name, _, settings = spec.partition(":")
+    kind = method_class(name.strip().lower().replace(".", ""))
+    known = {field.name.lower(): field for field in fields(kind) if field.repr}
+    options = {}
+    for setting in filter(str.strip, settings.split(",")):
+        key, _, text = (part.strip() for part in setting.partition("="))
+        field = known.get(key.lower().replace("-", "_"))
+        if field is None:
+            raise InputError(f"{name} has no option {key!r}. It has: {listed(field.name for field in known.values())}.")
+        options[field.name] = _convert(text, next(iter(get_args(field.type)), field.type), f"{name}:{key}")
+    return kind(**options)
+
+
+def spec_of(method: Method) -> str:
+    """The spec that gives this method, naming only what differs from the defaults."""
+    name = next(name for name, path in METHODS.items() if path.endswith(f".{type(method).__name__}"))
+    values = ((field, getattr(method, field.name)) for field in fields(method) if field.repr)
+    settings = ",".join(f"{field.name}={str(value).lower()}" for field, value in values if value != field.default)
+    return f"{name}:{settings}" if settings else name
+
+
+def _convert(text: str, kind: Any, where: str) -> Any:
+    try:
+        value = _TRUTHS[text.lower()] if kind is bool else kind(text)
+        if kind is str or (isfinite(value) and abs(value) < 2**31):
+            return value
+    except (KeyError, ValueError, OverflowError):
+        pass
+    wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+    raise InputError(f"{where} must be {wanted}, not {text!r}.")

@@ -1,0 +1,69 @@
+"""A linear SVM for each class against the rest, with the squared hinge loss."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from fenlei.core.arrays import ratio
+from fenlei.core.errors import require
+from fenlei.core.features import Examples
+from fenlei.core.options import option
+from fenlei.core.protocols import Method, Shards, Task
+from fenlei.kernels.sparse import column_counts
+from fenlei.methods.bayes import Bayes
+from fenlei.methods.linear import LinearScorer, empty_blocks
+from fenlei.methods.rocchio import Rocchio
+from fenlei.methods.svm import descent, newton
+from fenlei.methods.svm.problem import Problem, Size
+
+USUAL_C = 2.0
+FEW_ROWS = 80  # in a class; with fewer, its prototype knows something that its margin does not
+OTHER_CS = (0.4, 10.0)
+
+
+@dataclass(frozen=True)
+class Svm(Method):
+    C: float | None = option(None, "The cost of a training error. By default it is chosen on validation rows.")
+    balance: float | None = option(
+        None, "A row's cost grows as its class's rarity to this power: 1 for texts with one label, else 0."
+    )
+    blend: bool = option(True, "Add the scores of Bayes and Rocchio, in shares chosen on validation rows.")
+    tolerance: float = option(0.05, "On texts, stop when a pass moves this share of what the first moved.")
+    passes: int = option(100, "The most passes over the rows.")
+    plain_texts: bool = field(default=False, repr=False)
+    few_rows: bool = field(default=False, repr=False)
+
+    weightings = ("light", "supervised")
+    default_logit_scale = 3.0
+
+    def __post_init__(self) -> None:
+        require(self.C is None or 1e-9 < self.C < 1e9, "svm: C must be above 0.")
+        require(
+            0 <= (self.balance or 0) <= 1 and self.passes > 0,
+            "svm: balance must lie between 0 and 1, and passes be 1 or more.",
+        )
+
+    def for_task(self, task: Task) -> "Svm":
+        return replace(self, plain_texts=task.text_only and task.exclusive, few_rows=task.rows_a_class < FEW_ROWS)
+
+    def search_space(self) -> Sequence["Svm"]:
+        return [replace(self, C=cost) for cost in OTHER_CS] if self.C is None else []
+
+    def blend_members(self) -> Sequence[Method]:
+        blend_members = [Bayes(alpha=0.005, balanced=True), *[Rocchio()] * self.few_rows]
+        return blend_members if self.blend and self.plain_texts else []
+
+    def train(self, shards: Shards[Examples]) -> LinearScorer:
+        sizes = shards.sum(lambda examples: column_counts(examples.labels))
+        rarity = ratio(np.asarray((sizes.astype(float) ** 2).sum() / max(sizes.sum(), 1)), sizes)
+        balance = self.plain_texts if self.balance is None else self.balance
+        problems = shards.view(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
+        size = problems.sum(Problem.size, Size.plus)
+        blocks = empty_blocks(len(sizes), size.width)
+        if newton.suits(size):
+            newton.solve(problems, size, blocks, len(sizes), self.passes)
+        else:
+            descent.solve(problems, size, blocks, self.tolerance, self.passes)
+        return LinearScorer(blocks, len(sizes))

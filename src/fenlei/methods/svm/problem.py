@@ -1,0 +1,67 @@
+"""The SVM's dual problem on one shard."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints, scramble
+from fenlei.core.features import Examples
+from fenlei.engine.threads import parallel_map
+from fenlei.kernels.lanes import LANES
+from fenlei.kernels.linear import descend
+from fenlei.kernels.sparse import squared_lengths
+
+WORTH_THREADS = 200_000  # entries
+BIAS = 0.5  # the value of a constant extra term; it is regularised like the others
+
+
+class Size(NamedTuple):
+    """Of one shard, or of several together."""
+
+    rows: int
+    width: int
+    entries: int
+    squares: float  # the rows' summed squared lengths
+
+    def plus(self, other: "Size") -> "Size":
+        return Size(self.rows + other.rows, self.width, self.entries + other.entries, self.squares + other.squares)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One shard's part of the optimisation."""
+
+    examples: Examples
+    ridges: Floats
+    squares: Floats
+
+    @classmethod
+    def of(cls, examples: Examples, costs: Floats) -> "Problem":
+        rows, classes, _ = examples.labels.coordinates()
+        row_costs = np.full(len(examples), costs[costs > 0].min(initial=np.inf) if costs.any() else 1)
+        np.maximum.at(row_costs, rows, costs[classes])
+        return cls(examples, (0.5 / row_costs).astype(np.float32), squared_lengths(examples.features.terms))
+
+    def size(self) -> Size:
+        terms = self.examples.features.terms
+        return Size(len(terms), terms.width, terms.entries, float(self.squares.sum(dtype=float)))
+
+    @cached_property
+    def memberships(self) -> tuple[Ints, Ints]:
+        """Each label's row and class."""
+        return self.examples.labels.coordinates()[:2]
+
+    def visit(self, duals: Floats, blocks: Floats, seed: int, caution: float = 1.0) -> float:
+        """One pass, which updates the duals and the weights in place."""
+        terms, labels = self.examples.features.terms, self.examples.labels
+        order = np.argsort(scramble(self.examples.rows, seed))
+
+        def descend_block(at: int) -> float:
+            first, block = at * LANES, blocks[at].ravel()
+            lanes = min(LANES, labels.width - first)
+            rows = terms.arrays, labels.arrays, self.ridges, self.squares
+            return descend(*rows, order, first, lanes, BIAS**2, caution, duals[at], block)
+
+        return sum((parallel_map if len(terms.values) > WORTH_THREADS else map)(descend_block, range(len(blocks))))

@@ -1,0 +1,39 @@
+"""Run a function over the input in order and in flat memory, on threads or on a cluster."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from typing import TypeVar
+
+from fenlei.core import progress
+from fenlei.core.options import ReadOptions, RunOptions
+from fenlei.core.records import Records, numbered
+from fenlei.engine.factory import open_engine
+from fenlei.engine.threads import parallel_imap
+from fenlei.formats import Data, parts, read
+from fenlei.formats.registry import module
+
+T = TypeVar("T")
+Part = Iterable[Records]
+
+
+def map_batches(
+    function: Callable[[Records], T],
+    data: Data,
+    read_options: ReadOptions,
+    expected: Sequence[str],
+    run_options: RunOptions,
+) -> Iterator[T]:
+    """`expected` are the columns that a model remembers. On a cluster, the function and its results must pickle."""
+    if run_options.cluster is None:
+        yield from parallel_imap(function, read(data, read_options, expected))
+        return
+    with open_engine(run_options) as engine:
+        shards = engine.load(lambda part: part, parts(data, read_options, expected, apart=True))
+        # Rows are numbered through all the parts, so the count runs a little ahead of the work.
+        positions = accumulate(shards.only(range(len(shards) - 1)).each(_rows_in), initial=1)
+        results = shards.each(lambda part, position: list(map(function, numbered(part, position))), positions)
+        yield from chain.from_iterable(progress.track(results, "Classifying", "parts", len(shards)))
+
+
+def _rows_in(part: Part) -> int:
+    return part.count if isinstance(part, module("documents.folder").Documents) else sum(map(len, part))

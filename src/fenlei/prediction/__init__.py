@@ -1,0 +1,1 @@
+"""Predictions for files, folders and clusters, and the rows that need review."""

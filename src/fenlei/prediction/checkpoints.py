@@ -1,0 +1,120 @@
+"""The hidden folder where finished parts wait, as JSON and plain arrays.
+
+A part's files are named for a digest of the model, the options and the state of its input, so no other job finds them.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.errors import InputError, require
+from fenlei.core.predictions import Predictions
+from fenlei.core.records import Records
+from fenlei.core.write_options import Results
+from fenlei.prediction.summary import RunSummary
+from fenlei.store.atomic import replacing
+
+
+def digest(*things: object) -> str:
+    return hashlib.sha256(ascii(things).encode()).hexdigest()[:32]
+
+
+def state_of(part: Any) -> str:
+    """Changes whenever the part's files do. Unlike the time of writing, the time of change cannot be set back."""
+
+    def stamp(path: Path) -> object:
+        try:
+            status = path.stat()
+        except OSError as error:
+            return error.errno
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    return digest(part, [(str(path), stamp(path)) for path in getattr(part, "files", [part.path])])
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One part's place in the ledger."""
+
+    folder: Path
+    job: str
+    state: str
+
+    @property
+    def key(self) -> str:
+        return digest(self.job, self.state)
+
+    @property
+    def answers_file(self) -> Path:
+        return self.folder / f"{self.key}.answers"
+
+    @property
+    def receipt_file(self) -> Path:
+        return self.folder / f"{self.key}.json"
+
+    @property
+    def classified(self) -> bool:
+        return self.receipt_file.exists() and self.answers_file.exists()
+
+    def read(self, part: Any) -> Iterator[Records]:
+        """The part's rows, provided that they are the ones that were planned."""
+        self._require_unchanged(part)
+        yield from part
+        self._require_unchanged(part)
+
+    def keep(self, results: Results) -> None:
+        receipt = RunSummary()
+        with replacing(self.answers_file) as draft, draft.open("wb") as file:
+            for records, answers in results:
+                receipt.add(RunSummary.of(records, answers))
+                arrays = {name: value for name, value in vars(answers).items() if isinstance(value, np.ndarray)}
+                rest = {name: value for name, value in vars(answers).items() if name not in arrays}
+                ids = None if isinstance(answers.ids, range) else answers.ids
+                rest |= {"ids": ids, "problems": list(answers.problems.items())}
+                file.write(json.dumps([rest, list(arrays)]).encode() + b"\n")
+                for array in arrays.values():
+                    np.save(file, array, allow_pickle=False)
+        with replacing(self.receipt_file) as draft:
+            draft.write_text(json.dumps(asdict(receipt)))
+
+    def receipt(self) -> RunSummary:
+        with trusting(self.receipt_file):
+            return RunSummary(**json.loads(self.receipt_file.read_text()))
+
+    def answers(self, position: int) -> Iterator[Predictions]:
+        """Each batch's. Rows with no id are numbered from `position`."""
+        left = self.receipt().rows
+        with trusting(self.answers_file), self.answers_file.open("rb") as file:
+            while left:
+                rest, names = json.loads(file.readline())
+                answers = Predictions(**rest, **{name: np.load(file, allow_pickle=False) for name in names})
+                ids = answers.ids or range(position, position + len(answers))
+                yield replace(answers, ids=ids, problems=dict(answers.problems))
+                position, left = position + len(answers), left - len(answers)
+
+    def _require_unchanged(self, part: Any) -> None:
+        require(
+            state_of(part) == self.state,
+            f"{part.path} changed while it was being classified, or is another file on some worker. "
+            "Run this again once it is complete and on storage that all of them share.",
+        )
+
+
+@contextmanager
+def trusting(path: Path) -> Iterator[None]:
+    """Read a file of the ledger without checks: any fault in it has the same remedy."""
+    try:
+        yield
+    except (OSError, EOFError, ValueError, TypeError):
+        raise InputError(f"{path} is damaged or gone. Delete {path.parent}, and run this again.") from None
+
+
+def remove(paths: Iterable[Path]) -> None:
+    for path in list(paths):
+        path.unlink(missing_ok=True)

@@ -1,0 +1,72 @@
+"""An output that is a folder: one file for each part of the input."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
+
+from fenlei.core.errors import require
+from fenlei.formats.registry import WRITERS
+from fenlei.formats.streams import suffix_of
+from fenlei.prediction.checkpoints import remove, trusting
+from fenlei.store.atomic import AnyPath, replacing
+
+USUAL_SUFFIX = ".jsonl"
+
+
+def is_folder(output: AnyPath) -> bool:
+    """Whether it is one already, or its name ends in a slash or has no extension."""
+    path = Path(output)
+    return path.is_dir() or os.fspath(output).endswith(("/", os.sep)) or not (path.suffix or path.exists())
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    parts: int
+
+    @property
+    def ledger(self) -> Path:
+        return self.path / ".fenlei"
+
+    @property
+    def mark(self) -> Path:
+        return self.path / "_SUCCESS"
+
+    @property
+    def suffix(self) -> str:
+        """The parts take the folder's own extension, if that names a format."""
+        own = suffix_of(self.path)
+        return self.path.name[self.path.name.lower().rindex(own) :] if own in WRITERS else USUAL_SUFFIX
+
+    def part(self, number: int) -> Path:
+        """Wide enough that the names sort in the input's order."""
+        return self.path / f"part-{number:0{max(5, len(str(self.parts - 1)))}}{self.suffix}"
+
+    def claim(self, job: str, states: Sequence[str]) -> None:
+        """Refuse another job's folder. Drop the parts from the first changed input on, as their rows may have moved."""
+        manifest, present = self.ledger / "manifest", set(self.path.glob("part-*"))
+        sound = 0
+        if present:
+            with trusting(manifest):
+                owner, before = json.loads(manifest.read_text()) if manifest.exists() else (None, [])
+            require(
+                owner == job,
+                f"{self.path} holds parts from another model, other options or other inputs. "
+                "Delete it, or name another folder.",
+            )
+            sound = sum(takewhile(bool, map(eq, before, states)))
+            earlier = set(map(replace(self, parts=len(before)).part, range(len(before))))
+            present &= earlier
+        remove([self.mark, *present - set(map(self.part, range(sound)))])
+        self.ledger.mkdir(exist_ok=True)
+        with replacing(manifest) as draft:
+            draft.write_text(json.dumps([job, states]))
+
+    def finish(self) -> None:
+        """A worker that was killed leaves its draft behind."""
+        remove([*self.path.glob(".*.part-*"), *self.ledger.glob(".*"), *self.ledger.glob("*.answers")])
+        self.mark.touch()

@@ -1,0 +1,1 @@
+"""Labelled records in, a model out."""
