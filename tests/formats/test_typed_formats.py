@@ -189,8 +189,8 @@ def test_data_in_memory():
 
 def test_standard_input_is_handed_on_as_it_arrives():
     script = (
-        "from fenlei import formats; from fenlei.core.options import Reading\n"
-        "for records in formats.read('-', Reading()): print(ascii(records.table['text'].to_pylist()), flush=True)"
+        "from fenlei import formats; from fenlei.core.options import ReadOptions\n"
+        "for records in formats.read('-', ReadOptions()): print(ascii(records.table['text'].to_pylist()), flush=True)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         for sent, texts in [(b"a,b\r\n\n", ["a,b", ""]), (f"{ROWS[0][1]}\n猫".encode("gbk"), [ROWS[0][1]])]:

@@ -120,7 +120,7 @@ def test_held_rows_leave_no_trace_in_a_fit(news):
     train, test = news(200), ([f"{text}鲸鱼" for text in news(60, seed=1)[0]], news(60)[1])
     corpus = read_corpus(train, ReadOptions(), TrainOptions(), LocalEngine(), held=test)
     model = learn(corpus, TrainOptions(method="rocchio"), ~corpus.held).model()
-    assert "鲸" not in model.encoder.vocabulary.terms
+    assert "鲸" not in model.vectorizer.vocabulary.terms
     alone = fenlei.train(*train, method="rocchio")
     np.testing.assert_allclose(model.predict(test[0]).probabilities, alone.predict(test[0]).probabilities, atol=1e-4)
 

@@ -88,7 +88,7 @@ def _read_again(data: Data, read_options: ReadOptions, positions: Ints) -> Recor
 def _suspects(
     corpus: Corpus, rows: Ints, doubts: Floats, records: Records, answers: Predictions
 ) -> list[dict[str, Any]]:
-    shown = examples(records, corpus.encoder.columns, np.arange(len(records)))
+    shown = examples(records, corpus.columns, np.arange(len(records)))
     suspects = []
     for at, (row, answer) in enumerate(zip(rows.tolist(), answers, strict=True)):
         given = [corpus.classes[label] for label in corpus.labels.row(row)[0].tolist()]

@@ -58,7 +58,7 @@ class Range(NamedTuple):
 
 def suitable(corpus: Corpus, varied: Range | None) -> list[str]:
     """The methods to try when none is named."""
-    columns, usual = corpus.encoder.columns, default_method(corpus)
+    columns, usual = corpus.columns, default_method(corpus)
     if varied and varied.option.lower() in FOR_ALL:
         return [usual]
     if len(corpus.classes) > MANY_CLASSES:

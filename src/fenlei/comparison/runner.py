@@ -132,7 +132,7 @@ def _with_examples(
     mistakes: list[Result], corpus: Corpus, sources: list[Data], read_options: ReadOptions
 ) -> list[Result]:
     """A corpus keeps no text, so the few rows to show are read again, unless they came through a pipe."""
-    columns, shown = corpus.encoder.columns, [example for mistake in mistakes for example in mistake["examples"]]
+    columns, shown = corpus.columns, [example for mistake in mistakes for example in mistake["examples"]]
     rows = [example.pop("row") for example in shown]
     positions = (np.cumsum(~corpus.row_index.named) - 1)[corpus.positions[rows]].tolist()
     found = {}

@@ -54,7 +54,7 @@ def run_trial(
     if not corpus.labelling.multilabel:
         truths = Sparse.one_hot(truths.first(), truths.width)
     outcomes = outcomes_of(predictions, list(numbering), replace(truths, indices=codes[truths.indices]))
-    keys = corpus.groups if corpus.encoder.columns.text else corpus.fingerprints
+    keys = corpus.groups if corpus.columns.text else corpus.fingerprints
     trained_on = np.isin(keys[rows], keys[split.train]) & corpus.held[rows]
 
     def describe(wrong: Ints) -> list[dict[str, int]]:

@@ -39,7 +39,7 @@ MAX_WEIGHTS_WITH_SINGLES = 4_000_000  # terms seen once add a little accuracy, a
 class Corpus:
     """Its rows are in order of fingerprint, so nothing learned from it depends on the order of the input."""
 
-    encoder: RecordVectorizer
+    vectorizer: RecordVectorizer
     labelling: Labelling
     classes: tuple[str, ...]
     unseen: tuple[str, ...]  # classes that only held rows have
@@ -56,10 +56,14 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.held)
 
+    @property
+    def columns(self) -> Columns:
+        return self.vectorizer.columns
+
     @cached_property
     def groups(self) -> Keys:
         """Rows with the same key must share a fold. Equal table rows are not copies: different people can agree."""
-        if not self.encoder.columns.text:
+        if not self.columns.text:
             return np.arange(len(self), dtype=np.uint64)
         return copy_groups(self.fingerprints, self.row_index.joined("sketches")[self.positions])
 
@@ -128,7 +132,7 @@ def read_corpus(
     vocabulary, min_df = pool.vocabulary(*_term_limits(pool.size, len(classes), train_options.max_terms))
     pool = TermPool()  # lets go of the terms that were dropped
     release_freed()
-    encoder = RecordVectorizer(columns, vocabulary, Categories.of(sheet.categories for sheet in row_index.sheets))
+    vectorizer = RecordVectorizer(columns, vocabulary, Categories.of(sheet.categories for sheet in row_index.sheets))
 
     fingerprints, used = row_index.joined("fingerprints"), np.flatnonzero(row_index.used)
     by_label = scramble(labels.first()) + labels.lengths.astype(np.uint64)
@@ -137,13 +141,13 @@ def read_corpus(
     numbers[positions] = np.arange(len(positions))
     entries = row_index.joined("sizes")[positions] + columns.attributes
     sizes = [sum(len(sheet.sizes) for sheet in sheets) for sheets in by_part]
-    shards = deal(counted, sizes, numbers, _first_columns(labels, len(classes)), entries, encoder)
+    shards = deal(counted, sizes, numbers, _first_columns(labels, len(classes)), entries, vectorizer)
     del counted
     release_freed()
     name_ids = [row_index.ids[position] for position in positions[row_index.named[positions]].tolist()]
     positions = positions[: len(positions) - len(name_ids)]
     return Corpus(
-        encoder,
+        vectorizer,
         labelling,
         tuple(classes),
         tuple(unseen),

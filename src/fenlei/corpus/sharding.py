@@ -40,7 +40,7 @@ def deal(
     rows: Ints,
     labels: Sparse,
     entries: Ints,
-    encoder: RecordVectorizer,
+    vectorizer: RecordVectorizer,
 ) -> Shards[Examples]:
     """`rows` gives each row that was read its number in the corpus, or -1; `entries` are in the corpus's order.
 
@@ -51,8 +51,8 @@ def deal(
     wanted = -(-int(totals[-1]) // SHARD_ENTRIES)
     count = max(min(wanted, USUAL_MAX_SHARDS), -(-wanted // 4), 1)
     bounds = np.unique([0, *np.searchsorted(totals, totals[-1] * np.arange(1, count) / count), len(entries)])
-    vocabulary, categories = encoder.vocabulary, encoder.categories
-    width, quantities, levels = len(vocabulary), len(encoder.columns.numbers), categories.levels
+    vocabulary, categories = vectorizer.vocabulary, vectorizer.categories
+    width, quantities, levels = len(vocabulary), len(vectorizer.columns.numbers), categories.levels
 
     def split(batches: list[Counted], numbers: Ints, part_labels: Sparse) -> list[list[_Piece]]:
         pieces: list[list[_Piece]] = [[] for _ in bounds[1:]]

@@ -32,7 +32,7 @@ def evaluate(model: Model, data: Data, labels: Any = None, **options: Any) -> Re
     classes, paths = model.decision.classes, paths_of(model.labelling.taxonomy)
     check_positive(eval_options, classes)
     data = labelled(data, labels)
-    expected = model.encoder.columns.given(read_options).names
+    expected = model.columns.given(read_options).names
     batches = map_batches(
         partial(_judge, model, read_options, eval_options.positive), data, read_options, expected, run_options
     )
@@ -70,7 +70,7 @@ def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
 def _judge(
     model: Model, read_options: ReadOptions, positive: str | None, records: Records
 ) -> tuple[MetricAccumulator, LeftOut, tuple[str, ...]]:
-    columns, paths = model.encoder.columns.given(read_options), paths_of(model.labelling.taxonomy)
+    columns, paths = model.columns.given(read_options), paths_of(model.labelling.taxonomy)
     numbering = {name: code for code, name in enumerate(model.decision.classes)}
     truths, labelled, left_out = read_labels(records, *label_cells(records, columns), model.labelling, numbering)
     predictions, trained_on = model.classify(

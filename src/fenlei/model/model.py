@@ -23,6 +23,7 @@ from fenlei.decision.rule import Decision
 from fenlei.decision.thresholds import NEVER
 from fenlei.engine.threads import parallel_imap, slices
 from fenlei.features.labels import Labelling
+from fenlei.features.schema.columns import Columns
 from fenlei.features.text.weighting import Weighting
 from fenlei.features.vectorizer import RecordVectorizer
 from fenlei.formats import Data, read
@@ -39,7 +40,7 @@ CELLS = 2_000_000  # of rows x classes, in memory at once
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Stored, tag="model"):
-    encoder: RecordVectorizer
+    vectorizer: RecordVectorizer
     labelling: Labelling
     weighting: Weighting
     scorer: Scorer
@@ -49,6 +50,10 @@ class Model(Stored, tag="model"):
     seen: Keys  # the training rows' fingerprints, sorted
     training: dict[str, Any]
     reading: dict[str, Any] = field(default_factory=dict)  # names the user's files, so it is not saved
+
+    @property
+    def columns(self) -> Columns:
+        return self.vectorizer.columns
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -82,13 +87,13 @@ class Model(Stored, tag="model"):
         require(isinstance(top, Integral) and top > 0, "top must be a whole number, 1 or more.")
         if isinstance(data, str) and data != "-" and not os.path.exists(data):  # noqa: PTH110 (Path raises on a long one)
             raise InputError(f"{data[:200]}: no such file or folder. To classify one text, put it in a list.")
-        if isinstance(data, list) and not data and self.encoder.columns.attributes:
-            data = {name: [] for name in self.encoder.columns.names}
+        if isinstance(data, list) and not data and self.columns.attributes:
+            data = {name: [] for name in self.columns.names}
         if isinstance(data, list) and not options and self._takes_on_the_spot(data):
-            counts = Features.of_terms(self.encoder.vocabulary.count(Texts.of(data))[0])
+            counts = Features.of_terms(self.vectorizer.vocabulary.count(Texts.of(data))[0])
             return self._decide(counts, top, explain, range(1, len(data) + 1))
         run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
-        expected = self.encoder.columns.given(read_options).names
+        expected = self.columns.given(read_options).names
         results = map_batches(
             lambda records: self.classify(records, read_options, top, explain)[0],
             data,
@@ -102,7 +107,7 @@ class Model(Stored, tag="model"):
         self, data: Data, read_options: ReadOptions, top: int = 3, explain: bool = False
     ) -> Iterator[tuple[Records, Predictions]]:
         """Each batch with its predictions, in order and in flat memory."""
-        batches = read(data, read_options, self.encoder.columns.given(read_options).names)
+        batches = read(data, read_options, self.columns.given(read_options).names)
         return parallel_imap(lambda records: (records, self.classify(records, read_options, top, explain)[0]), batches)
 
     def requiring(self, confidence: float) -> "Model":
@@ -115,16 +120,16 @@ class Model(Stored, tag="model"):
         self, records: Records, read_options: ReadOptions, top: int = 3, explain: bool = False
     ) -> tuple[Predictions, Bools]:
         """One batch's predictions, and which of its rows were also trained on."""
-        counts, fingerprints, remarks = self.encoder.encode(records, read_options)
+        counts, fingerprints, remarks = self.vectorizer.encode(records, read_options)
         runs = slices(len(records), CELLS // min(len(self.classes), MANY_CLASSES))
         answers = Predictions.stack([self._decide(counts.take(rows), top, explain, ()) for rows in runs])
-        ids = self.encoder.columns.given(read_options).ids(records)
+        ids = self.columns.given(read_options).ids(records)
         trained_on = self.seen[np.searchsorted(self.seen[:-1], fingerprints)] == fingerprints
         return replace(answers, ids=ids, problems=remarks | dict(records.problems)), trained_on
 
     def describe(self, top: int = 10) -> dict[str, Any]:
         """The settings, the thresholds, and what was learned."""
-        columns, cuts = self.encoder.columns, self.decision.cuts
+        columns, cuts = self.columns, self.decision.cuts
         description = self.training | {"columns": columns.state(), "multilabel": self.labelling.multilabel}
         if cuts is not None and self.decision.tree and np.ptp(cuts) == 0:
             description["confidence"] = float(cuts[0])
@@ -139,15 +144,15 @@ class Model(Stored, tag="model"):
 
     @cached_property
     def names(self) -> Names:
-        columns, spelled = self.encoder.columns, self.encoder.vocabulary.terms
+        columns, spelled = self.columns, self.vectorizer.vocabulary.terms
         terms = [spelled[column] for column in self.weighting.used.tolist()]
         names = Names(
-            self.classes, terms, columns.numbers, columns.categories, self.encoder.categories.values, self.ids
+            self.classes, terms, columns.numbers, columns.categories, self.vectorizer.categories.values, self.ids
         )
         return replace(names, terms=terms + self.weighting.scaling.names(names)) if self.weighting.scaling else names
 
     def _takes_on_the_spot(self, items: list[Any]) -> bool:
-        columns = self.encoder.columns
+        columns = self.columns
         plain = len(items) < 2000 and not columns.attributes and all(type(item) is str for item in items)
         return plain and sum(map(len, items)) < FEW_CHARACTERS
 
@@ -173,12 +178,17 @@ class Model(Stored, tag="model"):
         return reasons | {"neighbours": self.examples.similar(row, self.names)} if self.examples else reasons
 
     def state(self) -> dict[str, Any]:
-        return {name: part for name, part in super().state().items() if name != "reading"}
+        state = {name: part for name, part in super().state().items() if name != "reading"}
+        return {"encoder": state.pop("vectorizer")} | state  # its name in format 1
+
+    @classmethod
+    def restore(cls, **state: Any) -> "Model":
+        return cls(vectorizer=state.pop("encoder"), **state)
 
     def check(self) -> None:
-        weighting, levels = self.weighting, self.encoder.categories.levels
-        terms, numbers = len(weighting.used), len(self.encoder.columns.numbers)
-        require(len(weighting.weights) == len(self.encoder.vocabulary), "terms and weights differ in number")
+        weighting, levels = self.weighting, self.vectorizer.categories.levels
+        terms, numbers = len(weighting.used), len(self.columns.numbers)
+        require(len(weighting.weights) == len(self.vectorizer.vocabulary), "terms and weights differ in number")
         if weighting.scaling:
             require(len(weighting.scaling.means) == numbers, "numbers and scales differ in number")
             terms, numbers, levels = terms + weighting.scaling.width(levels), 0, ()

@@ -46,7 +46,7 @@ class Job:
 
     @property
     def expected(self) -> Sequence[str]:
-        return self.model.encoder.columns.given(self.read_options).names
+        return self.model.columns.given(self.read_options).names
 
     def classify(self, records: Records) -> tuple[Records, Predictions]:
         return records, self.model.classify(records, self.read_options, self.top, self.explain)[0]
@@ -74,7 +74,7 @@ class Job:
                     map(_replayed, planned, entries, positions, repeat(_needs_cells(output, write_options)))
                 )
                 if write_options.with_input:
-                    results = review_pile(results, self.model.encoder.columns.label)
+                    results = review_pile(results, self.model.columns.label)
                 formats.write(results, output, write_options)
             except BaseException:
                 with suppress(OSError):

@@ -31,9 +31,9 @@ def rank_features(
     with open_engine(run_options) as engine:
         corpus = read_corpus(labelled(data, labels), read_options, TrainOptions(), engine)
         ranking = corpus.summary | {"rows": len(corpus), "classes": len(corpus.classes)}
-        if corpus.encoder.columns.text:
+        if corpus.columns.text:
             ranking |= {"terms_by": by or "chi2", "terms": _terms(corpus, by or "chi2", top or USUAL_TERMS)}
-        if corpus.encoder.columns.attributes:
+        if corpus.columns.attributes:
             ranking |= _attributes(corpus, by or "gain", top)
         return ranking
 
@@ -41,7 +41,7 @@ def rank_features(
 def _terms(corpus: Corpus, by: str, top: int) -> list[dict[str, Any]]:
     """A term favours the class with the largest share of documents that hold it."""
     statistics = term_statistics(corpus, ~corpus.held)
-    table, spelled = statistics.table, corpus.encoder.vocabulary.terms
+    table, spelled = statistics.table, corpus.vectorizer.vocabulary.terms
     scores, by_term = SCORES[by](table), transpose(table.cells)
 
     def entry(term: int) -> dict[str, Any]:
@@ -50,15 +50,15 @@ def _terms(corpus: Corpus, by: str, top: int) -> list[dict[str, Any]]:
         documents = int(statistics.documents[term])
         return {"term": spelled[term], "score": float(scores[term]), "class": favoured, "documents": documents}
 
-    present = np.flatnonzero((by_term.lengths > 0) & (corpus.encoder.vocabulary.kinds != LENGTH))
+    present = np.flatnonzero((by_term.lengths > 0) & (corpus.vectorizer.vocabulary.kinds != LENGTH))
     return [entry(term) for term in present[np.argsort(-scores[present], kind="stable")[:top]].tolist()]
 
 
 def _attributes(corpus: Corpus, by: str, top: int | None) -> dict[str, Any]:
     from fenlei.methods.tree.measures import measure_attributes
 
-    columns = corpus.encoder.columns
-    names = Names(corpus.classes, (), columns.numbers, columns.categories, corpus.encoder.categories.values)
+    columns = corpus.columns
+    names = Names(corpus.classes, (), columns.numbers, columns.categories, corpus.vectorizer.categories.values)
     measured = corpus.shards.gather(lambda parts: measure_attributes(Examples.stack(parts), names))
     sign = 1 if by == "gini" else -1  # the Gini index is what a split leaves, so less is better
     ranked = sorted(measured["attributes"], key=lambda attribute: sign * attribute[by.replace("-", "_")])

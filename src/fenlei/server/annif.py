@@ -86,7 +86,7 @@ def _project(name: str, served: Served) -> dict[str, Any]:
     return {
         "project_id": name,
         "name": name,
-        "language": _language(model.encoder.vocabulary.terms[:200]),
+        "language": _language(model.vectorizer.vocabulary.terms[:200]),
         "backend": {"backend_id": model.training["method"].partition(":")[0]},
         "is_trained": True,
         "modification_time": served.loaded,

@@ -108,12 +108,12 @@ def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> I
 
 
 def _inputs(model: Model) -> tuple[str, ...]:
-    columns = model.encoder.columns
+    columns = model.columns
     return (*columns.text, *columns.numbers, *columns.categories)
 
 
 def _about(name: str, model: Model) -> dict[str, Any]:
-    columns = model.encoder.columns
+    columns = model.columns
     return {
         "name": name,
         "method": model.training["method"],
@@ -122,13 +122,13 @@ def _about(name: str, model: Model) -> dict[str, Any]:
         "multilabel": model.labelling.multilabel,
         "text": columns.text,
         "numbers": columns.numbers,
-        "categories": dict(zip(columns.categories, model.encoder.categories.values, strict=True)),
+        "categories": dict(zip(columns.categories, model.vectorizer.categories.values, strict=True)),
     }
 
 
 def _marks(model: Model, row: str | Record, answer: Prediction) -> dict[str, list[Span]]:
     """For each text of a row, the slices of characters that hold the explanation's terms."""
-    vocabulary = model.encoder.vocabulary
+    vocabulary = model.vectorizer.vocabulary
     reasons = answer.explanation or {}
     deciding = {reason["term"] for reason in reasons.get("terms", ())}
     deciding |= {term for step in reasons.get("path", ()) for term in re.findall('^"(.+)" ', step)}
@@ -143,4 +143,4 @@ def _marks(model: Model, row: str | Record, answer: Prediction) -> dict[str, lis
 
     if isinstance(row, str):
         return {"text": spans(row)}
-    return {name: spans(text) for name in model.encoder.columns.text if isinstance(text := row.get(name), str)}
+    return {name: spans(text) for name in model.columns.text if isinstance(text := row.get(name), str)}

@@ -117,12 +117,12 @@ def _warmed(content: Any) -> Any:
     if isinstance(content, Index):
         content.search("warming up", relevant=content.ids[:1], assume_relevant=1).to_json()
         return content
-    columns, encoder = content.encoder.columns, content.encoder
-    text = " ".join(encoder.vocabulary.terms[:100])
+    columns, vectorizer = content.columns, content.vectorizer
+    text = " ".join(vectorizer.vocabulary.terms[:100])
     record = dict.fromkeys(columns.text, text) | dict.fromkeys(columns.numbers, "1")
-    values = zip(columns.categories, encoder.categories.values, strict=True)
+    values = zip(columns.categories, vectorizer.categories.values, strict=True)
     content.predict([record | {name: next(iter(known), "") for name, known in values}], explain=True)
-    encoder.vocabulary.locate(text)
+    vectorizer.vocabulary.locate(text)
     if not columns.attributes:
         content.predict([text, ""])
     return content

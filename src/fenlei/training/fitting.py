@@ -37,14 +37,14 @@ class Vectors:
     ) -> None:
         """A `trial` is only scored and never kept, so it may save memory by not renumbering its terms."""
         self.corpus, self.rows = corpus, rows
-        kinds = corpus.encoder.vocabulary.kinds
+        kinds = corpus.vectorizer.vocabulary.kinds
         self.weighting = Weighting.fit(statistics, kinds, config.weighting, corpus.min_df, config.selection)
         if corpus.labelling.multilabel:
             weights = self.weighting.weights * (kinds != LENGTH)  # a length tells how many labels, and hardly which
             self.weighting = replace(self.weighting, weights=weights, short=SHORT)
         if trial and isinstance(config.method, Svm) and not config.selection and config.weighting != "counts":
             self.weighting = self.weighting.faded()
-        if config.method.attributes != "raw" and corpus.encoder.columns.attributes:
+        if config.method.attributes != "raw" and corpus.columns.attributes:
             moments = corpus.shards.sum(
                 lambda examples: Moments.of(examples.features.numbers, Sparse.one_hot(_mask(examples, rows) - 1, 1))
             )

@@ -48,7 +48,7 @@ def check_options(train_options: TrainOptions) -> None:
 
 
 def default_method(corpus: Corpus) -> str:
-    if not corpus.encoder.columns.text:
+    if not corpus.columns.text:
         return "c45"
     return "svmtree" if len(corpus.classes) > MANY_CLASSES else "svm"
 
@@ -71,16 +71,19 @@ class FitResult:
 
     def model(self) -> Model:
         corpus, weighting, scorer = self.corpus, self.tuned.weighting, self.tuned.scorer
-        encoder = corpus.encoder
-        if len(needed := weighting.needed()) < len(encoder.vocabulary):
-            encoder, weighting = replace(encoder, vocabulary=encoder.vocabulary.take(needed)), weighting.take(needed)
-        leaks = leakage_notes(corpus.shards, encoder.columns)
+        vectorizer = corpus.vectorizer
+        if len(needed := weighting.needed()) < len(vectorizer.vocabulary):
+            vectorizer, weighting = (
+                replace(vectorizer, vocabulary=vectorizer.vocabulary.take(needed)),
+                weighting.take(needed),
+            )
+        leaks = leakage_notes(corpus.shards, vectorizer.columns)
         read_options = corpus.summary | {"notes": corpus.summary["notes"] + leaks + self.summary["notes"]}
         names_rows = isinstance(scorer, KnnScorer)
         examples = self._examples() if self.keep_examples and not names_rows else None
         ids = tuple(corpus.ids) if names_rows or examples else ()
         seen = sorted_distinct(corpus.fingerprints[self.rows])
-        parts = encoder, corpus.labelling, weighting, scorer, self.decision
+        parts = vectorizer, corpus.labelling, weighting, scorer, self.decision
         return Model(*parts, examples, ids, seen, self.summary, read_options)
 
     def _examples(self) -> KnnScorer:
@@ -106,9 +109,7 @@ def learn(
     method = parse_method(train_options.method or default_method(corpus))
     method = method.for_task(_task(corpus, rows))
     selection = Selection.parse(train_options.select) if train_options.select else None
-    require(
-        not selection or corpus.encoder.columns.text, "--select chooses among the terms of a text, and there is none."
-    )
+    require(not selection or corpus.columns.text, "--select chooses among the terms of a text, and there is none.")
     taxonomy = corpus.labelling.taxonomy
     require(
         train_options.confidence == TrainOptions.confidence or (taxonomy and taxonomy.is_tree),
@@ -119,7 +120,7 @@ def learn(
         "rcut does not suit the class tree of this scheme. Try precision.",
     )
     config = FitConfig(method, train_options.weighting or method.weightings[0], selection)
-    weightings = method.weightings[1:] if corpus.encoder.columns.text and not train_options.weighting else ()
+    weightings = method.weightings[1:] if corpus.columns.text and not train_options.weighting else ()
     asked = bool(train_options.thresholds or train_options.precision)
     thresholded = asked or corpus.labelling.multilabel
     if validation is not None:
@@ -140,7 +141,7 @@ def learn(
         "classes": len(corpus.classes),
         "vocabulary": len(tuned.weighting.used),
         "method": spec_of(tuned.config.method),
-        "weighting": tuned.config.weighting if corpus.encoder.columns.text else None,
+        "weighting": tuned.config.weighting if corpus.columns.text else None,
         "select": train_options.select,
         "taxonomy": taxonomy.kind if taxonomy else None,
         "blend": {
@@ -151,7 +152,7 @@ def learn(
     }
     if taxonomy and taxonomy.kind in CLASS_NUMBERS and not train_options.scheme:
         report["notes"].append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
-    if validation is not None and corpus.encoder.columns.text:
+    if validation is not None and corpus.columns.text:
         report["notes"] += _overlap(corpus, rows, validation)
     return FitResult(corpus, rows, tuned, decision, summary | report, train_options.keep_examples)
 
@@ -166,7 +167,7 @@ def _task(corpus: Corpus, rows: Bools) -> Task:
     taxonomy, numbers = corpus.labelling.taxonomy, dict[str, int]()
     paths = map(taxonomy.path, corpus.classes) if taxonomy and taxonomy.is_tree else ()
     return Task(
-        text_only=not corpus.encoder.columns.attributes,
+        text_only=not corpus.columns.attributes,
         exclusive=not corpus.labelling.multilabel,
         rows_a_class=int(rows.sum()) / len(corpus.classes),
         paths=tuple(tuple(numbers.setdefault(node, len(numbers)) for node in path) for path in paths),

@@ -85,7 +85,7 @@ def tune(corpus: Corpus, config: FitConfig, rows: Bools, folds: Sequence[Bools],
     results = list(progress.track(parallel_imap(call, jobs), "Training", "fits", len(jobs)))
     winner, shares, validation = _choose(corpus, folds, results[: len(folds)])
     vectors, scorer = results[-1] if len(configs) == 1 else _fit(corpus, configs[winner], rows)
-    if isinstance(config.method, Svm) and corpus.encoder.columns.text:
+    if isinstance(config.method, Svm) and corpus.columns.text:
         wanted = zip(blend_members, shares[1:], strict=True)
         scorer = scorer.blended(shares[0], ((method.train(vectors.shards), share) for method, share in wanted if share))
     return Tuned(configs[winner], tuple(shares), vectors.weighting, scorer, validation)
@@ -144,4 +144,4 @@ def _relative(shares: list[float]) -> list[float]:
 
 
 def _cost(corpus: Corpus) -> int:
-    return max(1, (corpus.entries + 4 * len(corpus.encoder.vocabulary)) * -(-len(corpus.classes) // LANES))
+    return max(1, (corpus.entries + 4 * len(corpus.vectorizer.vocabulary)) * -(-len(corpus.classes) // LANES))

@@ -103,12 +103,12 @@ CAPPED = """
 import resource, sys
 from fenlei import formats
 from fenlei import InputError
-from fenlei.core.options import Reading
+from fenlei.core.options import ReadOptions
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 for path in sys.argv[1:]:
     try:
-        print([why for records in formats.read(path, Reading()) for why in records.problems.values()])
+        print([why for records in formats.read(path, ReadOptions()) for why in records.problems.values()])
     except InputError as error:
         print(error)
 """

@@ -120,7 +120,7 @@ def test_text_files_at_the_top_are_classes_in_training_and_documents_later(tmp_p
     assert (model.classes, model.summary["rows"]) == (("neg", "pos"), 5)
     assert "Each line" in " ".join(model.summary["notes"])
     assert [answer.id for answer in model.predict(tmp_path)] == ["neg.txt", "pos.txt"]
-    assert "by the line" in notes_of(tmp_path, model.encoder.columns.names)
+    assert "by the line" in notes_of(tmp_path, model.columns.names)
     assert model.predict(tmp_path, label="file name").predicted == ["neg"] * 2 + ["pos"] * 3
 
 

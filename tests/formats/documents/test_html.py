@@ -7,7 +7,8 @@ import pytest
 from documents import STORY, lay_out, rows_of
 
 from fenlei.core.errors import InputError
-from fenlei.formats.documents.html import page_text, trimmed
+from fenlei.formats.documents.html import page_text as text_of_html
+from fenlei.formats.documents.html import trimmed
 
 ARTICLE = "".join(f"<p>{paragraph}</p>" for paragraph in STORY)
 LINKS = "".join(f'<li><a href="/{number}">别处的第{number}条新闻，与本文没有关系</a></li>' for number in range(12))
@@ -15,7 +16,7 @@ CHATTER = "这是别人留下的闲话，说的是另一回事，不应当算作
 
 
 def page_text(html):
-    return page_text(trimmed(html.encode()).decode())
+    return text_of_html(trimmed(html.encode()).decode())
 
 
 @pytest.mark.parametrize(

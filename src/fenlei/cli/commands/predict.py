@@ -81,7 +81,7 @@ def predict(
     if output and (folder or apart):
         (job.write_folder if folder else job.write_file)(Path(output), write_options, run_options, hear)
     else:
-        shown = review_pile(results(), model.encoder.columns.label) if review_only else results()
+        shown = review_pile(results(), model.columns.label) if review_only else results()
         if output:
             formats.write(shown, output, write_options)
         elif as_json:
