@@ -15,16 +15,18 @@ SCALE = 10**DIGITS
 
 
 def answer_columns(predictions: Predictions, write_options: WriteOptions) -> dict[str, Any]:
-    """The columns that a table gains. Several labels are a list."""
+    """The columns that a table gains. A multi-label answer is a list."""
     classes, names = predictions.classes, predictions.class_names
     columns = {"predicted": chosen_cells(predictions, classes.__getitem__)}
     if names and write_options.names:
         columns["predicted_name"] = chosen_cells(predictions, names.__getitem__)
     columns["confidence"] = from_numpy(rounded(predictions.confidence) / SCALE)
-    columns["status"] = spelled(predictions.status, STATUSES.__getitem__)
+    columns["status"] = text_cells(predictions.status, STATUSES.__getitem__)
     if write_options.candidates:
         codes, shares, counts = shown_candidates(predictions)
-        candidates = joined(spelled(codes, classes.__getitem__), spelled(shares, lambda share: f" ({share / SCALE})"))
+        candidates = joined(
+            text_cells(codes, classes.__getitem__), text_cells(shares, lambda share: f" ({share / SCALE})")
+        )
         columns["candidates"] = joined_items(lists(candidates, counts), "; ")
     if predictions.explanations:
         columns["explanation"] = strings([explanation_line(why) if why else None for why in predictions.explanations])
@@ -41,8 +43,9 @@ def explanation_line(explanation: Mapping[str, Any]) -> str:
         for item in explanation.get("neighbours", ())
     )
     nearest = ", ".join(neighbours)
-    parts = ", ".join(terms), nearest and f"nearest: {nearest}", " → ".join(explanation.get("path", ()))
-    return " ".join("; ".join(filter(None, parts)).split())
+    parts = [", ".join(terms), f"nearest: {nearest}" if nearest else "", " → ".join(explanation.get("path", ()))]
+    line = "; ".join(filter(None, parts))
+    return " ".join(line.split())
 
 
 def joined(*parts: Any, between: str = "") -> Any:
@@ -61,42 +64,43 @@ def rounded(shares: Floats) -> Ints:
     """In units of the last digit, exactly as `round` has it."""
     scaled = shares.astype(float) * SCALE
     units = np.rint(scaled)
-    for at in np.flatnonzero(np.abs(np.abs(scaled - units) - 0.5) < 1e-6).tolist():
+    halfway = np.abs(np.abs(scaled - units) - 0.5) < 1e-6
+    for at in np.flatnonzero(halfway).tolist():
         units[at] = round(round(float(shares[at]), DIGITS) * SCALE)
     return units.astype(np.int64)
 
 
-def spelled(keys: Ints, spell: Callable[[int], str | None], valid: Bools | None = None) -> Any:
-    """Each distinct key is spelled once."""
+def text_cells(keys: Ints, to_text: Callable[[int], str | None], valid: Bools | None = None) -> Any:
+    """Each distinct key is turned into text once."""
     coded = from_numpy(keys, valid).dictionary_encode()
-    return strings(list(map(spell, coded.dictionary.to_pylist()))).take(coded.indices)
+    return strings(list(map(to_text, coded.dictionary.to_pylist()))).take(coded.indices)
 
 
 def shown_candidates(predictions: Predictions) -> tuple[Ints, Ints, Ints]:
-    return _flat(predictions, predictions.ranked[:, : predictions.top] >= 0)
+    return _flattened(predictions, predictions.ranked[:, : predictions.top] >= 0)
 
 
-def _flat(predictions: Predictions, shown: Bools) -> tuple[Ints, Ints, Ints]:
+def _flattened(predictions: Predictions, shown: Bools) -> tuple[Ints, Ints, Ints]:
     """The classes and rounded probabilities of some candidates, row after row, and how many each row has."""
     width = shown.shape[1]
     codes, shares = predictions.ranked[:, :width][shown], predictions.probabilities[:, :width][shown]
     return codes, rounded(shares), shown.sum(axis=1)
 
 
-def chosen_cells(predictions: Predictions, spell: Callable[[int], str | None]) -> Any:
-    """Each row's answer: one cell, or a list of them where there may be several labels."""
+def chosen_cells(predictions: Predictions, to_text: Callable[[int], str | None]) -> Any:
+    """Each row's answer: one cell, or a list of them from a multi-label model."""
     if not predictions.multilabel:
         codes = predictions.answers
-        return spelled(codes, spell, codes >= 0)
-    codes, _, counts = _flat(predictions, predictions.chosen)
-    return lists(spelled(codes, spell), counts, predictions.status != NO_EVIDENCE)
+        return text_cells(codes, to_text, codes >= 0)
+    codes, _, counts = _flattened(predictions, predictions.chosen)
+    return lists(text_cells(codes, to_text), counts, predictions.status != NO_EVIDENCE)
 
 
 def joined_items(cells: Any, between: str) -> Any:
     return pyarrow.compute.binary_join(cells, scalar(between))
 
 
-def problem_cells(predictions: Predictions, spell: Callable[[str], str]) -> Any:
+def problem_cells(predictions: Predictions, to_text: Callable[[str], str]) -> Any:
     picks = np.full(len(predictions), -1)
     picks[list(predictions.problems)] = np.arange(len(predictions.problems))
-    return strings(list(map(spell, predictions.problems.values()))).take(from_numpy(picks, picks >= 0))
+    return strings(list(map(to_text, predictions.problems.values()))).take(from_numpy(picks, picks >= 0))

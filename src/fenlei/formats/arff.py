@@ -17,7 +17,7 @@ from fenlei.core.errors import InputError, counted, listed, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
-from fenlei.formats.decoding import Transcoded
+from fenlei.formats.decoding import Utf8Stream
 from fenlei.formats.layout import MAX_COLUMNS
 from fenlei.formats.streams import chunks, line_batches
 
@@ -27,6 +27,7 @@ NUMBERS = ("numeric", "real", "integer")
 
 _TOKEN = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|%.*|[^ \t\r,{}%'"][^ \t\r,{}%]*+|[{}]|['"].*""")
 _CLOSED = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""")
+_ESCAPED = re.compile(r"\\(.)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -39,20 +40,27 @@ class Attribute:
     @property
     def omitted(self) -> str:
         """What a sparse row means by leaving it out."""
-        return self.values[0] if self.values else "0" if self.kind in NUMBERS else ""
+        if self.values:
+            return self.values[0]
+        return "0" if self.kind in NUMBERS else ""
 
 
 def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    text = Transcoded(chunks(path), read_options.encoding, str(path))
-    lines = _lines(text, str(path))
-    attributes = _header(lines, str(path))
+    source = str(path)
+    text = Utf8Stream(chunks(path), encoding=read_options.encoding, where=source)
+    lines = _lines(text, source)
+    attributes = _header(lines, source)
     roles = {item.name: "number" for item in attributes if item.kind in NUMBERS} | {attributes[-1].name: "label"}
-    first, least = 1, len(attributes) // 4  # a sparse row is short, and fills every column all the same
-    for run in runs(lines, lambda line: max(len(line[1]), least), BATCH_BYTES):
-        cells, weighted = _split_quickly(run, len(attributes)) or _split(run, attributes, str(path))
-        columns = {item.name: _column(own, item, run, str(path)) for own, item in zip(cells, attributes, strict=True)}
+    min_row_bytes = len(attributes) // 4  # a sparse row is short, and fills every column all the same
+    first = 1
+    for run in runs(lines, lambda line: max(len(line[1]), min_row_bytes), BATCH_BYTES):
+        columns, weighted = _parse_as_csv(run, len(attributes)) or _parse(run, attributes, source)
+        table = {
+            attribute.name: _column(cells, attribute, run=run, source=source)
+            for cells, attribute in zip(columns, attributes, strict=True)
+        }
         notes = (f"{path} gives its rows weights, which are not used.",) if weighted else ()
-        yield Records(pa.table(columns), str(path), first, encodings=(text.name,), notes=notes, roles=roles)
+        yield Records(pa.table(table), source, first, encodings=(text.name,), notes=notes, roles=roles)
         first += len(run)
 
 
@@ -105,7 +113,7 @@ def _attribute(tokens: list[str], where: str) -> Attribute:
     return Attribute(name, kind)
 
 
-def _split_quickly(run: list[Line], width: int) -> tuple[list[Any], bool] | None:
+def _parse_as_csv(run: list[Line], width: int) -> tuple[list[Any], bool] | None:
     """Rows of bare values between commas are CSV."""
     text = "\n".join(line for _, line in run)
     if any(mark in text for mark in (*" \t\r{}%'\"\ufeff", ",,", ",\n")) or text.endswith(","):
@@ -124,7 +132,7 @@ def _split_quickly(run: list[Line], width: int) -> tuple[list[Any], bool] | None
     return list(map(whole, table.columns)), False
 
 
-def _split(run: list[Line], attributes: list[Attribute], source: str) -> tuple[list[Any], bool]:
+def _parse(run: list[Line], attributes: list[Attribute], source: str) -> tuple[list[Any], bool]:
     """The columns, and whether any row has a weight.
 
     Every value goes into one array, after those that stand for omitted ones, and each column picks from it.
@@ -146,10 +154,7 @@ def _split(run: list[Line], attributes: list[Attribute], source: str) -> tuple[l
             )
         picks[row, places] = np.arange(len(tokens), len(tokens) + len(values))
         tokens += values
-    cells = strings(
-        [item.omitted for item in attributes]
-        + [_unquoted(token) if token[0] in "'\"" else None if token == "?" else token for token in tokens[width:]]
-    )
+    cells = strings([*(item.omitted for item in attributes), *map(_value, tokens[width:])])
     return [cells.take(from_numpy(picks[:, at])) for at in range(width)], weighted
 
 
@@ -164,7 +169,7 @@ def _sparse(tokens: list[str], width: int, where: str) -> tuple[list[int], list[
     return places, values
 
 
-def _column(cells: Any, attribute: Attribute, run: list[Line], source: str) -> Any:
+def _column(cells: Any, attribute: Attribute, *, run: list[Line], source: str) -> Any:
     if not attribute.values:
         return cells
     values = strings(attribute.values)
@@ -178,9 +183,11 @@ def _column(cells: Any, attribute: Attribute, run: list[Line], source: str) -> A
     return pa.DictionaryArray.from_arrays(codes, values)
 
 
+def _value(token: str) -> str | None:
+    return None if token == "?" else _unquoted(token)
+
+
 def _unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
-    return (
-        re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1]) if "\\" in token else token[1:-1]
-    )
+    return _ESCAPED.sub(lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])

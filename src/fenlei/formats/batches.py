@@ -12,13 +12,13 @@ from fenlei.core.records import BATCH_BYTES, MAX_DOCUMENT_BYTES, Records
 T = TypeVar("T")
 
 
-def runs(items: Iterable[T], cost: Callable[[T], int], most: float) -> Iterator[list[T]]:
-    """Consecutive items, cut wherever their cost reaches `most`. The cuts depend on the items alone."""
+def runs(items: Iterable[T], cost: Callable[[T], int], limit: float) -> Iterator[list[T]]:
+    """Consecutive items, cut wherever their cost reaches `limit`. The cuts depend on the items alone."""
     run, total = [], 0
     for item in items:
         run.append(item)
         total += cost(item)
-        if total >= most:
+        if total >= limit:
             yield run
             run, total = [], 0
     if run:
@@ -39,8 +39,12 @@ def without_long_cells(records: Records) -> Records:
     if table.nbytes <= MAX_DOCUMENT_BYTES:
         return records
     for at, (name, cells) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        if is_text(cells) and (long := np.diff(Texts.from_arrow(cells).offsets) > MAX_DOCUMENT_BYTES).any():
-            table = table.set_column(at, name, whole(cells).take(from_numpy(np.arange(len(long)), ~long)))
+        if not is_text(cells):
+            continue
+        too_long = np.diff(Texts.from_arrow(cells).offsets) > MAX_DOCUMENT_BYTES
+        if too_long.any():
+            kept_rows = from_numpy(np.arange(len(cells)), valid=~too_long)
+            table = table.set_column(at, name, whole(cells).take(kept_rows))
             why = f"its cell in column {name} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB"
-            problems |= dict.fromkeys(np.flatnonzero(long).tolist(), why)
+            problems |= dict.fromkeys(np.flatnonzero(too_long).tolist(), why)
     return replace(records, table=table, problems=problems)

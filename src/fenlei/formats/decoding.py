@@ -50,23 +50,28 @@ def _detected(data: bytes) -> str | None:
         return "utf-8"
     import chardet
 
-    name = chardet.detect(
-        data.replace(b"\0", b" "), include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None
-    )["encoding"]
+    without_nuls = data.replace(b"\0", b" ")  # a few stray ones would make it binary
+    verdict = chardet.detect(without_nuls, include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None)
     # Western text admits any bytes, so it is also the verdict on Chinese with one broken byte.
-    return None if name and name.endswith("1252") and _CHINESE.search(data) else name
+    if verdict["encoding"] == "Windows-1252" and _CHINESE.search(data):
+        return None
+    return verdict["encoding"]
 
 
-class Transcoded:
+class Utf8Stream:
     """A stream of bytes as UTF-8.
 
     ASCII reads the same in every encoding, so the choice waits for the first piece that is not ASCII. It is made on
     that piece and `ahead` more, and a later byte that does not fit it is an error.
     """
 
-    def __init__(self, pieces: Iterable[bytes], encoding: str | None, where: str, ahead: int = 1) -> None:
-        self.pieces, self.encoding, self.where, self.ahead = iter(pieces), encoding, where, ahead
-        self.name, self.line = "UTF-8", 1
+    def __init__(self, pieces: Iterable[bytes], *, encoding: str | None, where: str, ahead: int = 1) -> None:
+        self.pieces = iter(pieces)
+        self.encoding = encoding
+        self.where = where
+        self.ahead = ahead
+        self.name = "UTF-8"
+        self.line = 1
 
     def __iter__(self) -> Iterator[bytes]:
         for piece in self.pieces:
@@ -78,7 +83,8 @@ class Transcoded:
             return
         sample = [piece, *islice(self.pieces, 0 if self.encoding else self.ahead)]
         codec = encoding_of(b"".join(sample), self.encoding, self.where)
-        self.name, decoder = shown(codec), codecs.getincrementaldecoder(codec)()
+        self.name = shown(codec)
+        decoder = codecs.getincrementaldecoder(codec)()
         yield self._recoded(decoder, sample.pop(0)).removeprefix(codecs.BOM_UTF8)
         for piece in chain(sample, self.pieces, [b""]):
             yield self._recoded(decoder, piece)
@@ -91,7 +97,8 @@ class Transcoded:
                 parts.append(decoder.decode(piece[start : start + STEP_BYTES], final=not piece).encode())
                 self.line += int(np.count_nonzero(np.frombuffer(parts[-1], np.uint8) == ord("\n")))
         except UnicodeError as error:
-            self.line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+            if isinstance(error, UnicodeDecodeError):
+                self.line += error.object[: error.start].count(b"\n")
             raise InputError(
                 f"{self.where}, line {self.line}: this is not {self.name}. Name the encoding with --encoding or, if "
                 "the file is damaged or mixes encodings, mend the line."

@@ -44,19 +44,21 @@ def read_groups(path: Path, groups: range, source: str) -> Iterator[Records]:
 
 def _batches(file: Any, groups: range, source: str) -> Iterator[Any]:
     for group in groups:
-        about = file.metadata.row_group(group)
-        if not (left := about.num_rows):
+        metadata = file.metadata.row_group(group)
+        unread = metadata.num_rows
+        if not unread:
             continue
-        check_row(size := about.total_byte_size // left, source)
+        row_bytes = metadata.total_byte_size // unread
+        check_row(row_bytes, source)
         # A value that repeats is stored once, so the first rows may show a larger size than the metadata does.
         for first in islice(file.iter_batches(4, [group], use_threads=False), 1):
-            size = max(size, first.nbytes // len(first))
-        rows = max(1, min(BATCH_BYTES // max(size, 1), MAX_BATCH_ROWS))
+            row_bytes = max(row_bytes, first.nbytes // len(first))
+        rows = max(1, min(BATCH_BYTES // max(row_bytes, 1), MAX_BATCH_ROWS))
         for batch in file.iter_batches(rows, [group], use_threads=False):
             batch.validate(full=True)
-            left -= len(batch)
+            unread -= len(batch)
             yield batch
-        if left:
+        if unread:
             raise pa.ArrowInvalid(f"row group {group + 1} does not hold the rows that it declares")
 
 

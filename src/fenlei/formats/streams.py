@@ -45,7 +45,7 @@ def chunks(path: Path, growth: int = 1) -> Iterator[bytes]:
             while chunk := file.read(BATCH_BYTES // growth):
                 size += len(chunk)
                 if file is not raw and raw.seekable():
-                    check_expansion(size, raw.tell(), str(path), "decompress it first")
+                    check_expansion(size, raw.tell(), where=str(path), remedy="decompress it first")
                 yield chunk
         except OSError as error:
             if file is raw:

@@ -34,7 +34,9 @@ class Tabulation:
     original: Any = None  # the one file's layout, if all the rows came from it in order
 
     def __init__(self, spool: IO[bytes], write_options: WriteOptions) -> None:
-        self.spool, self.write_options, self.count = spool, write_options, 0
+        self.spool = spool
+        self.write_options = write_options
+        self.batch_count = 0
         self.own: dict[str, Any] = {}  # each column's type
         self.added: dict[str, Any] = {}
         self.metadata: Any = None
@@ -44,15 +46,16 @@ class Tabulation:
         own, added = records.table, pa.table(answer_columns(predictions, self.write_options))
         if records.names and not records.corrected:
             own = own.add_column(0, unique(["file"], own.column_names)[0], strings(records.names))
-        if not self.count:
+        if not self.batch_count:
             self.original, self.metadata = records.original, own.schema.metadata
         if records.original is not self.original or records.lines is None or len(records.lines) != len(records):
             self.original = None
         for types, table in ((self.own, own), (self.added, added)):
             for field in table.schema:
-                types[field.name] = _common(types.get(field.name, field.type), field.type)
-        pickle.dump((_packed(own), _packed(added), records.lines, bool(records.names)), self.spool, protocol=5)
-        self.count, self.rows = self.count + 1, self.rows + len(records)
+                types[field.name] = _common_type(types.get(field.name, field.type), field.type)
+        pickle.dump((_serialized(own), _serialized(added), records.lines, bool(records.names)), self.spool, protocol=5)
+        self.batch_count += 1
+        self.rows += len(records)
 
     @property
     def answers(self) -> dict[str, str]:
@@ -68,13 +71,13 @@ class Tabulation:
     def __iter__(self) -> Iterator[Batch]:
         schema, added_types = self.schema, {key: self.added.get(key) for key in self.answers}
         self.spool.seek(0)
-        for _ in range(self.count):
+        for _ in range(self.batch_count):
             own, added, lines, documents = pickle.load(self.spool)
             columns = self._conformed(own, self.own) + self._conformed(added, added_types)
             yield Batch(pa.Table.from_arrays(columns, schema=schema), lines, documents)
 
-    def _conformed(self, packed: bytes, types: dict[str, Any]) -> list[Any]:
-        table = pa.ipc.open_stream(packed).read_all()
+    def _conformed(self, serialized: bytes, types: dict[str, Any]) -> list[Any]:
+        table = pa.ipc.open_stream(serialized).read_all()
         present = dict(zip(table.column_names, table.columns, strict=True))
         return [
             self._cast(present[name], kind) if name in present else pa.nulls(len(table), kind)
@@ -97,14 +100,14 @@ def tabulated(results: Results, write_options: WriteOptions, folder: Path) -> It
         yield tabulation
 
 
-def _common(ours: Any, theirs: Any) -> Any:
+def _common_type(ours: Any, theirs: Any) -> Any:
     """The type that holds both without loss."""
     if ours == theirs or pa.types.is_null(theirs):
         return ours
     return theirs if pa.types.is_null(ours) else pa.large_string()
 
 
-def _packed(table: Any) -> bytes:
+def _serialized(table: Any) -> bytes:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from itertools import chain
+from math import isnan
 from types import NoneType
 from typing import Any
 
@@ -13,7 +14,7 @@ from fenlei.core.cells import from_numpy, lists, strings, text_of
 from fenlei.core.errors import require
 
 MAX_CELLS = 100_000_000  # of records that are made into one table, whose keys may all differ
-EXACT = 2**53  # a float holds every whole number below this
+MAX_EXACT_INT = 2**53  # a float holds every whole number below this
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -34,30 +35,32 @@ def column_of(values: Sequence[Any]) -> Any:
     if kinds <= {str}:
         return strings(values)
     if any(issubclass(kind, _LISTS) for kind in kinds):
-        return _lists(
-            [None if is_missing(value) or (type(value) is str and not value) else _items(value) for value in values]
-        )
+        return _lists([_items(value) for value in values])
     valid = np.array([value is not None for value in values])
     if kinds == {bool}:
         return from_numpy(np.array(values, bool), valid)
-    if kinds <= {int, float} and all(-EXACT < value < EXACT for value in values if type(value) is int):
+    if kinds <= {int, float} and all(abs(value) < MAX_EXACT_INT for value in values if type(value) is int):
         numbers = np.array(values, float)
-        return from_numpy(np.where(valid, numbers, 0).astype(np.int64 if kinds == {int} else float), ~np.isnan(numbers))
+        filled = np.where(valid, numbers, 0).astype(np.int64 if kinds == {int} else float)
+        return from_numpy(filled, ~np.isnan(numbers))
     if kinds == {date}:
         return from_numpy(np.array(values, "datetime64[D]").astype(np.int32), valid).view(pa.date32())
     if kinds <= {date, datetime} and not any(getattr(value, "tzinfo", None) for value in values):
-        fine = any(getattr(value, "microsecond", 0) for value in values)
-        return from_numpy(np.array(values, "datetime64[us]" if fine else "datetime64[s]"), valid)
+        unit = "us" if any(getattr(value, "microsecond", 0) for value in values) else "s"
+        return from_numpy(np.array(values, f"datetime64[{unit}]"), valid)
     return strings([None if is_missing(value) else text_of(value) for value in values])
 
 
 def is_missing(value: Any) -> bool:
-    return (
-        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value)
-    )
+    """None, NaN, and the missing values of pandas."""
+    if isinstance(value, float):
+        return isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
-def _items(value: Any) -> list[str | None]:
+def _items(value: Any) -> list[str | None] | None:
+    if is_missing(value) or (type(value) is str and not value):
+        return None
     items = value if isinstance(value, _LISTS) else [value]
     return [None if is_missing(item) else text_of(item) for item in items]
 

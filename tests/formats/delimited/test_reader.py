@@ -12,7 +12,7 @@ from tables import HEADER, ROWS, batches, cells, lines
 import fenlei
 from fenlei.core.errors import InputError
 from fenlei.formats import decoding, streams
-from fenlei.formats.delimited import reader
+from fenlei.formats.delimited import rows as row_reading
 
 TABLE = [HEADER, *ROWS]
 PAIRS = [row[1:] for row in ROWS]
@@ -292,7 +292,7 @@ def test_what_the_csv_module_writes_is_read_back(save, small_blocks, seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_arrow_agrees_with_the_plain_rule_on_any_text(save, monkeypatch, seed):
+def test_arrow_agrees_with_the_csv_module_on_any_text(save, monkeypatch, seed):
     def outcome(path):
         try:
             return cells(path, separator=separator, encoding="utf-8"), [
@@ -316,7 +316,7 @@ def test_arrow_agrees_with_the_plain_rule_on_any_text(save, monkeypatch, seed):
         path = save(lines([("text", "label"), *rows], separator, rng.choice(["\n", "\r\n"])))
         quick = outcome(path)
         with monkeypatch.context() as patch:
-            patch.setattr(reader, "_parse_quickly", lambda *_: None)
+            patch.setattr(row_reading, "_even_table", lambda *_: None)
             assert outcome(path) == quick, path.read_bytes()
 
 

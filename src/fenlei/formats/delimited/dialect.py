@@ -1,24 +1,26 @@
-"""How a text file's lines split into cells. This is the plain rule; `delimited` lets Arrow apply it where it can."""
+"""How a text file marks its cells, and the rewriting of that into the strict CSV that libraries parse.
+
+A cell is quoted only if its quotes close right before a separator or a line's end, and any other quote is text.
+Neither Arrow nor the `csv` module has that rule: both let a stray quote swallow the rows below it. So stray quotes are
+escaped before either sees them.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
-from fenlei.core.errors import require
-from fenlei.formats.layout import MAX_TITLE_ROWS, SAMPLE_ROWS, count_known
+NO_SEPARATOR = "\n\n"  # the separator of a table with one column: no line holds it
+ESCAPE = b"\x1b"
+STAND_IN = b"\x1f"  # for a separator of several bytes, since the parsers split at one
 
-NOTHING = "\n\n"  # the separator of a table with one column: no line holds it
-_SPELLED = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_OPEN = re.compile(r' *"(?:[^"]++|"")*+\Z')
+_INSIDE_QUOTES = rb'(?:[^"]++|"")*+'
+_UNCLOSED = re.compile(rb'"' + _INSIDE_QUOTES + rb"\Z")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_SEVERAL_RETURNS = re.compile(rb"\r\r(?<!\r\r\r)\r*+\n")
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """A cell is quoted only if its quotes close right before a separator or a line's end. Any other quote is text."""
-
     separator: str
     quoting: bool = True
     newline: str = "\n"
@@ -27,100 +29,105 @@ class Dialect:
     @property
     def trusts_quotes(self) -> bool:
         """Commas are so common in text that every writer quotes. Between tabs, many do not."""
-        return self.separator in (",", ";", NOTHING)
-
-    def rows(self, text: str, final: bool = True) -> Iterator[tuple[list[str], int]]:
-        """Each row of whole lines, and where it ends. Unless `final`, it stops at a quote that may close later."""
-        start = 0
-        while start < len(text):
-            end = text.index(self.newline, start) + 1
-            cells = self._split(text[start : end - 1])
-            if self.quoting and text.find('"', start, end) >= 0:
-                if not (row := self._quoted_row(text, start, final or self._stands_alone(text, cells, end))):
-                    return
-                if self.trusts_quotes or not self._merges(text[start : row[1] - 1], row[0]):
-                    cells, end = row
-            yield cells, end
-            start = end
-
-    def _split(self, line: str) -> list[str]:
-        return line.rstrip("\r").split(self.separator)
-
-    def _stands_alone(self, text: str, cells: list[str], end: int) -> bool:
-        """Whether this line and the next are whole rows, so that an open quote is not worth waiting for."""
-        following = self._split(text[end : text.find(self.newline, end)])
-        return not self.trusts_quotes and len(cells) == len(following) == self.width
-
-    def _merges(self, lines: str, cells: list[str]) -> bool:
-        """Whether two stray quotes have swallowed separators of lines that are each a whole row."""
-        swallowed = any(self.separator in cell for cell in cells)
-        return swallowed and all(
-            len(self._split(line)) == self.width for line in lines.split(self.newline) if line.strip()
-        )
+        return self.separator in (",", ";", NO_SEPARATOR)
 
     @cached_property
-    def _cell(self) -> re.Pattern[str]:
-        ending = r"\r*\n" if self.newline == "\n" else r"\r"
-        separator = "(?!)" if self.separator == NOTHING else re.escape(self.separator)
-        spaces = "" if " " in self.separator else " *+"
-        quoted = rf'{spaces}"((?:[^"]++|"")*+)"{spaces}(?:({separator})|{ending})'
-        return re.compile(rf"{quoted}|((?s:.)*?)(?:({separator})|{self.newline})")
+    def delimiter(self) -> bytes:
+        """The byte between cells in the strict CSV."""
+        separator = self.separator.encode()
+        return separator if len(separator) == 1 else STAND_IN
 
-    def _quoted_row(self, text: str, at: int, final: bool) -> tuple[list[str], int] | None:
-        cells = []
-        while match := self._cell.match(text, at):
-            quoted, more, plain, more_plain = match.groups()
-            if quoted is None and not final and _OPEN.match(text, at):
-                break
-            cells.append(quoted.replace('""', '"') if plain is None else plain if more_plain else plain.rstrip("\r"))
-            at = match.end()
-            if not (more or more_plain):
-                return cells, at
-        return None
+    def to_strict(self, block: bytes, *, final: bool = True) -> tuple[bytes, bytes]:
+        """Whole lines as strict CSV, and what is left: unless `final`, the row of a quote that may close later."""
+        newline = self.newline.encode()
+        pieces: list[bytes] = []
+        done = searched = 0
+        row_start = earlier_pieces = 0  # of the row that holds the quote
+        while (quote := self._next_unusual_quote(block, searched)) < len(block):
+            if line_start := block.rfind(newline, searched, quote) + 1:
+                pieces.append(self._plain(block[done:line_start]))
+                done, row_start, earlier_pieces = line_start, line_start, len(pieces)
+            searched = quote + 1
+            start = quote
+            while " " not in self.separator and start > done and block[start - 1] == ord(" "):
+                start -= 1
+            if start > row_start and not block.endswith(self.separator.encode(), done, start):
+                continue  # within a cell, where the parsers take it for text too
+            cell = self._quoted_cell.match(block, quote)
+            if cell and not self._joins_whole_rows(block, cell, row_start):
+                pieces += [self._plain(block[done:start]), cell[0].rstrip(b" ").replace(ESCAPE, ESCAPE * 2)]
+                done = searched = cell.end()
+            elif not final and self._may_close_later(block, quote):
+                return b"".join(pieces[:earlier_pieces]), block[row_start:]
+            else:
+                pieces += [self._plain(block[done:quote]), ESCAPE]
+                done = quote
+        return b"".join([*pieces, self._plain(block[done:])]), b""
 
-    def sample(self, text: str) -> list[list[str]]:
-        return [cells for cells, _ in islice(self.rows(text), SAMPLE_ROWS)]
+    def _next_unusual_quote(self, block: bytes, start: int) -> int:
+        """The first quote that does not belong to an ordinary quoted cell, or the block's end."""
+        quote = block.find(b'"', start) if self.quoting else -1
+        if quote < 0:
+            return len(block)
+        ordinary = self._ordinary_cells.match(block, quote) if self.delimiter != STAND_IN else None
+        return ordinary.end() if ordinary else quote
 
+    @cached_property
+    def _ordinary_cells(self) -> re.Pattern[bytes]:
+        """Text whose quoted cells lie on one line each, with no spaces around them. It needs no rewriting."""
+        separator, newline = re.escape(self.delimiter), self.newline.encode()
+        suspect = newline if self.trusts_quotes else newline + separator
+        cell = rb'(?<![^%b%b])(?:"[^"%b]*+")++(?=%b|%b)' % (separator, newline, suspect, separator, self._line_end)
+        return re.compile(rb'(?:%b[^"]*+)++' % cell)
 
-def find_dialect(text: str, newline: str, suffix: str, separator: str | None, known: set[str]) -> Dialect:
-    """From a file's first lines: the separator that reveals a header or, failing that, gives even rows."""
-    if separator is not None:
-        separator = _SPELLED.get(separator, separator)
-        require(separator and not set(separator) & set('"\r\n'), f"{separator!r} cannot separate columns.")
-        return _settled(Dialect(separator, newline=newline), text)
-    marks = [mark for mark in ("\t", ";", ",", "|") if mark in text]
-    options = [_settled(Dialect(mark, newline=newline), text) for mark in marks]
-    alone = Dialect(NOTHING, suffix == ".csv", newline, 1)
-    return max([alone, *options], key=lambda dialect: _merit(dialect, text, suffix, known))
+    @cached_property
+    def _quoted_cell(self) -> re.Pattern[bytes]:
+        separator = re.escape(self.separator.encode())
+        spaces = b"" if " " in self.separator else b" *+"
+        return re.compile(rb'"%b"%b(?=%b|%b)' % (_INSIDE_QUOTES, spaces, separator, self._line_end))
 
+    @cached_property
+    def _later_cells(self) -> re.Pattern[bytes]:
+        separator = re.escape(self.separator.encode())
+        unquoted = rb"(?:(?!%b)[^%b])*+" % (separator, self.newline.encode())
+        return re.compile(rb"(?:%b(?:%b|%b))++" % (separator, self._quoted_cell.pattern, unquoted))
 
-def _settled(dialect: Dialect, text: str) -> Dialect:
-    """With its width; and without quoting, if the file's writer plainly did not quote."""
-    if not dialect.trusts_quotes:
-        rows = replace(dialect, quoting=False).sample(text)
-        width, share = _evenness(rows)
-        if share == 1 and width > 1:
-            insides = (cell.strip().removeprefix('"').removesuffix('"') for row in rows for cell in row)
-            return replace(dialect, quoting=not any('"' in cell.replace('""', "") for cell in insides), width=width)
-    return replace(dialect, width=_evenness(dialect.sample(text))[0])
+    @property
+    def _line_end(self) -> bytes:
+        return rb"\r*+\n" if self.newline == "\n" else rb"\r"
 
+    def _joins_whole_rows(self, block: bytes, cell: re.Match[bytes], row_start: int) -> bool:
+        """Whether two stray quotes only look like a cell: they enclose separators of lines that are each a row."""
+        if self.trusts_quotes or self.separator.encode() not in cell[0]:
+            return False
+        rest_of_row = self._later_cells.match(block, cell.end())
+        lines = self._lines_around(block, row_start, (rest_of_row or cell).end())
+        return all(self._is_whole_row(line) for line in lines if line.strip())
 
-def _evenness(rows: list[list[str]]) -> tuple[int, float]:
-    """The usual number of cells, and the share of rows that have it, from the first that does."""
-    widths = [len(row) for row in rows if any(map(str.strip, row))] or [1]
-    counts = Counter(widths)
-    width = max(counts, key=lambda width: (counts[width], width))
-    return width, counts[width] / (len(widths) - min(widths.index(width), MAX_TITLE_ROWS, counts[width] // 2))
+    def _may_close_later(self, block: bytes, quote: int) -> bool:
+        """An open quote is not worth waiting for if its line and the next are whole rows."""
+        if not _UNCLOSED.match(block, quote):
+            return False
+        next_line = block.find(self.newline.encode(), quote) + 1
+        return self.trusts_quotes or not all(map(self._is_whole_row, self._lines_around(block, quote, next_line)))
 
+    def _lines_around(self, block: bytes, start: int, end: int) -> list[bytes]:
+        newline = self.newline.encode()
+        first, last = block.rfind(newline, 0, start) + 1, block.find(newline, end)
+        return block[first : last if last >= 0 else None].split(newline)
 
-def _merit(dialect: Dialect, text: str, suffix: str, known: set[str]) -> tuple[int, float]:
-    rows = [row for row in dialect.sample(text) if any(map(str.strip, row))]
-    if dialect.separator == NOTHING:
-        return (bool(rows) and count_known(rows[0], known)), 0.5
-    share = _evenness(rows)[1] if dialect.width > 1 else 0.0
-    names = max((count_known(row, known) for row in rows[:MAX_TITLE_ROWS] if len(row) > 1), default=0)
-    usual = dialect.separator == "\t" or (suffix == ".csv" and dialect.separator != "|")
-    if not usual and (share < 1 or (dialect.width < 3 and len(rows) < 5)):  # sentences have commas too
-        share = 0.0
-    header = names > 1 or (names and (share > 0.5 or count_known(rows[0], known) * (len(rows[0]) > 1)))
-    return (names if header else 0), share
+    def _is_whole_row(self, line: bytes) -> bool:
+        return line.count(self.separator.encode()) + 1 == self.width
+
+    def _plain(self, text: bytes) -> bytes:
+        """With one byte between cells and LF or CRLF between rows, and with whatever else looks like those escaped."""
+        text = text.replace(ESCAPE, ESCAPE * 2)
+        if self.delimiter == STAND_IN:
+            text = text.replace(STAND_IN, ESCAPE + STAND_IN)
+            if self.separator != NO_SEPARATOR:
+                text = text.replace(self.separator.encode(), STAND_IN)
+        if self.newline == "\r":
+            return text.replace(b"\n", ESCAPE + b"\n").replace(b"\r", b"\n")
+        if b"\r" in text:
+            text = _LONE_RETURN.sub(ESCAPE + b"\r", _SEVERAL_RETURNS.sub(b"\n", text))
+        return text

@@ -19,10 +19,17 @@ def fits(sample: str, newline: str) -> bool:
 def read(blocks: Iterable[bytes], source: str, newline: str) -> Iterator[Records]:
     first = 1
     for block in blocks:
-        parts = [_LABEL.split(line) for line in block.decode().split(newline) if line.strip()]
-        texts = [" ".join(filter(None, map(str.strip, part[::2]))) for part in parts]
-        labels = [part[1::2] if len(part) > 3 else "".join(part[1:2]) for part in parts]
-        if parts:
+        rows = [_parsed(line) for line in block.decode().split(newline) if line.strip()]
+        if rows:
+            labels, texts = zip(*rows, strict=True)
             table = pa.table({"label": column_of(labels), "text": column_of(texts)})
             yield Records(table, source, first, roles={"label": "label", "text": "text"})
-        first += len(parts)
+        first += len(rows)
+
+
+def _parsed(line: str) -> tuple[str | list[str], str]:
+    """A line's label, or a list if it has several, and its text."""
+    parts = _LABEL.split(line)
+    labels, passages = parts[1::2], parts[::2]
+    text = " ".join(filter(None, map(str.strip, passages)))
+    return (labels if len(labels) > 1 else "".join(labels)), text

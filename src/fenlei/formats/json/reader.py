@@ -46,13 +46,15 @@ def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iter
     reader = _read_whole if _is_one_value(head, ".json" in map(str.lower, path.suffixes)) else read_lines
     pieces = chain([head], pieces)
     del head
-    yield from reader(pieces, str(path), read_options, expected)
+    yield from reader(pieces, str(path), read_options=read_options, expected=expected)
 
 
-def _is_one_value(head: bytes, named_so: bool) -> bool:
+def _is_one_value(head: bytes, named_json: bool) -> bool:
     line, _, rest = head.lstrip().partition(b"\n")
-    if line.startswith(b"[") or not (named_so and line):
-        return line.startswith(b"[")
+    if line.startswith(b"["):
+        return True
+    if not (named_json and line):
+        return False
     try:
         _DECODER.decode(line.decode())
     except (ValueError, RecursionError):
@@ -63,9 +65,11 @@ def _is_one_value(head: bytes, named_so: bool) -> bool:
 def read_lines(
     pieces: Iterable[bytes], source: str, read_options: ReadOptions, expected: Sequence[str]
 ) -> Iterator[Records]:
-    first, exact, seen = 1, known_names(read_options, expected), dict[str, None]()
+    exact = known_names(read_options, expected)
+    seen: dict[str, None] = {}
+    first = 1
     for block in file_blocks(pieces, source):
-        table = _parse_quickly(block, source, exact) or _table(_rows(block, source, first), source, exact)
+        table = _parse_with_arrow(block, source, exact) or _table(_rows(block, source, first), source, exact)
         if len(table):
             seen |= dict.fromkeys(name for name in table.column_names if heading(name) in exact)
             for name in [name for name in seen if name not in table.column_names]:
@@ -74,7 +78,7 @@ def read_lines(
         first += len(table)
 
 
-def _parse_quickly(block: bytes, source: str, exact: set[str]) -> Any:
+def _parse_with_arrow(block: bytes, source: str, exact: set[str]) -> Any:
     """Arrow reads the block if every row fits the first few. Left to infer, it would turn strings into dates."""
     with suppress(InputError, pa.ArrowException):
         rows = _rows(block[: block.find(b"\n", SAMPLE_BYTES) + 1 or None], source, 1)
@@ -146,12 +150,15 @@ def _read_whole(
         value = _DECODER.decode(data.decode())
     except (ValueError, RecursionError) as error:
         if getattr(error, "msg", "") == "Extra data" and not data.lstrip().startswith(b"["):
-            yield from read_lines([data], source, read_options, expected)  # its first line is longer than a chunk
+            # JSON Lines, whose first line is longer than a chunk.
+            yield from read_lines([data], source, read_options=read_options, expected=expected)
             return
         line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{source}{line}: {_fault(error)}") from None
     del data
-    if len(table := _table(_objects(_listed(value), source, 1), source, known_names(read_options, expected))):
+    rows = _objects(_listed(value), source, first=1)
+    table = _table(rows, source, known_names(read_options, expected))
+    if len(table):
         yield from batches(Records(table, source, encodings=("UTF-8",)))
 
 

@@ -1,0 +1,157 @@
+"""The bytes of a text file as rows of cells. Nothing here knows what a header is."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+
+from fenlei.core.cells import strings
+from fenlei.core.errors import InputError, counted, require
+from fenlei.core.options import ReadOptions
+from fenlei.formats.decoding import Utf8Stream
+from fenlei.formats.delimited.dialect import ESCAPE, Dialect
+from fenlei.formats.streams import MAX_ROW_BYTES, chunks, file_blocks, newline_of
+
+SAMPLE_BYTES = 1 << 18
+MAX_BLOCK_CELLS = 1 << 25  # only rows that lack most of their cells can pass this
+
+_DECLARED = re.compile(rb'"?sep=([^\r\n"])"?(\r\n|\r|\n)')  # Excel's way to name the separator
+
+
+class TextFile:
+    """A file's lines in UTF-8: a sample of the first ones, and then all of them, once, in blocks."""
+
+    def __init__(self, path: Path, read_options: ReadOptions) -> None:
+        self.source = str(path)
+        self.separator = read_options.separator  # as given, or as the file declares it
+        self._stream = Utf8Stream(chunks(path, growth=2), encoding=read_options.encoding, where=self.source, ahead=3)
+        pieces = filter(None, self._stream)
+        head = next(pieces, b"")
+        if declared := _DECLARED.match(head):
+            head = head[declared.end() :]
+            self.separator = self.separator or declared[1].decode()
+        self.newline = newline_of(head[:SAMPLE_BYTES])
+        blocks = file_blocks(chain([head], pieces), self.source, self.newline.encode())
+        head = next(blocks, b"")
+        self.blocks: Iterator[bytes] = chain([head], blocks)
+        sample_end = head.find(self.newline.encode(), SAMPLE_BYTES) + 1
+        self.sample = head[: sample_end or None].decode()
+        opening = self.sample[:2000]
+        require(
+            opening.count("\0") <= len(opening) // 4,
+            f"{path} is not text, or is UTF-16 with no byte-order mark. For that, give --encoding utf-16-le.",
+        )
+
+    @property
+    def encoding(self) -> str:
+        """It may change from UTF-8 while all that has been read is ASCII."""
+        return self._stream.name
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    table: Any  # of strings
+    lines: range  # each row's number in a spreadsheet
+    problems: dict[int, str]  # the rows that are too short
+    has_apostrophes: bool
+
+
+def first_rows(sample: str, dialect: Dialect, count: int) -> list[list[str]]:
+    """Each with as many cells as its line has."""
+    strict, _ = dialect.to_strict(sample.encode())
+    return list(islice(_uneven_rows(io.BytesIO(strict), dialect), count))
+
+
+def read_blocks(
+    file: TextFile, dialect: Dialect, names: list[str], *, skip: int = 0, optional: int = 0
+) -> Iterator[Block]:
+    """The rows after the first `skip`, under these names. A row may leave out its last `optional` cells."""
+    line, rest = skip + 1, b""
+    for fresh in chain(file.blocks, [None]):
+        strict, rest = dialect.to_strict(rest + (fresh or b""), final=fresh is None)
+        if skip:
+            lines = io.BytesIO(strict)
+            skip -= len(list(islice(_uneven_rows(lines, dialect), skip)))
+            strict = lines.read()
+        if strict:
+            problems: dict[int, str] = {}
+            table = _even_table(strict, dialect, names)
+            if table is None:
+                rows = enumerate(_uneven_rows(io.BytesIO(strict), dialect), line)
+                table, problems = _padded_table(rows, names, optional=optional, dialect=dialect, source=file.source)
+            yield Block(table, range(line, line + len(table)), problems, has_apostrophes=b"'" in strict)
+            line += len(table)
+        require(
+            len(rest) <= MAX_ROW_BYTES,
+            f"{file.source}, spreadsheet row {line}: a quote is not closed within {MAX_ROW_BYTES >> 20} MB, which is "
+            "the limit for a row. Close or remove it.",
+        )
+
+
+def _even_table(strict: bytes, dialect: Dialect, names: list[str]) -> Any:
+    """None unless every row has a cell for each name, which Arrow needs."""
+    if strict.count(b"\n") * len(names) > MAX_BLOCK_CELLS:
+        return None
+    if strict.startswith(codecs.BOM_UTF8):  # Arrow would drop it
+        strict = ESCAPE + strict
+    quoted, escaped = dialect.quoting and b'"' in strict, ESCAPE in strict
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(strict),
+            read_options=pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(strict) + 1),
+            parse_options=pyarrow.csv.ParseOptions(
+                delimiter=dialect.delimiter.decode(),
+                quote_char='"' if quoted else False,
+                escape_char=ESCAPE.decode() if escaped else False,
+                newlines_in_values=quoted or escaped,
+                ignore_empty_lines=False,
+            ),
+            convert_options=pyarrow.csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _uneven_rows(lines: Iterable[bytes], dialect: Dialect) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))
+    rows = csv.reader(
+        map(bytes.decode, lines),
+        delimiter=dialect.delimiter.decode(),
+        escapechar=ESCAPE.decode(),
+        quoting=csv.QUOTE_MINIMAL if dialect.quoting else csv.QUOTE_NONE,
+    )
+    return (cells or [""] for cells in rows)
+
+
+def _padded_table(
+    rows: Iterable[tuple[int, list[str]]], names: list[str], *, optional: int, dialect: Dialect, source: str
+) -> tuple[Any, dict[int, str]]:
+    """Numbered rows as a table, and those that are too short. A row that is too long is refused."""
+    width = len(names)
+    padded: list[list[str]] = []
+    problems = {}
+    for line, cells in rows:
+        if len(cells) != width:
+            where = f"{source}, spreadsheet row {line}"
+            if len(padded) * width > MAX_BLOCK_CELLS:
+                raise InputError(f"{where}: too many rows up to here are empty or short. Remove them.")
+            if any(map(str.strip, cells[width:])):
+                raise InputError(
+                    f"{where}: it has {len(cells)} cells, but the table has {counted(width, 'column')}. Put double "
+                    f"quotes around a cell that holds {dialect.separator!r}, or name another --separator."
+                )
+            if len(cells) < width - optional:
+                problems[len(padded)] = f"it has {len(cells)} of the table's {width} cells"
+            cells = cells[:width] + [""] * (width - len(cells))
+        padded.append(cells)
+    return pa.table([strings(column) for column in zip(*padded, strict=True)], names), problems
