@@ -7,9 +7,9 @@ from pathlib import Path
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.formats.blanks import without_blank_rows
-from fenlei.formats.delimited import annif, fasttext
 from fenlei.formats.delimited.dialect import Dialect
 from fenlei.formats.delimited.formulas import unguard, unguard_table
+from fenlei.formats.delimited.recognition import known_records, known_table
 from fenlei.formats.delimited.rows import TextFile, first_rows, read_blocks
 from fenlei.formats.delimited.sniffing import find_dialect
 from fenlei.formats.layout import SAMPLE_ROWS, Layout, find_layout, known_names
@@ -26,13 +26,12 @@ class TextTable:
 
 def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
     file, suffix = TextFile(path, read_options), suffix_of(path)
-    if not file.separator and suffix != ".csv" and fasttext.fits(file.sample, file.newline):
-        batches = fasttext.read(file.blocks, file.source, file.newline)
-    else:
+    batches = known_records(file, suffix)
+    if batches is None:
         dialect = find_dialect(file, suffix, known_names(read_options, expected))
         rows = first_rows(file.sample, dialect, SAMPLE_ROWS)
-        if dialect.separator == "\t" and not read_options.header and (layout := annif.layout(rows)):
-            batches = map(annif.without_brackets, read_table(file, dialect, layout))
+        if known := known_table(rows, dialect, read_options):
+            batches = map(known.convert, read_table(file, dialect, known.layout))
         else:
             layout = find_layout(rows, read_options, expected, where=file.source, ragged=True)
             batches = read_table(file, dialect, layout)
