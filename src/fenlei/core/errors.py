@@ -10,14 +10,14 @@ class InputError(ValueError):
     """Bad input or usage. The message names the file, the place and the remedy."""
 
 
-def listed(values: Iterable[object], most: int = 8) -> str:
+def listed(values: Iterable[object], limit: int = 8) -> str:
     """The first few values, for a message."""
-    shown = [str(value) for value in islice(values, most + 1)]
-    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+    shown = [str(value) for value in islice(values, limit + 1)]
+    return ", ".join(shown[:limit]) + (", ..." if len(shown) > limit else "")
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def require(condition: object, message: str) -> None:

@@ -47,12 +47,12 @@ class Options:
                 object.__setattr__(self, item.name, _typed(item.name, value, kind_of(item)))
 
     @classmethod
-    def take(cls, options: dict[str, Any]) -> Self:
+    def take(cls, options: Any) -> Self:
         """Build from the keywords that belong here, and remove them from `options`."""
         return cls(**{item.name: options.pop(item.name) for item in fields(cls) if item.name in options})
 
     @classmethod
-    def only(cls, options: dict[str, Any]) -> Self:
+    def only(cls, options: Any) -> Self:
         """Build from keywords that must all belong here."""
         built = cls.take(options)
         for name in options:

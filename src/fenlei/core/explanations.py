@@ -1,0 +1,34 @@
+"""Why a scorer gave an answer, and what it learned."""
+
+from dataclasses import dataclass
+
+from fenlei.core.json_values import optional_key
+
+
+@dataclass(frozen=True)
+class WeightedTerm:
+    term: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: str
+    labels: list[str]
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Of one answer. Each method fills in the parts that it has."""
+
+    terms: list[WeightedTerm] | None = optional_key()
+    neighbours: list[Neighbour] | None = optional_key()
+    path: list[str] | None = optional_key()  # the tests on the way through a tree
+
+
+@dataclass(frozen=True)
+class Description:
+    """Of a scorer. One that has more to show extends this with its own fields."""
+
+    terms: dict[str, list[WeightedTerm]] | None = optional_key()  # each class's strongest

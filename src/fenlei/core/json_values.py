@@ -1,0 +1,75 @@
+"""Typed results to the JSON values that users get, and back."""
+
+from collections.abc import Mapping
+from dataclasses import field, fields, is_dataclass
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
+
+T = TypeVar("T")
+Json = dict[str, Any]  # a result on its way out to a user
+
+
+def optional_key() -> Any:
+    """A field that JSON leaves out while it is None."""
+    return field(default=None, metadata={"optional": True})
+
+
+def inlined(**options: Any) -> Any:
+    """A field whose own keys stand among its owner's in JSON."""
+    return field(metadata={"inlined": True}, **options)
+
+
+def to_json(value: Any) -> Any:
+    """A trailing underscore, as in `class_`, is dropped from a field's name."""
+    if is_dataclass(value):
+        result = {}
+        for item in fields(value):
+            part = to_json(getattr(value, item.name))
+            if item.metadata.get("inlined"):
+                result.update(part or {})
+            elif part is not None or not item.metadata.get("optional"):
+                result[item.name.removesuffix("_")] = part
+        return result
+    if isinstance(value, Mapping):
+        return {key: to_json(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json(part) for part in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def from_json(kind: type[T], values: Json) -> T:
+    """The dataclass that `to_json` gave these values for. Keys that it has no field for are passed over."""
+    hints, arguments = get_type_hints(kind), {}
+    for item in fields(kind):  # type: ignore[arg-type]
+        key = item.name.removesuffix("_")
+        if item.metadata.get("inlined"):
+            arguments[item.name] = _inlined_part(hints[item.name], values)
+        elif key in values:
+            arguments[item.name] = _typed(hints[item.name], values[key])
+    return kind(**arguments)
+
+
+def _inlined_part(hint: Any, values: Json) -> Any:
+    """An optional part is there if its first key is."""
+    kind = _without_none(hint)
+    absent = kind is not hint and fields(kind)[0].name not in values
+    return None if absent else from_json(kind, values)
+
+
+def _typed(hint: Any, value: Any) -> Any:
+    if value is None:
+        return None
+    kind = _without_none(hint)
+    if is_dataclass(kind):
+        return from_json(kind, value)  # type: ignore[arg-type]
+    if get_origin(kind) is list:
+        return [_typed(get_args(kind)[0], part) for part in value]
+    if get_origin(kind) is dict:
+        return {key: _typed(get_args(kind)[1], part) for key, part in value.items()}
+    return value
+
+
+def _without_none(hint: Any) -> Any:
+    if get_origin(hint) in (Union, UnionType):
+        return next(kind for kind in get_args(hint) if kind is not NoneType)
+    return hint
