@@ -22,7 +22,7 @@ def inlined(**options: Any) -> Any:
 def to_json(value: Any) -> Any:
     """A trailing underscore, as in `class_`, is dropped from a field's name."""
     if is_dataclass(value):
-        result = {}
+        result: Json = {}
         for item in fields(value):
             part = to_json(getattr(value, item.name))
             if item.metadata.get("inlined"):
