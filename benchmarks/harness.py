@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -37,7 +36,6 @@ class Table:
 @dataclass(frozen=True)
 class Bench:
     data: Path
-    peers: Path
     scratch: Path
     repeats: int
 
@@ -50,14 +48,19 @@ class Bench:
                 shutil.copyfileobj(packed, plain)
         return path
 
+    def split(self, corpus: str) -> tuple[Path, Path]:
+        """A text corpus's training file and its test file."""
+        return self.unpacked(f"text/{corpus}/train.jsonl"), self.unpacked(f"text/{corpus}/test.jsonl")
+
     def texts(self, corpus: str, part: str) -> tuple[list[str], list[str]]:
         """With their labels."""
-        rows = list(map(json.loads, self.unpacked(f"text/{corpus}/{part}.jsonl").read_bytes().splitlines()))
+        rows = read_jsonl(self.unpacked(f"text/{corpus}/{part}.jsonl"))
         return [row["text"] for row in rows], [row["label"] for row in rows]
 
     def process(self, *command: object, repeats: int | None = None, stdin: str = "") -> Run:
         """The fastest of a few runs of a whole process."""
-        return min((self._once(command, stdin) for _ in range(repeats or self.repeats)), key=lambda run: run.seconds)
+        runs = [self._once(command, stdin) for _ in range(repeats or self.repeats)]
+        return min(runs, key=lambda run: run.seconds)
 
     def python(self, *arguments: object, repeats: int | None = None, stdin: str = "") -> Run:
         return self.process(sys.executable, *arguments, repeats=repeats, stdin=stdin)
@@ -66,11 +69,13 @@ class Bench:
         return self.python("-m", "fenlei", *arguments, repeats=repeats, stdin=stdin)
 
     def peer_command(self, *arguments: object) -> tuple[object, ...]:
-        script = Path(__file__).with_name("peer_commands.py")
-        return "env", f"PYTHONPATH={self.peers}", sys.executable, script, *arguments
+        return sys.executable, Path(__file__).with_name("peer_commands.py"), *arguments
 
     def peer(self, *arguments: object, repeats: int | None = None) -> Run:
         return self.process(*self.peer_command(*arguments), repeats=repeats)
+
+    def text_peer(self, *arguments: object, repeats: int | None = None) -> Run:
+        return self.python(Path(__file__).with_name("peer_text.py"), *arguments, repeats=repeats)
 
     def call(self, function: Callable[[], Any], repeats: int | None = None) -> tuple[float, Any]:
         """The fastest of a few calls in this process, and the result."""
@@ -93,7 +98,8 @@ class Bench:
         if done.returncode:
             raise RuntimeError(f"{command} failed:\n{done.stderr}")
         seconds, peak = map(float, report.read_text().split())
-        return Run(seconds, peak / (2**20 if os.uname().sysname == "Darwin" else 2**10), done.stdout)
+        units_a_megabyte = 2**20 if sys.platform == "darwin" else 2**10
+        return Run(seconds, peak / units_a_megabyte, done.stdout)
 
 
 _MEASURE = """
@@ -106,6 +112,10 @@ sys.exit(status != 0)
 """
 
 
+def read_jsonl(path: Path) -> list[Any]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
 def duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.0f} µs"
@@ -115,6 +125,10 @@ def duration(seconds: float) -> str:
 RACE = ("Job", "fenlei", "Peer", "Peer's time", "Ratio")
 
 
+def speedup(ours: float, theirs: float) -> str:
+    return f"{theirs / ours:.1f}x"
+
+
 def race(job: str, ours: float, peer: str, theirs: float) -> tuple[str, ...]:
-    """A row under the header RACE."""
-    return job, duration(ours), peer, duration(theirs), f"{theirs / ours:.1f}x"
+    """A row under the header RACE, from each side's seconds."""
+    return job, duration(ours), peer, duration(theirs), speedup(ours, theirs)

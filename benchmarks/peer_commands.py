@@ -1,6 +1,6 @@
 """What fenlei's commands do, written with rjieba, pandas and scikit-learn.
 
-    PYTHONPATH=PEERS_FOLDER python peer_commands.py FUNCTION ARGUMENT...
+    python peer_commands.py FUNCTION ARGUMENT...
 
 Each function imports only what it needs, and uses all the cores where scikit-learn can.
 """
@@ -33,10 +33,10 @@ def classifier(method, jobs=-1):
 
 
 def segmented(path):
-    import text_peers
+    import peer_text
 
-    texts, labels = text_peers.read(path)
-    return text_peers.segment(texts, text_peers.by_rjieba), labels
+    texts, labels = peer_text.read_rows(path)
+    return peer_text.tokenize(texts, peer_text.rjieba_words), labels
 
 
 def loaded(model):
@@ -93,9 +93,12 @@ def compare(way, data):
     from sklearn.model_selection import StratifiedKFold, cross_val_score
     from sklearn.pipeline import make_pipeline
 
-    (rows, labels), weights = segmented(data), TfidfVectorizer(**WORDS, sublinear_tf=True)
+    rows, labels = segmented(data)
     if way == "counts":
-        rows, weights = CountVectorizer(**WORDS).fit_transform(rows), TfidfTransformer(sublinear_tf=True)
+        rows = CountVectorizer(**WORDS).fit_transform(rows)
+        weights = TfidfTransformer(sublinear_tf=True)
+    else:
+        weights = TfidfVectorizer(**WORDS, sublinear_tf=True)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     scores = {
         method: cross_val_score(make_pipeline(weights, classifier(method, 1)), rows, labels, cv=folds, n_jobs=-1).mean()
@@ -136,10 +139,34 @@ def predict_table(model, data, out):
     pd.Series(loaded(model).predict(table.iloc[:, :-1])).to_csv(out)
 
 
+def train_folder(folder, model):
+    import peer_text
+    from sklearn.datasets import load_files
+
+    files = load_files(folder, encoding="utf-8")
+    peer_text.PEERS["sklearn-rjieba"].train(files.data, files.target, model)
+
+
+def page_text(path):
+    import trafilatura
+
+    return trafilatura.extract(path.read_bytes()) or ""
+
+
+def predict_pages(model, folder, out):
+    from concurrent.futures import ProcessPoolExecutor
+
+    import peer_text
+
+    with ProcessPoolExecutor(peer_text.CORES) as pool:
+        texts = list(pool.map(page_text, sorted(Path(folder).iterdir()), chunksize=16))
+    Path(out).write_text("\n".join(peer_text.PEERS["sklearn-rjieba"].predict(texts, model)), "utf-8")
+
+
 def serve(model):
     import socket
 
-    import text_peers
+    import peer_text
     import uvicorn
     from fastapi import FastAPI
 
@@ -147,7 +174,8 @@ def serve(model):
 
     @app.post("/api/models/{name}/classify")
     async def classify(name: str, body: dict[str, str | list[str]]):
-        return pipeline.predict(list(map(text_peers.by_rjieba, body.get("texts") or [body["text"]]))).tolist()
+        texts = body.get("texts") or [body["text"]]
+        return pipeline.predict([peer_text.rjieba_words(text) for text in texts]).tolist()
 
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -22,15 +22,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("suites", nargs="*", help=f"some of: {', '.join(SUITES)}")
-    parser.add_argument("--peers", type=Path, help="the folder that holds text_peers.py; by default DATA/../peers")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     for name in [name for name in os.environ if name.startswith(("OPENBLAS_", "PYTHONDONTWRITEBYTECODE"))]:
         del os.environ[name]
     compileall.compile_dir(Path(find_spec("fenlei").origin).parent, quiet=1)
-    data = arguments.data.resolve()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(data, arguments.peers or data.parent / "peers", Path(scratch), arguments.repeats)
+        bench = Bench(arguments.data.resolve(), Path(scratch), arguments.repeats)
         for suite in arguments.suites or SUITES:
             for table in import_module(f"suites.{suite}").run(bench):
                 print(table, flush=True)

@@ -20,11 +20,11 @@ def run(bench: Bench) -> Iterator[Table]:
     bench.fenlei("train", news, "-o", model, repeats=1)
     tenfold = bench.scratch / "tenfold.jsonl"
     tenfold.write_bytes(news.read_bytes() * COPIES)
-    yield memory(bench, model, news, tenfold)
-    yield scaling(bench, model, news, tenfold)
+    yield memory(bench, model, news=news, tenfold=tenfold)
+    yield scaling(bench, model, news=news, tenfold=tenfold)
 
 
-def memory(bench: Bench, model: Path, news: Path, tenfold: Path) -> Table:
+def memory(bench: Bench, model: Path, *, news: Path, tenfold: Path) -> Table:
     table = Table(
         "Flat memory",
         f"The peak of a whole process on all cores, on `sogou`'s training rows and on {COPIES} copies in one file.",
@@ -42,7 +42,7 @@ def memory(bench: Bench, model: Path, news: Path, tenfold: Path) -> Table:
     return table
 
 
-def scaling(bench: Bench, model: Path, news: Path, tenfold: Path) -> Table:
+def scaling(bench: Bench, model: Path, *, news: Path, tenfold: Path) -> Table:
     rows = len(news.read_bytes().splitlines())
     jobs = {
         f"{COPIES} times `sogou`": ([tenfold], COPIES * rows),
@@ -56,13 +56,15 @@ def scaling(bench: Bench, model: Path, news: Path, tenfold: Path) -> Table:
         ("Input", "One worker", "Two workers", "Ratio", "Rows a second a worker"),
     )
     inputs = [data for data, _ in jobs.values()]
-    alone, paired = (times(bench, workers, model, [[news], *inputs])[1:] for workers in (1, 2))  # the first warms up
+    warm_up = [news]
+    _, *alone = times(bench, model, [warm_up, *inputs], workers=1)
+    _, *paired = times(bench, model, [warm_up, *inputs], workers=2)
     for (name, (_, count)), one, two in zip(jobs.items(), alone, paired, strict=True):
         table.rows.append((name, duration(one), duration(two), f"{one / two:.2f}x", f"{count / two / 2:,.0f}"))
     return table
 
 
-def times(bench: Bench, workers: int, model: Path, inputs: list[list[Path]]) -> list[float]:
+def times(bench: Bench, model: Path, inputs: list[list[Path]], *, workers: int) -> list[float]:
     with local_cluster(workers) as cluster:
         options = "-o", bench.scratch / "out.jsonl", "--cluster", cluster.scheduler_address
         return [bench.fenlei("predict", model, *data, *options).seconds for data in inputs]

@@ -1,15 +1,14 @@
 """Each command and method as a whole process, on a small and a large input, beside `peer_commands.py`."""
 
-import json
-
 import numpy as np
 import pyarrow.csv
-from harness import RACE, Table, race
+from harness import Table, duration, read_jsonl, speedup
 
 CORPORA = ("thucnews-titles", "sogou")
-METHODS = ("svm", "bayes", "rocchio", "knn", "cart")
+METHODS = {"svm": "svm", "bayes": "bayes", "rocchio": "rocchio", "knn": "knn", "cart": "cart:prune=false"}
 TEST_ROWS = 5000
-HEADER = (*RACE[:2], *RACE[3:])
+QUICK_SECONDS = 3  # a slower peer is timed only once
+HEADER = ("Job", "fenlei", "Peer's time", "Ratio")
 
 
 def run(bench):
@@ -18,16 +17,13 @@ def run(bench):
     yield scores(bench)
 
 
-def contest(bench, job, ours, theirs):
-    """A row under HEADER. Only a quick peer is run again."""
-    first = bench.peer(*theirs, repeats=1).seconds
-    peer = min(first, bench.peer(*theirs).seconds) if first < 3 else first
-    _, own, _, *others = race(job, bench.fenlei(*ours).seconds, "", peer)
-    return job, own, *others
-
-
-def spec(method):
-    return "cart:prune=false" if method == "cart" else method
+def timed_row(bench, job, *, ours, theirs):
+    """A row under HEADER, from each side's arguments."""
+    peer_seconds = bench.peer(*theirs, repeats=1).seconds
+    if peer_seconds < QUICK_SECONDS:
+        peer_seconds = min(peer_seconds, bench.peer(*theirs).seconds)
+    own_seconds = bench.fenlei(*ours).seconds
+    return job, duration(own_seconds), duration(peer_seconds), speedup(own_seconds, peer_seconds)
 
 
 def text_methods(bench):
@@ -44,16 +40,30 @@ def text_methods(bench):
     )
     own, peer, out = (bench.scratch / name for name in ("own.fenlei", "peer.pickle", "out.jsonl"))
     for corpus in CORPORA:
-        train, test = (bench.unpacked(f"text/{corpus}/{part}.jsonl") for part in ("train", "test"))
-        for method in METHODS:
-            ours = "train", train, "-o", own, "--method", spec(method)
-            methods.rows.append(contest(bench, f"train {method}, {corpus}", ours, ("train", method, train, peer)))
-            ours = "predict", own, test, "-o", out
-            methods.rows.append(contest(bench, f"predict {method}, {corpus}", ours, ("predict", peer, test, out)))
+        train, test = bench.split(corpus)
+        other_commands = {
+            "evaluate": ([own, test], [peer, test]),
+            "show": ([own], [peer]),
+            "features": ([train], [train]),
+            "audit": ([train], [train]),
+        }
+        for method, spec in METHODS.items():
+            trained = timed_row(
+                bench,
+                f"train {method}, {corpus}",
+                ours=("train", train, "-o", own, "--method", spec),
+                theirs=("train", method, train, peer),
+            )
+            predicted = timed_row(
+                bench,
+                f"predict {method}, {corpus}",
+                ours=("predict", own, test, "-o", out),
+                theirs=("predict", peer, test, out),
+            )
+            methods.rows += [trained, predicted]
             if method == "svm":
-                jobs = {"evaluate": ((own, test), (peer, test)), "show": ((own,), (peer,))}
-                for job, (ours, theirs) in (jobs | dict.fromkeys(("features", "audit"), ((train,),) * 2)).items():
-                    others.rows.append(contest(bench, f"{job}, {corpus}", (job, *ours), (job, *theirs)))
+                for job, (ours, theirs) in other_commands.items():
+                    others.rows.append(timed_row(bench, f"{job}, {corpus}", ours=(job, *ours), theirs=(job, *theirs)))
     return methods, others
 
 
@@ -65,28 +75,45 @@ def table_methods(bench):
         "and calibrate, and scikit-learn's kNN does its work only when it predicts.",
         (*HEADER, "Accuracy", "Peer's accuracy"),
     )
-    own, peer, out = (bench.scratch / name for name in ("own.fenlei", "peer.pickle", "out.csv"))
-    adult = (bench.unpacked(f"tables/adult-{part}.csv") for part in ("train", "test"))
-    for name, (label, train, test) in {"adult": ("income", *adult), "covertype": ("class", *covertype(bench))}.items():
-        truths = [line.rpartition(",")[2].strip(" .") for line in test.read_text().splitlines()[1:] if line]
-        for method in METHODS:
-            ours = "train", train, "-o", own, "--label", label, "--method", spec(method)
-            trained = contest(bench, f"train {method}, {name}", ours, ("train_table", method, train, peer))
-            ours = "predict", own, test, "-o", out.with_suffix(".jsonl")
-            predicted = contest(bench, f"predict {method}, {name}", ours, ("predict_table", peer, test, out))
-            answers = (
-                [json.loads(line)["predicted"] for line in out.with_suffix(".jsonl").read_text().splitlines()],
-                [line.partition(",")[2] for line in out.read_text().splitlines()[1:]],
+    own, peer = bench.scratch / "own.fenlei", bench.scratch / "peer.pickle"
+    own_out, peer_out = bench.scratch / "out.jsonl", bench.scratch / "out.csv"
+    tables = {
+        "adult": ("income", bench.unpacked("tables/adult-train.csv"), bench.unpacked("tables/adult-test.csv")),
+        "covertype": ("class", *covertype(bench)),
+    }
+    for name, (label, train, test) in tables.items():
+        truths = last_column(test)
+        for method, spec in METHODS.items():
+            trained = timed_row(
+                bench,
+                f"train {method}, {name}",
+                ours=("train", train, "-o", own, "--label", label, "--method", spec),
+                theirs=("train_table", method, train, peer),
             )
-            table.rows += [(*trained, "", ""), (*predicted, *(f"{np.mean(np.equal(a, truths)):.1%}" for a in answers))]
+            predicted = timed_row(
+                bench,
+                f"predict {method}, {name}",
+                ours=("predict", own, test, "-o", own_out),
+                theirs=("predict_table", peer, test, peer_out),
+            )
+            own_accuracy = np.mean(np.equal([answer["predicted"] for answer in read_jsonl(own_out)], truths))
+            peer_accuracy = np.mean(np.equal(last_column(peer_out), truths))
+            table.rows += [(*trained, "", ""), (*predicted, f"{own_accuracy:.1%}", f"{peer_accuracy:.1%}")]
     return table
+
+
+def last_column(path):
+    """The labels of a CSV file. Those of adult's test rows end in a full stop."""
+    _, *lines = path.read_text().splitlines()
+    return [line.rpartition(",")[2].strip(" .") for line in lines if line]
 
 
 def covertype(bench):
     header, *lines = bench.unpacked("tables/covertype.csv").read_text().splitlines()
     np.random.default_rng(0).shuffle(lines)
     for part, rows in ("train", lines[TEST_ROWS:]), ("test", lines[:TEST_ROWS]):
-        (path := bench.scratch / f"covertype-{part}.csv").write_text("\n".join([header, *rows, ""]))
+        path = bench.scratch / f"covertype-{part}.csv"
+        path.write_text("\n".join([header, *rows, ""]))
         yield path
 
 
@@ -101,5 +128,5 @@ def scores(bench):
         truth = (random.random(rows) < 0.3).astype(int)
         pyarrow.csv.write_csv(pyarrow.table({"truth": truth, "score": random.normal(size=rows) + truth}), path)
         ours = "metrics", path, "--truth", "truth", "--score", "score"
-        table.rows.append(contest(bench, f"{rows:,} rows", ours, ("metrics", path)))
+        table.rows.append(timed_row(bench, f"{rows:,} rows", ours=ours, theirs=("metrics", path)))
     return table

@@ -1,6 +1,5 @@
 """Saved web pages, and a folder of many small files."""
 
-import json
 import os
 import tarfile
 from collections import Counter
@@ -9,37 +8,14 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean
 
-import trafilatura
-from harness import RACE, Bench, Table, race
+from harness import RACE, Bench, Table, race, read_jsonl
+from peer_commands import page_text
 
 from fenlei import formats
 from fenlei.core.options import ReadOptions
 
 COPIES = 100
 FILES = 100_000
-
-PAGES_PEER = """
-import sys
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
-peers, folder, model, output = sys.argv[1:]
-sys.path.insert(0, peers)
-import text_peers, trafilatura
-def text_of(path):
-    return trafilatura.extract(path.read_bytes()) or ""
-with ProcessPoolExecutor(text_peers.CORES) as pool:
-    texts = list(pool.map(text_of, sorted(Path(folder).iterdir()), chunksize=16))
-Path(output).write_text("\\n".join(text_peers.PEERS["sklearn-rjieba"].predict(texts, model)))
-"""
-FOLDER_PEER = """
-import sys
-peers, folder, model = sys.argv[1:]
-sys.path.insert(0, peers)
-import text_peers
-from sklearn.datasets import load_files
-files = load_files(folder, encoding="utf-8")
-text_peers.PEERS["sklearn-rjieba"].train(files.data, files.target, model)
-"""
 
 
 def run(bench: Bench) -> Iterator[Table]:
@@ -51,8 +27,8 @@ def run(bench: Bench) -> Iterator[Table]:
         "Documents",
         f"Whole processes on all cores. The pages are {COPIES} copies of {len(pages)} saved ones, and the small files "
         "are reviews from `shopping`. `load_files` is always told the encoding.",
-        RACE,
-        [classify_pages(bench, pages), *train_on_small_files(bench)],
+        header=RACE,
+        rows=[classify_pages(bench, pages), *train_on_small_files(bench)],
     )
 
 
@@ -60,7 +36,7 @@ def main_text(pages: list[Path]) -> Table:
     marked = {page: page.with_suffix(".expected.txt") for page in pages if page.with_suffix(".expected.txt").exists()}
     extractors = {
         "fenlei": lambda page: next(formats.read(page, ReadOptions())).table["text"][0].as_py(),
-        "trafilatura": lambda page: trafilatura.extract(page.read_bytes()) or "",
+        "trafilatura": page_text,
     }
     table = Table(
         "Main text of web pages",
@@ -88,23 +64,25 @@ def classify_pages(bench: Bench, pages: list[Path]) -> tuple[str, ...]:
             os.link(page, folder / f"{copy}-{page.name}")
     titles, output = bench.unpacked("text/thucnews-titles/train.jsonl"), bench.scratch / "pages.jsonl"
     bench.fenlei("train", titles, "-o", ours, repeats=1)
-    bench.python(bench.peers / "text_peers.py", "sklearn-rjieba", "train", titles, theirs, repeats=1)
+    bench.text_peer("train", "sklearn-rjieba", titles, theirs, repeats=1)
     return race(
         f"Classify {COPIES * len(pages):,} web pages",
-        bench.fenlei("predict", ours, folder, "-o", output).seconds,
-        "trafilatura and sklearn-rjieba",
-        bench.python("-c", PAGES_PEER, bench.peers, folder, theirs, output, repeats=1).seconds,
+        ours=bench.fenlei("predict", ours, folder, "-o", output).seconds,
+        peer="trafilatura and sklearn-rjieba",
+        theirs=bench.peer("predict_pages", theirs, folder, output, repeats=1).seconds,
     )
 
 
 def train_on_small_files(bench: Bench) -> Iterator[tuple[str, ...]]:
     folder, model = bench.scratch / "reviews", bench.scratch / "reviews.model"
-    rows = list(map(json.loads, bench.unpacked("text/shopping/train.jsonl").read_bytes().splitlines()))
+    rows = read_jsonl(bench.unpacked("text/shopping/train.jsonl"))
     for label in {row["label"] for row in rows}:
         (folder / label).mkdir(parents=True)
     for number, row in enumerate(islice(cycle(rows), FILES)):
         (folder / row["label"] / f"{number}.txt").write_text(row["text"], "utf-8")
-    theirs = bench.python("-c", FOLDER_PEER, bench.peers, folder, model, repeats=1).seconds
+    theirs = bench.peer("train_folder", folder, model, repeats=1).seconds
     for how, options in ("detecting each one's encoding", ()), ("told the encoding", ("--encoding", "utf-8")):
         ours = bench.fenlei("train", folder, "-o", model, *options).seconds
-        yield race(f"Train on {FILES:,} small files, {how}", ours, "load_files and sklearn-rjieba", theirs)
+        yield race(
+            f"Train on {FILES:,} small files, {how}", ours=ours, peer="load_files and sklearn-rjieba", theirs=theirs
+        )

@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import json
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 import xlsxwriter
-from harness import RACE, Bench, Table, duration, race
+from harness import RACE, Bench, Table, duration, race, read_jsonl
 
 PANDAS_READ = "import sys, pandas; pandas.read_excel(sys.argv[1], dtype=str)"
 PANDAS_COPY = (
@@ -20,17 +19,18 @@ PANDAS_COPY = (
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    yield train_options(bench)
-    yield write_options(bench)
+    yield reading(bench)
+    yield writing(bench)
     yield workbooks(bench)
 
 
-def train_options(bench: Bench) -> Table:
+def reading(bench: Bench) -> Table:
     plain = bench.unpacked("text/sogou/train.jsonl")
-    rows = _rows(plain)
-    with (gbk := bench.scratch / "sogou.csv").open("w", encoding="gb18030", newline="") as file:
+    rows = read_jsonl(plain)
+    gbk, parquet = bench.scratch / "sogou.csv", bench.scratch / "sogou.parquet"
+    with gbk.open("w", encoding="gb18030", newline="") as file:
         csv.writer(file).writerows([("text", "label"), *((row["text"], row["label"]) for row in rows)])
-    pyarrow.parquet.write_table(pa.Table.from_pylist(rows), parquet := bench.scratch / "sogou.parquet")
+    pyarrow.parquet.write_table(pa.Table.from_pylist(rows), parquet)
     packed = bench.scratch / "sogou.jsonl.gz"
     packed.write_bytes(gzip.compress(plain.read_bytes(), 1))
     table = Table(
@@ -46,9 +46,10 @@ def train_options(bench: Bench) -> Table:
     return table
 
 
-def write_options(bench: Bench) -> Table:
+def writing(bench: Bench) -> Table:
     model, headlines = _headlines(bench)
-    (source := bench.scratch / "million.jsonl").write_bytes(headlines.read_bytes() * 100)
+    source = bench.scratch / "million.jsonl"
+    source.write_bytes(headlines.read_bytes() * 100)
     table = Table(
         "Writing a million answers",
         "`fenlei predict` on 1,000,000 headlines in JSON Lines, as a whole process.",
@@ -62,10 +63,11 @@ def write_options(bench: Bench) -> Table:
 
 def workbooks(bench: Bench) -> Table:
     model, headlines = _headlines(bench)
-    with xlsxwriter.Workbook(source := bench.scratch / "in.xlsx") as book:
+    source = bench.scratch / "in.xlsx"
+    with xlsxwriter.Workbook(source) as book:
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ("id", "text", "label"))
-        for number, row in enumerate(islice(cycle(_rows(headlines)), 200_000), 1):
+        for number, row in enumerate(islice(cycle(read_jsonl(headlines)), 200_000), 1):
             sheet.write_row(number, 0, (number, f"{row['text']} {number}", row["label"]))
     output = bench.scratch / "out.xlsx"
     table = Table(
@@ -79,16 +81,15 @@ def workbooks(bench: Bench) -> Table:
         ("Read, classify and write the workbook back", output.name, (PANDAS_COPY, source, output)),
     ]:
         ours = bench.fenlei("predict", model, source, "-o", bench.scratch / output_name, repeats=1)
-        table.rows.append(race(job, ours.seconds, "pandas", bench.python("-c", *peer, repeats=1).seconds))
+        table.rows.append(
+            race(job, ours=ours.seconds, peer="pandas", theirs=bench.python("-c", *peer, repeats=1).seconds)
+        )
     return table
 
 
 def _headlines(bench: Bench) -> tuple[Path, Path]:
     """A model, and 10,000 rows that it has not seen."""
-    if not (model := bench.scratch / "headlines.fenlei").exists():
+    model = bench.scratch / "headlines.fenlei"
+    if not model.exists():
         bench.fenlei("train", bench.unpacked("text/thucnews-titles/train.jsonl"), "-o", model, repeats=1)
     return model, bench.unpacked("text/thucnews-titles/test.jsonl")
-
-
-def _rows(path: Path) -> list[dict[str, str]]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]

@@ -1,24 +1,26 @@
 """Class trees, and tens of thousands of classes."""
 
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
-from harness import Table, duration
-from sklearn.feature_extraction.text import TfidfVectorizer
+from harness import Table, duration, read_jsonl
+from peer_text import PEERS, characters_and_words
 from sklearn.svm import LinearSVC
 
 import fenlei
 
 LEVELS = 4
+OMIKUJI = Path(__file__).parents[1] / "peer_omikuji.py"
 
 
 def rows_of(path):
+    """Each text with its label or labels, from JSON Lines or from Annif's TSV."""
+    if path.suffix == ".jsonl":
+        return [(row["text"], row.get("labels") or row["label"]) for row in read_jsonl(path)]
     with path.open(encoding="utf-8") as lines:
-        if path.suffix == ".jsonl":
-            return [(row["text"], row.get("labels") or row["label"]) for row in map(json.loads, lines)]
-        return [(text, [uri[1:-1] for uri in uris.split()]) for text, uris in (line.split("\t") for line in lines)]
+        cells = [line.split("\t") for line in lines]
+    return [(text, [uri.strip("<>") for uri in uris.split()]) for text, uris in cells]
 
 
 def run(bench):
@@ -27,40 +29,51 @@ def run(bench):
 
 
 def by_level(bench):
-    sys.path.insert(0, str(bench.peers))
-    from text_peers import by_unit
-
     table = Table(
         "Class trees",
         "Accuracy of the best candidate at each level, on the test rows whose class is that deep: one fenlei model / "
         "sklearn-bigrams trained separately for that level.",
         ("Corpus", *(f"Level {level + 1}" for level in range(LEVELS))),
     )
-    scheme = bench.unpacked("library/clc-scheme.jsonl")
-    jobs = [("clc-papers", "clc", None), ("clc-papers", "clc", scheme), ("csl", "path", None)]
-    for corpus, kind, scheme in jobs:
-        train, test = (bench.unpacked(f"text/{corpus}/{part}.jsonl") for part in ("train", "test"))
+    jobs = {
+        "clc-papers": ("clc-papers", "clc", None),
+        "clc-papers with the scheme": ("clc-papers", "clc", bench.unpacked("library/clc-scheme.jsonl")),
+        "csl": ("csl", "path", None),
+    }
+    for name, (corpus, kind, scheme) in jobs.items():
+        train, test = bench.split(corpus)
         model = fenlei.train(train, taxonomy=kind, scheme=scheme)
-        tree = model.labelling.taxonomy
-        known, asked = ([tree.path(tree.labels(label)[0]) for _, label in rows_of(path)] for path in (train, test))
-        # Reversed, so that each level is left with its likeliest candidate.
-        ours = [
-            {len(tree.path(label)): label for label, *_ in answer.candidates[::-1]}
-            for answer in model.predict(test, 500)
-        ]
-        vectorizer = TfidfVectorizer(token_pattern=r"\w+", ngram_range=(1, 2), min_df=2, sublinear_tf=True)
-        vectors = vectorizer.fit_transform(by_unit(text) for text, _ in rows_of(train))
-        queries = vectorizer.transform(by_unit(text) for text, _ in rows_of(test))
-        cells = []
-        for level in range(min(LEVELS, max(map(len, asked)))):
-            rows, deep = ([row for row, path in enumerate(paths) if len(path) > level] for paths in (known, asked))
-            truth = np.array([asked[row][level] for row in deep])
-            theirs = LinearSVC().fit(vectors[rows], [known[row][level] for row in rows]).predict(queries[deep])
-            cells.append(
-                f"{np.mean(truth == [ours[row].get(level + 1) for row in deep]):.1%} / {np.mean(truth == theirs):.1%}"
-            )
-        table.rows.append((corpus + " with the scheme" * bool(scheme), *cells, *[""] * (LEVELS - len(cells))))
+        table.rows.append((name, *level_accuracies(model, train, test)))
     return table
+
+
+def level_accuracies(model, train, test):
+    """A cell for each level, empty where no test row is that deep."""
+    taxonomy = model.labelling.taxonomy
+    train_paths = [taxonomy.path(taxonomy.labels(label)[0]) for _, label in rows_of(train)]
+    test_paths = [taxonomy.path(taxonomy.labels(label)[0]) for _, label in rows_of(test)]
+    ours = [likeliest_by_level(answer, taxonomy) for answer in model.predict(test, 500)]
+    vectorizer = PEERS["sklearn-bigrams"].vectorizer()
+    vectors = vectorizer.fit_transform(characters_and_words(text) for text, _ in rows_of(train))
+    queries = vectorizer.transform(characters_and_words(text) for text, _ in rows_of(test))
+    for level in range(LEVELS):
+        train_rows = [row for row, path in enumerate(train_paths) if len(path) > level]
+        test_rows = [row for row, path in enumerate(test_paths) if len(path) > level]
+        if not test_rows:
+            yield ""
+            continue
+        truths = np.array([test_paths[row][level] for row in test_rows])
+        peer = LinearSVC().fit(vectors[train_rows], [train_paths[row][level] for row in train_rows])
+        own_accuracy = np.mean(truths == [ours[row].get(level) for row in test_rows])
+        yield f"{own_accuracy:.1%} / {peer.score(queries[test_rows], truths):.1%}"
+
+
+def likeliest_by_level(answer, taxonomy):
+    """Levels count from 0."""
+    likeliest = {}
+    for label, *_ in answer.candidates:
+        likeliest.setdefault(len(taxonomy.path(label)) - 1, label)
+    return likeliest
 
 
 def many_classes(bench):
@@ -69,24 +82,27 @@ def many_classes(bench):
         "Whole processes that train and then predict the test rows. Omikuji has its defaults, on tf-idf of words.",
         ("Corpus", "Tool", "P@1", "F1@5", "Time", "Peak memory, MB"),
     )
-    model, out = bench.scratch / "many.fenlei", bench.scratch / "many.jsonl"
-    for corpus, pattern in ("annif-makupalat", "library/{}/{}.tsv"), ("finna-titles", "text/{}/{}.jsonl"):
-        train, test = (bench.unpacked(pattern.format(corpus, part)) for part in ("train", "test"))
+    model, job, out = (bench.scratch / name for name in ("many.fenlei", "job.json", "many.jsonl"))
+    corpora = {
+        "annif-makupalat": [bench.unpacked(f"library/annif-makupalat/{part}.tsv") for part in ("train", "test")],
+        "finna-titles": bench.split("finna-titles"),
+    }
+    for corpus, (train, test) in corpora.items():
         truths = [set(labels) for _, labels in rows_of(test)]
+        runs = [bench.fenlei("train", train, "-o", model), bench.fenlei("predict", model, test, "--top", 5, "-o", out)]
+        ranked = [[candidate["label"] for candidate in answer["candidates"]] for answer in read_jsonl(out)]
+        table.rows.append((corpus, "fenlei", *ranking_figures(ranked, truths, runs)))
 
-        def add(tool, runs, ranked, corpus=corpus, truths=truths):
-            pairs = list(zip(ranked, truths, strict=True))
-            first = np.mean([bool(truth & set(best[:1])) for best, truth in pairs])
-            five = np.mean([2 * len(truth & set(best)) / (len(best) + len(truth)) for best, truth in pairs])
-            seconds, peak = sum(run.seconds for run in runs), max(run.peak_mb for run in runs)
-            table.rows.append((corpus, tool, f"{first:.3f}", f"{five:.4f}", duration(seconds), f"{peak:.0f}"))
-
-        runs = bench.fenlei("train", train, "-o", model), bench.fenlei("predict", model, test, "--top", 5, "-o", out)
-        answers = map(json.loads, out.read_text("utf-8").splitlines())
-        add("fenlei", runs, [[candidate["label"] for candidate in answer["candidates"]] for answer in answers])
-        (job := bench.scratch / "job.json").write_text(
-            json.dumps([rows_of(train), [text for text, _ in rows_of(test)]])
-        )
-        run = bench.python(Path(__file__).parents[1] / "peer_omikuji.py", job, out, repeats=1)
-        add("Omikuji", [run], json.loads(out.read_text()))
+        job.write_text(json.dumps([rows_of(train), [text for text, _ in rows_of(test)]]))
+        runs = [bench.python(OMIKUJI, job, out, repeats=1)]
+        table.rows.append((corpus, "Omikuji", *ranking_figures(json.loads(out.read_text()), truths, runs)))
     return table
+
+
+def ranking_figures(ranked, truths, runs):
+    """P@1, F1@5, the time and the peak memory."""
+    pairs = list(zip(ranked, truths, strict=True))
+    precision = np.mean([bool(truth & set(best[:1])) for best, truth in pairs])
+    f1 = np.mean([2 * len(truth & set(best)) / (len(best) + len(truth)) for best, truth in pairs])
+    seconds, peak = sum(run.seconds for run in runs), max(run.peak_mb for run in runs)
+    return f"{precision:.3f}", f"{f1:.4f}", duration(seconds), f"{peak:.0f}"

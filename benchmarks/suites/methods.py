@@ -1,12 +1,11 @@
 """Each text method beside scikit-learn's, through the estimators and Python."""
 
-import sys
 from functools import partial
 
 import numpy as np
-from harness import RACE, Table, duration, race
+from harness import RACE, Table, duration, race, speedup
+from peer_text import PEERS, rjieba_words, tokenize
 from sklearn.datasets import make_classification
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
@@ -35,19 +34,38 @@ PAIRS = {
 }
 
 
+def raw_texts(bench, corpus):
+    """The training texts, their labels, and the test texts."""
+    texts, labels = bench.texts(corpus, "train")
+    queries, _ = bench.texts(corpus, "test")
+    return texts, labels, queries
+
+
 def vectors(bench, corpus):
-    (texts, labels), (queries, _) = bench.texts(corpus, "train"), bench.texts(corpus, "test")
+    texts, labels, queries = raw_texts(bench, corpus)
     vectorizer = TextVectorizer(min_df=2)
     return vectorizer.fit_transform(texts).sorted_indices(), labels, vectorizer.transform(queries).sorted_indices()
 
 
 def run(bench):
-    sys.path.insert(0, str(bench.peers))
     yield neighbours(bench)
     yield estimators(bench)
     yield dense_estimators(bench)
     yield in_process(bench)
     yield text_estimators(bench)
+
+
+def fit_and_predict(model, *, known, labels, queries):
+    return model.fit(known, labels).predict(queries)
+
+
+def own_distances(known, labels, queries):
+    distances, _ = KNNClassifier(k=20).fit(known, labels).kneighbors(queries)
+    return distances
+
+
+def peer_similarities(known, queries):
+    return sp_matmul_topn(queries, known.T.tocsr(), 20, n_threads=thread_count())
 
 
 def neighbours(bench):
@@ -56,10 +74,10 @@ def neighbours(bench):
     )
     for corpus in "sogou", "20ng":
         known, labels, queries = vectors(bench, corpus)
-        ours, (distances, _) = bench.call(lambda: KNNClassifier(k=20).fit(known, labels).kneighbors(queries))  # noqa: B023
-        theirs, found = bench.call(lambda: sp_matmul_topn(queries, known.T.tocsr(), 20, n_threads=thread_count()), 1)  # noqa: B023
-        np.testing.assert_allclose((1 - distances).sum(axis=1), found.sum(axis=1).A1, atol=1e-3)
-        table.rows.append(race(corpus, ours, "sparse_dot_topn", theirs))
+        ours, distances = bench.call(partial(own_distances, known, labels, queries))
+        theirs, similarities = bench.call(partial(peer_similarities, known, queries), repeats=1)
+        np.testing.assert_allclose((1 - distances).sum(axis=1), similarities.sum(axis=1).A1, atol=1e-3)
+        table.rows.append(race(corpus, ours=ours, peer="sparse_dot_topn", theirs=theirs))
     return table
 
 
@@ -67,15 +85,14 @@ def estimators(bench):
     table = Table("Estimators", "Fit and predict on the same tf-idf matrices, in process.", RACE)
     for corpus in SMALL, LARGE:
         known, labels, queries = vectors(bench, corpus)
-        for name, (ours, peer) in PAIRS.items():
+        job = partial(fit_and_predict, known=known, labels=labels, queries=queries)
+        for name, (own, peer) in PAIRS.items():
             if name == "Rocchio" and corpus == LARGE:
                 continue  # NearestCentroid makes the matrix dense, which does not fit in memory
-
-            def job(model, known=known, labels=labels, queries=queries):
-                return lambda: model.fit(known, labels).predict(queries)
-
-            theirs = bench.call(job(peer), None if "Bayes" in name else 1)[0]
-            table.rows.append(race(f"{name}, {corpus}", bench.call(job(ours))[0], type(peer).__name__, theirs))
+            peer_is_quick = "Bayes" in name
+            theirs, _ = bench.call(partial(job, peer), repeats=bench.repeats if peer_is_quick else 1)
+            ours, _ = bench.call(partial(job, own))
+            table.rows.append(race(f"{name}, {corpus}", ours=ours, peer=type(peer).__name__, theirs=theirs))
     return table
 
 
@@ -86,52 +103,68 @@ def dense_estimators(bench):
         "until it predicts, so there fit and predict are timed together.",
         ("Job", "Peer", "Fit", "Ratio", "Predict", "Ratio", "Accuracy", "Peer's accuracy"),
     )
-    pairs = {name: PAIRS[name] for name in ("SVM", "multinomial Bayes", "Rocchio", "kNN")}
     for rows, columns in (500, 10), (50_000, 20), (10_000, 384):
         X, y = make_classification(rows * 6 // 5, columns, n_informative=8, n_classes=4, random_state=0)
-        for name, models in pairs.items():
+        labels, truths = np.split(y, [rows])
+        for name in "SVM", "multinomial Bayes", "Rocchio", "kNN":
+            own, peer = PAIRS[name]
             known, queries = np.split(X - X.min() if "Bayes" in name else X, [rows])
-            fits = np.array([bench.call(partial(model.fit, known, y[:rows]))[0] for model in models])
-            times, answers = zip(*(bench.call(partial(model.predict, queries)) for model in models), strict=True)
-            fit, predict = (
-                (duration(ours), f"{theirs / ours:.1f}x") for ours, theirs in (fits, times + fits * (name == "kNN"))
-            )
-            accuracies = (f"{np.mean(answer == y[rows:]):.1%}" for answer in answers)
-            job, peer = f"{name}, {rows:,} x {columns}", type(models[1]).__name__
-            table.rows.append((job, peer, *(("", "") if name == "kNN" else fit), *predict, *accuracies))
+            own_fit, _ = bench.call(partial(own.fit, known, labels))
+            peer_fit, _ = bench.call(partial(peer.fit, known, labels))
+            own_predict, own_answers = bench.call(partial(own.predict, queries))
+            peer_predict, peer_answers = bench.call(partial(peer.predict, queries))
+            if name == "kNN":
+                times = "", "", *time_and_ratio(own_fit + own_predict, peer_fit + peer_predict)
+            else:
+                times = *time_and_ratio(own_fit, peer_fit), *time_and_ratio(own_predict, peer_predict)
+            accuracies = [f"{np.mean(answers == truths):.1%}" for answers in (own_answers, peer_answers)]
+            table.rows.append((f"{name}, {rows:,} x {columns}", type(peer).__name__, *times, *accuracies))
     return table
 
 
-def in_process(bench):
-    from text_peers import by_rjieba, segment
+def time_and_ratio(ours, theirs):
+    return duration(ours), speedup(ours, theirs)
 
+
+def own_training(texts, labels, queries):
+    return fenlei.train(texts, labels).predict(queries).predicted
+
+
+def own_classifier(texts, labels, queries):
+    return TextClassifier().fit(texts, labels).predict(queries)
+
+
+def own_vectorizer(texts, labels, queries):
+    return TextVectorizer().fit(texts, labels).transform(queries)
+
+
+def peer_classifier(texts, labels, queries):
+    pipeline = make_pipeline(PEERS["sklearn-rjieba"].vectorizer(), LinearSVC())
+    return pipeline.fit(tokenize(texts, rjieba_words), labels).predict(tokenize(queries, rjieba_words))
+
+
+def peer_vectorizer(texts, labels, queries):
+    vectorizer = PEERS["sklearn-rjieba"].vectorizer()
+    return vectorizer.fit(tokenize(texts, rjieba_words), labels).transform(tokenize(queries, rjieba_words))
+
+
+def in_process(bench):
     table = Table("Python", "From raw texts, in process: train with the defaults, then classify the test rows.", RACE)
     for corpus in SMALL, "hotel", "banking77", "iflytek", "csl", "shopping":
-        (texts, labels), (queries, _) = bench.texts(corpus, "train"), bench.texts(corpus, "test")
-
-        def peer(texts=texts, labels=labels, queries=queries):
-            model = make_pipeline(TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True), LinearSVC())
-            return model.fit(segment(texts, by_rjieba), labels).predict(segment(queries, by_rjieba))
-
-        ours = bench.call(lambda: fenlei.train(texts, labels).predict(queries).predicted)[0]  # noqa: B023
-        table.rows.append(race(corpus, ours, "sklearn-rjieba", bench.call(peer, 2)[0]))
+        data = raw_texts(bench, corpus)
+        ours, _ = bench.call(partial(own_training, *data))
+        theirs, _ = bench.call(partial(peer_classifier, *data), repeats=2)
+        table.rows.append(race(corpus, ours=ours, peer="sklearn-rjieba", theirs=theirs))
     return table
 
 
 def text_estimators(bench):
-    from text_peers import by_rjieba, segment
-
     table = Table("Estimators on raw texts", "Fit on the training rows, then take the test rows, in process.", RACE)
+    jobs = {"TextVectorizer": (own_vectorizer, peer_vectorizer), "TextClassifier": (own_classifier, peer_classifier)}
     for corpus in SMALL, LARGE:
-        (texts, labels), (queries, _) = bench.texts(corpus, "train"), bench.texts(corpus, "test")
-        words = TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True)
-        jobs = (TextVectorizer(), words, "transform"), (TextClassifier(), make_pipeline(words, LinearSVC()), "predict")
-
-        def job(model, step, cut, texts=texts, labels=labels, queries=queries):
-            return getattr(model.fit(cut(texts), labels), step)(cut(queries))
-
-        for ours, peer, step in jobs:
-            own = bench.call(partial(job, ours, step, list))[0]
-            theirs = bench.call(partial(job, peer, step, partial(segment, cut=by_rjieba)), 1)[0]
-            table.rows.append(race(f"{type(ours).__name__}, {corpus}", own, "sklearn-rjieba", theirs))
+        data = raw_texts(bench, corpus)
+        for name, (own, peer) in jobs.items():
+            ours, _ = bench.call(partial(own, *data))
+            theirs, _ = bench.call(partial(peer, *data), repeats=1)
+            table.rows.append(race(f"{name}, {corpus}", ours=ours, peer="sklearn-rjieba", theirs=theirs))
     return table

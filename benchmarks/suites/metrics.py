@@ -1,6 +1,7 @@
 """The AUC, DeLong's test, and a comparison of methods."""
 
 import json
+from functools import partial
 
 import numpy as np
 from harness import RACE, Table, duration, race
@@ -26,16 +27,25 @@ def auc(bench):
     for job, share, digits in ("30% positive", 0.3, 15), ("1% positive", 0.01, 15), ("30% positive, many ties", 0.3, 2):
         truth, scores, _ = scored(ROWS, share)
         scores = scores.round(digits)
-        ours, found = bench.call(lambda truth=truth, scores=scores: metrics.roc_auc(truth, scores))
-        theirs, expected = bench.call(lambda truth=truth, scores=scores: rapidstats.metrics.roc_auc(truth, scores))
+        ours, found = bench.call(partial(metrics.roc_auc, truth, scores))
+        theirs, expected = bench.call(partial(rapidstats.metrics.roc_auc, truth, scores))
         assert abs(found - expected) < 1e-9
-        table.rows.append(race(job, ours, "rapidstats", theirs))
+        table.rows.append(race(job, ours=ours, peer="rapidstats", theirs=theirs))
     return table
 
 
-def delong(bench):
+def reference_variance(truth, scores):
+    """DeLong's variance of the AUC, from mid-ranks."""
     from scipy.stats import rankdata
 
+    ranks, variance = rankdata(scores), 0
+    for side in truth, ~truth:
+        placements = (ranks[side] - rankdata(scores[side])) / (~side).sum()
+        variance += placements.var(ddof=1) / side.sum()
+    return variance
+
+
+def delong(bench):
     table = Table(
         "DeLong's method",
         "In process. The variance is checked against one computed from SciPy's mid-ranks.",
@@ -43,13 +53,9 @@ def delong(bench):
     )
     for rows in ROWS // 10, ROWS:
         truth, first, second = scored(rows)
-        alone, found = bench.call(lambda truth=truth, first=first: metrics.auc_interval(truth, first))
-        paired, _ = bench.call(lambda truth=truth, a=first, b=second: metrics.delong_test(truth, a, b), repeats=1)
-        ranks = rankdata(first)
-        variance = sum(
-            ((ranks[side] - rankdata(first[side])) / (~side).sum()).var(ddof=1) / side.sum() for side in (truth, ~truth)
-        )
-        error = abs(found["auc_variance"] / variance - 1)
+        alone, found = bench.call(partial(metrics.auc_interval, truth, first))
+        paired, _ = bench.call(partial(metrics.delong_test, truth, first, second), repeats=1)
+        error = abs(found["auc_variance"] / reference_variance(truth, first) - 1)
         table.rows.append((f"{rows:,}", duration(alone), duration(paired), f"{error:.0e}"))
     return table
 
@@ -60,7 +66,7 @@ def comparison(bench):
     table = Table("Comparing methods", "", RACE)
     for way, peer in PEERS.items():
         theirs = bench.peer("compare", way, data, repeats=1)
-        table.rows.append(race("sogou, 4 methods, 5 folds", ours.seconds, peer, theirs.seconds))
+        table.rows.append(race("sogou, 4 methods, 5 folds", ours=ours.seconds, peer=peer, theirs=theirs.seconds))
     found = {own["method"]: own["accuracy"] for own in json.loads(ours.output)["methods"]}
     accuracies = ", ".join(f"{name} {found[name]:.2%} ({json.loads(theirs.output)[name]:.2%})" for name in METHODS)
     table.method = f"Whole processes, on all cores. Accuracy, with the peer's in brackets: {accuracies}."

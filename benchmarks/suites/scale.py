@@ -3,7 +3,7 @@
 import json
 import random
 
-from harness import Table, duration
+from harness import Table, duration, read_jsonl
 
 COPIES = 10
 HAN = range(0x4E00, 0x9FA6)
@@ -11,8 +11,7 @@ HAN = range(0x4E00, 0x9FA6)
 
 def run(bench):
     once, many = bench.unpacked("text/sogou/train.jsonl"), bench.scratch / "varied.jsonl"
-    with once.open(encoding="utf-8") as lines:
-        rows = list(map(json.loads, lines))
+    rows = read_jsonl(once)
     chance = random.Random(0)
     with many.open("w", encoding="utf-8") as file:
         for _ in range(COPIES):
@@ -27,8 +26,8 @@ def run(bench):
         "Training at scale",
         "Whole processes under the default budget of 2 GB. Each copy of sogou swaps another tenth of the characters, "
         "so that the vocabulary grows.",
-        ("Input", "Time", "Against once", "Peak memory, MB"),
-        [
+        header=("Input", "Time", "Against once", "Peak memory, MB"),
+        rows=[
             (name, duration(run.seconds), f"{run.seconds / small.seconds:.1f}x", f"{run.peak_mb:.0f}")
             for name, run in (("sogou", small), (f"{COPIES} varied copies", large))
         ],

@@ -1,18 +1,18 @@
 """Search beside bm25s: the quality of the ranking, and the time to index and to answer."""
 
 import csv
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from harness import RACE, Bench, Table, race
+from harness import RACE, Bench, Table, race, read_jsonl
 
 from fenlei.search import build_index
 
 COLLECTIONS = ("cranfield", "med")
-ASSUMED, JUDGED, QUERIES = 5, 10, 1000
+ASSUMED, JUDGED = 5, 10
+QUERIES, QUERY_LENGTH = 1000, 12
 
 Ranker = Callable[..., list[str]]  # a query and the options of `Index.search`, to all the matching ids in order
 
@@ -32,7 +32,7 @@ def quality(bench: Bench) -> Table:
     )
     for name in COLLECTIONS:
         corpus, queries = collection(bench, name)
-        for tool, rank in ("fenlei", ranker(build_index(corpus))), ("bm25s", _peer_ranker(_rows(corpus))):
+        for tool, rank in ("fenlei", ranker(build_index(corpus))), ("bm25s", _peer_ranker(read_jsonl(corpus))):
             plain, assumed, judged, before = (f"{value:.3f}" for value in mean_precisions(rank, queries))
             table.rows.append((name, tool, plain, assumed, f"{judged} ({before})"))
     return table
@@ -46,7 +46,7 @@ def collection(bench: Bench, name: str) -> tuple[Path, list[tuple[str, set[str]]
         for row in csv.DictReader(file, delimiter="\t"):
             if int(row["score"]) > 0:
                 relevant[row["query-id"]].add(row["corpus-id"])
-    return corpus, [(row["text"], relevant[row["_id"]]) for row in _rows(questions) if relevant[row["_id"]]]
+    return corpus, [(row["text"], relevant[row["_id"]]) for row in read_jsonl(questions) if relevant[row["_id"]]]
 
 
 def ranker(index) -> Ranker:
@@ -55,18 +55,18 @@ def ranker(index) -> Ranker:
 
 def mean_precisions(rank: Ranker, queries: Sequence[tuple[str, set[str]]]) -> list[float]:
     """With no feedback; with assumed feedback; and on the unjudged documents, after and before judged feedback."""
-    columns: list[list[float]] = [[], [], [], []]
+    unaided, assumed, judged, before = [], [], [], []
     for query, relevant in queries:
         plain = rank(query)
-        columns[0].append(_average_precision(plain, relevant))
-        columns[1].append(_average_precision(rank(query, assume_relevant=ASSUMED), relevant))
+        unaided.append(_average_precision(plain, relevant))
+        assumed.append(_average_precision(rank(query, assume_relevant=ASSUMED), relevant))
         seen = plain[:JUDGED]
         if left := relevant - set(seen):
             good, bad = [name for name in seen if name in relevant], [name for name in seen if name not in relevant]
             after = rank(query, relevant=good, irrelevant=bad)
-            columns[2].append(_average_precision([name for name in after if name not in seen], left))
-            columns[3].append(_average_precision(plain[JUDGED:], left))
-    return [float(np.mean(column)) for column in columns]
+            judged.append(_average_precision([name for name in after if name not in seen], left))
+            before.append(_average_precision(plain[JUDGED:], left))
+    return [float(np.mean(column)) for column in (unaided, assumed, judged, before)]
 
 
 def _average_precision(ranked: list[str], relevant: set[str]) -> float:
@@ -86,11 +86,16 @@ def _peer_ranker(documents: list[dict[str, str]]) -> Ranker:
     weights = csc_matrix((peer.scores["data"], peer.scores["indices"], peer.scores["indptr"])).tocsr()
     units = normalize(weights)
 
+    def centroid(names):
+        return units[[ids.index(name) for name in names]].mean(axis=0).A1
+
     def rank(query, assume_relevant=0, relevant=(), irrelevant=()):
         words = peer.get_tokens_ids(bm25s.tokenize(query, return_ids=False, **settings)[0])
         vector = normalize(np.bincount(words, minlength=weights.shape[1])[None])[0]
-        if marked := rank(query)[:assume_relevant] if assume_relevant else relevant:
-            vector += (1.5 if assume_relevant else 3) * units[[ids.index(name) for name in marked]].mean(axis=0).A1
+        if assume_relevant:
+            vector += 1.5 * centroid(rank(query)[:assume_relevant])
+        elif relevant:
+            vector += 3 * centroid(relevant)
         return [ids[row] for row in np.argsort(-(weights @ vector), kind="stable")]
 
     return rank
@@ -113,9 +118,13 @@ print(*(" ".join(map(str, hits + 1)) for hits in rows), sep="\\n")
 
 def speed(bench: Bench) -> Table:
     corpus = bench.unpacked("text/sogou/train.jsonl")
-    texts, random = ["".join(row["text"].split()) for row in _rows(corpus)], np.random.default_rng(0)
+    texts = ["".join(row["text"].split()) for row in read_jsonl(corpus)]
+    random = np.random.default_rng(0)
     sources = random.choice([row for row, text in enumerate(texts) if len(text) > 100], QUERIES, replace=False)
-    queries = "".join(texts[row][random.integers(len(texts[row]) - 12) :][:12] + "\n" for row in sources)
+    queries = ""
+    for row in sources:
+        start = random.integers(len(texts[row]) - QUERY_LENGTH)
+        queries += texts[row][start : start + QUERY_LENGTH] + "\n"
     ours = bench.python("-c", _OURS, corpus, stdin=queries)
     theirs = bench.python("-c", _THEIRS, corpus, stdin=queries)
 
@@ -127,17 +136,12 @@ def speed(bench: Bench) -> Table:
         "Search: speed",
         f"Whole processes that read sogou's {len(texts):,} training texts, index them, and give 10 hits for each of "
         f"{QUERIES:,} queries. A query is 12 characters from a text; found is how often that text is among the hits.",
-        (*RACE, "Found, fenlei / peer", "Peak MB, fenlei / peer"),
-        [
+        header=(*RACE, "Found, fenlei / peer", "Peak MB, fenlei / peer"),
+        rows=[
             (
-                *race("Index and search", ours.seconds, "bm25s with rjieba", theirs.seconds),
+                *race("Index and search", ours=ours.seconds, peer="bm25s with rjieba", theirs=theirs.seconds),
                 f"{found(ours.output)} / {found(theirs.output)}",
                 f"{ours.peak_mb:.0f} / {theirs.peak_mb:.0f}",
             )
         ],
     )
-
-
-def _rows(path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]

@@ -42,11 +42,12 @@ def latency(bench: Bench) -> Iterator[Table]:
         (*RACE, "fenlei's 99th percentile"),
     )
     for name in CORPORA:
-        texts, path = bench.texts(name, "test")[0][:TEXTS], _model(bench, name)
-        model, pipeline = fenlei.load(path), _pipeline(*bench.texts(name, "train"))
+        texts = bench.texts(name, "test")[0][:TEXTS]
+        model = fenlei.load(_model(bench, name))
+        pipeline = _pipeline(*bench.texts(name, "train"))
         ours = median(_times(lambda text, model=model: model.predict([text])[0], texts))
         theirs = median(_times(lambda text, pipeline=pipeline: pipeline.predict([text])[0], texts))
-        in_python.rows.append(race(name, ours, "scikit-learn pipeline", theirs))
+        in_python.rows.append(race(name, ours=ours, peer="scikit-learn pipeline", theirs=theirs))
         over_http.rows += _over_http(bench, name, texts)
     yield from (in_python, over_http)
 
@@ -64,7 +65,7 @@ def _over_http(bench: Bench, name: str, texts: list[str]) -> Iterator[tuple[str,
     both = timed(*SERVE, _model(bench, name)), timed(*bench.peer_command("serve", saved))
     for job, ours, theirs in zip(jobs, *both, strict=True):
         slowest = duration(quantiles(ours, n=100, method="inclusive")[-1])
-        yield *race(f"{job}, {name}", median(ours), "FastAPI", median(theirs)), slowest
+        yield *race(f"{job}, {name}", ours=median(ours), peer="FastAPI", theirs=median(theirs)), slowest
 
 
 def soak(bench: Bench) -> Table:
@@ -103,13 +104,14 @@ def soak(bench: Bench) -> Table:
         "The server under load",
         f"{CLIENTS} clients ask without a pause for {SOAK_SECONDS} s, on the server's own cores. Of every eight calls, "
         "five are one text, one is explained, one is 20 texts, and one is a search with feedback.",
-        ("Answers", "A second", "Errors", f"Resident MB, every {SOAK_SECONDS // SAMPLES} s"),
-        [(f"{answered:,}", f"{answered / SOAK_SECONDS:.0f}", errors, ", ".join(f"{size:.1f}" for size in memory))],
+        header=("Answers", "A second", "Errors", f"Resident MB, every {SOAK_SECONDS // SAMPLES} s"),
+        rows=[(f"{answered:,}", f"{answered / SOAK_SECONDS:.0f}", errors, ", ".join(f"{size:.1f}" for size in memory))],
     )
 
 
 def _model(bench: Bench, name: str) -> Path:
-    if not (path := bench.scratch / f"{name}.fenlei").exists():
+    path = bench.scratch / f"{name}.fenlei"
+    if not path.exists():
         fenlei.train(*bench.texts(name, "train")).save(path)
     return path
 

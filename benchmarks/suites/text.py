@@ -2,20 +2,32 @@
 
 import json
 import sys
+from dataclasses import dataclass
+from math import ceil
 from statistics import mean
 
-from harness import RACE, Table, duration, race
+from harness import RACE, Run, Table, duration, race
+from peer_text import PEERS
 
 CORPORA = ("sogou", "20ng", "shopping", "iflytek", "csl", "thucnews-titles", "hotel", "banking77")
-PEERS = ("sklearn-rjieba", "sklearn-bigrams", "fasttext-default", "fasttext-tuned")
 COMPARABLE = 0.03  # within this of the best peer's accuracy
+QUICK_SECONDS = 15  # a slower peer is timed only once
+LARGE_FILE_BYTES = 100_000_000
+LARGE_FILE_PEERS = ("sklearn-rjieba", "fasttext-tuned")
+
+
+@dataclass(frozen=True)
+class Result:
+    tool: str
+    accuracy: float
+    training: Run
+    model_mb: float
 
 
 def run(bench):
-    script, out = bench.peers / "text_peers.py", bench.scratch / "out.txt"
     accuracy = Table(
         "Accuracy on text",
-        "Default settings, on each corpus's test rows.",
+        "Default settings, on each corpus's test rows, beside the best of the seven peers.",
         ("Corpus", "fenlei", "Best peer", "Its accuracy", "Fewer errors"),
     )
     speed = Table(
@@ -26,42 +38,63 @@ def run(bench):
     )
     gains = []
     for corpus in CORPORA:
-        train, test = (bench.unpacked(f"text/{corpus}/{part}.jsonl") for part in ("train", "test"))
-        model, labels, peers = bench.scratch / f"{corpus}.fenlei", bench.texts(corpus, "test")[1], {}
-        for peer in PEERS:
-            saved = bench.scratch / f"{corpus}.{peer}"
-            trained = bench.python(script, peer, "train", train, saved, repeats=None if "rjieba" in peer else 1)
-            bench.python(script, peer, "predict", test, saved, out, repeats=1)
-            right = mean(map(str.__eq__, out.read_text("utf-8").splitlines(), labels))
-            peers[peer] = right, trained, saved.stat().st_size
-            if corpus != CORPORA[0]:
-                saved.unlink()
-        ours = bench.fenlei("train", train, "-o", model)
-        right = json.loads(bench.fenlei("evaluate", model, test, "--json", repeats=1).output)["accuracy"]
-        best = max(peers, key=lambda peer: peers[peer][0])
-        gains.append(1 - (1 - right) / (1 - peers[best][0]))
-        accuracy.rows.append((corpus, f"{right:.2%}", best, f"{peers[best][0]:.2%}", f"{gains[-1]:.1%}"))
-        comparable = [peer for peer in peers if peers[peer][0] >= peers[best][0] - COMPARABLE]
-        fastest = min(comparable, key=lambda peer: peers[peer][1].seconds)
-        memory = f"{ours.peak_mb:.0f} / {min(run.peak_mb for _, run, _ in peers.values()):.0f}"
-        size = f"{model.stat().st_size / 1e6:.1f} / {min(size for *_, size in peers.values()) / 1e6:.1f}"
-        speed.rows.append((*race(corpus, ours.seconds, fastest, peers[fastest][1].seconds), memory, size))
+        peers = [peer_result(bench, corpus, peer) for peer in PEERS]
+        ours = own_result(bench, corpus)
+        best = max(peers, key=lambda peer: peer.accuracy)
+        gain = 1 - (1 - ours.accuracy) / (1 - best.accuracy)
+        gains.append(gain)
+        accuracy.rows.append((corpus, f"{ours.accuracy:.2%}", best.tool, f"{best.accuracy:.2%}", f"{gain:.1%}"))
+
+        comparable = [peer for peer in peers if peer.accuracy >= best.accuracy - COMPARABLE]
+        fastest = min(comparable, key=lambda peer: peer.training.seconds)
+        times = race(corpus, ours=ours.training.seconds, peer=fastest.tool, theirs=fastest.training.seconds)
+        memory = f"{ours.training.peak_mb:.0f} / {min(peer.training.peak_mb for peer in peers):.0f}"
+        size = f"{ours.model_mb:.1f} / {min(peer.model_mb for peer in peers):.1f}"
+        speed.rows.append((*times, memory, size))
     accuracy.rows.append(("mean", "", "", "", f"{mean(gains):.1%}"))
     yield accuracy
     yield speed
-    yield predicting(bench, script, out)
+    yield predicting(bench)
     yield starting(bench)
 
 
-def predicting(bench, script, out):
-    large, model = bench.scratch / "100mb.jsonl", bench.scratch / "sogou.fenlei"
+def own_result(bench, corpus):
+    train, test = bench.split(corpus)
+    model = bench.scratch / f"{corpus}.fenlei"
+    training = bench.fenlei("train", train, "-o", model)
+    evaluation = json.loads(bench.fenlei("evaluate", model, test, "--json", repeats=1).output)
+    return Result(tool="fenlei", accuracy=evaluation["accuracy"], training=training, model_mb=megabytes(model))
+
+
+def peer_result(bench, corpus, peer):
+    train, test = bench.split(corpus)
+    model, out = bench.scratch / f"{corpus}.{peer}", bench.scratch / "out.txt"
+    training = bench.text_peer("train", peer, train, model, repeats=1)
+    if training.seconds < QUICK_SECONDS:
+        training = bench.text_peer("train", peer, train, model)
+    bench.text_peer("predict", peer, test, model, out, repeats=1)
+    _, labels = bench.texts(corpus, "test")
+    answers = out.read_text("utf-8").splitlines()
+    accuracy = mean(answer == label for answer, label in zip(answers, labels, strict=True))
+    result = Result(tool=peer, accuracy=accuracy, training=training, model_mb=megabytes(model))
+    if corpus != "sogou":  # whose models predict the large file
+        model.unlink()
+    return result
+
+
+def megabytes(path):
+    return path.stat().st_size / 1e6
+
+
+def predicting(bench):
+    large, out = bench.scratch / "100mb.jsonl", bench.scratch / "out.jsonl"
     test = bench.unpacked("text/sogou/test.jsonl").read_bytes()
-    large.write_bytes(test * -(-100_000_000 // len(test)))
-    ours = bench.fenlei("predict", model, large, "-o", bench.scratch / "out.jsonl").seconds
+    large.write_bytes(test * ceil(LARGE_FILE_BYTES / len(test)))
+    ours = bench.fenlei("predict", bench.scratch / "sogou.fenlei", large, "-o", out)
     table = Table("Predicting a large file", "Whole processes, on sogou's test rows repeated to 100 MB.", RACE)
-    for peer in "sklearn-rjieba", "fasttext-tuned":
-        theirs = bench.python(script, peer, "predict", large, bench.scratch / f"sogou.{peer}", out, repeats=1)
-        table.rows.append(race(f"{large.stat().st_size / 1e6:.0f} MB", ours, peer, theirs.seconds))
+    for peer in LARGE_FILE_PEERS:
+        theirs = bench.text_peer("predict", peer, large, bench.scratch / f"sogou.{peer}", out, repeats=1)
+        table.rows.append(race(f"{megabytes(large):.0f} MB", ours=ours.seconds, peer=peer, theirs=theirs.seconds))
     return table
 
 
@@ -76,5 +109,8 @@ def starting(bench):
         "The first training, which compiles": bench.process("env", empty_cache, sys.executable, *train, repeats=1),
     }
     return Table(
-        "Starting", "Whole processes.", ("Job", "Time"), [(job, duration(run.seconds)) for job, run in runs.items()]
+        "Starting",
+        "Whole processes.",
+        header=("Job", "Time"),
+        rows=[(job, duration(run.seconds)) for job, run in runs.items()],
     )

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -37,17 +38,22 @@ def beside_scikit_learn(bench: Bench) -> Table:
         (*RACE, "Accuracy", "Peer's accuracy"),
     )
     continuous = make_classification(125_000, 20, n_informative=10, n_classes=3, random_state=0)
-    for name, (X, held, y, truth) in {
+    splits = {
         "covertype": _covertype(bench),
         "100,000 rows of 20 continuous columns": train_test_split(*continuous, test_size=0.2, random_state=0),
         "hotel reviews": _vectors(bench, "hotel"),
-    }.items():
+    }
+    for name, (X, held, y, truth) in splits.items():
         ours, theirs = TreeClassifier("cart", prune=False), DecisionTreeClassifier(random_state=0)
-        fits = [bench.call(lambda: tree.fit(X, y))[0] for tree in (ours, theirs)]  # noqa: B023
-        predictions = [bench.call(lambda: tree.predict(held), 20) for tree in (ours, theirs)]  # noqa: B023
-        scores = [f"{np.mean(predicted == truth):.2%}" for _, predicted in predictions]
-        table.rows.append((*race(f"fit, {name}", fits[0], "scikit-learn", fits[1]), *scores))
-        table.rows.append((*race(f"predict, {name}", predictions[0][0], "scikit-learn", predictions[1][0]), "", ""))
+        own_fit, _ = bench.call(partial(ours.fit, X, y))
+        peer_fit, _ = bench.call(partial(theirs.fit, X, y))
+        own_predict, own_answers = bench.call(partial(ours.predict, held), repeats=20)
+        peer_predict, peer_answers = bench.call(partial(theirs.predict, held), repeats=20)
+        scores = [f"{np.mean(answers == truth):.2%}" for answers in (own_answers, peer_answers)]
+        table.rows.append((*race(f"fit, {name}", ours=own_fit, peer="scikit-learn", theirs=peer_fit), *scores))
+        table.rows.append(
+            (*race(f"predict, {name}", ours=own_predict, peer="scikit-learn", theirs=peer_predict), "", "")
+        )
     return table
 
 
@@ -80,7 +86,12 @@ def beside_j48(bench: Bench) -> Table:
     path = bench.scratch / "covertype.arff"
     header = [f"@attribute a{at} numeric" for at in range(X.shape[1])] + ["@attribute class {1,2,3,4,5,6,7}"]
     np.savetxt(
-        path, np.column_stack([X, y]), "%d", ",", header="\n".join(["@relation r", *header, "@data"]), comments=""
+        path,
+        np.column_stack([X, y]),
+        fmt="%d",
+        delimiter=",",
+        header="\n".join(["@relation r", *header, "@data"]),
+        comments="",
     )
     seconds, tree = bench.call(lambda: TreeClassifier().fit(X, y))
     own, peer = bench.fenlei("train", path, "-o", bench.scratch / "tree"), bench.process(*J48, path, repeats=1)
@@ -89,10 +100,10 @@ def beside_j48(bench: Bench) -> Table:
         f"On {J48_ROWS:,} rows, as J48 takes over three minutes on all of them. "
         f"fenlei's tree has {tree.describe()['leaves']:,} leaves and J48's has "
         f"{_figure(peer.output, 'Leaves'):,.0f}. J48's time to fit is the one that it reports.",
-        RACE,
-        [
-            race("fit", seconds, "Weka's J48", _figure(peer.output, "to build model")),
-            race("whole process, from ARFF", own.seconds, "Weka's J48", peer.seconds),
+        header=RACE,
+        rows=[
+            race("fit", ours=seconds, peer="Weka's J48", theirs=_figure(peer.output, "to build model")),
+            race("whole process, from ARFF", ours=own.seconds, peer="Weka's J48", theirs=peer.seconds),
         ],
     )
 

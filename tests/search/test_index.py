@@ -257,5 +257,5 @@ def test_precision_on_public_collections(shared, tmp_path, monkeypatch, name, pe
     from harness import Bench
     from suites.search import collection, mean_precisions, ranker
 
-    corpus, queries = collection(Bench(shared, shared, tmp_path, 1), name)
+    corpus, queries = collection(Bench(shared, tmp_path, repeats=1), name)
     assert (np.array(mean_precisions(ranker(build_index(corpus)), queries)[:3]) >= peer).all()
