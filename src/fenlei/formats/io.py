@@ -81,7 +81,7 @@ def writer_for(output: AnyPath) -> str:
     """The module that writes this kind of file."""
     name = WRITERS.get(suffix := suffix_of(Path(output)))
     require(name, f"{output}: cannot write this kind of file. End its name in one of: {listed(WRITERS, 20)}.")
-    packable = name not in (*SEEKING, "marc.records")
+    packable = name not in (*SEEKING, "marc.writer")
     require(packable or suffix == Path(output).suffix.lower(), f"{output}: end its name in {suffix}, uncompressed.")
     return str(name)
 

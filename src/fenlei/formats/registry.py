@@ -8,7 +8,7 @@ def _each(name: str, suffixes: str) -> dict[str, str]:
     return dict.fromkeys(suffixes.split(), name)
 
 
-_MARC = _each("marc.records", ".mrc .marc .iso .marcxml .xml")
+_MARC = ".mrc .marc .iso .marcxml .xml"
 TABLES = (
     _each("delimited.reader", ".csv .tsv .tab .txt .data .train .valid .test")
     | _each("json.reader", ".jsonl .ndjson .json")
@@ -17,14 +17,17 @@ TABLES = (
     | _each("arff", ".arff")
 )
 READERS = (
-    TABLES | _each("documents.document", ".html .htm .xhtml .pdf .docx") | _each("documents.warc", ".warc") | _MARC
+    TABLES
+    | _each("documents.document", ".html .htm .xhtml .pdf .docx")
+    | _each("documents.warc", ".warc")
+    | _each("marc.reader", _MARC)
 )
 WRITERS = (
     _each("delimited.writer", ".csv .tsv .txt")
     | _each("json.writer", ".jsonl .ndjson .json")
     | _each("excel.writer", ".xlsx")
     | _each("parquet", ".parquet")
-    | _MARC
+    | _each("marc.writer", _MARC)
 )
 SEEKING = ("excel.reader", "excel.writer", "parquet")  # these compress themselves, and cannot be read as a stream
 

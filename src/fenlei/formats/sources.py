@@ -86,7 +86,7 @@ class Source:
         ):
             return None
         name = Path(self.path.stem).stem if self.path.suffix.lower() in COMPRESSIONS else self.path.stem
-        return module("documents.walking").legible([name])[0]
+        return module("documents.names").decoded_names([name])[0]
 
 
 def _is_array(path: Path) -> bool:

@@ -37,8 +37,8 @@ def call(function: Callable[..., T], *arguments: Any) -> T:
         worker.timer.cancel()
     except IndexError:
         worker = _Worker()
-    result = worker.ask(function, arguments)
-    worker.rest()
+    result = worker.call(function, arguments)
+    worker.release()
     return result
 
 
@@ -60,7 +60,7 @@ class _Worker:
             self.close()
             raise RuntimeError(f"Cannot start a process to read documents with {sys.executable}.") from None
 
-    def ask(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    def call(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         start = monotonic()
         try:
             _send((function, arguments, MAX_SECONDS), self.process.stdin)
@@ -76,13 +76,14 @@ class _Worker:
     def receive(self) -> Any:
         return pickle.load(self.process.stdout)
 
-    def rest(self) -> None:
-        self.timer = Timer(IDLE_SECONDS, self.retire)
+    def release(self) -> None:
+        """It waits a while for another call."""
+        self.timer = Timer(IDLE_SECONDS, self.close_if_idle)
         self.timer.daemon = True
         self.timer.start()
         _idle.append(self)
 
-    def retire(self) -> None:
+    def close_if_idle(self) -> None:
         with suppress(ValueError):  # it was just taken again
             _idle.remove(self)
             self.close()
@@ -93,7 +94,7 @@ class _Worker:
 
 
 def serve() -> None:
-    """A worker's life. It ends with its parent, when the pipe closes."""
+    """A worker's main loop. It ends with its parent, when the pipe closes."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a parser that prints must not garble the answers
     with suppress(ImportError, ValueError, OSError):  # Windows has no such limits, and a lower one may be in force
@@ -117,9 +118,9 @@ def _send(value: Any, pipe: Any) -> None:
 
 
 @atexit.register
-def _retire_all() -> None:
+def _close_all() -> None:
     for worker in _idle.copy():
-        worker.retire()
+        worker.close_if_idle()
 
 
 if hasattr(os, "register_at_fork"):

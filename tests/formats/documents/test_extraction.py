@@ -16,7 +16,7 @@ from documents import STORY, lay_out, notes_of, pdf_of, response, rows_of, word_
 from fenlei.core.errors import InputError
 from fenlei.core.records import MAX_DOCUMENT_BYTES
 from fenlei.formats import workers
-from fenlei.formats.documents import extraction
+from fenlei.formats.documents import parsing
 from fenlei.formats.documents.html import MAX_NESTING
 from fenlei.formats.documents.word import MAX_EXPANDED_BYTES, word_text
 
@@ -136,7 +136,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_from_a_script_with_no_main_gu
 
 
 def test_a_file_that_stalls_its_parser_costs_only_its_own_row(tmp_path, monkeypatch):
-    workers.call(extraction._documents, [extraction.RawDocument("", "pdf", 1, pdf_of("热身"))], None)
+    workers.call(parsing.parse_all, [parsing.RawDocument("", "pdf", 1, pdf_of("热身"))], None)
     monkeypatch.setattr(workers, "MAX_SECONDS", 1.5)
     slow = pdf_of(content=zlib.compress(b"q Q " * 50_000_000, 1))
     first, stalled, last = rows_of(lay_out(tmp_path, {"a.html": "<p>甲", "b.pdf": slow, "c.txt": "one"}), ["text"])

@@ -11,7 +11,7 @@ from fenlei.core.errors import InputError
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import MAX_DOCUMENT_BYTES
 from fenlei.formats.documents import folder
-from fenlei.formats.documents.passages import document_text
+from fenlei.formats.documents.text import document_text
 
 PREDICTING = ("text", "label")
 

@@ -44,7 +44,7 @@ def _unpack(path: Path, root: Path) -> None:
     try:
         for name, size, content in _zip_files(path) if path.suffix.lower() == ".zip" else _tar_files(path):
             total += size + ENTRY_BYTES
-            check_expansion(total, packed, str(path), "unpack it first")
+            check_expansion(total, packed, where=str(path), remedy="unpack it first")
             steps = PurePosixPath(name.replace("\\", "/").lstrip("/")).parts
             require(steps and ".." not in steps, f"{path} holds {name!r}, which points outside it. Pack it again.")
             target = root.joinpath(*steps)

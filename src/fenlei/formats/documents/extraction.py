@@ -1,53 +1,31 @@
-"""Documents to their text, on all cores. One that cannot be read gives the reason instead."""
+"""Documents to their text, on all cores."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
 
 import pyarrow as pa
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import InputError, optional
-from fenlei.core.records import BATCH_BYTES, MAX_DOCUMENT_BYTES, Records
+from fenlei.core.errors import optional
+from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.engine.threads import parallel_imap
 from fenlei.formats import workers
 from fenlei.formats.batches import runs
-from fenlei.formats.decoding import all_utf8, checked
-from fenlei.formats.documents.passages import document_text
+from fenlei.formats.decoding import checked
+from fenlei.formats.documents.parsing import Document, RawDocument, parse_all
 
-KINDS = {
-    **dict.fromkeys((".txt", ".text", ".md", ""), "text"),
-    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "page"),
-    ".pdf": "pdf",
-    ".docx": "word",
-}
 LIBRARIES = {"pdf": "pypdfium2", "word": "docx"}  # each comes with the extra of its kind's name
-TOO_LARGE = f"it is larger than {MAX_DOCUMENT_BYTES >> 20} MB, the limit for one document"
 
 # What opening a document costs beside its size, as so many bytes. Runs of equal cost keep all cores busy.
 OVERHEADS = {"text": BATCH_BYTES >> 11, "page": BATCH_BYTES >> 8, "pdf": BATCH_BYTES >> 4, "word": BATCH_BYTES >> 5}
-
-
-class RawDocument(NamedTuple):
-    name: str
-    kind: str
-    size: int
-    content: str | bytes  # a file's absolute path, or the document itself
-    problem: str | None = None  # why it is already known to be unreadable
-
-
-class Document(NamedTuple):
-    text: str
-    encoding: str | None = None
-    problem: str | None = None
 
 
 def cost(source: RawDocument) -> int:
     return source.size + OVERHEADS[source.kind]
 
 
-def extract(sources: Iterable[RawDocument], origin: str, encoding: str | None, first: int = 1) -> Iterator[Records]:
+def extract(sources: Iterable[RawDocument], origin: str, encoding: str | None, *, first: int = 1) -> Iterator[Records]:
     """Batches with the column `text`, whose rows have the sources' names."""
     if encoding:
         checked(encoding)  # a slip in --encoding is no document's fault
@@ -72,66 +50,14 @@ def _extract_run(run: list[RawDocument], encoding: str | None, large: bool) -> t
     kinds = {source.kind for source in run if not source.problem}
     for kind in sorted(kinds & LIBRARIES.keys()):
         optional(LIBRARIES[kind], kind)
-    documents = _apart(run, encoding) if large or kinds - {"text"} else _documents(run, encoding)
-    return [source.name for source in run], documents
+    parse = _parse_in_worker if large or kinds - {"text"} else parse_all
+    return [source.name for source in run], parse(run, encoding)
 
 
-def _apart(run: Sequence[RawDocument], encoding: str | None) -> list[Document]:
+def _parse_in_worker(run: Sequence[RawDocument], encoding: str | None) -> list[Document]:
     try:
-        return workers.call(_documents, run, encoding)
+        return workers.call(parse_all, run, encoding)
     except workers.Stopped as error:
         if len(run) == 1:
             return [Document("", problem=str(error))]
-    return [document for source in run for document in _apart([source], encoding)]
-
-
-def _documents(run: Sequence[RawDocument], encoding: str | None) -> list[Document]:
-    contents = list(map(_content, run))
-    texts = [data for source, data in zip(run, contents, strict=True) if source.kind == "text" and type(data) is bytes]
-    of_texts = encoding or ("utf-8" if all_utf8(texts) else None)
-    return [
-        data
-        if isinstance(data, Document)
-        else _document(source.kind, data, of_texts if source.kind == "text" else encoding)
-        for source, data in zip(run, contents, strict=True)
-    ]
-
-
-def _content(source: RawDocument) -> bytes | Document:
-    """Its bytes, or the document that says why there are none."""
-    if source.problem or source.size > MAX_DOCUMENT_BYTES:
-        return Document("", problem=source.problem or TOO_LARGE)
-    if isinstance(source.content, bytes):
-        return source.content
-    try:
-        with open(source.content, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small file)
-            return file.read()
-    except OSError as error:
-        return Document("", problem=f"it cannot be opened: {error.strerror or error}")
-
-
-def _document(kind: str, data: bytes, encoding: str | None) -> Document:
-    try:
-        return _parse(kind, data, encoding)
-    except InputError as error:
-        return Document("", problem=str(error))
-    except Exception as error:  # on a damaged file, the parsers raise errors of every kind
-        return Document("", problem=f"it cannot be parsed: {error!r:.200}")
-
-
-def _parse(kind: str, data: bytes, encoding: str | None) -> Document:
-    if kind == "pdf":
-        from fenlei.formats.documents.pdf import pdf_text
-
-        return Document(pdf_text(data))
-    if kind == "word":
-        from fenlei.formats.documents.word import word_text
-
-        return Document(word_text(data))
-    if kind == "page":
-        from fenlei.formats.documents.html import page_text, trimmed
-
-        html, name = document_text(trimmed(data), encoding)
-        return Document(page_text(html), name)
-    text, name = document_text(data, encoding)
-    return Document(text.replace("\0", ""), name)
+    return [document for source in run for document in _parse_in_worker([source], encoding)]

@@ -1,7 +1,7 @@
 """A web page's title and main text.
 
 Each line is worth its length if it reads as prose, and counts against that if it is links. The main text is the
-element whose lines are worth most, once the parts that the markup itself calls furniture are gone.
+element whose lines are worth most, once the parts that the markup itself marks as boilerplate are gone.
 """
 
 import re
@@ -33,13 +33,13 @@ def _named(words: str) -> str:
 
 
 NEVER_TEXT = "script,style,template,svg,canvas,iframe,audio,video,select,button,textarea,rt,rp,title"
-FURNITURE = (
+BOILERPLATE = (
     "nav,aside,footer,dialog,noscript,[hidden],[aria-hidden=true],"
     "[style]:is([style*='display:none' i],[style*='display: none' i]),"
     "[role]:is([role=navigation],[role=banner],[role=complementary],[role=contentinfo],[role=dialog]),"
 ) + _named("sidebar footer navbar breadcrumb copyright related recommend share login cookie popup")
 COMMENTS = _named("comment")
-HEART = "h1,main,[itemprop=articleBody]"
+MAIN_CONTENT = "h1,main,[itemprop=articleBody]"
 CARDS = "a[href]:has(div,p,li,br,h1,h2,h3,h4,h5,h6)"
 
 # Links are bracketed in the source with two non-characters, so that a node's text shows them without a walk.
@@ -93,26 +93,26 @@ def _marked(html: bytes) -> bytes:
 
 class _Page:
     def __init__(self, body: Any) -> None:
-        self.body, self.worth = body, cache(_worth)
+        self.body, self.score = body, cache(_line_score)
 
     def main_lines(self) -> list[str]:
-        self.remove(FURNITURE, most=0.5)
-        self.remove(COMMENTS, most=0.85)  # readers often write more than the author did
+        self.remove(BOILERPLATE, max_share=0.5)
+        self.remove(COMMENTS, max_share=0.85)  # readers often write more than the author did
         main, prose = self.best()
         if prose < ARTICLE:
             return self.body.inner_text.split("\n")
         kept: list[str] = []
-        for linked, group in groupby(
-            filter(self.worth, main.inner_text.split("\n")), lambda line: self.worth(line) < 0
-        ):
+        lines = filter(self.score, main.inner_text.split("\n"))
+        for are_links, group in groupby(lines, lambda line: self.score(line) < 0):
             run = list(group)
-            kept += run if not linked or len(run) < MENU_LINES else []
+            if not are_links or len(run) < MENU_LINES:
+                kept += run
         return kept
 
-    def weigh(self, node: Any) -> tuple[float, float]:
+    def measure(self, node: Any) -> tuple[float, float]:
         """A node's prose, and that less the cost of its links."""
         prose = links = before = 0.0
-        for value in filter(None, map(self.worth, node.inner_text.split("\n"))):
+        for value in filter(None, map(self.score, node.inner_text.split("\n"))):
             if value < 0:
                 links += value
             elif before > -SENTENCE or value > TEASER:
@@ -120,38 +120,38 @@ class _Page:
             before = value
         return prose, prose + links
 
-    def remove(self, selector: str, most: float) -> None:
-        """Names mislead, as in `<div class="with-sidebar">`, so whatever holds over `most` of the prose stays."""
+    def remove(self, selector: str, max_share: float) -> None:
+        """Names mislead, as in `<div class="with-sidebar">`, so whatever holds over `max_share` of the prose stays."""
         large = []
         for node in _select(self.body, selector):
-            prose = self.weigh(node)[0] if 3 * len(node.text) > ARTICLE else 0
+            prose = self.measure(node)[0] if 3 * len(node.text) > ARTICLE else 0
             if prose > ARTICLE:
                 large.append((node, prose))
-            elif node.query_selector(HEART) is None:
+            elif node.query_selector(MAIN_CONTENT) is None:
                 node.remove()
-        limit = most * self.weigh(self.body)[0] if large else 0
+        limit = max_share * self.measure(self.body)[0] if large else 0
         for node, prose in large:
-            if prose <= limit and node.query_selector(HEART) is None:
+            if prose <= limit and node.query_selector(MAIN_CONTENT) is None:
                 node.remove()
 
     def best(self) -> tuple[Any, float]:
         """The main element and its prose. None is worth more than its prose, so most of the tree is not visited."""
-        best, (its_prose, record) = self.body, self.weigh(self.body)
+        best, (its_prose, top_score) = self.body, self.measure(self.body)
         waiting = [(self.body.first_element_child, its_prose)]  # an element, and the prose left for it and its siblings
         while waiting:
             child, left = waiting.pop()
-            while child is not None and left >= (bar := max(record * NEARLY_ALL, ARTICLE / 2)):
-                prose, net = self.weigh(child)
+            while child is not None and left >= (threshold := max(top_score * NEARLY_ALL, ARTICLE / 2)):
+                prose, net = self.measure(child)
                 left -= prose
-                if net >= bar and child.tag != "p" and (net > record or best.contains(child)):
-                    best, its_prose, record = child, prose, max(net, record)
-                if prose >= bar:
+                if net >= threshold and child.tag != "p" and (net > top_score or best.contains(child)):
+                    best, its_prose, top_score = child, prose, max(net, top_score)
+                if prose >= threshold:
                     waiting.append((child.first_element_child, prose))
                 child = child.next_element_sibling
         return best, its_prose
 
 
-def _worth(line: str) -> float:
+def _line_score(line: str) -> float:
     """Zero only for a blank line."""
     line = line.strip()
     own = _LINK.sub("", line) if _OPEN in line else line
@@ -161,7 +161,8 @@ def _worth(line: str) -> float:
         return -LINK_COST * linked
     if size < TEASER and own.rstrip().endswith(_TRAILING_OFF):
         return 1
-    return size if size >= PARAGRAPH or (size >= SENTENCE and _PUNCTUATION.search(own)) else size / 10
+    is_prose = size >= PARAGRAPH or (size >= SENTENCE and _PUNCTUATION.search(own))
+    return size if is_prose else size / 10
 
 
 def _select(node: Any, selector: str) -> list[Any]:

@@ -6,7 +6,7 @@ import pypdfium2
 
 from fenlei.core.errors import InputError, require
 
-# A line that wraps between two Han characters would part the word that they make. PDFium marks a soft hyphen.
+# A line that wraps between two Han characters would split the word that they make. PDFium marks a soft hyphen.
 _WRAP = re.compile("(?<=[\u3400-\u9fff])\n(?=[\u3400-\u9fff])|[\x02\ufffe]")
 
 

@@ -13,7 +13,8 @@ from fenlei.core.cells import strings
 from fenlei.core.errors import InputError, listed, optional, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import MAX_DOCUMENT_BYTES, Records
-from fenlei.formats.documents.extraction import TOO_LARGE, RawDocument, extract
+from fenlei.formats.documents.extraction import extract
+from fenlei.formats.documents.parsing import TOO_LARGE, RawDocument, unreadable
 from fenlei.formats.streams import COMPRESSIONS, check_expansion, opened
 
 fastwarc = optional("fastwarc.warc", "warc")
@@ -29,19 +30,20 @@ MEDIA = {
 
 
 def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    passed: Counter[str] = Counter()
+    skipped: Counter[str] = Counter()
     held = None  # until the end, when the notes are known
-    for records in extract(_sources(path, passed), str(path), read_options.encoding):
+    for records in extract(_sources(path, skipped), str(path), read_options.encoding):
         if held is not None:
             yield held
         held = replace(records, table=records.table.add_column(0, "id", strings(records.names or ())))
-    counts = listed(f"{reason}: {count:,}" for reason, count in passed.most_common())
+    counts = listed(f"{reason}: {count:,}" for reason, count in skipped.most_common())
     if held is None:
-        raise InputError(f"{path} holds no pages{counts and f', only {counts}'}. Check that it is the right file.")
-    yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if passed else ())
+        require(not skipped, f"{path} holds no pages, only {counts}. Check that it is the right file.")
+        raise InputError(f"{path} holds no pages. Check that it is the right file.")
+    yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if skipped else ())
 
 
-def _sources(path: Path, passed: Counter[str]) -> Iterator[RawDocument]:
+def _sources(path: Path, skipped: Counter[str]) -> Iterator[RawDocument]:
     name, expanded, packed = None, 0, path.stat().st_size
     # Only gzip's own read1 hands over all that precedes a cut before it raises.
     file: Any = gzip.open(path) if path.suffix.lower() == ".gz" else opened(path)  # noqa: SIM115
@@ -52,18 +54,16 @@ def _sources(path: Path, passed: Counter[str]) -> Iterator[RawDocument]:
                 name = record.headers.get("WARC-Target-URI", f"record {number}").strip("<>")
                 expanded += record.content_length
                 if path.suffix.lower() in COMPRESSIONS:
-                    check_expansion(expanded, packed, str(path), "decompress it first")
-                if source := _source(record, name, passed):
+                    check_expansion(expanded, packed, where=str(path), remedy="decompress it first")
+                if source := _source(record, name, skipped):
                     yield source
                 name = f"after {name}"
         except (OSError, EOFError, zlib.error) as error:
             require(name, f"{path} is not a WARC file, or is damaged from its start ({error}). Fetch it again.")
-            yield RawDocument(
-                str(name), "text", 0, b"", f"the crawl is cut off or damaged here, and no more is read ({error})"
-            )
+            yield unreadable(str(name), f"the crawl is cut off or damaged here, and no more is read ({error})")
 
 
-def _source(record: Any, url: str, passed: Counter[str]) -> RawDocument | None:
+def _source(record: Any, url: str, skipped: Counter[str]) -> RawDocument | None:
     size = record.content_length
     block = record.reader.read(min(size, MAX_DOCUMENT_BYTES)) if size else b""
     if not record.headers.get("Content-Length") or len(block) + record.consume() < size:
@@ -71,25 +71,25 @@ def _source(record: Any, url: str, passed: Counter[str]) -> RawDocument | None:
     if record.record_type not in (fastwarc.response, fastwarc.resource, fastwarc.conversion):
         return None
     try:
-        return _payload(record, block, url, size, passed)
+        record.set_bytes_content(block)
+        return _payload(record, url, size=size, skipped=skipped)
     except (OSError, ValueError) as error:
-        return RawDocument(url, "text", 0, b"", f"its HTTP message is damaged ({error})")
+        return unreadable(url, f"its HTTP message is damaged ({error})")
 
 
-def _payload(record: Any, block: bytes, url: str, size: int, passed: Counter[str]) -> RawDocument | None:
+def _payload(record: Any, url: str, *, size: int, skipped: Counter[str]) -> RawDocument | None:
     media = record.headers.get("Content-Type", "")
-    record.set_bytes_content(block)
     if record.is_http:
         record.parse_http("all")
         status, media = record.http_headers.status_code or 200, record.http_headers.get("Content-Type", "")
         if not 200 <= status < 300:
-            passed["redirects and error pages"] += 1
+            skipped["redirects and error pages"] += 1
             return None
     media = media.partition(";")[0].strip().lower()
     if media not in MEDIA or url.startswith("metadata:") or url.endswith("/robots.txt"):
-        passed[media if media not in MEDIA else "crawlers' own files"] += 1
+        skipped[media if media not in MEDIA else "crawlers' own files"] += 1
         return None
     data = record.reader.read(MAX_DOCUMENT_BYTES + 1)
     if max(size, len(data)) > MAX_DOCUMENT_BYTES:
-        return RawDocument(url, MEDIA[media], 0, b"", TOO_LARGE)
-    return RawDocument(url, MEDIA[media], len(data), data)
+        return unreadable(url, TOO_LARGE)
+    return RawDocument(url, MEDIA[media], size=len(data), content=data)

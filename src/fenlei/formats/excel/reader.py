@@ -1,33 +1,20 @@
-"""One sheet of an .xlsx, .xls or .ods workbook."""
+"""One sheet of an .xlsx, .xls or .ods workbook: which it is, and where its header lies."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from fenlei.core.cells import text_of
 from fenlei.core.errors import listed, require
 from fenlei.core.headings import heading
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.formats.batches import batches
 from fenlei.formats.blanks import without_blank_rows
+from fenlei.formats.excel.book import Book
 from fenlei.formats.excel.sheets import Sheet, load_sheets
-from fenlei.formats.layout import MAX_TITLE_ROWS, SAMPLE_ROWS, Layout, count_known, find_layout, known_names
+from fenlei.formats.layout import MAX_TITLE_ROWS, SAMPLE_ROWS, count_known, find_layout, known_names
 from fenlei.formats.values import column_of
-
-
-@dataclass(frozen=True, eq=False)
-class Book:
-    """What is needed to write the same workbook back."""
-
-    sheets: list[Sheet]
-    chosen: Sheet
-    layout: Layout
-    content: bytes  # the file itself, which may be gone by then if it came from an archive
 
 
 def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
@@ -41,18 +28,22 @@ def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iter
     else:
         return
     source = f"{path}, sheet {sheet.name}" if len(filled) > 1 or read_options.sheet else str(path)
-    layout = find_layout(_opening(sheet), read_options, expected, source)
+    layout = find_layout(sheet.first_rows(SAMPLE_ROWS), read_options, expected, where=source)
     if len(layout.names) < len(sheet.columns):  # a cell further down lies outside the first rows' columns
         layout.names.extend(str(number) for number in range(len(layout.names) + 1, len(sheet.columns) + 1))
     if sheet.height <= layout.start:
         return
-    columns = [column_of(cells[layout.start :]) for cells in _unmerged(sheet, layout.start)]
-    lines = range(sheet.corner[0] + layout.start + 1, sheet.corner[0] + sheet.height + 1)
     notes = layout.notes
     if read_options.sheet is None and (others := [other.name for other in filled if other is not sheet]):
         notes += (f"{path}: read the sheet {sheet.name} and not {listed(others)}. Choose another with --sheet.",)
-    table, book = pa.table(columns, layout.names), Book(sheets, sheet, layout, path.read_bytes())
-    records = Records(table, source, notes=notes, roles=layout.roles, original=book, lines=lines)
+    records = Records(
+        pa.table([column_of(cells) for cells in sheet.columns_from(layout.start)], layout.names),
+        source,
+        notes=notes,
+        roles=layout.roles,
+        original=Book(sheets=sheets, chosen=sheet, layout=layout, content=path.read_bytes()),
+        lines=range(sheet.top + layout.start + 1, sheet.top + sheet.height + 1),
+    )
     yield from filter(len, batches(without_blank_rows(records, layout)))
 
 
@@ -63,22 +54,7 @@ def _named(sheets: list[Sheet], name: str, path: Path) -> Sheet:
     return found[0]
 
 
-def _opening(sheet: Sheet, count: int = SAMPLE_ROWS) -> list[list[str]]:
-    return [list(map(text_of, row)) for row in islice(zip(*sheet.columns, strict=True), count)]
-
-
 def _has_header(sheet: Sheet, known: set[str]) -> bool:
     """So that a cover sheet or a page of notes is passed over."""
-    rows = _opening(sheet, MAX_TITLE_ROWS)
+    rows = sheet.first_rows(MAX_TITLE_ROWS)
     return count_known(rows[0], known) > 0 or any(count_known(row, known) > 1 for row in rows)
-
-
-def _unmerged(sheet: Sheet, start: int) -> list[Any]:
-    """A cell that is merged down over several rows, as a class often is, belongs to each of them."""
-    columns: list[Any] = list(sheet.columns)
-    for (top, left), (bottom, _) in sheet.merged:
-        first, end, at = top - sheet.corner[0], min(bottom - sheet.corner[0] + 1, sheet.height), left - sheet.corner[1]
-        if start <= first < end - 1 and 0 <= at < len(columns) > 1:
-            columns[at] = list(columns[at]) if isinstance(columns[at], tuple) else columns[at]
-            columns[at][first:end] = [columns[at][first]] * (end - first)
-    return columns

@@ -1,23 +1,20 @@
-"""Catalogue records in MARC 21 or CNMARC, as ISO 2709 or MARCXML, in and out."""
+"""Catalogue records in MARC 21 or CNMARC, as ISO 2709 or MARCXML."""
 
 import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from fenlei.core.cells import strings
 from fenlei.core.errors import require
 from fenlei.core.options import ReadOptions
-from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.records import Records
-from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.marc import iso2709, marcxml
 from fenlei.formats.marc.entries import Entry
-from fenlei.formats.marc.fields import SCHEMES, cells_of, suggestions
+from fenlei.formats.marc.fields import SCHEMES, cells_of
 from fenlei.formats.streams import chunks
 
 COLUMNS = ("id", "text", *SCHEMES)
@@ -47,9 +44,9 @@ def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
         not opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
         f"{path} is in UTF-16, which is not read for MARC. Export it again in UTF-8.",
     )
-    form = marcxml if opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<") else iso2709
+    syntax = marcxml if opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<") else iso2709
     first = 1
-    for entries in form.entries(chain([opening], blocks), str(path), encoding):
+    for entries in syntax.entries(chain([opening], blocks), str(path), encoding):
         yield _records(entries, str(path), first)
         first += len(entries)
     require(first > 1, f"{path} holds no MARC records. Export them as ISO 2709 or as MARCXML.")
@@ -71,33 +68,3 @@ def _records(entries: list[Entry], source: str, first: int) -> Records:
         encodings=tuple(dict.fromkeys(entry.encoding for entry in entries if entry.encoding and not entry.problem)),
         original=entries,
     )
-
-
-def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
-    with path.open("wb") as file:
-        (marcxml if suffix.endswith("xml") else iso2709).write(_changes(results, write_options.scheme), file)
-
-
-def _changes(results: Results, scheme: str | None) -> Iterator[tuple[Entry, list[Any], str]]:
-    for records, predictions in results:
-        require(
-            isinstance(records.original, list) and isinstance(records.original[0], Entry),
-            f"MARC is written only from MARC records, and {records.source} is not MARC or only some rows were "
-            "asked for. Write a .csv or .xlsx file.",
-        )
-        require(
-            scheme in SCHEMES,
-            "This model's labels are not class numbers, so they have no field in MARC. "
-            "Train it with --taxonomy clc, ddc or lcc, or write a .csv or .xlsx file.",
-        )
-        for row, entry in enumerate(records.original):
-            numbers = [] if entry.problem else _accepted(predictions, row)
-            yield entry, numbers and suggestions(entry.record, str(scheme), numbers), records.place(row)
-
-
-def _accepted(predictions: Predictions, row: int) -> list[tuple[str, float]]:
-    if predictions.status[row] != ACCEPTED:
-        return []
-    chosen = predictions.chosen[row]
-    codes, probabilities = predictions.ranked[row, chosen].tolist(), predictions.probabilities[row, chosen].tolist()
-    return [(predictions.classes[code], probability) for code, probability in zip(codes, probabilities, strict=True)]

@@ -1,0 +1,87 @@
+"""Which of a folder's files are the data: its documents, or its tables."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from fenlei.core.errors import listed, require
+from fenlei.core.options import ReadOptions
+from fenlei.core.records import BATCH_BYTES, FILE_NAME
+from fenlei.formats.documents.parsing import KINDS, UNREAD_KINDS
+from fenlei.formats.documents.walking import File, Listing
+from fenlei.formats.registry import READERS
+from fenlei.formats.streams import suffix_of
+
+_ABOUT = re.compile(r"(readme|licen[cs]e|copying)(\.txt|\.md)?", re.IGNORECASE)
+
+
+class Contents(NamedTuple):
+    """Either documents or tables, and notes on the rest."""
+
+    documents: list[File]
+    tables: list[File]
+    notes: tuple[str, ...]
+
+
+def choose_contents(listing: Listing, read_options: ReadOptions, expected: Sequence[str]) -> Contents:
+    """Only training expects no columns."""
+    origin, skipped, notes = listing.origin, listing.skipped.copy(), []
+    documents, tables = _documents_and_tables(listing.files, skipped)
+    if FILE_NAME in read_options.label or (not expected and _are_classes(documents, tables)):
+        tables = sorted(tables + [file for file in documents if file.suffix == ".txt"])
+        notes.append(f"Each line of the text files in {origin} is a row. For whole files, use a sub-folder a class.")
+    elif tables and _documents_are_the_data(documents, tables, origin):
+        skipped["tables beside the documents"] = len(tables)
+        tables = []
+    elif FILE_NAME in expected and _are_classes(documents, tables):
+        notes.append(f"Each file in {origin} is one document. To read them by the line, give --label '{FILE_NAME}'.")
+    if tables:
+        skipped["documents beside the tables"] = len(set(documents) - set(tables))
+        documents = []
+    if counts := listed((f"{reason}: {count:,}" for reason, count in skipped.items() if count), 12):
+        notes.append(f"Passed over in {origin}, {counts}.")
+    remedy = "Give a folder of tables, or of .txt, .html, .pdf or .docx files."
+    require(documents or tables, " ".join([f"{origin} holds nothing to read.", *notes, remedy]))
+    return Contents(documents, tables, tuple(notes))
+
+
+def _documents_and_tables(files: list[File], skipped: Counter[str]) -> tuple[list[File], list[File]]:
+    documents, tables = [], []
+    for file in files:
+        suffix = file.suffix
+        if _ABOUT.fullmatch(file.name):
+            skipped["notes about the folder"] += 1
+        elif suffix in KINDS or suffix in UNREAD_KINDS:
+            documents.append(file)
+        elif suffix_of(Path(file.name)) in READERS:
+            tables.append(file)
+        else:
+            skipped[f"{suffix} files"] += 1
+    return documents, tables
+
+
+def _documents_are_the_data(documents: list[File], tables: list[File], origin: str) -> bool:
+    """The rarer kind is a list of the others, say, or an earlier run's answers."""
+    fewer, more = sorted([len(documents), len(tables)])
+    require(
+        more >= 2 * fewer,
+        f"{origin} holds both documents ({listed((file.name for file in documents), 2)}) and tables "
+        f"({listed((file.name for file in tables), 2)}). Name the files to read, or keep one kind in the folder.",
+    )
+    return len(documents) > len(tables)
+
+
+def _are_classes(documents: list[File], tables: list[File]) -> bool:
+    """Like pos.txt and neg.txt: no sub-folders, and no fewer lines to a file than there are files."""
+    if tables or not documents:
+        return False
+    if any("/" in file.name or file.suffix != ".txt" or file.problem for file in documents):
+        return False
+    return median(map(_count_first_lines, documents[:25])) >= len(documents)
+
+
+def _count_first_lines(file: File) -> int:
+    return sum(bool(line.strip()) for line in file.head(BATCH_BYTES).splitlines())

@@ -1,0 +1,90 @@
+"""The text of a document of any kind. One that cannot be read gives the reason instead."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fenlei.core.errors import InputError
+from fenlei.core.records import MAX_DOCUMENT_BYTES
+from fenlei.formats.decoding import all_utf8
+from fenlei.formats.documents.text import document_text
+
+KINDS = {
+    **dict.fromkeys((".txt", ".text", ".md", ""), "text"),
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "page"),
+    ".pdf": "pdf",
+    ".docx": "word",
+}
+# Documents that would be missed if they were passed over like pictures, and what to save them as.
+UNREAD_KINDS = dict.fromkeys((".doc", ".wps", ".rtf", ".odt"), ".docx") | dict.fromkeys((".mht", ".mhtml"), ".html")
+TOO_LARGE = f"it is larger than {MAX_DOCUMENT_BYTES >> 20} MB, the limit for one document"
+
+
+class RawDocument(NamedTuple):
+    name: str
+    kind: str
+    size: int
+    content: str | bytes  # a file's absolute path, or the document itself
+    problem: str | None = None  # why it is already known to be unreadable
+
+
+def unreadable(name: str, problem: str) -> RawDocument:
+    return RawDocument(name, "text", size=0, content=b"", problem=problem)
+
+
+class Document(NamedTuple):
+    text: str
+    encoding: str | None = None
+    problem: str | None = None
+
+
+def parse_all(run: Sequence[RawDocument], encoding: str | None) -> list[Document]:
+    contents = list(zip((source.kind for source in run), map(_content, run), strict=True))
+    plain_texts = [data for kind, data in contents if kind == "text" and isinstance(data, bytes)]
+    text_encoding = encoding or ("utf-8" if all_utf8(plain_texts) else None)
+    documents = []
+    for kind, data in contents:
+        if isinstance(data, Document):
+            documents.append(data)
+        else:
+            documents.append(_document(kind, data, text_encoding if kind == "text" else encoding))
+    return documents
+
+
+def _content(source: RawDocument) -> bytes | Document:
+    """Its bytes, or the document that says why there are none."""
+    if source.problem or source.size > MAX_DOCUMENT_BYTES:
+        return Document("", problem=source.problem or TOO_LARGE)
+    if isinstance(source.content, bytes):
+        return source.content
+    try:
+        with open(source.content, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small file)
+            return file.read()
+    except OSError as error:
+        return Document("", problem=f"it cannot be opened: {error.strerror or error}")
+
+
+def _document(kind: str, data: bytes, encoding: str | None) -> Document:
+    try:
+        return _parse(kind, data, encoding)
+    except InputError as error:
+        return Document("", problem=str(error))
+    except Exception as error:  # on a damaged file, the parsers raise errors of every kind
+        return Document("", problem=f"it cannot be parsed: {error!r:.200}")
+
+
+def _parse(kind: str, data: bytes, encoding: str | None) -> Document:
+    if kind == "pdf":
+        from fenlei.formats.documents.pdf import pdf_text
+
+        return Document(pdf_text(data))
+    if kind == "word":
+        from fenlei.formats.documents.word import word_text
+
+        return Document(word_text(data))
+    if kind == "page":
+        from fenlei.formats.documents.html import page_text, trimmed
+
+        html, name = document_text(trimmed(data), encoding)
+        return Document(page_text(html), name)
+    text, name = document_text(data, encoding)
+    return Document(text.replace("\0", ""), name)

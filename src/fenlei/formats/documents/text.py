@@ -1,0 +1,34 @@
+"""A document's bytes as text. Sites cut their summaries in the middle of a character, so a few may be broken."""
+
+import codecs
+import re
+from itertools import islice
+
+from fenlei.core.errors import require
+from fenlei.formats.decoding import encoding_of, shown
+
+MAX_BROKEN = 0.01  # characters, for each byte that is not ASCII
+
+# Chinese in any encoding, from the first byte of a run, which is sure to start a character.
+_PASSAGE = re.compile(rb"[\x80-\xff](?<![\x80-\xff]{2})[\x40-\xff](?:[\x80-\xff][\x40-\xff]){39,400}+")
+_ASCII = bytes(range(128))
+
+
+def document_text(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    codec = encoding_of(data if encoding else _sample(data), encoding, "the file")
+    text = data.decode(codec, "replace")
+    if "\ufffd" in text:
+        broken = text.count("\ufffd") - data.count("\ufffd".encode())
+        require(
+            broken <= MAX_BROKEN * len(data.translate(None, _ASCII)),
+            f"it is not {shown(codec)}; name its encoding with --encoding",
+        )
+    return text.removeprefix("\ufeff"), shown(codec)
+
+
+def _sample(data: bytes) -> bytes:
+    """A long passage, if there is one. chardet rules out an encoding for a single broken byte in what it is given."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data
+    return max((match[0] for match in islice(_PASSAGE.finditer(data), 4)), key=len, default=data)

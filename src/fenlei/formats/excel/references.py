@@ -1,0 +1,34 @@
+"""References to cells, such as B7 and A1:C9."""
+
+from functools import cache
+from string import digits
+
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_range
+
+from fenlei.formats.excel.limits import MAX_ROWS
+from fenlei.formats.excel.package import Element
+from fenlei.formats.excel.sheets import Area
+
+
+def column_number(cell: str) -> int:
+    return _number_of_letters(cell.rstrip(digits))
+
+
+@cache
+def _number_of_letters(letters: str) -> int:
+    return int(xl_cell_to_rowcol(f"{letters}1")[1])
+
+
+def area_of(element: Element) -> Area:
+    """What its `ref` names, which may be one cell, or whole columns as in A:C."""
+    corners = (element.get("ref") or "A1").split(":")
+    first, last = corners[0], corners[-1]
+    if not last[-1].isdigit():
+        first, last = f"{first}1", f"{last}{MAX_ROWS}"
+    return Area(*xl_cell_to_rowcol(first), *xl_cell_to_rowcol(last))
+
+
+def widen(element: Element, right: int) -> None:
+    """Make its `ref` reach this column."""
+    area = area_of(element)
+    element.set("ref", xl_range(*area._replace(right=max(right, area.right))))
