@@ -77,7 +77,9 @@ class RowEditor:
         return following
 
     def _cell(self, value: str | float | None, style: str | None) -> Element:
-        cell = etree.Element(self.cell_tag, {"s": style} if style else {})
+        cell = etree.Element(self.cell_tag, r="")  # its place comes first, as Excel writes it
+        if style:
+            cell.set("s", style)
         if isinstance(value, str):
             cell.set("t", "inlineStr")
             text = add_child(add_child(cell, "is"), "t")
