@@ -28,6 +28,7 @@ def twice_won(positives: Floats, negatives: Floats) -> int:
     strict = below = loose = upto = 0
     while max(strict, loose) < len(positives) and max(below, upto) < len(negatives):
         passed, reached = negatives[below] < positives[strict], negatives[upto] <= positives[loose]
+        # Branch-free, since no processor could predict these comparisons.
         total += below * (not passed) + upto * (not reached)
         below, strict = below + passed, strict + (not passed)
         upto, loose = upto + reached, loose + (not reached)

@@ -5,8 +5,8 @@ import numpy as np
 from fenlei.core.arrays import Floats, Ints, Rows
 from fenlei.kernels.compiler import inline, kernel
 
-SCANNED = 24  # postings that cost as much to add as one costs to seek
-NOWHERE = np.float32(-1e4)
+SEEK_COST = 24  # postings that cost as much to add as one costs to seek
+EMPTY = np.float32(-1e4)  # the score of a place that holds no node
 
 
 @inline
@@ -45,59 +45,57 @@ def search(
     children: Ints,
     labels: Ints,
     beam: int,
-    sharpness: float,
+    logit_scale: float,
     classes: Ints,
     scores: Floats,
 ) -> None:
     """Write each row's best classes and their log-probabilities, keeping `beam` nodes at each level.
 
     Node n has the children from children[n] up to children[n + 1], or is the leaf of class labels[n]. A term's
-    postings are sorted by node. With a `sharpness`, siblings share their parent's probability; with 0 they are
-    independent, as several labels need.
+    postings are sorted by node. With a `logit_scale`, siblings share their parent's probability; with 0 they are
+    independent, as multi-label needs.
     """
+    row_starts, row_ends, terms, values = rows
     starts, ends, nodes, weights = postings
     margins = np.empty(len(biases), np.float32)
     open_nodes, open_scores = np.empty((2, beam), np.int32), np.empty((2, beam), np.float32)
-    for row in range(len(rows[0])):
+    for row in range(len(row_starts)):
         for at in range(scores.shape[1]):
-            classes[row, at], scores[row, at] = -1, NOWHERE
+            classes[row, at], scores[row, at] = -1, EMPTY
         for at in range(beam):
-            open_scores[0, at] = NOWHERE
+            open_scores[0, at] = EMPTY
         open_nodes[0, 0], open_scores[0, 0], now = 0, 0, 0
-        while open_scores[now, 0] > NOWHERE:
+        while open_scores[now, 0] > EMPTY:
             for at in range(beam):
-                open_scores[1 - now, at] = NOWHERE
+                open_scores[1 - now, at] = EMPTY
             count = 0
             while count < beam and open_scores[now, count] > scores[row, -1]:
                 for child in range(children[open_nodes[now, count]], children[open_nodes[now, count] + 1]):
                     margins[child] = biases[child]
                 count += 1
-            for entry in range(rows[0][row], rows[1][row] if count else 0):
-                start, end, value = starts[rows[2][entry]], ends[rows[2][entry]], rows[3][entry]
-                if end - start <= SCANNED * count:  # closed nodes' margins are set anew if they ever open
+            if count == 0:  # no open node can beat the classes found
+                break
+            for entry in range(row_starts[row], row_ends[row]):
+                start, end, value = starts[terms[entry]], ends[terms[entry]], values[entry]
+                if end - start <= SEEK_COST * count:  # closed nodes' margins are set anew if they ever open
                     _add(nodes, weights, start, end, len(biases), value, margins)
                     continue
                 for slot in range(count):
                     node = open_nodes[now, slot]
-                    _add(
-                        nodes,
-                        weights,
-                        _seek(nodes, start, end, children[node]),
-                        end,
-                        children[node + 1],
-                        value,
-                        margins,
-                    )
+                    position = _seek(nodes, start, end, children[node])
+                    _add(nodes, weights, position, end, children[node + 1], value, margins)
             for slot in range(count):
                 if open_scores[now, slot] <= scores[row, -1]:
                     break
                 first, last = children[open_nodes[now, slot]], children[open_nodes[now, slot] + 1]
                 total = 1e-300
-                for child in range(first, last if sharpness else first):
-                    total += np.exp(min(sharpness * margins[child], 500.0))
+                if logit_scale:
+                    for child in range(first, last):
+                        total += np.exp(min(logit_scale * margins[child], 500.0))
                 total = np.log(total)
                 for child in range(first, last):
-                    step = sharpness * margins[child] - total if sharpness else -(max(1.0 - margins[child], 0.0) ** 2)
+                    margin = margins[child]
+                    step = logit_scale * margin - total if logit_scale else -(max(1.0 - margin, 0.0) ** 2)
                     if labels[child] >= 0:
                         _insert(classes[row], scores[row], labels[child], open_scores[now, slot] + step)
                     else:

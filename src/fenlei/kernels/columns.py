@@ -6,12 +6,12 @@ from fenlei.core.arrays import Floats, Ints, Rows
 from fenlei.kernels.compiler import inline, kernel
 
 LARGEST = 1e50
-FARTHEST = 8  # standard deviations: one wild value must not drown a row's other columns
-FURTHEST_BEHIND = 1000  # in log-likelihood: one wild value must not round the other columns away
+MAX_DEVIATIONS = 8  # one outlier must not outweigh a row's other columns
+MAX_LOG_GAP = 1000  # in log-likelihood: one outlier must not round the other columns away
 
 
 @inline
-def _tame(value: float) -> float:
+def _clip(value: float) -> float:
     """Safe to square and add up. Some programs write the largest float for "no data"."""
     return LARGEST if value > LARGEST else -LARGEST if value < -LARGEST else value
 
@@ -23,9 +23,9 @@ def add_ranges(numbers: Floats, labels: Rows, counts: Floats, sums: Floats, lows
     for row in range(len(numbers)):
         for label in classes[starts[row] : ends[row]]:
             for column in range(numbers.shape[1]):
-                value = _tame(numbers[row, column])
-                counts[label, column] += value == value
-                sums[label, column] += value if value == value else 0
+                value = _clip(numbers[row, column])
+                counts[label, column] += not np.isnan(value)
+                sums[label, column] += 0 if np.isnan(value) else value
                 lows[label, column] = value if value < lows[label, column] else lows[label, column]
                 highs[label, column] = value if value > highs[label, column] else highs[label, column]
 
@@ -37,8 +37,8 @@ def add_squares(numbers: Floats, labels: Rows, means: Floats, squares: Floats) -
     for row in range(len(numbers)):
         for label in classes[starts[row] : ends[row]]:
             for column in range(numbers.shape[1]):
-                distance = _tame(numbers[row, column]) - means[label, column]
-                squares[label, column] += distance * distance if distance == distance else 0
+                distance = _clip(numbers[row, column]) - means[label, column]
+                squares[label, column] += 0 if np.isnan(distance) else distance * distance
 
 
 @kernel
@@ -47,19 +47,19 @@ def add_normal_logs(numbers: Floats, means: Floats, variances: Floats, scores: F
     slopes, heights, logs = -0.5 / variances, -0.5 * np.log(variances), np.empty(scores.shape[1])
     for row in range(len(numbers)):
         for column in range(numbers.shape[1]):
-            value, highest = _tame(numbers[row, column]), -np.inf
-            if value == value:
+            value, highest = _clip(numbers[row, column]), -np.inf
+            if not np.isnan(value):
                 for label in range(len(logs)):
                     logs[label] = (value - means[column, label]) ** 2 * slopes[column, label] + heights[column, label]
                     highest = max(highest, logs[label])
                 for label in range(len(logs)):
-                    scores[row, label] += max(logs[label] - highest, -FURTHEST_BEHIND)
+                    scores[row, label] += max(logs[label] - highest, -MAX_LOG_GAP)
 
 
 @inline
-def _put(indices: Ints, values: Floats, end: int, column: int, value: float) -> int:
+def _append_nonzero(indices: Ints, values: Floats, end: int, column: int, value: float) -> int:
     indices[np.uint64(end)], values[np.uint64(end)] = column, value
-    return end + (value != 0)
+    return end + (value != 0)  # branch-free: a zero is overwritten by the next entry
 
 
 @kernel
@@ -80,22 +80,24 @@ def write_vectors(
     each category.
     """
     (means, origins, factors), width = scales, numbers.shape[1]
+    term_starts, term_ends, term_columns, term_values = terms
     share, end = 1 / np.sqrt(width + categories.shape[1]), 0
     for row in range(len(numbers)):
         for column in range(width):
-            value = _tame(numbers[row, column])
-            value = ((value if value == value else means[column]) - origins[column]) * factors[column]
+            value = _clip(numbers[row, column])
+            value = ((means[column] if np.isnan(value) else value) - origins[column]) * factors[column]
             if angles:
                 turn = min(max(value, -0.5), 1.5) * (np.pi / 2)
                 sine = np.sin(turn) if turn else 0.0
                 cosine = np.copysign(np.sqrt(1 - sine * sine), np.pi / 2 - turn)
-                end = _put(indices, values, end, firsts[0] + column, share * cosine)
-                end = _put(indices, values, end, firsts[0] + width + column, share * sine)
+                end = _append_nonzero(indices, values, end, firsts[0] + column, share * cosine)
+                end = _append_nonzero(indices, values, end, firsts[0] + width + column, share * sine)
             else:
-                end = _put(indices, values, end, firsts[0] + column, share * min(max(value, -FARTHEST), FARTHEST))
+                value = min(max(value, -MAX_DEVIATIONS), MAX_DEVIATIONS)
+                end = _append_nonzero(indices, values, end, firsts[0] + column, share * value)
         for column in range(categories.shape[1]):
             code = categories[row, column]
-            end = _put(indices, values, end, firsts[column + 1] + code, share * (code >= 0))
-        for at in range(terms[0][row], terms[1][row]):
-            end = _put(indices, values, end, terms[2][at], terms[3][at])
+            end = _append_nonzero(indices, values, end, firsts[column + 1] + code, share if code >= 0 else 0.0)
+        for at in range(term_starts[row], term_ends[row]):
+            end = _append_nonzero(indices, values, end, term_columns[at], term_values[at])
         bounds[row + 1] = end

@@ -64,8 +64,8 @@ def add_scaled(_: Any, total: Any, scale: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         empty = ir.Constant(_VECTOR, ir.Undefined)
         first = builder.insert_element(empty, arguments[1], _INT(0))
-        spread = builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, LANES), [0] * LANES))
-        return builder.fadd(arguments[0], builder.fmul(spread, arguments[2]))
+        broadcast = builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, LANES), [0] * LANES))
+        return builder.fadd(arguments[0], builder.fmul(broadcast, arguments[2]))
 
     return _lanes(_lanes, types.float32, _lanes), generate
 

@@ -9,14 +9,14 @@ from fenlei.core.arrays import Floats, Ints, Rows
 from fenlei.kernels.compiler import inline, kernel
 from fenlei.kernels.lanes import LANES, add_scaled, load, prefetch, store, zeros
 
-AHEAD = 24
+PREFETCH_DISTANCE = 24
 
 
 @inline
 def _dot(indices: Ints, values: Floats, start: int, end: int, block: Floats, out: Floats) -> None:
     even, odd = zeros(), zeros()  # two sums, so that each addition need not wait for the one before
     for at in range(np.uint64(start), np.uint64(end)):
-        prefetch(block, indices[min(at + np.uint64(AHEAD), np.uint64(end - 1))] * LANES)
+        prefetch(block, indices[min(at + np.uint64(PREFETCH_DISTANCE), np.uint64(end - 1))] * LANES)
         even, odd = odd, add_scaled(even, values[at], load(block, indices[at] * LANES))
     store(out, 0, add_scaled(even, np.float32(1), odd))
 
@@ -42,14 +42,14 @@ def descend(
     first: int,
     lanes: int,
     bias_square: float,
-    caution: float,
+    damping: float,
     duals: Floats,
     block: Floats,
 ) -> float:
     """One pass of dual coordinate descent on the squared hinge (Hsieh et al. 2008).
 
     The lanes are the classes from `first` on, each against the rest. A row's ridge is 1 / 2C, and `squares` are
-    the rows' squared lengths. `caution` is above 1 when other shards' updates will be added to these (CoCoA+).
+    the rows' squared lengths. `damping` is above 1 when other shards' updates will be added to these (CoCoA+).
     Returns the sum of the squared projected gradients, which is 0 at the optimum.
     """
     starts, ends, indices, values = rows
@@ -66,12 +66,12 @@ def descend(
         for at in range(label_starts[row], label_ends[row]):
             if 0 <= classes[at] - first < LANES:
                 signs[classes[at] - first] = 1
-        curvature, moved = np.float32(caution * (squares[row] + bias_square) + ridges[row]), np.float32(0)
+        curvature, moved = np.float32(damping * (squares[row] + bias_square) + ridges[row]), np.float32(0)
         for lane in range(lanes):
             dual = duals[row, lane]
             gradient = signs[lane] * (sums[lane] + block[bias + lane]) - np.float32(1) + ridges[row] * dual
             change = max(-dual, -gradient / curvature)
-            duals[row, lane], steps[lane] = dual + change, caution * change * signs[lane]
+            duals[row, lane], steps[lane] = dual + change, damping * change * signs[lane]
             moved += change * change
         if moved > 0:
             violation += float(moved * curvature * curvature)
@@ -94,16 +94,16 @@ def scatter(table: Rows, first: int, block: Floats) -> None:
 
 @kernel
 def prune(block: Floats, share: float, terms: Ints) -> tuple[Ints, Ints, Floats]:
-    """A block as CSR, lanes x `terms`, keeping the weights that are at least this share of their lane's largest."""
-    least = np.zeros(LANES, np.float32)
+    """A block as CSR, lanes x `terms`, keeping the weights that are at cutoffs this share of their lane's largest."""
+    cutoffs = np.zeros(LANES, np.float32)
     bounds = np.zeros(LANES + 2, np.int64)
     for term in range(len(terms)):
         for lane in range(LANES):
             size = abs(block[np.uint64(term * LANES + lane)]) * np.float32(share)
-            least[lane] = size if size > least[lane] else least[lane]
+            cutoffs[lane] = size if size > cutoffs[lane] else cutoffs[lane]
     for term in range(len(terms)):
         for lane in range(LANES):
-            bounds[lane + 2] += abs(block[np.uint64(term * LANES + lane)]) > least[lane]
+            bounds[lane + 2] += abs(block[np.uint64(term * LANES + lane)]) > cutoffs[lane]
     for lane in range(LANES):
         bounds[lane + 2] += bounds[lane + 1]
     indices = np.empty(bounds[LANES + 1], np.int32)
@@ -111,7 +111,7 @@ def prune(block: Floats, share: float, terms: Ints) -> tuple[Ints, Ints, Floats]
     for term in range(len(terms)):
         for lane in range(LANES):
             weight = block[np.uint64(term * LANES + lane)]
-            if abs(weight) > least[lane]:
+            if abs(weight) > cutoffs[lane]:
                 indices[bounds[lane + 1]], values[bounds[lane + 1]] = terms[term], weight
                 bounds[lane + 1] += 1
     return bounds[:-1], indices, values

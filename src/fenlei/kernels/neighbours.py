@@ -12,11 +12,12 @@ QUERIES = 4 * LANES
 @kernel
 def add_postings(queries: Rows, postings: Rows, scores: Floats) -> None:
     """scores[query, document] += the products over the terms that have posting lists."""
+    query_starts, query_ends, query_terms, query_weights = queries
     starts, ends, documents, weights = postings
-    for query in range(len(queries[0])):
+    for query in range(len(query_starts)):
         sums = scores[query]
-        for entry in range(queries[0][query], queries[1][query]):
-            term, weight = queries[2][entry], queries[3][entry]
+        for entry in range(query_starts[query], query_ends[query]):
+            term, weight = query_terms[entry], query_weights[entry]
             for at in range(np.uint64(starts[term]), np.uint64(ends[term])):
                 sums[np.uint64(documents[at])] += weight * weights[at]
 
@@ -27,11 +28,12 @@ def write_common(queries: Rows, common: Ints, documents: Rows, dense: Floats, sc
 
     `common` numbers those terms, and is -1 for the rest; `dense` is scratch, common terms x QUERIES.
     """
+    query_starts, query_ends, query_terms, query_weights = queries
     dense[:] = 0
-    for query in range(len(queries[0])):
-        for entry in range(queries[0][query], queries[1][query]):
-            if common[queries[2][entry]] >= 0:
-                dense[common[queries[2][entry]] * QUERIES + query] = queries[3][entry]
+    for query in range(len(query_starts)):
+        for entry in range(query_starts[query], query_ends[query]):
+            if common[query_terms[entry]] >= 0:
+                dense[common[query_terms[entry]] * QUERIES + query] = query_weights[entry]
     starts, ends, terms, weights = documents
     tile = np.empty((LANES, QUERIES), np.float32)  # so that scores are written a cache line at a time
     for first in range(0, len(starts), LANES):

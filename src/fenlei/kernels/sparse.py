@@ -1,4 +1,7 @@
-"""Sparse matrix arithmetic."""
+"""Sparse matrix arithmetic.
+
+`end += condition` is a branch-free append: the entry is always written, and is overwritten unless the condition holds.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -42,42 +45,44 @@ def transpose(matrix: Sparse) -> Sparse:
     np.cumsum(column_counts(matrix), out=bounds[2:])
     indices, values = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
     _transpose(matrix.arrays, bounds, indices, values)
-    return Sparse.from_csr(bounds[:-1], indices, values, len(matrix))
+    return Sparse.from_csr(bounds[:-1], indices, values, width=len(matrix))
 
 
 @kernel
 def _product(
     left: Rows, right: Rows, presence: bool, sums: Floats, bounds: Ints, indices: Ints, values: Floats
 ) -> None:
+    left_starts, left_ends, left_columns, left_entries = left
     starts, ends, columns, entries = right
     end = 0
-    for row in range(len(left[0])):
+    for row in range(len(left_starts)):
         work = 0
-        for link in range(left[0][row], left[1][row]):
-            work += ends[left[2][link]] - starts[left[2][link]]
-        crowded = 4 * work > len(sums)  # then a scan of all the sums is cheaper than a second visit
-        for link in range(left[0][row], left[1][row]):
-            other, factor = left[2][link], left[3][link]
+        for link in range(left_starts[row], left_ends[row]):
+            work += ends[left_columns[link]] - starts[left_columns[link]]
+        dense = 4 * work > len(sums)  # then a scan of all the sums is cheaper than a second visit
+        for link in range(left_starts[row], left_ends[row]):
+            other, factor = left_columns[link], left_entries[link]
             for at in range(np.uint64(starts[other]), np.uint64(ends[other])):
                 sums[np.uint64(columns[at])] += factor if presence else factor * entries[at]
-        for column in range(len(sums) if crowded else 0):
-            indices[end], values[end] = column, sums[column]
-            end += sums[column] != 0
-            sums[column] = 0
-        for link in range(left[0][row], left[0][row] if crowded else left[1][row]):
-            for at in range(starts[left[2][link]], ends[left[2][link]]):
-                indices[end], values[end] = columns[at], sums[columns[at]]
-                end += sums[columns[at]] != 0
-                sums[columns[at]] = 0
+        if dense:
+            for column in range(len(sums)):
+                indices[end], values[end] = column, sums[column]
+                end += sums[column] != 0
+                sums[column] = 0
+        else:
+            for link in range(left_starts[row], left_ends[row]):
+                for at in range(starts[left_columns[link]], ends[left_columns[link]]):
+                    indices[end], values[end] = columns[at], sums[columns[at]]
+                    end += sums[columns[at]] != 0
+                    sums[columns[at]] = 0
         bounds[row + 1] = end
 
 
 def product(left: Sparse, right: Sparse, presence: bool = False) -> Sparse:
     """left @ right. With `presence`, every entry of `right` counts as 1."""
-    most = min(int(column_counts(left) @ right.lengths), len(left) * right.width) + 1
-    return built(
-        _product, (left.arrays, right.arrays, presence, np.zeros(right.width, np.float32)), len(left), right.width, most
-    )
+    capacity = min(int(column_counts(left) @ right.lengths), len(left) * right.width) + 1
+    arguments = left.arrays, right.arrays, presence, np.zeros(right.width, np.float32)
+    return built(_product, arguments, rows=len(left), width=right.width, capacity=capacity)
 
 
 @kernel
@@ -97,20 +102,21 @@ def _add(first: Rows, second: Rows, sums: Floats, bounds: Ints, indices: Ints, v
 
 
 def add(first: Sparse, second: Sparse) -> Sparse:
-    most = first.entries + second.entries + 1
-    return built(_add, (first.arrays, second.arrays, np.zeros(first.width, np.float32)), len(first), first.width, most)
+    capacity = first.entries + second.entries + 1
+    arguments = first.arrays, second.arrays, np.zeros(first.width, np.float32)
+    return built(_add, arguments, rows=len(first), width=first.width, capacity=capacity)
 
 
-def empty_csr(rows: int, most: int) -> tuple[Ints, Ints, Floats]:
+def empty_csr(rows: int, capacity: int) -> tuple[Ints, Ints, Floats]:
     """Room for the worst case. Only the part that gets used is ever touched, and so takes memory."""
-    return np.zeros(rows + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
+    return np.zeros(rows + 1, np.int64), np.empty(capacity, np.int32), np.empty(capacity, np.float32)
 
 
-def built(fill: Callable[..., None], arguments: tuple[Any, ...], rows: int, width: int, most: int) -> Sparse:
+def built(fill: Callable[..., None], arguments: tuple[Any, ...], rows: int, width: int, capacity: int) -> Sparse:
     """The matrix that `fill` writes to the three CSR arrays that follow its other arguments."""
-    bounds, indices, values = empty_csr(rows, most)
+    bounds, indices, values = empty_csr(rows, capacity)
     fill(*arguments, bounds, indices, values)
-    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
+    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width=width)
 
 
 @kernel
@@ -126,12 +132,13 @@ def _renumber(rows: Rows, columns: Ints, end: int, bounds: Ints, out_indices: In
 
 def renumber(parts: list[tuple[Sparse, Ints]], width: int) -> Sparse:
     """Stack matrices, giving each one's columns their new numbers; -1 drops a column."""
-    most = sum(matrix.entries for matrix, _ in parts) + 1
-    (bounds, indices, values), row = empty_csr(sum(len(matrix) for matrix, _ in parts), most), 0
+    capacity = sum(matrix.entries for matrix, _ in parts) + 1
+    bounds, indices, values = empty_csr(sum(len(matrix) for matrix, _ in parts), capacity)
+    row = 0
     for matrix, columns in parts:
         _renumber(matrix.arrays, columns, bounds[row], bounds[row + 1 :], indices, values)
         row += len(matrix)
-    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width)
+    return Sparse.from_csr(bounds, indices[: bounds[-1]], values[: bounds[-1]], width=width)
 
 
 @kernel
@@ -146,7 +153,7 @@ def _compress(matrix: Floats, bounds: Ints, indices: Ints, values: Floats) -> No
 
 def compress(matrix: Array) -> Sparse:
     cells = np.require(matrix, np.float32, ["C", "W"])
-    return built(_compress, (cells,), len(cells), cells.shape[1], cells.size + 1)
+    return built(_compress, (cells,), rows=len(cells), width=cells.shape[1], capacity=cells.size + 1)
 
 
 def compact(matrix: Sparse) -> tuple[Sparse, Ints]:
@@ -182,7 +189,7 @@ def unit_rows(matrix: Sparse) -> Sparse:
     packed = matrix.packed()
     lengths = np.sqrt(squared_lengths(packed))
     values = packed.values / np.repeat(np.where(lengths > 0, lengths, 1), packed.lengths)
-    return Sparse(packed.starts, packed.ends, packed.indices, values, matrix.width)
+    return Sparse(packed.starts, packed.ends, packed.indices, values=values, width=matrix.width)
 
 
 @kernel
@@ -197,8 +204,9 @@ def weigh(rows: Rows, weights: Floats, logs: Floats, opening: Floats, short: int
             count = logs[np.uint64(counts[at])] if counts[at] < len(logs) else np.float32(1 + np.log(counts[at]))
             values[at] = count * weights[np.uint64(indices[at])]
         vector = values[starts[row] : ends[row]]
-        for at in range(min(len(vector), len(opening)) if len(vector) > short else 0):
-            vector[at] *= opening[at]
+        if len(vector) > short:
+            for at in range(min(len(vector), len(opening))):
+                vector[at] *= opening[at]
         scale = np.float32(1 / np.sqrt(max(_sum_of_squares(vector), 1e-30)))
         for at in range(len(vector)):
             vector[at] *= scale
@@ -230,10 +238,10 @@ def _sketch(rows: Rows, keys: Array, factors: Array, hashes: Array, sketches: Ar
         for at in range(size):
             hashes[at] = keys[np.uint64(indices[np.uint64(starts[row] + at)])]
         for which in range(len(factors)):
-            least, factor = np.uint32(0xFFFFFFFF), factors[which]
+            lowest, factor = np.uint32(0xFFFFFFFF), factors[which]
             for at in range(size):
-                least = min(least, np.uint32(hashes[at] * factor))
-            sketches[row, which] = least ^ least >> 16
+                lowest = min(lowest, np.uint32(hashes[at] * factor))
+            sketches[row, which] = lowest ^ lowest >> 16
 
 
 def min_hashes(matrix: Sparse, keys: Keys) -> Array:

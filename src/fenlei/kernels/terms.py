@@ -25,8 +25,8 @@ LENGTH_KEYS = scramble(np.arange(LEVELS * 256)).reshape(LEVELS, 256) | np.uint64
 
 SHORT_TEXT = 300  # bytes; longer texts have words enough to do without pieces
 PIECE_SIZES = (3, 4)
-LONGEST_WORD = 40  # the rest of a longer word is passed over
-AHEAD = 12  # how many keys early a slot is prefetched
+MAX_WORD_LENGTH = 40  # the rest of a longer word is passed over
+PREFETCH_DISTANCE = 12  # in keys
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -109,7 +109,8 @@ def split_terms(
 
     Term t is spelled folded[spans[2t]:spans[2t + 1]]; folded[i] came from the byte `origins[i]`.
     """
-    found, size, begin, pieces = 0, 1, at, end - at <= SHORT_TEXT
+    found, size, begin = 0, 1, at
+    pieces = end - at <= SHORT_TEXT
     folded[0] = 32
     previous, previous_first, previous_role = _ODD, 0, SPACE
     while at < end:
@@ -130,7 +131,7 @@ def split_terms(
             point, after = _decode(data, at, end)
             entry = table[np.uint64(min(point, len(table) - 1))]
             if entry & 7 == LETTER:
-                if size - first < LONGEST_WORD:
+                if size - first < MAX_WORD_LENGTH:
                     state = _mix(state, entry >> ROLE_BITS)
                     folded[np.uint64(size)], origins[np.uint64(size)] = entry >> ROLE_BITS, at - begin
                     size += 1
@@ -158,20 +159,22 @@ def _emit_length(keys: Keys, spans: Array, found: int) -> int:
     for term in range(found):
         units_and_pairs += keys[term] & np.uint64(KIND_MASK) != PIECE
     units = (units_and_pairs + 1) // 2
-    for level in range(LEVELS if units else 0):
+    if units == 0:
+        return found
+    for level in range(LEVELS):
         found = _emit(keys, spans, found, LENGTH_KEYS[level, int(np.log2(units) * 2**level)], 0, 0)
     return found
 
 
 @inline
-def _home(key: np.uint64, slots: Ints) -> np.uint64:
+def _first_slot(key: np.uint64, slots: Ints) -> np.uint64:
     return (key >> _HALF) * np.uint64(len(slots)) >> _HALF
 
 
 @inline
 def _slot_of(key: np.uint64, slots: Ints, known: Keys) -> np.uint64:
     """The slot that holds the key's column, or the empty one (-1) where it belongs."""
-    slot = _home(key, slots)
+    slot = _first_slot(key, slots)
     while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
         slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
     return slot
@@ -182,8 +185,8 @@ def index_keys(known: Keys, slots: Ints) -> None:
     """Fill a hash table, whose size is a power of two above the number of keys."""
     slots[:] = -1
     for column in range(len(known)):
-        if column + AHEAD < len(known):
-            prefetch(slots, _home(known[column + AHEAD], slots))
+        if column + PREFETCH_DISTANCE < len(known):
+            prefetch(slots, _first_slot(known[column + PREFETCH_DISTANCE], slots))
         slots[_slot_of(known[column], slots, known)] = column
 
 
@@ -191,9 +194,9 @@ def index_keys(known: Keys, slots: Ints) -> None:
 def find_keys(keys: Keys, slots: Ints, known: Keys, size: int, grow: bool, columns: Ints) -> int:
     """Write each key's column. A new key gets -1, or with `grow` joins known[:size]; returns the new size."""
     for at in range(len(keys)):
-        if at + 2 * AHEAD < len(keys):
-            prefetch(slots, _home(keys[at + 2 * AHEAD], slots))
-            prefetch(known, slots[_home(keys[at + AHEAD], slots)])
+        if at + 2 * PREFETCH_DISTANCE < len(keys):
+            prefetch(slots, _first_slot(keys[at + 2 * PREFETCH_DISTANCE], slots))
+            prefetch(known, slots[_first_slot(keys[at + PREFETCH_DISTANCE], slots)])
         slot = _slot_of(keys[at], slots, known)
         if grow and slots[slot] < 0:
             slots[slot], known[size] = size, keys[at]
@@ -203,7 +206,7 @@ def find_keys(keys: Keys, slots: Ints, known: Keys, size: int, grow: bool, colum
 
 
 @inline
-def _tally(columns: Ints, places: Ints, indices: Ints, counts: Floats, start: int) -> int:
+def _append_counts(columns: Ints, places: Ints, indices: Ints, counts: Floats, start: int) -> int:
     """Append one row of counts at `start` and return its end.
 
     `places` remembers each column's last entry. It is checked against `indices`, so it never needs clearing.
@@ -211,7 +214,7 @@ def _tally(columns: Ints, places: Ints, indices: Ints, counts: Floats, start: in
     end = start
     for column in columns:
         if column >= 0:
-            # No branch on whether the term is new in this row: no processor could predict it.
+            # Branch-free, since no processor could predict whether the term is new in this row.
             indices[np.uint64(end)], counts[np.uint64(end)] = column, 0
             place = min(np.uint64(places[np.uint64(column)] - start), np.uint64(end - start)) + np.uint64(start)
             place = place if indices[place] == column else np.uint64(end)
@@ -239,12 +242,17 @@ def count_terms(
     With `grow`, `known` starts empty and gains every term that appears, whose spelling is written too.
     """
     bounds, indices, counts = matrix
-    rows, room = len(offsets) - 1, 1
+    rows, max_terms = len(offsets) - 1, 1
     for row in range(rows):
-        room = max(room, _most_terms(offsets[row + 1] - offsets[row], 1))
-    folded, origins = np.empty(room, np.uint32), np.empty(room, np.int32)
-    keys, spans, columns = np.empty(room, np.uint64), np.empty(2 * room, np.int32), np.empty(room, np.int32)
-    size, letters = 0 if grow else len(known), 0
+        max_terms = max(max_terms, _most_terms(offsets[row + 1] - offsets[row], 1))
+    folded, origins = np.empty(max_terms, np.uint32), np.empty(max_terms, np.int32)
+    keys, spans, columns = (
+        np.empty(max_terms, np.uint64),
+        np.empty(2 * max_terms, np.int32),
+        np.empty(max_terms, np.int32),
+    )
+    size = 0 if grow else len(known)
+    letters = 0
     places = np.empty(len(known), np.int32)
     bounds[0], spelling_bounds[0] = 0, 0
     for row in range(rows):
@@ -262,12 +270,14 @@ def count_terms(
             index_keys(known[:size], slots)
         unspelled = size
         size = find_keys(keys[:found], slots, known, size, grow, columns)
-        for term in range(found if unspelled < size else 0):
+        for term in range(found):
+            if unspelled == size:
+                break
             if columns[term] == unspelled:
                 for at in range(spans[2 * term], spans[2 * term + 1]):
                     letters = _encode(int(folded[at]), spelled, letters)
                 spelled[letters] = 10
                 letters, unspelled = letters + 1, unspelled + 1
                 spelling_bounds[unspelled] = letters
-        bounds[row + 1] = _tally(columns[:found], places, indices, counts, bounds[row])
+        bounds[row + 1] = _append_counts(columns[:found], places, indices, counts, bounds[row])
     return size
