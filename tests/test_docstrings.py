@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import fenlei
-from fenlei.demo.samples import leave, sample_files
+from fenlei.demo.samples import sample_files, write_missing
 
 SOURCE = Path(fenlei.__file__).parent
 WITH_EXAMPLES = [
@@ -19,7 +19,7 @@ WITH_EXAMPLES = [
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_the_examples_run(name, tmp_path, monkeypatch):
-    leave(sample_files(), tmp_path)
+    write_missing(sample_files(), tmp_path)
     monkeypatch.chdir(tmp_path)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     result = doctest.testmod(import_module(name), extraglobs={"fenlei": fenlei}, optionflags=flags)

@@ -340,7 +340,7 @@ with connect("local") as engine:
     print(json.dumps([(link.status, end.ip) for link in links for end in (link.laddr, link.raddr) if end]))
     engine.client.cluster.scale(0)
     import fenlei.engine.cluster
-    fenlei.engine.cluster.WORKER_SECONDS = fenlei.engine.cluster.PATIENCE_SECONDS = 0.2
+    fenlei.engine.cluster.WORKER_SECONDS = fenlei.engine.cluster.POLL_SECONDS = 0.2
     try:
         engine.result(engine.client.submit(abs, 1, resources={"that no worker has": 1}))
     except fenlei.InputError as error:

@@ -18,7 +18,7 @@ def sample_files() -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in sorted(SAMPLES.glob("*.csv"))}
 
 
-def leave(files: Mapping[str, bytes], folder: Path) -> list[str]:
+def write_missing(files: Mapping[str, bytes], folder: Path) -> list[str]:
     """Write the files that the folder lacks. Returns the names under which it holds something else."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -26,8 +26,8 @@ def leave(files: Mapping[str, bytes], folder: Path) -> list[str]:
         for name, content in files.items():
             path = folder / name
             if not os.path.lexists(path):
-                with replacing(path) as draft:
-                    draft.write_bytes(content)
+                with replacing(path) as temporary:
+                    temporary.write_bytes(content)
             elif not (path.is_file() and path.read_bytes() == content):
                 kept.append(name)
     except OSError as error:

@@ -26,7 +26,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 WORKER_SECONDS = 30
-PATIENCE_SECONDS = 2  # between looks at whether any worker is left
+POLL_SECONDS = 2  # between checks that a worker is left
 
 
 class _Box:
@@ -50,7 +50,7 @@ def _unpack(packed: bytes, buffers: list[Any]) -> _Box:
     return _Box(pickle.loads(packed, buffers=[buffer.copy() for buffer in buffers]))
 
 
-def _itself(box: _Box) -> _Box:
+def _identity(box: _Box) -> _Box:
     return box
 
 
@@ -87,11 +87,11 @@ class ClusterEngine(Engine):
         items = list(items)
         self.require_visible(getattr(item, "path", None) for item in items)
         shared = self.share(function)
-        places = zip(items, cycle(self.places()), strict=False)
-        return ClusterShards(self, [self.submit(shared, [item], near=worker) for item, worker in places])
+        placed = zip(items, cycle(self.worker_slots()), strict=False)
+        return ClusterShards(self, [self.submit(shared, [item], worker=worker) for item, worker in placed])
 
     @_needing_scheduler()
-    def places(self) -> list[str | None]:
+    def worker_slots(self) -> list[str | None]:
         """A worker for each thread, in turn. Left alone, Dask starts every shard beside the shared function."""
         counts = self.client.nthreads()
         turns = range(max(counts.values(), default=0))
@@ -99,24 +99,24 @@ class ClusterEngine(Engine):
 
     def require_visible(self, paths: Iterable[Any]) -> None:
         wanted = list(dict.fromkeys(os.fspath(path) for path in paths if path))
-        if wanted:
-            for worker, missing in self._ask_all(
-                lambda: [path for path in wanted if not os.access(path, os.R_OK)]
-            ).items():
-                require(
-                    not missing,
-                    f"The worker at {worker} cannot see {missing and missing[0]}. "
-                    "Put the files on storage that every worker mounts at the same path.",
+        if not wanted:
+            return
+        unreadable = self._run_on_workers(lambda: [path for path in wanted if not os.access(path, os.R_OK)])
+        for worker, missing in unreadable.items():
+            if missing:
+                raise InputError(
+                    f"The worker at {worker} cannot see {missing[0]}. "
+                    "Put the files on storage that every worker mounts at the same path."
                 )
 
     @_needing_scheduler()
     def share(self, function: Callable[..., Any]) -> Any:
         """As a task and not as scattered data, which would die with its worker."""
-        return self.client.submit(_itself, _Box(function), pure=False)
+        return self.client.submit(_identity, _Box(function), pure=False)
 
     @_needing_scheduler()
-    def submit(self, shared: Any, extras: Sequence[Any], *shards: Any, near: str | None = None) -> Any:
-        place = {"workers": [near], "allow_other_workers": True} if near else {}
+    def submit(self, shared: Any, extras: Sequence[Any], *shards: Any, worker: str | None = None) -> Any:
+        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
         return self.client.submit(_apply, __version__, shared, _Box(extras), *shards, pure=False, **place)
 
     def result(self, future: Any) -> Any:
@@ -124,7 +124,7 @@ class ClusterEngine(Engine):
         with _needing_scheduler():
             while not future.done():
                 try:
-                    future.exception(timeout=PATIENCE_SECONDS)
+                    future.exception(timeout=POLL_SECONDS)
                 except TimeoutError:
                     self.await_worker()
             if future.status != "error":
@@ -154,13 +154,13 @@ class ClusterEngine(Engine):
                 return None
 
         self.await_worker()
-        for worker, found in self._ask_all(version).items():
+        for worker, found in self._run_on_workers(version).items():
             _require_version(worker, found, __version__)
 
     @_needing_scheduler()
-    def _ask_all(self, question: Callable[[], T]) -> dict[str, T]:
-        """A worker that is just going down has no say."""
-        return dict(self.client.run(question, on_error="ignore"))
+    def _run_on_workers(self, function: Callable[[], T]) -> dict[str, T]:
+        """A worker that is just going down is left out."""
+        return dict(self.client.run(function, on_error="ignore"))
 
 
 class ClusterShards(Shards[T]):
@@ -180,7 +180,7 @@ class ClusterShards(Shards[T]):
         return ClusterShards(self._engine, list(self._submitted(function, extras)))
 
     def each(self, function: Callable[..., U], *extras: Iterable[Any]) -> Iterator[U]:
-        ahead = 4 * len(self._engine.places())
+        ahead = 4 * len(self._engine.worker_slots())
         futures, waiting = self._submitted(function, extras), deque[Any]()
         while True:
             try:
@@ -200,7 +200,7 @@ class ClusterShards(Shards[T]):
     ) -> "ClusterShards[U]":
         cut, shared = self.map(split, *extras), self._engine.share(lambda *pieces: join(list(pieces)))
         joined = [
-            self._engine.submit(shared, [], *cut.map(itemgetter(at))._futures, near=worker)
-            for at, worker in zip(range(count), cycle(self._engine.places()), strict=False)
+            self._engine.submit(shared, [], *cut.map(itemgetter(at))._futures, worker=worker)
+            for at, worker in zip(range(count), cycle(self._engine.worker_slots()), strict=False)
         ]
         return ClusterShards(self._engine, joined)

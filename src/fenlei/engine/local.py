@@ -17,7 +17,7 @@ from fenlei.engine.threads import parallel_imap
 T = TypeVar("T")
 U = TypeVar("U")
 
-SHARE_FOR_SHARDS = 0.25  # the rest of the budget is for the vocabulary, the weights and the shards in hand
+SHARE_FOR_SHARDS = 0.25  # the rest of the budget is for the vocabulary, the weights and the shards in use
 
 
 def size_of(value: Any) -> int:
@@ -39,7 +39,8 @@ class Budget:
     def claim(self, size: int) -> bool:
         with self._lock:
             fits = size <= self.free
-            self.free -= size * fits
+            if fits:
+                self.free -= size
             return fits
 
     def spill(self, value: Any) -> Spilled:
@@ -55,69 +56,76 @@ class Budget:
             ) from None
 
 
-class _Held(NamedTuple):
+class _Handle(NamedTuple):
+    """A shard, in memory or on disk."""
+
     get: Callable[[], Any]
     in_memory: bool
 
     @classmethod
-    def of(cls, value: Any, budget: Budget) -> "_Held":
+    def of(cls, value: Any, budget: Budget) -> "_Handle":
         if not budget.claim(size := size_of(value)):
             return cls(budget.spill(value).get, False)
-        get = partial(_itself, value)
+        get = partial(_identity, value)
         weakref.finalize(get, budget.claim, -size)
         return cls(get, True)
 
-    def viewed(self, function: Callable[[Any], Any]) -> "_Held":
+    def viewed(self, function: Callable[[Any], Any]) -> "_Handle":
         if self.in_memory:
-            return _Held(partial(_itself, function(self.get()), self), True)
-        return _Held(lambda: function(self.get()), False)
+            return _Handle(partial(_identity, function(self.get()), self), True)
+        return _Handle(lambda: function(self.get()), False)
 
 
-def _itself(value: T, *_kept_alive: Any) -> T:
+def _identity(value: T, *_kept_alive: Any) -> T:
     return value
 
 
 class LocalShards(Shards[T]):
     apart = False
 
-    def __init__(self, held: list[_Held], budget: Budget) -> None:
-        self._held, self._budget = held, budget
+    def __init__(self, handles: list[_Handle], budget: Budget) -> None:
+        self._handles, self._budget = handles, budget
 
     @classmethod
     def of(cls, *values: T) -> "LocalShards[T]":
         budget = Budget()
-        return cls([_Held.of(value, budget) for value in values], budget)
+        return cls([_Handle.of(value, budget) for value in values], budget)
 
     def __len__(self) -> int:
-        return len(self._held)
+        return len(self._handles)
 
     def each(self, function: Callable[..., U], *extras: Iterable[Any]) -> Iterator[U]:
-        jobs = zip(self._held, *extras, strict=True)
-        return (map if len(self) == 1 else parallel_imap)(lambda job: function(job[0].get(), *job[1:]), jobs)
+        jobs = zip(self._handles, *extras, strict=True)
+
+        def run(job: tuple[Any, ...]) -> U:
+            handle, *arguments = job
+            return function(handle.get(), *arguments)
+
+        return map(run, jobs) if len(self) == 1 else parallel_imap(run, jobs)
 
     def map(self, function: Callable[..., U], *extras: Iterable[Any]) -> "LocalShards[U]":
         budget = self._budget
-        return LocalShards(list(self.each(lambda *job: _Held.of(function(*job), budget), *extras)), budget)
+        return LocalShards(list(self.each(lambda *job: _Handle.of(function(*job), budget), *extras)), budget)
 
     def view(self, function: Callable[[T], U]) -> "LocalShards[U]":
-        return LocalShards([held.viewed(function) for held in self._held], self._budget)
+        return LocalShards([handle.viewed(function) for handle in self._handles], self._budget)
 
     def only(self, numbers: Sequence[int]) -> "LocalShards[T]":
-        return LocalShards([self._held[number] for number in numbers], self._budget)
+        return LocalShards([self._handles[number] for number in numbers], self._budget)
 
     def deal(
         self, split: Callable[..., list[Any]], join: Callable[[list[Any]], U], count: int, *extras: Iterable[Any]
     ) -> "LocalShards[U]":
         budget = self._budget
 
-        def cut(shard: T, held: _Held, *extra: Any) -> list[Callable[[], Any]]:
+        def cut(shard: T, handle: _Handle, *extra: Any) -> list[Callable[[], Any]]:
             # Pieces are views: free if their shard is in memory anyway, and otherwise all that keeps it there.
-            if held.in_memory:
-                return [partial(_itself, piece) for piece in split(shard, *extra)]
+            if handle.in_memory:
+                return [partial(_identity, piece) for piece in split(shard, *extra)]
             return [budget.spill(piece).get for piece in split(shard, *extra)]
 
-        pieces = list(self.each(cut, self._held, *extras))
-        joined = parallel_imap(lambda at: _Held.of(join([row[at]() for row in pieces]), budget), range(count))
+        pieces = list(self.each(cut, self._handles, *extras))
+        joined = parallel_imap(lambda at: _Handle.of(join([row[at]() for row in pieces]), budget), range(count))
         return LocalShards(list(joined), budget)
 
 
@@ -128,15 +136,14 @@ class LocalEngine(Engine):
         self._budget = Budget(gigabytes)
 
     def load(self, function: Callable[[T], U], items: Iterable[T]) -> LocalShards[U]:
-        return LocalShards(
-            list(parallel_imap(lambda item: _Held.of(function(item), self._budget), items)), self._budget
-        )
+        handles = parallel_imap(lambda item: _Handle.of(function(item), self._budget), items)
+        return LocalShards(list(handles), self._budget)
 
     def load_reporting(
-        self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], hear: Callable[[Any], None]
+        self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], on_report: Callable[[Any], None]
     ) -> LocalShards[U]:
-        held = []
+        handles = []
         for shard, report in parallel_imap(function, items):
-            held.append(_Held.of(shard, self._budget))
-            hear(report)
-        return LocalShards(held, self._budget)
+            handles.append(_Handle.of(shard, self._budget))
+            on_report(report)
+        return LocalShards(handles, self._budget)

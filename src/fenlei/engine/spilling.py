@@ -17,7 +17,7 @@ class Spilled:
         self._spans = []
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
             self._path = Path(file.name)
-            weakref.finalize(self, self._path.unlink, True)
+            weakref.finalize(self, self._path.unlink, missing_ok=True)
             for content in [memoryview(frame), *(buffer.raw() for buffer in buffers)]:
                 self._spans.append(slice(file.tell(), file.tell() + len(content)))
                 file.write(content)

@@ -13,7 +13,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-PATIENCE = 1.0  # seconds; a source that is waiting for input may never come back
+FEEDER_TIMEOUT_SECONDS = 1.0  # a source that is waiting for input may never come back
 limit: int | None = None  # in a cluster's worker, the threads that it was started with
 
 
@@ -32,17 +32,17 @@ class _Pool(ThreadPoolExecutor):
     _thread = local()
 
     def __init__(self, workers: int) -> None:
-        self._ends: tuple[Event, ...] = (*getattr(self._thread, "ends", ()), Event())
+        self._stop_events: tuple[Event, ...] = (*getattr(self._thread, "stop_events", ()), Event())
         super().__init__(workers)
 
     def run(self, function: Callable[[T], U], item: T) -> U:
-        if any(end.is_set() for end in self._ends):
+        if any(event.is_set() for event in self._stop_events):
             raise CancelledError
-        self._thread.ends = self._ends
+        self._thread.stop_events = self._stop_events
         return function(item)
 
-    def end(self, wait: bool) -> None:
-        self._ends[-1].set()
+    def stop(self, wait: bool) -> None:
+        self._stop_events[-1].set()
         self.shutdown(wait, cancel_futures=True)
 
 
@@ -55,7 +55,7 @@ def parallel_map(function: Callable[[T], U], items: Iterable[T]) -> list[U]:
     try:
         return list(pool.map(pool.run, repeat(function), jobs))
     finally:
-        pool.end(wait=False)
+        pool.stop(wait=False)
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -68,7 +68,7 @@ def parallel_imap(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]
 
     Items are drawn on a thread of their own, so a source that waits for input holds no result back.
     """
-    pool, room = _Pool(thread_count()), Semaphore(thread_count() + 1)
+    pool, free_slots = _Pool(thread_count()), Semaphore(thread_count() + 1)
     waiting: SimpleQueue[Any] = SimpleQueue()
 
     def feed() -> None:
@@ -76,7 +76,7 @@ def parallel_imap(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]
             for item in items:
                 waiting.put(pool.submit(pool.run, function, item))
                 del item
-                room.acquire()
+                free_slots.acquire()
             waiting.put(None)
         except BaseException as error:
             waiting.put(error)
@@ -86,11 +86,11 @@ def parallel_imap(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]
     try:
         while isinstance(ready := waiting.get(), Future):
             yield ready.result()
-            room.release()
+            free_slots.release()
         if ready is not None:
             raise ready
     finally:
-        pool.end(wait=True)
-        room.release()
+        pool.stop(wait=True)
+        free_slots.release()
         if feeder is not current_thread():  # left inside a library's code at exit, it could crash the process
-            feeder.join(PATIENCE)
+            feeder.join(FEEDER_TIMEOUT_SECONDS)

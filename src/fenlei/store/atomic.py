@@ -29,17 +29,17 @@ def replacing(output: AnyPath) -> Iterator[Path]:
     if Path(output).exists() and not Path(output).is_file() and not target.is_dir():
         yield Path(output)  # a device or a pipe must not be renamed over
         return
-    draft = target.with_name(f".{os.urandom(6).hex()}.{target.name[-60:]}")
+    temporary = target.with_name(f".{os.urandom(6).hex()}.{target.name[-60:]}")
     try:
-        draft.touch(exist_ok=False)
+        temporary.touch(exist_ok=False)
         if target.is_file():
-            shutil.copymode(target, draft)
-        yield draft
-        with draft.open("rb+") as file:
+            shutil.copymode(target, temporary)
+        yield temporary
+        with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error.strerror or error}. Nothing was changed.") from None
     finally:
-        if draft.exists():
-            draft.unlink()
+        if temporary.exists():
+            temporary.unlink()

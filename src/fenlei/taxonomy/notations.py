@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from fenlei.core.errors import InputError, require
 
-LONGEST = 500  # characters in a cell
-DEEPEST = 40
+MAX_CELL_LENGTH = 500
+MAX_DEPTH = 40
 
 CLC_MAIN_CLASSES = {
     "A": "马克思主义、列宁主义、毛泽东思想、邓小平理论",
@@ -50,7 +50,7 @@ def tidy(cell: str) -> str:
 
 
 def _pieces(cell: str, separator: str) -> list[str]:
-    require(len(cell) <= LONGEST, f"{cell[:20]!r}... is over {LONGEST} characters long")
+    require(len(cell) <= MAX_CELL_LENGTH, f"{cell[:20]!r}... is over {MAX_CELL_LENGTH} characters long")
     pieces = [piece.strip() for piece in re.split(separator, tidy(cell).upper()) if piece.strip()]
     require(pieces, f"{cell!r} holds no number")
     return pieces
@@ -63,11 +63,13 @@ def _dotted(digits: str) -> str:
 
 def _split_clc(cell: str) -> list[str]:
     numbers = []
-    unrelated = re.sub(r"\s*:\s*", ":", tidy(cell)) if len(cell) <= LONGEST else cell
-    for piece in _pieces(re.sub(r"\s*/[^;,、]*", "", unrelated), r"[;,、|]|[+\s](?=[\[{]?[A-Z])"):
+    if len(cell) <= MAX_CELL_LENGTH:
+        cell = re.sub(r"\s*:\s*", ":", tidy(cell))
+    without_book_numbers = re.sub(r"\s*/[^;,、]*", "", cell)
+    for piece in _pieces(without_book_numbers, r"[;,、|]|[+\s](?=[\[{]?[A-Z])"):
         bare = re.split(r'[:("=<]', re.sub(r"[\s\[\]{}]", "", piece))[0]
         found = _CLC.fullmatch(re.sub(r"(?<=\d)A$", "", bare))  # a final "a" marks a recommended work
-        if not found or len(bare) > DEEPEST:
+        if not found or len(bare) > MAX_DEPTH:
             raise InputError(f"{piece!r} is not a CLC number, such as TP311.13")
         subdivisions = "".join(f"-{_dotted(part)}" for part in found[3].split("-")[1:])
         numbers.append(found[1] + _dotted(found[2] or "") + subdivisions)
@@ -82,7 +84,7 @@ def _split_ddc(cell: str) -> list[str]:
     numbers = []
     for piece in _pieces(cell, r"[;,、|]"):
         found = _DDC.fullmatch(re.sub(r"['\[\]]|/(?=[.\d])", "", piece))
-        if not found or len(found[1]) > DEEPEST:
+        if not found or len(found[1]) > MAX_DEPTH:
             raise InputError(f"{piece!r} is not a Dewey number, which begins with three digits, as in 004.6")
         numbers.append(_without_trailing_zeros(found[1]))
     return numbers
@@ -96,14 +98,16 @@ def _ddc_parent(number: str) -> str | None:
     """823.9, 823, 820, 800: every step is itself a number that a book can have."""
     if len(number) != 3:
         return _without_trailing_zeros(number[:-1]) or None
-    return None if number[1:] == "00" else number[0] + "00" if number[2] == "0" else number[:2] + "0"
+    if number.endswith("00"):
+        return None
+    return number[0] + "00" if number.endswith("0") else number[:2] + "0"
 
 
 def _split_lcc(cell: str) -> list[str]:
     numbers = []
     for piece in _pieces(cell, r"[;|]|,\s*(?=[A-Z]{1,3}\d)"):
         found = _LCC.fullmatch(piece.strip("[]"))
-        if not found or len(found[2] or "") > DEEPEST:
+        if not found or len(found[2] or "") > MAX_DEPTH:
             raise InputError(f"{piece!r} is not an LCC number, such as QA76.73")
         numbers.append(found[1] + (found[2] or ""))
     return numbers
@@ -111,12 +115,16 @@ def _split_lcc(cell: str) -> list[str]:
 
 def _lcc_parent(number: str) -> str | None:
     """The whole number counts up, so QA76 is not part of QA7."""
-    return number.rstrip("0123456789") or None if "." not in number and number[-1].isdigit() else _shorter(number)
+    if "." not in number and number[-1].isdigit():
+        return number.rstrip("0123456789") or None
+    return _shorter(number)
 
 
 def _split_path(cell: str) -> list[str]:
     levels = [level.strip() for level in re.split("[/／]", cell) if level.strip()]
-    require(0 < len(levels) <= DEEPEST, f"{cell[:40]!r} is not a path of 1 to {DEEPEST} levels, such as 工学/计算机")
+    require(
+        0 < len(levels) <= MAX_DEPTH, f"{cell[:40]!r} is not a path of 1 to {MAX_DEPTH} levels, such as 工学/计算机"
+    )
     return ["/".join(levels)]
 
 

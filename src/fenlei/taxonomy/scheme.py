@@ -34,8 +34,10 @@ def load_taxonomy(train_options: TrainOptions) -> Taxonomy | None:
     codes = [_bare(code, kind) for code in columns["code"]]
     if "parent" in columns:
         parents: Sequence[str | None] = [_bare(code, kind) for code in columns["parent"]]
+    elif "level" in columns:
+        parents = _outline_parents(codes, columns["level"], source)
     else:
-        parents = _outline_parents(codes, columns["level"], source) if "level" in columns else [None] * len(codes)
+        parents = [None] * len(codes)
     rows: dict[str, int] = {}
     for row, code in enumerate(codes):
         earlier = rows.setdefault(code, row)
@@ -47,18 +49,15 @@ def load_taxonomy(train_options: TrainOptions) -> Taxonomy | None:
     names = columns.get("name", [""] * len(codes))
     notations = columns["notation"] if columns.get("notation", columns["code"]) != columns["code"] else ()
     printed = columns.get("printed", columns["code"])
+    bracketed = (code for code, row in rows.items() if _bare(printed[row], kind) != tidy(printed[row]))
     taxonomy = Taxonomy(
         kind,
-        train_options.depth,
-        tuple(rows),
-        tuple(names[row] for row in rows.values()),
-        tuple(parents[row] for row in rows.values()),
-        tuple(notations[row] for row in rows.values()) if notations else (),
-        tuple(
-            code
-            for code, row in rows.items()
-            if kind in CLASS_NUMBERS and _bare(printed[row], kind) != tidy(printed[row])
-        ),
+        depth=train_options.depth,
+        codes=tuple(rows),
+        names=tuple(names[row] for row in rows.values()),
+        parents=tuple(parents[row] for row in rows.values()),
+        notations=tuple(notations[row] for row in rows.values()) if notations else (),
+        withdrawn=tuple(bracketed) if kind in CLASS_NUMBERS else (),
     )
     for code, row in rows.items():
         try:

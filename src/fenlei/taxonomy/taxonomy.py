@@ -8,9 +8,9 @@ from functools import cached_property
 
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.stored import Stored
-from fenlei.taxonomy.notations import CLASS_NUMBERS, CLC_MAIN_CLASSES, DEEPEST, NOTATIONS, tidy
+from fenlei.taxonomy.notations import CLASS_NUMBERS, CLC_MAIN_CLASSES, MAX_DEPTH, NOTATIONS, tidy
 
-WIDEST_RANGE = 1000
+MAX_RANGE = 1000
 
 _STANDARD_CLC = re.compile(r"[A-Z]+(\d{3}\.)*\d{1,3}")
 
@@ -39,8 +39,8 @@ class Taxonomy(Stored, tag="taxonomy"):
         """From the top level down to the label."""
         path = [label]
         while parent := self._parent(path[-1]):
-            if parent in path or len(path) > 2 * DEEPEST:
-                why = "is its own ancestor" if parent in path else f"is over {2 * DEEPEST} levels deep"
+            if parent in path or len(path) > 2 * MAX_DEPTH:
+                why = "is its own ancestor" if parent in path else f"is over {2 * MAX_DEPTH} levels deep"
                 raise InputError(f"class {parent!r} {why} ({listed([*path, parent])})")
             path.append(parent)
         return tuple(reversed(path))
@@ -116,8 +116,8 @@ class Taxonomy(Stored, tag="taxonomy"):
         for code in filter(self._is_range, self.codes):
             first, _, ending = tidy(code).partition("/")
             low, high = re.sub(r"\D", "", first[-len(ending) :]), re.sub(r"\D", "", ending)
-            if low and len(low) == len(high) < 9 and int(high) - int(low) < WIDEST_RANGE:
-                stem = first[: -len(ending)] + "-" * ending.startswith("-")
+            if low and len(low) == len(high) < 9 and int(high) - int(low) < MAX_RANGE:
+                stem = first[: -len(ending)] + ("-" if ending.startswith("-") else "")
                 numbers = (self._standard(f"{stem}{value:0{len(low)}}") for value in range(int(low), int(high) + 1))
                 headings |= dict.fromkeys(filter(None, numbers), code)
         return headings

@@ -33,13 +33,13 @@ def demo(folder: Path, as_json: bool) -> None:
 
     The sample and the model are left in DIR (fenlei-demo) to try further commands on. No file is overwritten.
     """
-    from fenlei.demo.samples import leave, sample_files
+    from fenlei.demo.samples import sample_files, write_missing
     from fenlei.store.container import to_bytes
 
     files = sample_files()
-    kept = leave(files, folder)
+    kept = write_missing(files, folder)
     model, result = _run()
-    kept += leave({MODEL: to_bytes(model)}, folder)
+    kept += write_missing({MODEL: to_bytes(model)}, folder)
     about = {"folder": str(folder), "files": sorted([*files, MODEL]), "kept": kept, "next": NEXT_COMMANDS}
     present(result | about, as_json, _lines)
 
@@ -51,11 +51,11 @@ def _run() -> tuple[Any, dict[str, Any]]:
     from fenlei.demo.samples import SAMPLES
 
     model = train(SAMPLES / "complaints.csv")
-    judged = evaluate(model, SAMPLES / "complaints-test.csv")
+    evaluation = evaluate(model, SAMPLES / "complaints-test.csv")
     rows = list(csv.DictReader((SAMPLES / "new.csv").read_text("utf-8-sig").splitlines()))
     return model, {
         "training": model.training,
-        "evaluation": {key: judged[key] for key in ("rows", "accuracy", "macro_f1", "classes")},
+        "evaluation": {key: evaluation[key] for key in ("rows", "accuracy", "macro_f1", "classes")},
         "predictions": [answer.to_json() | row for answer, row in zip(model.predict(rows), rows, strict=True)],
         "tree": train(SAMPLES / "buys-computer.csv", label=TREE_LABEL).describe()["trees"][0]["outline"],
     }
@@ -65,10 +65,10 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
     yield "The telecom complaints in this sample are model-written and model-labelled."
     yield from ["", f"1. Train: fenlei train complaints.csv -o {MODEL}", *training_lines(result["training"])]
 
-    judged, measures = result["evaluation"], ("precision", "recall", "f1")
+    evaluation, measures = result["evaluation"], ("precision", "recall", "f1")
     yield from ["", f"2. Evaluate: fenlei evaluate {MODEL} complaints-test.csv"]
-    yield f"Accuracy on {judged['rows']} other complaints: {percent(judged['accuracy'])}"
-    rows = ([name, *(percent(scores[key]) for key in measures)] for name, scores in judged["classes"].items())
+    yield f"Accuracy on {evaluation['rows']} other complaints: {percent(evaluation['accuracy'])}"
+    rows = ([name, *(percent(scores[key]) for key in measures)] for name, scores in evaluation["classes"].items())
     yield from table(["class", "precision", "recall", "F1"], rows)
 
     yield from ["", f"3. Classify: fenlei predict {MODEL} new.csv"]
