@@ -171,7 +171,6 @@ def test_a_snippet_is_the_passage_with_most_of_the_query():
         ("苹果", {"top": 0}, "top must be"),
         ("苹果", {"top": "3"}, "top must be a whole number"),
         ("苹果", {"beta": float("nan")}, "beta must be a number"),
-        ("苹果", {"relevent": ["1"]}, "Did you mean 'relevant'"),
     ],
 )
 def test_bad_searches_say_why(apples, query, options, message):

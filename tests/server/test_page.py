@@ -124,10 +124,12 @@ def test_marking_hits_changes_the_query_and_gives_rows_to_train_on(page, tmp_pat
 
 def test_a_call_can_be_tried_on_the_api_page(page):
     page.get_by_role("link", name="API").click()
-    for path, answer in ("/api/indexes/{name}/search", "hits"), ("/v1/projects/{name}/suggest", "体育"):
-        call = page.locator("details", has=page.get_by_text(f"POST {path}", exact=True))
-        call.locator("summary").click()
-        for text in call.get_by_label("text", exact=True).all():
-            text.fill("足球")
-        call.get_by_role("button", name="Send").click()
-        expect(call.locator("pre")).to_contain_text(answer)
+    for path, name, answer in (
+        ("/api/indexes/{name}/search", "pages", '"hits"'),
+        ("/api/models/{name}/classify", "news", '"predicted"'),
+    ):
+        call = page.locator(".opblock", has=page.locator(f'[data-path="{path}"]'))
+        call.locator(".opblock-summary-control").click()
+        call.get_by_placeholder("name").fill(name)
+        call.get_by_role("button", name="Execute").click()
+        expect(call.locator(".live-responses-table")).to_contain_text(answer)

@@ -1,4 +1,4 @@
-"""What a search returns. Snippets and the readable query are worked out only when they are asked for."""
+"""What a search returns. Snippets and the query_words query are worked out only when they are asked for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 from fenlei.core.predictions import DIGITS
 from fenlei.search.feedback import Query
 from fenlei.search.snippets import Snippet, Span, snippet
-from fenlei.search.words import Word, readable
+from fenlei.search.words import Word, query_words
 
 if TYPE_CHECKING:
     from fenlei.search.index import Index
@@ -18,6 +18,13 @@ MARKED_WORDS = 20  # the strongest; with all that a query gains, whole snippets 
 
 @dataclass(frozen=True)
 class Hit:
+    """A document that a search found.
+
+    >>> hit = fenlei.index(["Pears are sweet.", "Apples keep well."]).search("apple")[0]
+    >>> hit.id, hit.snippet, hit.marks
+    ('2', 'Apples keep well.', [(0, 6)])
+    """
+
     id: str
     score: float
     _row: int = field(repr=False, compare=False)
@@ -54,7 +61,7 @@ class Hits(Sequence[Hit]):
     scores: list[float]
     typed: str
     vector: Query
-    lenders: list[int]  # the documents that gave the query its new terms
+    feedback_rows: list[int]  # the documents that gave the query its new terms
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -69,7 +76,8 @@ class Hits(Sequence[Hit]):
         return Hit(self.source.ids[self.rows[place]], self.scores[place], self.rows[place], self)
 
     def __repr__(self) -> str:
-        return f"Hits({self[:5]!r}{f' and {len(self) - 5} more' if len(self) > 5 else ''})"
+        more = f" and {len(self) - 5} more" if len(self) > 5 else ""
+        return f"Hits({self[:5]!r}{more})"
 
     @property
     def query(self) -> dict[str, float]:
@@ -86,8 +94,8 @@ class Hits(Sequence[Hit]):
     @cached_property
     def _words(self) -> list[Word]:
         index = self.source
-        texts = (index.texts[row] for row in self.lenders)
-        return readable(self.vector, self.typed, texts, index.lexicon, index.bm25.occurrences)
+        texts = (index.texts[row] for row in self.feedback_rows)
+        return query_words(self.vector, self.typed, texts, lexicon=index.lexicon, occurrences=index.bm25.occurrences)
 
     def to_json(self) -> dict[str, Any]:
         query = {word: round(weight, DIGITS) for word, weight in self.query.items()}

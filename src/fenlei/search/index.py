@@ -1,6 +1,6 @@
 """A searchable collection."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
@@ -17,7 +17,7 @@ from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.kernels.neighbours import add_postings
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import unit_rows
-from fenlei.search.feedback import Query, widen
+from fenlei.search.feedback import Query, expand_query
 from fenlei.search.hits import Hits
 from fenlei.search.lexicon import Lexicon
 from fenlei.search.rows import write_rows
@@ -25,18 +25,22 @@ from fenlei.search.weights import Bm25, emphasis, inverse_frequencies
 from fenlei.store import container
 from fenlei.store.atomic import AnyPath
 
-FEW_HITS = 200  # more are sorted faster than they are inserted one by one
+MAX_INSERTED_HITS = 200  # more are sorted faster than they are inserted one by one
+
+Ids = Iterable[str | int] | str | int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Index(Stored, tag="index"):
+    """Documents to search, made by `fenlei.index` or opened by `fenlei.load`."""
+
     lexicon: Lexicon
     bm25: Bm25
     postings: Sparse  # columns x documents, of saturated counts
     ids: tuple[str, ...]
     content: Array  # the texts in UTF-8, end to end
     bounds: Ints
-    read_options: dict[str, Any] = field(default_factory=dict)  # names the user's files, so it is not saved
+    reading: dict[str, Any] = field(default_factory=dict)  # names the user's files, so it is not saved
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -47,45 +51,96 @@ class Index(Stored, tag="index"):
     @property
     def summary(self) -> dict[str, Any]:
         """The size and the settings and, until the index is saved and loaded, what was read."""
-        return {"rows": len(self), "terms": len(self.lexicon), "k1": self.bm25.k1, "b": self.bm25.b} | self.read_options
+        return {"rows": len(self), "terms": len(self.lexicon), "k1": self.bm25.k1, "b": self.bm25.b} | self.reading
 
     @cached_property
     def texts(self) -> Texts:
         return Texts(self.content, self.bounds)
 
     def save(self, path: AnyPath) -> None:
+        """Write the index, with a copy of its texts, to one file.
+
+        >>> fenlei.index("pages.csv").save("pages.index")
+        >>> fenlei.load("pages.index")
+        <fenlei index: 12 documents>
+        """
         container.write(self, path)
 
-    def search(self, query: str, top: int = 10, **options: Any) -> Hits:
-        """The best documents that share a term with the query.
+    def search(
+        self,
+        query: str,
+        top: int = 10,
+        *,
+        relevant: Ids = (),
+        irrelevant: Ids = (),
+        assume_relevant: int = Feedback.assume_relevant,
+        alpha: float = Feedback.alpha,
+        beta: float = Feedback.beta,
+        gamma: float = Feedback.gamma,
+        terms: int = Feedback.terms,
+    ) -> Hits:
+        """The best documents that share a term with the query, which marked documents expand by Rocchio's formula.
 
-        The keywords are the options of `fenlei search`: `relevant` and `irrelevant` ids, `assume_relevant` and so on.
+        Args:
+            query: The words to look for. It may be empty if some documents are marked relevant.
+            top: How many hits to return.
+            relevant: The ids of documents that are what you want.
+            irrelevant: The ids of documents that are not.
+            assume_relevant: Take this many of the first hits as relevant.
+            alpha: The weight of the query as typed.
+            beta: The weight of the relevant documents. Assumed ones get half of it.
+            gamma: The weight, subtracted, of the irrelevant documents.
+            terms: How many terms the query may gain.
+
+        >>> index = fenlei.index("pages.csv")
+        >>> [hit.id for hit in index.search("果园", top=2)]
+        ['7', '8']
+        >>> "手机" in index.search("苹果", relevant=["1", "2"], irrelevant=["7"]).query
+        True
         """
-        feedback = Feedback.only(options)
+        feedback = Feedback(
+            relevant=_id_tuple(relevant),
+            irrelevant=_id_tuple(irrelevant),
+            assume_relevant=assume_relevant,
+            alpha=alpha,
+            beta=beta,
+            gamma=gamma,
+            terms=terms,
+        )
         require(isinstance(query, str), f"The query must be a text, not {type(query).__name__}.")
         require(isinstance(top, Integral) and top > 0, "top must be a whole number, 1 or more.")
-        relevant, irrelevant = self._marked_rows(feedback.relevant, feedback.irrelevant)
-        require(query.strip() or relevant, "The query is empty. Give some words, or a relevant document's id.")
+        good, bad = self._marked_rows(feedback.relevant, feedback.irrelevant)
+        require(query.strip() or good, "The query is empty. Give some words, or a relevant document's id.")
         columns, counts, _ = self.lexicon.count_query(query)
         weights = counts * self._emphasis(columns)
-        vector, assumed = Query(columns, weights / np.sqrt(weights @ weights)), []
-        if feedback.assume_relevant:
-            marked = {*relevant, *irrelevant}
-            first, _ = self._rank(vector, feedback.assume_relevant + len(marked))
-            assumed = [row for row in first if row not in marked][: feedback.assume_relevant]
-        if relevant or irrelevant or assumed:
-            vector = widen(
-                vector, self._vectors(relevant + assumed + irrelevant), len(relevant), len(assumed), feedback
-            )
-        sources = relevant + assumed or irrelevant
-        return Hits(self, *self._rank(vector, top), query, vector, sources)
+        vector = Query(columns, weights / np.sqrt(weights @ weights))
+        assumed = []
+        if assume_relevant:
+            marked = {*good, *bad}
+            first, _ = self._rank(vector, assume_relevant + len(marked))
+            assumed = [row for row in first if row not in marked][:assume_relevant]
+        if good or bad or assumed:
+            documents = self._vectors(good + assumed + bad)
+            vector = expand_query(vector, documents, relevant=len(good), assumed=len(assumed), feedback=feedback)
+        rows, scores = self._rank(vector, top)
+        return Hits(self, rows, scores, typed=query, vector=vector, feedback_rows=good + assumed or bad)
 
     def save_marked(
-        self, path: AnyPath, relevant: Any = (), irrelevant: Any = (), labels: Sequence[str] = MARK_LABELS
+        self, path: AnyPath, relevant: Ids = (), irrelevant: Ids = (), labels: Sequence[str] = MARK_LABELS
     ) -> int:
-        """Write marked documents as rows of id, text and label, which `train` reads. Returns how many."""
-        marks = Feedback(relevant, irrelevant)
-        groups = self._marked_rows(marks.relevant, marks.irrelevant)
+        """Write marked documents as rows of id, text and label, which `train` reads. Returns how many.
+
+        Args:
+            path: A .csv or .jsonl file.
+            relevant: The ids of the documents that get the first label.
+            irrelevant: The ids of those that get the second.
+            labels: The two labels.
+
+        >>> index = fenlei.index("pages.csv")
+        >>> index.save_marked("marked.csv", relevant=["1", "2"], irrelevant=["7"], labels=("公司", "水果"))
+        3
+        """
+        groups = self._marked_rows(_id_tuple(relevant), _id_tuple(irrelevant))
         require(any(groups), "No document is marked, so there is nothing to save. Mark some relevant or irrelevant.")
         names = {label.strip() for label in labels} - {""}
         require(len(names) == len(labels) == 2, "Give two different labels: for the relevant, then for the irrelevant.")
@@ -110,36 +165,41 @@ class Index(Stored, tag="index"):
     def _rows(self) -> dict[str, int]:
         return {name: row for row, name in enumerate(self.ids)}
 
-    def _holders(self, columns: Ints) -> Ints:
+    def _document_frequencies(self, columns: Ints) -> Ints:
         return self.postings.ends[columns] - self.postings.starts[columns]
 
     def _emphasis(self, columns: Ints) -> Floats:
-        return emphasis(self.lexicon.kinds[columns], self.bm25.occurrences[columns], self._holders(columns))
+        kinds, occurrences = self.lexicon.kinds[columns], self.bm25.occurrences[columns]
+        return emphasis(kinds, occurrences, self._document_frequencies(columns))
 
     def _vectors(self, rows: list[int]) -> Sparse:
         """Documents as queries of length 1. Counting a few again is cheaper than keeping the counts of all."""
         counts = self.lexicon.count([self.texts[row] for row in rows])
         owners, columns, values = counts.coordinates()
-        holders = self._holders(columns)
-        weights = self.bm25.saturation(values, np.array(rows)[owners]) * inverse_frequencies(holders, len(self))
+        frequencies = self._document_frequencies(columns)
+        saturated = self.bm25.saturation(values, np.array(rows)[owners])
+        weights = saturated * inverse_frequencies(frequencies, len(self))
         vectors = unit_rows(counts.with_values(weights * self._emphasis(columns)))
         # A term that no other document has can find nothing new, so it should be the first to go in the cut.
-        return vectors.with_values(vectors.values * np.where(holders > 1, 1, 0.5))
+        return vectors.with_values(vectors.values * np.where(frequencies > 1, 1, 0.5))
 
     def _scores(self, columns: Ints, weights: Floats) -> Floats:
         scores = np.zeros((1, len(self)), np.float32)
-        weights = weights * inverse_frequencies(self._holders(columns), len(self))
-        query = Sparse.from_csr(np.array([0, len(columns)]), columns, weights, len(self.lexicon))
+        weights = weights * inverse_frequencies(self._document_frequencies(columns), len(self))
+        query = Sparse.from_csr(np.array([0, len(columns)]), columns, weights, width=len(self.lexicon))
         add_postings(query.arrays, self.postings.arrays, scores)
         return scores
 
     def _rank(self, query: Query, top: int) -> tuple[list[int], list[float]]:
-        scores, least = self._scores(*query), 0.0
-        if (against := query.weights < 0).any():  # these lower a match, but do not hide it
-            least = -np.inf
-            scores[self._scores(query.columns[~against], query.weights[~against]) == 0] = least
-        rows = best(scores, top)[0][0] if top <= FEW_HITS else np.argsort(-scores[0], kind="stable")[:top]
-        rows = rows[scores[0, rows] > least]
+        scores, floor = self._scores(*query), 0.0
+        if (negative := query.weights < 0).any():  # these lower a match, but do not hide it
+            floor = -np.inf
+            scores[self._scores(query.columns[~negative], query.weights[~negative]) == 0] = floor
+        if top <= MAX_INSERTED_HITS:
+            (rows,), _ = best(scores, top)
+        else:
+            rows = np.argsort(-scores[0], kind="stable")[:top]
+        rows = rows[scores[0, rows] > floor]
         return rows.tolist(), scores[0, rows].tolist()
 
     def state(self) -> dict[str, Any]:
@@ -153,3 +213,9 @@ class Index(Stored, tag="index"):
         check_array("text bounds", self.bounds, np.int64, len(self) + 1)
         check_range("a text's bound", self.bounds, 0, len(self.content) + 1)
         self.texts.to_arrow().validate(full=True)
+
+
+def _id_tuple(ids: Ids | None) -> tuple[str, ...]:
+    if ids is None:
+        return ()
+    return (str(ids),) if isinstance(ids, str | int) else tuple(map(str, ids))

@@ -18,6 +18,6 @@ FUNCTION_WORDS = frozenset([*_ENGLISH.split(), *_CHINESE])
 
 
 def stems(words: list[str]) -> list[str]:
-    """Snowball stems. Function words are kept apart, so that `cans` and `wills` are not taken for them."""
+    """Snowball stems. Function words are marked with a dot, so that `cans` and `wills` are not taken for them."""
     stemmed = Stemmer.Stemmer("english", 0).stemWords(words)  # one stemmer cannot be shared between threads
     return [f"{word}." if word in FUNCTION_WORDS else stem for word, stem in zip(words, stemmed, strict=True)]

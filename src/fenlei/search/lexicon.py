@@ -67,7 +67,7 @@ class Lexicon(Stored, tag="lexicon"):
         phrases, places = np.unique(_phrase(first[both], second[both]), return_inverse=True)
         columns[pairs[both]] = len(kinds) + len(bigrams) + places
         kinds = np.append(kinds, np.repeat(np.array([BIGRAM, PHRASE], np.uint8), [len(bigrams), len(phrases)]))
-        return cls(vocabulary, columns, kinds, "\n".join(numbers), phrases)
+        return cls(vocabulary, columns, kinds, stems="\n".join(numbers), phrases=phrases)
 
     def __len__(self) -> int:
         return len(self.kinds)
@@ -77,12 +77,12 @@ class Lexicon(Stored, tag="lexicon"):
         terms, places = np.unique(counts.indices, return_inverse=True)  # so that nothing grows with the vocabulary
         columns, merged = np.unique(self.columns[terms], return_inverse=True)
         forms = Sparse.one_hot(np.where(columns[merged] < 0, -1, merged), len(columns))
-        sums = product(Sparse.from_lengths(counts.lengths, places, counts.values, len(terms)), forms)
-        return Sparse.from_lengths(sums.lengths, columns[sums.indices], sums.values, len(self))
+        sums = product(Sparse.from_lengths(counts.lengths, places, counts.values, width=len(terms)), forms)
+        return Sparse.from_lengths(sums.lengths, columns[sums.indices], sums.values, width=len(self))
 
     def count_query(self, query: str) -> tuple[Ints, Array, dict[str, int]]:
         """A query's columns and counts, and the columns of those forms in it that no document has."""
-        counts, _, found = discover(Texts.of([_SPACE_AFTER_HAN.sub(",", query)]))  # a typed space parts two words
+        counts, _, found = discover(Texts.of([_SPACE_AFTER_HAN.sub(",", query)]))  # a typed space separates two words
         terms = self.vocabulary.find(found.keys)
         columns, forms = self.columns[terms], {}
         for at in np.flatnonzero((terms < 0) & _is_searchable(found)).tolist():

@@ -15,7 +15,7 @@ def write_rows(rows: list[tuple[str, str, str]], path: AnyPath) -> None:
     suffix = Path(path).suffix.lower()
     require(suffix in (".csv", ".jsonl"), f"{path}: cannot write this kind of file. End its name in .csv or .jsonl.")
     encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"  # Excel needs the mark
-    with replacing(path) as draft, draft.open("w", encoding=encoding, errors="replace", newline="") as file:
+    with replacing(path) as temporary, temporary.open("w", encoding=encoding, errors="replace", newline="") as file:
         if suffix == ".jsonl":
             file.writelines(json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
             return

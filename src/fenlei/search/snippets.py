@@ -11,7 +11,7 @@ from fenlei.search.lexicon import Lexicon
 
 WIDTH = 160  # in Latin letters; a Han character counts as two
 LEAD = 30  # of them before the first match
-READ = 200_000  # characters of a text
+MAX_CHARACTERS = 200_000  # that are read of a text
 
 _CUT_WORD = re.compile(r"(?<=[!-ɏ])[!-ɏ]{1,20}")  # the rest of a word in Latin letters
 
@@ -23,7 +23,7 @@ class Snippet(NamedTuple):
     marks: list[Span]  # the slices of it that match
 
 
-def joined(starts: Ints, ends: Ints) -> list[Span]:
+def merge_spans(starts: Ints, ends: Ints) -> list[Span]:
     """Slices in order, with those that overlap or touch made one."""
     spans: list[Span] = []
     for start, end in sorted(zip(starts.tolist(), ends.tolist(), strict=True)):
@@ -35,11 +35,12 @@ def joined(starts: Ints, ends: Ints) -> list[Span]:
 
 def snippet(text: str, weights: Mapping[int, float], lexicon: Lexicon) -> Snippet:
     """`weights` are those of the columns to look for."""
-    text = " ".join(text[:READ].split())
+    text = " ".join(text[:MAX_CHARACTERS].split())
     columns, starts, ends = lexicon.locate(text)
     matched = np.isin(columns, list(weights))
     columns, starts, ends = columns[matched], starts[matched], ends[matched]
-    places = np.append(0, np.cumsum(1 + (np.frombuffer(text.encode("utf-32-le"), np.uint32) >= 0x2E80)))
+    is_wide = np.frombuffer(text.encode("utf-32-le"), np.uint32) >= 0x2E80
+    places = np.append(0, np.cumsum(np.where(is_wide, 2, 1)))
     first = 0
     if len(columns) and places[-1] > WIDTH:
         anchor = _best_place(columns, places[starts], weights)
@@ -49,11 +50,11 @@ def snippet(text: str, weights: Mapping[int, float], lexicon: Lexicon) -> Snippe
         first = cut.end()
     if cut := _CUT_WORD.match(text, last):
         last = cut.end()
-    opening, shown = "…" * (first > 0), (starts >= first) & (ends <= last)
+    opening = "…" if first > 0 else ""
+    closing = "…" if last < len(text) else ""
+    shown = (starts >= first) & (ends <= last)
     shift = len(opening) - first
-    return Snippet(
-        opening + text[first:last] + "…" * (last < len(text)), joined(starts[shown] + shift, ends[shown] + shift)
-    )
+    return Snippet(opening + text[first:last] + closing, merge_spans(starts[shown] + shift, ends[shown] + shift))
 
 
 def _best_place(columns: Ints, places: Ints, weights: Mapping[int, float]) -> int:
@@ -61,5 +62,6 @@ def _best_place(columns: Ints, places: Ints, weights: Mapping[int, float]) -> in
     totals = np.zeros(len(places))
     for column in np.unique(columns).tolist():
         own = places[columns == column]
-        totals += weights[column] * (own.searchsorted(places + WIDTH - 2 * LEAD) > own.searchsorted(places))
+        in_window = own.searchsorted(places + WIDTH - 2 * LEAD) > own.searchsorted(places)
+        totals[in_window] += weights[column]
     return int(places[totals.argmax()])

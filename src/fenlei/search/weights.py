@@ -14,8 +14,8 @@ _SHARE_OF_KIND = {WORD: 1, BIGRAM: 1, CHARACTER: 0.5, PHRASE: 0.25, FUNCTION_WOR
 SHARES = np.array([share for _, share in sorted(_SHARE_OF_KIND.items())], np.float32)
 
 
-def inverse_frequencies(holders: Ints, documents: int) -> Floats:
-    return np.log1p((documents - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+def inverse_frequencies(document_frequencies: Ints, documents: int) -> Floats:
+    return np.log1p((documents - document_frequencies + 0.5) / (document_frequencies + 0.5)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,6 @@ class Bm25(Stored, tag="bm25"):
         require((self.occurrences >= 1).all(), "a term never occurs")
 
 
-def emphasis(kinds: Array, occurrences: Floats, holders: Ints) -> Floats:
+def emphasis(kinds: Array, occurrences: Floats, document_frequencies: Ints) -> Floats:
     """A term's weight in a query. A word that names a subject recurs where it occurs, and a turn of phrase does not."""
-    return SHARES[kinds] * np.sqrt(occurrences / holders, dtype=np.float32)
+    return SHARES[kinds] * np.sqrt(occurrences / document_frequencies, dtype=np.float32)

@@ -2,7 +2,7 @@
 
 from fenlei.core.errors import optional
 
-for _library in "fastapi", "uvicorn", "python_multipart":
+for _library in "fastapi", "fastapi_offline", "uvicorn", "python_multipart":
     optional(_library, "server")
 
 from fenlei.server.app import create_app  # noqa: E402

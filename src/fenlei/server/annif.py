@@ -14,9 +14,9 @@ from fenlei.decision.rule import CONSIDERED
 from fenlei.model.model import Model
 from fenlei.server.answers import Json
 from fenlei.server.models import MAX_CANDIDATES, MAX_ROWS, predict
-from fenlei.server.registry import OnShelf, Served
+from fenlei.server.registry import Registry, Served
 
-USUAL_LIMIT = 10
+DEFAULT_LIMIT = 10
 _URI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:|info:)[^\s<>]+)>?", re.IGNORECASE)
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
@@ -25,11 +25,11 @@ router = APIRouter(prefix="/v1", tags=["Annif"])
 class Limits(BaseModel):
     """The client's own rule. With neither of these, a model that has thresholds applies them."""
 
-    limit: int | None = Field(None, ge=1, description=f"The most suggestions to give. By default {USUAL_LIMIT}.")
-    threshold: float | None = Field(None, ge=0, le=1, description="The least score. By default 0.")
+    limit: int | None = Field(None, ge=1, description=f"The most suggestions to give. By default {DEFAULT_LIMIT}.")
+    threshold: float | None = Field(None, ge=0, le=1, description="The lowest score. By default 0.")
 
 
-class Suggesting(Limits):
+class SuggestRequest(Limits):
     text: str = Field("", description="Required, but it may be empty.")
 
 
@@ -51,13 +51,13 @@ async def about() -> Json:
 
 
 @router.get("/projects")
-async def list_projects(registry: OnShelf) -> Json:
+async def list_projects(registry: Registry) -> Json:
     """The models, as projects."""
     return Json({"projects": [_project(name, served) for name, served in registry.of_kind(Model).items()]})
 
 
 @router.get("/projects/{name}")
-async def show_project(name: str, registry: OnShelf) -> Json:
+async def show_project(name: str, registry: Registry) -> Json:
     """One model, as a project."""
     return Json(_project(name, registry.find(Model, name)))
 
@@ -68,20 +68,22 @@ async def _has_text(request: Request) -> None:
 
 
 @router.post("/projects/{name}/suggest", dependencies=[Depends(_has_text)])
-def suggest(name: str, asked: Annotated[Suggesting, Form()], registry: OnShelf) -> Json:
+def suggest(name: str, body: Annotated[SuggestRequest, Form()], registry: Registry) -> Json:
     """Classes for one text, likeliest first. `predicted` marks the model's answer, and `status` if it is sure."""
-    return Json({"results": _suggestions(registry.find(Model, name).content, [asked.text], asked)[0]})
+    (results,) = _suggestions(registry.find(Model, name).content, [body.text], body)
+    return Json({"results": results})
 
 
 @router.post("/projects/{name}/suggest-batch")
-def suggest_batch(name: str, batch: Batch, limits: Annotated[Limits, Query()], registry: OnShelf) -> Json:
+def suggest_batch(name: str, batch: Batch, limits: Annotated[Limits, Query()], registry: Registry) -> Json:
     """Classes for each of several texts."""
-    results = _suggestions(registry.find(Model, name).content, [document.text for document in batch.documents], limits)
+    texts = [document.text for document in batch.documents]
+    results = _suggestions(registry.find(Model, name).content, texts, limits)
     pairs = zip(batch.documents, results, strict=True)
     return Json([{"results": found, "document_id": document.document_id} for document, found in pairs])
 
 
-def _project(name: str, served: Served) -> dict[str, Any]:
+def _project(name: str, served: Served[Model]) -> dict[str, Any]:
     model = served.content
     return {
         "project_id": name,
@@ -103,19 +105,22 @@ def _language(common: list[str]) -> str:
 def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[dict[str, Any]]]:
     decision = model.decision
     thresholded = (decision.cuts is not None or decision.rank_cut) and not decision.tree
-    decides = thresholded and limits.limit is None and limits.threshold is None
-    top = CONSIDERED if decides else min(limits.limit or USUAL_LIMIT, MAX_CANDIDATES)
+    model_decides = thresholded and limits.limit is None and limits.threshold is None
+    top = CONSIDERED if model_decides else min(limits.limit or DEFAULT_LIMIT, MAX_CANDIDATES)
 
     def results(answer: Prediction) -> list[dict[str, Any]]:
         chosen = answer.predicted if isinstance(answer.predicted, list) else [answer.predicted]
+        if model_decides:
+            shown = [candidate for candidate in answer.candidates if candidate.label in chosen]
+        else:
+            shown = [candidate for candidate in answer.candidates if candidate.probability >= (limits.threshold or 0)]
         found = [
             _result(model, candidate) | {"predicted": candidate.label in chosen, "status": answer.status}
-            for candidate in answer.candidates
-            if (candidate.label in chosen if decides else candidate.probability >= (limits.threshold or 0))
+            for candidate in shown
         ]
         return sorted(found, key=lambda result: (-result["score"], not result["predicted"]))  # a parent may tie
 
-    return list(map(results, predict(model, texts, top)))
+    return list(map(results, predict(model, texts, top=top)))
 
 
 def _result(model: Model, candidate: Candidate) -> dict[str, Any]:

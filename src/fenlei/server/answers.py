@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from fenlei.core.errors import InputError, listed, require
 
-LONGEST_DETAIL = 2000
+MAX_DETAIL_LENGTH = 2000
 
 
 class Body(BaseModel):
@@ -39,8 +39,8 @@ class Json(JSONResponse):
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Json:
-    content = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail[:LONGEST_DETAIL]}
-    return Json(content, status, headers, "application/problem+json")
+    content = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail[:MAX_DETAIL_LENGTH]}
+    return Json(content, status_code=status, headers=headers, media_type="application/problem+json")
 
 
 def attachment(name: str) -> dict[str, str]:
@@ -66,4 +66,5 @@ def explain_errors(app: FastAPI) -> None:
 def _fault(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"It is not JSON: {fault['ctx']['error']} at character {fault['loc'][-1]}"
-    return f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
+    field = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
+    return f"{field}: {fault['msg'].removeprefix('Value error, ')}"

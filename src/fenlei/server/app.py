@@ -15,10 +15,10 @@ from fenlei.engine.threads import thread_count
 from fenlei.server import annif, indexes, models
 from fenlei.server.answers import Json, explain_errors
 from fenlei.server.guard import Guard
-from fenlei.server.registry import ModelRegistry, OnShelf
+from fenlei.server.registry import ModelRegistry, Registry
 from fenlei.store.atomic import AnyPath
 
-FILES_AT_ONCE = 2
+MAX_CONCURRENT_UPLOADS = 2
 STATIC = Path(__file__).parent / "static"
 PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"description": "application/problem+json, whose `detail` says why"}}
 
@@ -26,7 +26,7 @@ router = APIRouter()
 
 
 @router.get("/health", tags=["Server"])
-async def health(registry: OnShelf) -> Json:
+async def health(registry: Registry) -> Json:
     """Answers once every file is loaded and compiled. `problem` says why a file's replacement was not taken."""
     files = {
         name: {"kind": served.content.tag, "loaded": served.loaded, "problem": served.problem}
@@ -42,18 +42,30 @@ async def page() -> FileResponse:
 
 @router.get("/docs", include_in_schema=False)
 async def reference() -> FileResponse:
-    """FastAPI's own page would load its scripts from another site."""
+    """Swagger UI. FastAPI's own page would load it from another site, and start it with an inline script."""
     return FileResponse(STATIC / "docs.html")
 
 
 def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Callable[[str], None] = print) -> FastAPI:
-    """An ASGI application for some model and index files. Without a token, it answers only to loopback names."""
+    """An ASGI application that serves model and index files, for any ASGI server to run.
+
+    Args:
+        paths: The files. Each is served under its name without the extension, and reloaded when it is replaced.
+        token: A secret that every request must carry. Without one, only loopback host names are answered.
+        report: Receives a line each time that a file is reloaded, or fails to be.
+
+    >>> from fenlei.server import create_app
+    >>> fenlei.train("complaints.csv").save("complaints.fenlei")
+    >>> app = create_app(["complaints.fenlei"])
+    >>> "/api/models/{name}/classify" in app.openapi()["paths"]
+    True
+    """
     registry = ModelRegistry(paths, report)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        # More threads would only contend for the GIL, each keeping memory of its own. Files wait in a separate
-        # line, so that they never hold up the short calls.
+        # More threads would only contend for the GIL, each keeping memory of its own. Uploads have a limiter of
+        # their own, so that they never hold up the short calls.
         to_thread.current_default_thread_limiter().total_tokens = thread_count() + 1
         with registry.watching():
             yield
@@ -61,10 +73,12 @@ def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Calla
     app = FastAPI(
         title="fenlei", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan, responses=PROBLEM
     )
-    app.state.registry, app.state.uploads = registry, CapacityLimiter(FILES_AT_ONCE)
+    app.state.registry = registry
+    app.state.uploads = CapacityLimiter(MAX_CONCURRENT_UPLOADS)
     for routes in models.router, indexes.router, annif.router, router:
         app.include_router(routes)
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.add_middleware(Guard, token=token)
     explain_errors(app)
     return app

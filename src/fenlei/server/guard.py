@@ -15,8 +15,9 @@ from fenlei.server.answers import problem
 MAX_BYTES = 10 << 20
 MAX_FILE_BYTES = 100 << 20
 
+POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 HEADERS = [
-    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
+    (b"content-security-policy", POLICY),
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-cache"),
 ]
@@ -37,26 +38,27 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         headers, received = Headers(scope=scope), 0
-        most = MAX_FILE_BYTES if scope["path"].endswith("/classify-file") else MAX_BYTES
+        max_bytes = MAX_FILE_BYTES if scope["path"].endswith("/classify-file") else MAX_BYTES
 
-        async def limited() -> Message:
+        async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            _check_size(received, most)  # a chunked body declares no length
+            _check_size(received, max_bytes)  # a chunked body declares no length
             return message
 
-        async def labelled(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *HEADERS]
             await send(message)
 
         try:
             self._check_sender(headers, scope["method"])
-            _check_size(int(headers.get("content-length", 0)), most)
+            _check_size(int(headers.get("content-length", 0)), max_bytes)
         except HTTPException as refusal:
-            return await problem(refusal.status_code, refusal.detail, refusal.headers)(scope, receive, labelled)
-        return await self.app(scope, limited, labelled)
+            response = problem(refusal.status_code, refusal.detail, refusal.headers)
+            return await response(scope, receive, send_with_headers)
+        return await self.app(scope, receive_within_limit, send_with_headers)
 
     def _check_sender(self, headers: Headers, method: str) -> None:
         host = headers.get("host", "")
@@ -67,11 +69,17 @@ class Guard:
                 {"WWW-Authenticate": 'Basic realm="fenlei", charset="UTF-8"'},
             )
         # Another site can point its own name at 127.0.0.1, and so read the answers. It cannot know a token.
-        if not self.token and not is_loopback(host[1:].partition("]")[0] if host[:1] == "[" else host.split(":")[0]):
+        if not self.token and not is_loopback(_without_port(host)):
             raise HTTPException(400, "The Host header must be localhost or 127.0.0.1. For another, serve with a token.")
         # A browser sends this header itself, and no page can change it.
         if method != "GET" and headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
             raise HTTPException(403, "A page from another site may not call this server.")
+
+
+def _without_port(host: str) -> str:
+    if host.startswith("["):  # an IPv6 address
+        return host[1:].partition("]")[0]
+    return host.partition(":")[0]
 
 
 def _offered_token(headers: Headers) -> bytes:
@@ -83,6 +91,7 @@ def _offered_token(headers: Headers) -> bytes:
     return value.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
 
 
-def _check_size(size: int, most: int) -> None:
-    if size > most:
-        raise HTTPException(413, f"This call takes up to {most >> 20} MB. Send it in parts, or use `fenlei predict`.")
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        limit = max_bytes >> 20
+        raise HTTPException(413, f"This call takes up to {limit} MB. Send it in parts, or use `fenlei predict`.")

@@ -1,4 +1,4 @@
-"""Searching over HTTP."""
+"""SearchRequest over HTTP."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -11,10 +11,10 @@ from pydantic import ConfigDict, Field
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.search import Index
 from fenlei.server.answers import Body, Json, attachment
-from fenlei.server.registry import OnShelf
+from fenlei.server.registry import Registry
 
 MAX_HITS = 1000  # and so the most documents that can be marked, or terms gained
-LONGEST_QUERY = 10_000
+MAX_QUERY_LENGTH = 10_000
 
 Ids = Annotated[list[str | int], Field(max_length=MAX_HITS, fail_fast=True)]
 
@@ -32,10 +32,10 @@ class Marked(Body):
     irrelevant: Ids = Field([], description="The ids of documents that are not.")
 
 
-class Searching(Marked):
+class SearchRequest(Marked):
     model_config = ConfigDict(json_schema_extra={"examples": [{"query": "苹果", "relevant": [], "top": 5}]})
 
-    query: str = Field(max_length=LONGEST_QUERY)
+    query: str = Field(max_length=MAX_QUERY_LENGTH)
     top: int = Field(10, ge=1, le=MAX_HITS, description="How many hits.")
     assume_relevant: int = _option("assume_relevant", le=MAX_HITS)
     alpha: float = _option("alpha")
@@ -44,7 +44,7 @@ class Searching(Marked):
     terms: int = _option("terms", le=MAX_HITS)
 
 
-class Saving(Marked):
+class SaveRequest(Marked):
     model_config = ConfigDict(json_schema_extra={"examples": [{"relevant": ["1"], "irrelevant": ["7"]}]})
 
     labels: tuple[str, str] = Field(MARK_LABELS, description="The classes of the relevant and of the irrelevant.")
@@ -52,7 +52,7 @@ class Saving(Marked):
 
 
 @router.get("")
-async def list_indexes(registry: OnShelf) -> Json:
+async def list_indexes(registry: Registry) -> Json:
     """Each index's name and size."""
     return Json(
         {"indexes": [{"name": name} | served.content.summary for name, served in registry.of_kind(Index).items()]}
@@ -60,15 +60,16 @@ async def list_indexes(registry: OnShelf) -> Json:
 
 
 @router.post("/{name}/search")
-def search(name: str, asked: Searching, registry: OnShelf) -> Json:
+def search(name: str, body: SearchRequest, registry: Registry) -> Json:
     """The hits and the query that was run, as `fenlei search --json` prints them."""
-    return Json(registry.find(Index, name).content.search(**asked.model_dump()).to_json())
+    return Json(registry.find(Index, name).content.search(**body.model_dump()).to_json())
 
 
 @router.post("/{name}/marked")
-def marked_rows(name: str, asked: Saving, registry: OnShelf) -> Response:
+def marked_rows(name: str, body: SaveRequest, registry: Registry) -> Response:
     """The marked documents as labelled rows, in a file that `fenlei train` reads."""
     with TemporaryDirectory(prefix="fenlei-") as folder:
-        path = Path(folder, f"marked.{asked.output}")
-        registry.find(Index, name).content.save_marked(path, asked.relevant, asked.irrelevant, asked.labels)
+        path = Path(folder, f"marked.{body.output}")
+        index = registry.find(Index, name).content
+        index.save_marked(path, relevant=body.relevant, irrelevant=body.irrelevant, labels=body.labels)
         return Response(path.read_bytes(), headers=attachment(path.name), media_type="application/octet-stream")

@@ -1,10 +1,12 @@
-"""Classifying over HTTP."""
+"""ClassifyRequest over HTTP."""
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
+import orjson
 from anyio import to_thread
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import ConfigDict, Field
@@ -13,19 +15,18 @@ from fenlei.core.errors import require
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import Prediction, Predictions
 from fenlei.formats.json.writer import as_array, json_lines
-from fenlei.methods.linear import LinearScorer
 from fenlei.model.model import Model
-from fenlei.search.snippets import Span, joined
+from fenlei.search.snippets import Span, merge_spans
 from fenlei.server.answers import Body, Json
-from fenlei.server.registry import OnShelf
-from fenlei.server.uploads import classified
+from fenlei.server.registry import Registry
+from fenlei.server.uploads import classify_upload
 
 MAX_ROWS = 10_000
-MAX_SPARE_COLUMNS = 5000
+MAX_EXTRA_COLUMNS = 5000
 MAX_CANDIDATES = 1000
 MAX_ANSWERS = 200_000  # rows x candidates
 MAX_CELLS = 2_000_000  # rows x all the names in them, since records become one table
-QUICK_TEXT = 5000  # characters; a linear model answers a shorter text sooner than a thread could take it over
+SHORT_TEXT = 5000  # characters; a quick model answers a shorter text sooner than a thread could take it over
 
 Name = Annotated[str, Field(max_length=1000)]  # a limit also makes pydantic refuse broken Unicode
 Record = Annotated[dict[Name, str | int | float | bool | None], Field(fail_fast=True)]
@@ -33,7 +34,7 @@ Record = Annotated[dict[Name, str | int | float | bool | None], Field(fail_fast=
 router = APIRouter(prefix="/api/models", tags=["Models"])
 
 
-class Classifying(Body):
+class ClassifyRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "家里宽带断了", "top": 3}]})
 
     text: str | None = Field(None, description="One text. Give this, or one of the next three.")
@@ -45,32 +46,34 @@ class Classifying(Body):
 
 
 @router.get("")
-async def list_models(registry: OnShelf) -> Json:
+async def list_models(registry: Registry) -> Json:
     """Each model's name, classes and columns."""
     return Json({"models": [_about(name, served.content) for name, served in registry.of_kind(Model).items()]})
 
 
 @router.post("/{name}/classify")
-async def classify(name: str, asked: Classifying, registry: OnShelf) -> Response:
+async def classify(name: str, body: ClassifyRequest, registry: Registry) -> Response:
     """One text or record gives one prediction, as `fenlei predict` writes it. A list gives `predictions`."""
-    model = registry.find(Model, name).content
-    quick = asked.text and len(asked.text) < QUICK_TEXT and not asked.explain and isinstance(model.scorer, LinearScorer)
-    return _answer(model, asked) if quick else await to_thread.run_sync(_answer, model, asked)
+    served = registry.find(Model, name)
+    if served.quick and body.text and len(body.text) < SHORT_TEXT and not body.explain:
+        return _answer(served.content, body)
+    return await to_thread.run_sync(_answer, served.content, body)
 
 
-def _answer(model: Model, asked: Classifying) -> Response:
-    given: list[Any] = [part for part in (asked.text, asked.record, asked.texts, asked.records) if part is not None]
+def _answer(model: Model, body: ClassifyRequest) -> Response:
+    given: list[Any] = [part for part in (body.text, body.record, body.texts, body.records) if part is not None]
     require(len(given) == 1, "Give exactly one of: text, record, texts, records.")
     several = isinstance(given[0], list)
     rows = given[0] if several else given  # always a list, because a lone string would be taken as a path
-    found = predict(model, rows, asked.top, asked.explain)
-    if several and not asked.explain and isinstance(found, Predictions):
-        array = b"".join(as_array([json_lines(found)]))
-        return Response(b'{"predictions": ' + array + b"}", media_type=Json.media_type)
-    answers = [
-        answer.to_json() | ({"marks": _marks(model, row, answer)} if asked.explain else {})
-        for row, answer in zip(rows, found, strict=True)
-    ]
+    found = predict(model, rows, top=body.top, explain=body.explain)
+    if several and not body.explain and isinstance(found, Predictions):
+        array = orjson.Fragment(b"".join(as_array([json_lines(found)])))
+        return Response(orjson.dumps({"predictions": array}), media_type=Json.media_type)
+    answers = []
+    for row, prediction in zip(rows, found, strict=True):
+        answers.append(prediction.to_json())
+        if body.explain:
+            answers[-1]["marks"] = _marks(model, row, prediction)
     return Json({"predictions": answers} if several else answers[0])
 
 
@@ -78,7 +81,7 @@ def _answer(model: Model, asked: Classifying) -> Response:
 async def classify_file(
     name: str,
     request: Request,
-    registry: OnShelf,
+    registry: Registry,
     file: Annotated[UploadFile, File(description="Any file that `fenlei predict` reads.")],
     output: Annotated[
         str | None, Form(description="The answer's extension. By default the file's own, or csv.")
@@ -90,21 +93,22 @@ async def classify_file(
     """The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."""
     read_options = ReadOptions.only({"text": text, "sheet": sheet, "encoding": encoding})
     model = registry.find(Model, name).content
-    return await to_thread.run_sync(classified, model, file, read_options, output, limiter=request.app.state.uploads)
+    job = partial(classify_upload, model, file, read_options=read_options, output=output)
+    return await to_thread.run_sync(job, limiter=request.app.state.uploads)
 
 
-def predict(model: Model, rows: list[Any], top: int, explain: bool = False) -> Iterable[Prediction]:
+def predict(model: Model, rows: list[Any], *, top: int, explain: bool = False) -> Iterable[Prediction]:
     """Within limits, so that a small request cannot ask for a vast answer."""
     top = min(top, len(model.decision.classes))
     require(len(rows) * top <= MAX_ANSWERS, f"That is over {MAX_ANSWERS:,} candidates. Ask for fewer at a time.")
     names = {name for row in rows if isinstance(row, dict) for name in row}
     require(
-        len(names) <= MAX_SPARE_COLUMNS + len(_inputs(model)),
+        len(names) <= MAX_EXTRA_COLUMNS + len(_inputs(model)),
         f"That is {len(names):,} columns. Send only the model's.",
     )
     require(len(rows) * len(names) <= MAX_CELLS, f"That is over {MAX_CELLS:,} cells. Send fewer records at a time.")
     require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
-    return model.predict(rows, top, explain) if rows else []
+    return model.predict(rows, top=top, explain=explain) if rows else []
 
 
 def _inputs(model: Model) -> tuple[str, ...]:
@@ -139,7 +143,7 @@ def _marks(model: Model, row: str | Record, answer: Prediction) -> dict[str, lis
             column for column in np.unique(columns[columns >= 0]).tolist() if vocabulary.terms[column] in deciding
         ]
         found = np.isin(columns, wanted)
-        return joined(starts[found], ends[found])
+        return merge_spans(starts[found], ends[found])
 
     if isinstance(row, str):
         return {"text": spans(row)}

@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
-from typing import Annotated, Any
+from timeit import repeat
+from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
@@ -21,15 +22,19 @@ from fenlei.store.atomic import AnyPath
 from fenlei.store.loading import load, load_index, load_model
 
 POLL_SECONDS = 0.1
+QUICK_SECONDS = 0.001  # a model that answers this soon is not worth handing to a thread
+
+Content = TypeVar("Content", Model, Index)
 
 
 @dataclass
-class Served:
+class Served(Generic[Content]):
     path: Path
-    content: Any  # a Model or an Index. A request reads this once, and so is answered by one version.
+    content: Content  # a request reads this once, and so is answered by one version.
     version: tuple[int, ...]
     loaded: str
-    glimpsed: tuple[int, ...] = ()  # the version at the last look
+    quick: bool  # whether it answers a short text within QUICK_SECONDS
+    polled_version: tuple[int, ...] = ()
     problem: str | None = None  # why the file's newest version is not being served
 
 
@@ -37,38 +42,44 @@ class ModelRegistry:
     """A file is served under its name without the extension, or with it where two would clash."""
 
     def __init__(self, paths: Sequence[AnyPath], report: Callable[[str], None]) -> None:
-        self.report, self.entries = report, dict[str, Served]()
+        self.report = report
+        self.entries: dict[str, Served[Any]] = {}
         files = [Path(path) for path in paths]
         stems = Counter(path.stem for path in files)
         for path in files:
             name = path.stem if stems[path.stem] == 1 else path.name
             require(name not in self.entries, f"Two of the files are named {name}. Rename one.")
             version = _version(path)
-            self.entries[name] = Served(path, _warmed(load(path)), version, _now())
+            content = load(path)
+            _warm_up(content)
+            self.entries[name] = Served(path, content, version=version, loaded=_now(), quick=_is_quick(content))
 
-    def of_kind(self, kind: type) -> dict[str, Served]:
+    def of_kind(self, kind: type[Content]) -> dict[str, Served[Content]]:
         return {name: served for name, served in self.entries.items() if isinstance(served.content, kind)}
 
-    def find(self, kind: type[Model] | type[Index], name: str) -> Served:
+    def find(self, kind: type[Content], name: str) -> Served[Content]:
         if name not in (known := self.of_kind(kind)):
             raise HTTPException(404, f"No {kind.tag} is named {name!r}. Being served: {listed(known, 30) or 'none'}.")
         return known[name]
 
     def refresh(self) -> None:
         for served in self.entries.values():
-            previous, served.glimpsed = served.glimpsed, _version(served.path)
-            if served.version != served.glimpsed == previous:  # one that is still changing is being written
-                served.version = served.glimpsed
+            previous, served.polled_version = served.polled_version, _version(served.path)
+            settled = served.polled_version == previous  # a file that is still changing is being written
+            if settled and served.version != served.polled_version:
+                served.version = served.polled_version
                 self._reload(served)
 
-    def _reload(self, served: Served) -> None:
+    def _reload(self, served: Served[Any]) -> None:
         load_same = load_model if isinstance(served.content, Model) else load_index
         copy = served.path
         try:
             # Loading maps the file into memory, so one that was cut short meanwhile would kill the process.
             with TemporaryDirectory(prefix="fenlei-") as folder:
                 copy = Path(folder, served.path.name)
-                served.content = _warmed(load_same(shutil.copyfile(served.path, copy)))
+                content = load_same(shutil.copyfile(served.path, copy))
+            _warm_up(content)
+            served.quick, served.content = _is_quick(content), content
         except Exception as error:  # whatever is wrong with the new file, the old one must go on
             reason = str(error) if isinstance(error, InputError) else f"Cannot load {copy}: {error!r}."
             served.problem = reason.replace(str(copy), copy.name)
@@ -92,12 +103,12 @@ class ModelRegistry:
             stop.set()
 
 
-async def _shelf(request: Request) -> ModelRegistry:
+async def _registry(request: Request) -> ModelRegistry:
     registry: ModelRegistry = request.app.state.registry
     return registry
 
 
-OnShelf = Annotated[ModelRegistry, Depends(_shelf)]
+Registry = Annotated[ModelRegistry, Depends(_registry)]
 
 
 def _version(path: Path) -> tuple[int, ...]:
@@ -112,17 +123,27 @@ def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-def _warmed(content: Any) -> Any:
+def _warm_up(content: Model | Index) -> None:
     """Take every path that a request can, so that none waits for the compiler or for a table to be built."""
     if isinstance(content, Index):
         content.search("warming up", relevant=content.ids[:1], assume_relevant=1).to_json()
-        return content
+        return
     columns, vectorizer = content.columns, content.vectorizer
-    text = " ".join(vectorizer.vocabulary.terms[:100])
+    text = _sample_text(content)
     record = dict.fromkeys(columns.text, text) | dict.fromkeys(columns.numbers, "1")
     values = zip(columns.categories, vectorizer.categories.values, strict=True)
     content.predict([record | {name: next(iter(known), "") for name, known in values}], explain=True)
     vectorizer.vocabulary.locate(text)
     if not columns.attributes:
         content.predict([text, ""])
-    return content
+
+
+def _is_quick(content: Model | Index) -> bool:
+    if isinstance(content, Index) or content.columns.attributes:
+        return False
+    texts = [_sample_text(content)]
+    return min(repeat(lambda: content.predict(texts), number=1, repeat=5)) < QUICK_SECONDS
+
+
+def _sample_text(model: Model) -> str:
+    return " ".join(model.vectorizer.vocabulary.terms[:100])

@@ -18,7 +18,22 @@ def serve(
     token: str | None = None,
     report: Callable[[str], None] = print,
 ) -> None:
-    """Serve until interrupted. Port 0 is any free one. `report` is told when all is ready, and of replaced files."""
+    """Serve model and index files until interrupted, as `fenlei serve` does.
+
+    Args:
+        paths: The files.
+        host: The address to listen on. Any but loopback needs a token.
+        port: 0 takes any free port.
+        token: A secret that every request must carry.
+        report: Receives a line when the server is ready, and each time that a file is replaced.
+
+    >>> from fenlei.server import serve
+    >>> serve(["complaints.fenlei"], port=8000)  # doctest: +SKIP
+    Ready at http://127.0.0.1:8000/
+    >>> serve(["complaints.fenlei"], host="office.test")
+    Traceback (most recent call last):
+    fenlei.core.errors.InputError: Other machines can reach 'office.test', so it needs a token. ...
+    """
     require(
         token or is_loopback(host),
         f"Other machines can reach {host!r}, so it needs a token. Put a long secret in FENLEI_TOKEN or --token.",
@@ -28,7 +43,8 @@ def serve(
         config = uvicorn.Config(app, log_level="error", access_log=False, ws="none", timeout_graceful_shutdown=5)
         config.load()
         listener.listen(config.backlog)
-        report(f"Ready at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        address = f"[{host}]" if ":" in host else host
+        report(f"Ready at http://{address}:{listener.getsockname()[1]}/")
         uvicorn.Server(config).run([listener])
 
 

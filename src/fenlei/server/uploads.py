@@ -27,13 +27,13 @@ MAX_ROWS = 2_000_000
 MAX_CELL_BYTES = 500 << 20  # workbooks and Parquet files compress themselves
 
 
-def classified(model: Model, upload: UploadFile, read_options: ReadOptions, output: str | None) -> Response:
-    name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash parts them
+def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptions, output: str | None) -> Response:
+    name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash separates them
     given = Path(name)
     suffix = suffix_of(given)
     require(suffix in READERS, f"{name}: cannot read this kind of file. These can be read: {listed(READERS, 40)}.")
-    packing = given.suffix.lower() if given.suffix.lower() != suffix else ""
-    wanted = f".{output.lower().lstrip('.')}" if output else _usual_output(suffix)
+    compression = given.suffix.lower() if given.suffix.lower() != suffix else ""
+    wanted = f".{output.lower().lstrip('.')}" if output else _default_output(suffix)
     require(wanted in WRITERS, f"Cannot write {wanted}. Choose one of: {listed(WRITERS, 40)}.")
     counts, size = np.zeros(len(STATUSES), np.int64), 0
 
@@ -43,8 +43,8 @@ def classified(model: Model, upload: UploadFile, read_options: ReadOptions, outp
             counts[:] += np.bincount(predictions.status, minlength=len(STATUSES))
             size += records.table.nbytes
             if counts.sum() > MAX_ROWS or size > MAX_CELL_BYTES:
-                most = f"{MAX_ROWS:,} rows or {MAX_CELL_BYTES >> 20} MB of cells"
-                raise HTTPException(413, f"{name} has over {most}. Use `fenlei predict` for it.")
+                limits = f"{MAX_ROWS:,} rows or {MAX_CELL_BYTES >> 20} MB of cells"
+                raise HTTPException(413, f"{name} has over {limits}. Use `fenlei predict` for it.")
             if records.names:  # rows are named after the file, and its copy's path means nothing to the sender
                 names = [own.replace(str(source), name) for own in records.names]
                 ids = names if predictions.ids == records.names else predictions.ids
@@ -52,7 +52,7 @@ def classified(model: Model, upload: UploadFile, read_options: ReadOptions, outp
             yield records, predictions
 
     with TemporaryDirectory(prefix="fenlei-") as folder:
-        source, result = Path(folder, f"upload{suffix}{packing}"), Path(folder, f"classified{wanted}")
+        source, result = Path(folder, f"upload{suffix}{compression}"), Path(folder, f"classified{wanted}")
         with source.open("wb") as copy:
             shutil.copyfileobj(upload.file, copy)
         try:
@@ -62,13 +62,16 @@ def classified(model: Model, upload: UploadFile, read_options: ReadOptions, outp
             pattern = rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})"
             raise InputError(re.sub(pattern, lambda _: name, str(error))) from None
         content = result.read_bytes()
-    headers = attachment(f"{name[: -len(suffix + packing)][:100]}-classified{wanted}")
+    stem = name[: -len(suffix + compression)]
+    headers = attachment(f"{stem[:100]}-classified{wanted}")
     headers["X-Fenlei-Counts"] = json.dumps(dict(zip(STATUSES, counts.tolist(), strict=True)))
     return Response(content, headers=headers, media_type="application/octet-stream")
 
 
-def _usual_output(suffix: str) -> str:
-    return suffix if suffix in WRITERS else ".xlsx" if READERS[suffix] == "excel.reader" else ".csv"
+def _default_output(suffix: str) -> str:
+    if suffix in WRITERS:
+        return suffix
+    return ".xlsx" if READERS[suffix] == "excel.reader" else ".csv"
 
 
 def _check_unpacked_size(source: Path) -> None:

@@ -38,7 +38,9 @@ def search(
     collection = load_index(index)
     hits = collection.search(query, top, **options)
     if save:
-        rows = collection.save_marked(save, options["relevant"], options["irrelevant"], labels)
+        rows = collection.save_marked(
+            save, relevant=options["relevant"], irrelevant=options["irrelevant"], labels=labels
+        )
         say(f"Saved {counted(rows, 'labelled row')} to {save}")
     present(hits.to_json(), as_json, _lines)
 

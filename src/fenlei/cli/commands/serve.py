@@ -24,4 +24,4 @@ def serve(files: tuple[Path, ...], port: int, host: str, token: str | None) -> N
 
     gc.set_threshold(2000)  # the command line puts off collecting, which suits only a short run
     with suppress(KeyboardInterrupt):
-        server.serve(files, host, port, token, report)
+        server.serve(files, host=host, port=port, token=token, report=report)
