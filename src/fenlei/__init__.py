@@ -30,7 +30,9 @@ _HOMES = {
     "evaluate": "evaluation.evaluator",
     "index": "search:build_index",
     "load": "store.loading",
+    "predict": "prediction.driver",
     "rank_features": "ranking",
+    "review_queue": "prediction.driver",
     "train": "training.trainer",
 }
 __all__ = list(_HOMES)

@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 import pymarc
 import pytest
+from fenlei.decision.class_tree import Hierarchy
 
 import fenlei
 from fenlei.core.features import Scores
 from fenlei.core.options import TrainOptions
 from fenlei.decision.calibration import Calibration
-from fenlei.decision.class_tree import Hierarchy
 from fenlei.decision.rule import Decision
 from fenlei.taxonomy.scheme import load_taxonomy
 from fenlei.taxonomy.taxonomy import Taxonomy

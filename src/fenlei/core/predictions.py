@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints
+from fenlei.core.json_values import Json
 
 STATUSES = ("accepted", "review", "no-evidence")
 ACCEPTED, REVIEW, NO_EVIDENCE = range(3)
@@ -26,10 +27,10 @@ class Prediction(NamedTuple):
     status: str
     candidates: list[Candidate]
     name: str | list[str | None] | None = None
-    explanation: dict[str, Any] | None = None
+    explanation: Json | None = None
     problem: str | None = None  # why the row could not be read, or what was odd in it
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         candidates = [
             {"label": label, "probability": round(probability, DIGITS)} | ({"name": name} if name else {})
             for label, probability, name in self.candidates
@@ -52,7 +53,7 @@ class Predictions(Sequence[Prediction]):
     top: int = 3  # how many candidates are shown
     ids: Sequence[str] | range = ()  # a range stands for row numbers
     class_names: Sequence[str] = ()
-    explanations: Sequence[dict[str, Any] | None] = ()
+    explanations: Sequence[Json | None] = ()
     problems: Mapping[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -93,17 +94,26 @@ class Predictions(Sequence[Prediction]):
             predicted, name = self.classes[codes[0]], self._name(codes[0])
         identity = str(self.ids[row] if self.ids else row + 1)
         explanation = self.explanations[row] if self.explanations else None
-        confidence, problem = float(self.confidence[row]), self.problems.get(row)
-        return Prediction(identity, predicted, confidence, STATUSES[status], candidates, name, explanation, problem)
+        return Prediction(
+            id=identity,
+            predicted=predicted,
+            confidence=float(self.confidence[row]),
+            status=STATUSES[status],
+            candidates=candidates,
+            name=name,
+            explanation=explanation,
+            problem=self.problems.get(row),
+        )
 
     def __iter__(self) -> Iterator[Prediction]:
         return map(self.__getitem__, range(len(self)))
 
     def __repr__(self) -> str:
-        return f"Predictions({list(self[:5])!r}{f' and {len(self) - 5} more' if len(self) > 5 else ''})"
+        more = f" and {len(self) - 5} more" if len(self) > 5 else ""
+        return f"Predictions({list(self[:5])!r}{more})"
 
     def _name(self, code: int) -> str | None:
-        return self.class_names[code] or None if self.class_names else None
+        return (self.class_names[code] or None) if self.class_names else None
 
     def take(self, rows: Array) -> "Predictions":
         numbers, ids = rows.tolist(), self.ids or range(1, len(self) + 1)

@@ -1,15 +1,10 @@
-"""The contracts between training, the methods and the engines."""
+"""The contracts between training and the engines."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from operator import add, itemgetter
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
-
-from fenlei.core.features import Examples, Features, Names, Scores
-from fenlei.core.options import Options
-from fenlei.core.stored import Stored
+from typing import Any, ClassVar, Generic, TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -43,9 +38,9 @@ class Shards(ABC, Generic[T]):
     ) -> "Shards[U]":
         """Split each shard into `count` pieces, and join the i-th pieces into the i-th new shard."""
 
-    def view(self, function: Callable[[T], U]) -> "Shards[U]":
+    def view(self, function: Callable[..., U], *extras: Iterable[Any]) -> "Shards[U]":
         """As `map`, for a quick function whose result shares the shard's arrays, and so is not worth storing."""
-        return self.map(function)
+        return self.map(function, *extras)
 
     def sum(self, function: Callable[[T], U], plus: Callable[[U, U], U] = add) -> U:
         """The results added in order, so that the total is the same on any number of workers."""
@@ -58,60 +53,6 @@ class Shards(ABC, Generic[T]):
 
 def _alone(shard: T) -> list[T]:
     return [shard]
-
-
-class Scorer(Stored, ABC):
-    """A trained method. Immutable."""
-
-    @property
-    @abstractmethod
-    def shape(self) -> tuple[int, int, tuple[int, ...], int]:
-        """The terms, numbers and categories' levels that it takes, and the classes that it scores."""
-
-    @abstractmethod
-    def scores(self, features: Features) -> Scores:
-        """Higher is likelier. Probabilities are given as logarithms."""
-
-    @abstractmethod
-    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
-        """Why one row was given a class, as JSON values."""
-
-    @abstractmethod
-    def describe(self, names: Names, top: int) -> dict[str, Any]:
-        """What was learned, as JSON values."""
-
-
-class Task(NamedTuple):
-    text_only: bool
-    exclusive: bool  # whether a row has just one class
-    rows_a_class: float
-    paths: tuple[tuple[int, ...], ...]  # each class's nodes from the top down, if the classes form a tree
-
-
-@dataclass(frozen=True)
-class Method(Options, ABC):
-    """A dataclass of a method's options. It never sees paths, label names or thresholds."""
-
-    # How numbers and categories reach it: as they are, or folded into the terms as standard scores or as angles.
-    attributes: ClassVar[Literal["raw", "scaled", "angles"]] = "scaled"
-    weightings: ClassVar[tuple[str, ...]] = ("supervised",)  # the default, then others worth a try
-    default_logit_scale: ClassVar[float] = 1.0  # turns scores into log-odds when there are too few rows to learn that
-    lazy: ClassVar[bool] = False  # whether its work is done in scoring, and grows with the training rows
-
-    @abstractmethod
-    def train(self, shards: Shards[Examples]) -> Scorer: ...
-
-    def for_task(self, task: Task) -> "Method":
-        """The method with whatever it needs to know of the task, kept in fields that are not options (no repr)."""
-        return self
-
-    def search_space(self) -> Sequence["Method"]:
-        """Other settings worth a try on validation rows, for options that the user left open."""
-        return ()
-
-    def blend_members(self) -> Sequence["Method"]:
-        """Linear methods whose scores are blended with this one's, in shares learned on validation rows."""
-        return ()
 
 
 class Engine(ABC):

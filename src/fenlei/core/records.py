@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pyarrow as pa
+
 from fenlei.core.arrays import Ints
 from fenlei.core.cells import from_numpy
 
@@ -44,10 +46,18 @@ class Records:
         return int(self.table.num_rows)
 
     def place(self, row: int, column: str | None = None) -> str:
-        where = self.names[row] if self.names else f"row {self.first + row}"
-        line = self.first + row if self.lines is None else self.lines[row]
-        aside = f" (spreadsheet row {line})" if line != self.first + row else ""
-        return f"{self.source}{self.part}, {where}" + (f", column {column}" if column else "") + aside
+        number = self.first + row
+        place = f"{self.source}{self.part}, {self.names[row] if self.names else f'row {number}'}"
+        if column:
+            place += f", column {column}"
+        if self.lines is not None and self.lines[row] != number:
+            place += f" (spreadsheet row {self.lines[row]})"
+        return place
+
+    @property
+    def numbers(self) -> range:
+        """Its rows' numbers among all the inputs."""
+        return range(self.position, self.position + len(self))
 
     def take(self, rows: Ints) -> "Records":
         """Some of the rows, in any order. They are written as a plain table, and not into their file's layout."""
@@ -61,10 +71,18 @@ class Records:
             lines=None,
         )
 
+    def without_cells(self) -> "Records":
+        """The same rows, for where only their answers and places are needed."""
+        return replace(self, table=blank_table(len(self)), original=None)
+
     @property
     def corrected(self) -> bool:
         """Whether `predict` wrote these rows, so that their labels are a person's corrections."""
         return {"predicted", "status"} <= set(self.table.column_names)
+
+
+def blank_table(rows: int) -> Any:
+    return pa.table({"": pa.nulls(rows)})
 
 
 def numbered(batches: Iterable[Records], position: int = 1) -> Iterator[Records]:
@@ -74,13 +92,6 @@ def numbered(batches: Iterable[Records], position: int = 1) -> Iterator[Records]
         position += len(records)
 
 
-def sources_read(batches: Iterable[tuple[Records, int]]) -> tuple[list[dict[str, Any]], list[str]]:
-    """For a summary, from batches and their sizes: each source's rows and encodings, and the readers' notes."""
-    sources: dict[str, dict[str, Any]] = {}
-    notes: dict[str, None] = {}
-    for records, rows in batches:
-        source = sources.setdefault(records.source, {"source": records.source, "rows": 0, "encodings": []})
-        source["rows"] += rows
-        source["encodings"] = list(dict.fromkeys([*source["encodings"], *records.encodings]))
-        notes |= dict.fromkeys(records.notes)
-    return list(sources.values()), list(notes)
+def row_ids(own: list[str] | None, paths: Sequence[str] | None, numbers: range) -> Sequence[str] | range:
+    """A batch's ids: the user's own, or else its files' relative paths, or else its rows' numbers."""
+    return own or paths or numbers

@@ -29,15 +29,22 @@ class Sparse(Stored, tag="sparse"):
     width: int
 
     @classmethod
-    def from_csr(cls, indptr: Array, indices: Array, values: Array | None, width: int) -> "Sparse":
+    def from_csr(cls, indptr: Array, indices: Array, values: Array | None = None, width: int = 0) -> "Sparse":
         """Without values, every entry is 1."""
         bounds = np.require(indptr, np.int64, ["C", "W"])
         entries = np.ones(len(indices), np.float32) if values is None else np.require(values, np.float32, ["C", "W"])
-        return cls(bounds[:-1], bounds[1:], np.require(indices, np.int32, ["C", "W"]), entries, int(width))
+        columns = np.require(indices, np.int32, ["C", "W"])
+        return cls(starts=bounds[:-1], ends=bounds[1:], indices=columns, values=entries, width=int(width))
 
     @classmethod
-    def from_lengths(cls, lengths: Array, indices: Array, values: Array | None, width: int) -> "Sparse":
+    def from_lengths(cls, lengths: Array, indices: Array, values: Array | None = None, width: int = 0) -> "Sparse":
         return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, values, width)
+
+    @classmethod
+    def from_even_rows(cls, indices: Ints, values: Array, width: int) -> "Sparse":
+        """From two arrays of rows x entries."""
+        rows, entries = indices.shape
+        return cls.from_lengths(np.full(rows, entries), indices.ravel(), values.ravel(), width=width)
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[int]], width: int) -> "Sparse":

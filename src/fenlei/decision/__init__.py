@@ -1,1 +1,1 @@
-"""From scores to answers: calibration, thresholds and class trees."""
+"""From scores to answers: calibration, thresholds and the three decision rules."""

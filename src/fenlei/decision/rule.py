@@ -1,99 +1,176 @@
-"""The one rule from scores to predictions, behind every interface."""
+"""The interface from scores to predictions. There is a rule for single-label, multi-label and hierarchical tasks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError, require
 from fenlei.core.features import Scores
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
+from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.decision.calibration import Calibration
-from fenlei.decision.class_tree import Hierarchy
+from fenlei.decision.thresholds import NEVER
+from fenlei.decision.validation import Candidates, Cuts, ValidationScore, ValidationSet
 from fenlei.kernels.ranking import best
+from fenlei.kernels.sparse import column_counts
 
-CONSIDERED = 64  # candidates that thresholds look at, and so the most labels that a row can get
-SUMMED = 256  # classes whose probabilities are passed up a class tree
+MAX_CANDIDATES = 64  # that thresholds look at, and so the most labels that a row can get
+
+
+class Ranking(NamedTuple):
+    """Rows x candidates, likeliest first."""
+
+    classes: Ints  # -1 where a row has no more
+    probabilities: Floats
+
+
+class Choice(NamedTuple):
+    chosen: Bools  # which candidates are the answer
+    sure: Bools  # of each row; one that is not sure has its best guess chosen
+    confidence: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Decision(Stored, tag="decision"):
-    classes: tuple[str, ...]
+class Decision(Stored, ABC):
+    tag = "decision"  # one for all the rules: `factory.py` tells them apart
+
+    classes: tuple[str, ...]  # the possible answers
     calibration: Calibration
-    multilabel: bool = False
     cuts: Floats | None = None  # a class is an answer from this probability up
     rank_cut: int | None = None  # or else, this many of the best are
-    may_be_empty: bool = False  # whether training had rows with no label, so that none is an answer too
-    tree: Hierarchy | None = None
     class_names: tuple[str, ...] = ()
 
-    @property
-    def scored(self) -> int:
-        return self.tree.scored if self.tree else len(self.classes)
+    default_thresholds: ClassVar[str | None] = None
+    shares_one_cut: ClassVar[bool] = False  # whether a target precision gives all classes the same cut
 
-    def rank(self, scores: Scores, count: int) -> tuple[Ints, Floats]:
-        """Each row's best classes, or nodes of the class tree, and their probabilities."""
-        columns, _ = best(scores.values, max(count, SUMMED) if self.tree else count)
-        probabilities = self.calibration.probabilities(scores.values)
-        if not self.multilabel and not self.calibration.exclusive:
-            probabilities /= np.maximum(probabilities.sum(axis=1, keepdims=True), 1)
-        ranked = scores.classes_at(columns), probabilities[np.arange(len(scores))[:, None], columns]
-        if scores.classes is not None:
-            ranked[1][ranked[0] < 0] = 0
-        return self.tree.spread(*ranked, count) if self.tree else ranked
+    @property
+    @abstractmethod
+    def multilabel(self) -> bool: ...
+
+    @property
+    def scored_classes(self) -> tuple[str, ...]:
+        """The classes that the method scores."""
+        return self.classes
 
     def decide(self, scores: Scores, evidence: Bools, top: int = 3, ids: Sequence[str] | range = ()) -> Predictions:
-        plain = self.cuts is None and not self.multilabel
-        ranked, probabilities = self.rank(scores, top if plain else max(top, CONSIDERED))
-        chosen, sure = self.choose(ranked, probabilities)
-        if self.multilabel:
-            least = np.where(chosen, probabilities, 1).min(axis=1)
-            confidence = np.where(chosen.any(axis=1), least, 1 - probabilities[:, 0])
-        else:
-            confidence = probabilities[chosen]
-        if self.tree:
-            order = self.tree.offering_order(ranked, chosen)
-            order[:, :top].sort(axis=1)  # those that are shown stand likeliest first
-            ranked, probabilities, chosen = (
-                np.take_along_axis(array, order, 1) for array in (ranked, probabilities, chosen)
-            )
+        ranking = self.rank(scores, self._candidates_needed(top))
+        chosen, sure, confidence = self.choose(ranking)
+        (ranked, probabilities), chosen = self._in_shown_order(ranking, chosen, top)
         status = np.where(sure, ACCEPTED, REVIEW)
         if not evidence.all():
             ranked[~evidence], status[~evidence] = -1, NO_EVIDENCE
             probabilities[~evidence] = chosen[~evidence] = confidence[~evidence] = 0
-        arrays = ranked, probabilities, chosen, confidence, status
-        return Predictions(self.classes, *arrays, self.multilabel, top, ids, self.class_names)
+        return Predictions(
+            classes=self.classes,
+            ranked=ranked,
+            probabilities=probabilities,
+            chosen=chosen,
+            confidence=confidence,
+            status=status,
+            multilabel=self.multilabel,
+            top=top,
+            ids=ids,
+            class_names=self.class_names,
+        )
 
-    def choose(self, ranked: Ints, probabilities: Floats) -> tuple[Bools, Bools]:
-        """Which candidates are the answer, and which rows are sure of it. An unsure row gets its best guess."""
-        if self.cuts is None:
-            chosen = np.zeros(ranked.shape, bool)
-            chosen[:, : self.rank_cut if self.multilabel else 1] = True
-            return chosen, chosen[:, 0]
-        chosen = (probabilities >= self.cuts[ranked]) & (ranked >= 0)
-        chosen[:, CONSIDERED:] = False
-        guesses: Ints | int = 0
-        if self.tree:
-            chosen = self.tree.deepest(ranked, chosen & self.tree.answerable[ranked], self.multilabel)
-            guesses = np.argmax(self.tree.depths[ranked] == 1, axis=1)
-        elif not self.multilabel:
-            chosen &= chosen.cumsum(axis=1) == 1
-        sure = chosen.any(axis=1) | (self.may_be_empty & (probabilities[:, 0] < 0.5))
-        chosen[np.arange(len(chosen)), guesses] |= ~sure
-        return chosen, sure
+    def rank(self, scores: Scores, count: int) -> Ranking:
+        """Each row's best classes and their probabilities."""
+        columns, _ = best(scores.values, count)
+        classes = scores.classes_at(columns)
+        probabilities = self._probabilities(scores.values)[np.arange(len(scores))[:, None], columns]
+        if scores.classes is not None:
+            probabilities[classes < 0] = 0
+        return Ranking(classes, probabilities)
 
-    def with_one_cut(self, cut: float) -> "Decision":
+    @abstractmethod
+    def choose(self, ranking: Ranking) -> Choice: ...
+
+    def class_to_explain(self, scores: Scores, answer: int) -> int:
+        """The scored class that stands for one row's answer."""
+        return answer
+
+    def flat(self) -> "Decision":
+        """The rule among the scored classes alone."""
+        return self
+
+    def requiring(self, confidence: float) -> "Decision":
+        raise InputError("confidence is for a class tree. For other models, train with precision.")
+
+    def with_one_cut(self, cut: float) -> Self:
         return replace(self, cuts=np.full(len(self.classes), cut, float))
+
+    def describe(self) -> Cuts:
+        if self.cuts is None:
+            return Cuts(rank_cut=self.rank_cut)
+        cuts = [None if cut == NEVER else cut for cut in self.cuts.tolist()]
+        return Cuts(cuts=dict(zip(self.classes, cuts, strict=True)))
+
+    def right_answers(self, labels: Sparse) -> Sparse:
+        """Rows x the answers that count as right for their labels."""
+        return labels
+
+    @abstractmethod
+    def calibrated(self, validation: ValidationSet) -> Self:
+        """With its probabilities fitted to validation rows."""
+
+    def candidates(self, validation: ValidationSet) -> Candidates:
+        """What thresholds are learned from. Rows with no evidence have no candidates, but count as missed."""
+        known = validation.with_evidence()
+        classes, probabilities = self.rank(known.scores, MAX_CANDIDATES)
+        return Candidates(
+            classes=classes,
+            probabilities=probabilities,
+            right=self.right_answers(known.labels).holds(classes),
+            supports=column_counts(self.right_answers(validation.labels))[: len(self.classes)],
+        )
+
+    @abstractmethod
+    def at_precision(self, candidates: Candidates, target: float) -> Self:
+        """With the cuts that accept most answers at this precision."""
+
+    def with_rank_cut(self, candidates: Candidates, beta: float) -> Self:
+        return replace(self, rank_cut=1)
+
+    def score(self, validation: ValidationSet) -> ValidationScore:
+        predictions = self.decide(validation.scores, validation.evidence, top=1)
+        chosen, accepted = predictions.chosen, predictions.status == ACCEPTED
+        right = self.right_answers(validation.labels).holds(predictions.ranked) & chosen
+        score = self._score(predictions, right, validation.labels)
+        if self.cuts is None:
+            return score
+        answers = int(chosen[accepted].sum())
+        return score.routed(float(accepted.mean()), int(right[accepted].sum()) / answers if answers else None)
+
+    @abstractmethod
+    def _score(self, predictions: Predictions, right: Bools, labels: Sparse) -> ValidationScore:
+        """The main measure of this kind of task."""
+
+    def _probabilities(self, scores: Floats) -> Floats:
+        return self.calibration.probabilities(scores)
+
+    def _candidates_needed(self, top: int) -> int:
+        return max(top, MAX_CANDIDATES)
+
+    def _in_shown_order(self, ranking: Ranking, chosen: Bools, top: int) -> tuple[Ranking, Bools]:
+        return ranking, chosen
+
+    def _passing(self, ranking: Ranking) -> Bools:
+        """Which candidates reach their class's cut."""
+        assert self.cuts is not None
+        passing = (ranking.probabilities >= self.cuts[ranking.classes]) & (ranking.classes >= 0)
+        passing[:, MAX_CANDIDATES:] = False
+        return passing
+
+    def state(self) -> dict[str, Any]:
+        return {"multilabel": self.multilabel, "may_be_empty": False, "tree": None} | super().state()
 
     def check(self) -> None:
         if self.cuts is not None:
             check_array("thresholds", self.cuts, np.float64, len(self.classes))
         require(self.rank_cut is None or self.rank_cut > 0, "the rank cut is not positive")
-        require(self.multilabel or not self.may_be_empty, "a single label cannot be empty")
         require(len(self.class_names) in (0, len(self.classes)), "classes and names differ in number")
-        require(
-            not self.tree or (len(self.tree.paths) == len(self.classes) and self.cuts is not None),
-            "the tree does not fit",
-        )

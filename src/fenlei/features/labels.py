@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,11 @@ from fenlei.taxonomy.taxonomy import Taxonomy
 
 Cell = str | tuple[str, ...]  # as typed, or already a list; "" where a row has not been labelled
 SEPARATORS = "|;；,，、"
+
+
+class ParsedCells(NamedTuple):
+    labels: list[tuple[str, ...]]  # of each cell
+    faults: dict[int, str]  # why a cell is no class number
 
 
 def label_cells(records: Records, columns: Columns) -> tuple[Ints, list[Cell]]:
@@ -77,6 +83,21 @@ class Labelling(Stored, tag="labelling"):
         if separator is None:
             separator = next((mark for mark in marks if _separates(mark, typed, plural)), None)
         return cls(bool(separator) or len(typed) < len(cells), separator or None, taxonomy)
+
+    def parse(self, cells: Sequence[Cell]) -> ParsedCells:
+        parsed = ParsedCells([], {})
+        for code, cell in enumerate(cells):
+            try:
+                parsed.labels.append(self.labels(cell) if cell else ())
+            except InputError as error:
+                parsed.labels.append(())
+                parsed.faults[code] = str(error)
+        return parsed
+
+    def class_names(self, classes: Sequence[str]) -> tuple[str, ...]:
+        """Each class's name in its scheme; empty if none has one."""
+        names = tuple(map(self.taxonomy.name, classes)) if self.taxonomy else ()
+        return names if any(names) else ()
 
     def labels(self, cell: Cell) -> tuple[str, ...]:
         """With one label a row, a cell of class numbers may still hold several; the first is the primary one."""

@@ -14,7 +14,7 @@ from fenlei.features.tabular.attributes import Attributes, Categories
 from fenlei.features.text.vocabulary import Vocabulary
 
 
-class Encoded(NamedTuple):
+class CountedRecords(NamedTuple):
     features: Features
     fingerprints: Keys
     remarks: dict[int, str]
@@ -26,13 +26,13 @@ class RecordVectorizer(Stored, tag="encoder"):
     vocabulary: Vocabulary
     categories: Categories
 
-    def encode(self, records: Records, read_options: ReadOptions) -> Encoded:
+    def count(self, records: Records, read_options: ReadOptions) -> CountedRecords:
         columns = self.columns.given(read_options)
         terms, fingerprints = self.vocabulary.count(columns.texts(records))
         attributes = Attributes.read(records, columns, read_options.decimal)
         codes = self.categories.encode(attributes)
-        return Encoded(
-            Features(terms, attributes.numbers, codes, self.categories.levels),
+        return CountedRecords(
+            Features(terms, attributes.numbers, codes, levels=self.categories.levels),
             fingerprints + attributes.fingerprints(),
             self.categories.unseen(attributes, codes, columns.categories),
         )

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from fenlei.core.arrays import ratio
+from fenlei.core.arrays import Floats, ratio
 from fenlei.core.errors import require
+from fenlei.core.explanations import Description, Explanation
 from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.json_values import optional_key
+from fenlei.core.method import Method, Scorer
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Scorer, Shards
+from fenlei.core.protocols import Shards
 from fenlei.features.text.selection import ClassTable
 from fenlei.methods.likelihoods import Likelihoods
 from fenlei.methods.linear import LinearScorer, strongest
@@ -18,22 +20,22 @@ from fenlei.methods.linear import LinearScorer, strongest
 MIN_ALPHA = 1e-10  # "no smoothing" must still give finite logarithms
 
 
-def multinomial(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
+def multinomial(table: ClassTable, alpha: float, log_priors: Floats) -> LinearScorer:
     counts = table.cells.values
     floor = np.log(alpha / (table.by_class(counts) + alpha * max(table.cells.width, 1)))
     lifts = counts / np.float32(alpha)
     return LinearScorer.assemble(table.cells.with_values(np.log1p(lifts, out=lifts)), log_priors, floor)
 
 
-def complement(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
+def complement(table: ClassTable, alpha: float, log_priors: Floats) -> LinearScorer:
     """A class scores by how unlike all the other classes a text is (Rennie et al. 2003). It takes no priors."""
     counts, totals = table.cells.values, table.totals + alpha
     cells = table.cells.with_values(-np.log(np.maximum(1 - counts / totals[table.cells.indices], MIN_ALPHA)))
     floor = np.log(np.maximum(totals.sum() - table.by_class(counts), alpha))
-    return LinearScorer.assemble(cells, 0 * log_priors, floor, shared=(np.ones_like(floor), -np.log(totals)))
+    return LinearScorer.assemble(cells, np.zeros_like(log_priors), floor, shared=(np.ones_like(floor), -np.log(totals)))
 
 
-def bernoulli(table: ClassTable, alpha: float, log_priors: Any) -> LinearScorer:
+def bernoulli(table: ClassTable, alpha: float, log_priors: Floats) -> LinearScorer:
     """The bias is the score of a text with no terms, and a term's weight is what its presence changes."""
     held, sizes = table.cells.values.astype(float), table.sizes
     absence = np.log((table.at_cells(sizes) - held + alpha) / (table.at_cells(sizes).astype(float) + alpha))
@@ -76,6 +78,11 @@ class Bayes(Method):
         return max(default if self.alpha is None else self.alpha, MIN_ALPHA)
 
 
+@dataclass(frozen=True)
+class BayesDescription(Description):
+    likelihoods: dict[str, dict[str, float]] | None = optional_key()  # for each attribute's value, by class
+
+
 @dataclass(frozen=True, eq=False)
 class BayesScorer(Scorer, tag="bayes"):
     terms: LinearScorer  # its bias holds the priors
@@ -98,19 +105,21 @@ class BayesScorer(Scorer, tag="bayes"):
             return Scores((scores.values + self.likelihoods.logarithms(features)).astype(np.float32))
         return scores
 
-    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
-        reasons = self.terms.explain(self._seen(row), label, names)["terms"]
+    def explain(self, row: Features, label: int, names: Names) -> Explanation:
+        reasons = self.terms.explain(self._seen(row), label, names).terms or []
         if self.likelihoods:
             logs = self.likelihoods.by_attribute(row)
             numbers = [f"{name} = {value:g}" for name, value in zip(names.numbers, row.numbers[0], strict=True)]
             pairs = zip(names.categories, names.values, row.categories[0], strict=True)
             cells = replace(names, terms=numbers + [f"{name} = {(*values, '?')[code]}" for name, values, code in pairs])
             reasons += strongest(np.arange(len(logs)), logs[:, label] - logs.mean(axis=1), cells)
-        return {"terms": sorted(reasons, key=lambda reason: -reason["weight"])}
+        return Explanation(terms=sorted(reasons, key=lambda reason: -reason.weight))
 
-    def describe(self, names: Names, top: int) -> dict[str, Any]:
-        terms = self.terms.describe(names, top) if self.shape[0] else {}
-        return terms | (self.likelihoods.describe(names) if self.likelihoods else {})
+    def describe(self, names: Names, top: int) -> BayesDescription:
+        return BayesDescription(
+            terms=self.terms.describe(names, top).terms if self.shape[0] else None,
+            likelihoods=self.likelihoods.describe(names) if self.likelihoods else None,
+        )
 
     def check(self) -> None:
         require(not self.likelihoods or self.likelihoods.means.shape[1] == self.terms.classes, "the classes differ")

@@ -1,16 +1,17 @@
 """The exact k nearest neighbours by cosine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints, aligned_zeros
 from fenlei.core.errors import require
+from fenlei.core.explanations import Description, Explanation, Neighbour
 from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.method import Method, Scorer
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Scorer, Shards
+from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.engine.threads import parallel_map, slices
@@ -34,17 +35,13 @@ class Postings(Stored, tag="postings"):
         lists = self.lists
         common = lists.lengths > COMMON * lists.width
         numbering = np.where(common, np.cumsum(common) - 1, -1).astype(np.int32)
-        rare = Sparse(
-            lists.starts, np.where(common, lists.starts, lists.ends), lists.indices, lists.values, lists.width
-        )
+        rare = replace(lists, ends=np.where(common, lists.starts, lists.ends))
         return numbering, transpose(lists.take(common)), rare
 
     def nearest(self, queries: Sparse, k: int) -> tuple[Ints, Floats]:
         numbering, common, rare = self._split
-        dense, scores = (
-            aligned_zeros(common.width * QUERIES),
-            np.empty((min(QUERIES, len(queries)), rare.width), np.float32),
-        )
+        dense = aligned_zeros(common.width * QUERIES)
+        scores = np.empty((min(QUERIES, len(queries)), rare.width), np.float32)
         found = []
         for rows in slices(len(queries), QUERIES):
             block = queries.take(rows)
@@ -69,7 +66,9 @@ class Knn(Method):
 
     def train(self, shards: Shards[Examples]) -> "KnnScorer":
         postings, labels, rows = zip(*shards.each(_index), strict=True)
-        return KnnScorer(postings, Sparse.stack(labels), np.concatenate(rows), self.k, self.vote == "majority")
+        return KnnScorer(
+            postings, Sparse.stack(labels), np.concatenate(rows), k=self.k, majority=self.vote == "majority"
+        )
 
 
 def _index(examples: Examples) -> tuple[Postings, Sparse, Ints]:
@@ -87,6 +86,10 @@ class KnnScorer(Scorer, tag="knn"):
     @property
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
         return len(self.shards[0].lists), 0, (), self.labels.width
+
+    @property
+    def kept_rows(self) -> Ints:
+        return self.rows
 
     def neighbours(self, queries: Sparse, k: int) -> tuple[Ints, Floats]:
         """Each query's nearest rows and their cosines, nearest first."""
@@ -106,39 +109,39 @@ class KnnScorer(Scorer, tag="knn"):
     def scores(self, features: Features) -> Scores:
         rows, cosines = self.neighbours(features.terms, self.k)
         votes = cosines != 0 if self.majority else np.maximum(cosines, 0)
-        ballots = Sparse.from_lengths(np.full(len(rows), rows.shape[1]), rows.ravel(), votes.ravel(), len(self.labels))
+        ballots = Sparse.from_even_rows(rows, votes, len(self.labels))
         return Scores(product(ballots, self.labels).dense())
 
-    def similar(self, row: Features, names: Names) -> list[dict[str, Any]]:
+    def similar(self, row: Features, names: Names) -> list[Neighbour]:
         rows, cosines = self.neighbours(row.terms, min(self.k, SHOWN))
         return [
-            {
-                "id": names.ids[self.rows[neighbour]],
-                "labels": [names.classes[label] for label in self.labels.row(neighbour)[0]],
-                "similarity": round(cosine, 4),
-            }
+            Neighbour(
+                id=names.ids[self.rows[neighbour]],
+                labels=[names.classes[label] for label in self.labels.row(neighbour)[0]],
+                similarity=round(cosine, 4),
+            )
             for neighbour, cosine in zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
             if cosine > 0
         ]
 
-    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
+    def explain(self, row: Features, label: int, names: Names) -> Explanation:
         rows = self.neighbours(row.terms, self.k)[0][0]
         voters = rows[self.labels.take(rows).holds(np.full((len(rows), 1), label))[:, 0]]
         columns, values = row.terms.row(0)
-        shared = self._class_sums(Sparse.one_hot(np.isin(np.arange(len(self.labels)), voters) - 1, 1), columns)
-        return {"terms": strongest(columns, values * shared.dense()[0], names), "neighbours": self.similar(row, names)}
+        is_voter = np.isin(np.arange(len(self.labels)), voters)
+        shared = self._class_sums(Sparse.one_hot(np.where(is_voter, 0, -1), 1), columns).dense()[0]
+        return Explanation(terms=strongest(columns, values * shared, names), neighbours=self.similar(row, names))
 
-    def describe(self, names: Names, top: int) -> dict[str, Any]:
+    def describe(self, names: Names, top: int) -> Description:
         sums = self._class_sums(self.labels, np.arange(self.shape[0]))
-        mean, sizes = (
-            np.bincount(sums.indices, sums.values, sums.width) / len(self.labels),
-            transpose(self.labels).lengths,
-        )
+        mean = np.bincount(sums.indices, sums.values, sums.width) / len(self.labels)
+        sizes = transpose(self.labels).lengths
         leads = {}
         for label in range(len(sums)):
             columns, values = sums.row(label)
-            leads[names.classes[label]] = strongest(columns, values / max(sizes[label], 1) - mean[columns], names, top)
-        return {"terms": leads}
+            above_mean = values / max(sizes[label], 1) - mean[columns]
+            leads[names.classes[label]] = strongest(columns, above_mean, names, count=top)
+        return Description(terms=leads)
 
     def _class_sums(self, labels: Sparse, columns: Ints) -> Sparse:
         """Classes x some terms."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -59,9 +58,10 @@ class Likelihoods(Stored, tag="likelihoods"):
 
     def _of_categories(self, features: Features) -> Iterator[Floats]:
         for codes, table in zip(features.categories.T, self.tables, strict=True):
-            yield table[codes] * (codes >= 0)[:, None] if len(table) else np.zeros((len(codes), table.shape[1]))
+            with_missing = np.vstack([table, np.zeros(table.shape[1])])  # the code -1 reads the last row
+            yield with_missing[codes]
 
-    def describe(self, names: Names) -> dict[str, Any]:
+    def describe(self, names: Names) -> dict[str, dict[str, float]]:
         def by_class(values: Array) -> dict[str, float]:
             return {name: float(f"{value:.4g}") for name, value in zip(names.classes, values, strict=False)}
 
@@ -71,7 +71,7 @@ class Likelihoods(Stored, tag="likelihoods"):
         for name, values, table in zip(names.categories, names.values, self.tables, strict=True):
             likeliest = np.sort(np.argsort(-table.max(axis=1), kind="stable")[:MAX_VALUES_SHOWN])
             lines |= {f"{name} = {values[code]}": by_class(np.exp(table[code])) for code in likeliest}
-        return {"likelihoods": lines}
+        return lines
 
     def check(self) -> None:
         check_array("means", self.means, np.float64, None, None)

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints, aligned_zeros
 from fenlei.core.errors import require
+from fenlei.core.explanations import Description, Explanation, WeightedTerm
 from fenlei.core.features import Features, Names, Scores
-from fenlei.core.protocols import Scorer
+from fenlei.core.method import Scorer
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import check_array
+from fenlei.engine.threads import slices
 from fenlei.kernels.lanes import LANES
 from fenlei.kernels.linear import multiply, scatter
 from fenlei.kernels.sparse import squared_lengths
@@ -25,17 +28,17 @@ def empty_blocks(classes: int, terms: int) -> Floats:
         classes * terms <= MAX_WEIGHTS,
         f"{classes:,} classes with {terms:,} terms are too many for this method. Use the default, knn, or --select.",
     )
-    return aligned_zeros(-(-classes // LANES), terms + 1, LANES)
+    return aligned_zeros(ceil(classes / LANES), terms + 1, LANES)
 
 
-def strongest(columns: Ints, weights: Array, names: Names, count: int = REASONS) -> list[dict[str, Any]]:
+def strongest(columns: Ints, weights: Array, names: Names, *, count: int = REASONS) -> list[WeightedTerm]:
     """The terms with the largest positive weights. Columns that share a name are added up."""
     totals: dict[str, float] = {}
     order = np.argsort(-np.abs(weights), kind="stable") if len(weights) < 1000 else np.argsort(-weights)[: 4 * count]
     for column, weight in zip(columns[order].tolist(), weights[order].tolist(), strict=True):
         totals[names.terms[column]] = totals.get(names.terms[column], 0) + weight
     best = sorted(totals.items(), key=lambda item: -item[1])[:count]
-    return [{"term": term, "weight": round(weight, 4)} for term, weight in best if weight > 0]
+    return [WeightedTerm(term, round(weight, 4)) for term, weight in best if weight > 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,8 @@ class LinearScorer(Scorer, tag="linear"):
     classes: int
     cosine: bool = False  # whether a row is divided by its length
     half: bool = False  # whether the weights fit in their upper 16 bits
+
+    quick = True
 
     @classmethod
     def assemble(
@@ -60,20 +65,26 @@ class LinearScorer(Scorer, tag="linear"):
             scatter(cells.arrays, number * LANES, block.ravel())
         return cls(blocks, len(cells))
 
-    def blended(self, share: float, others: Iterable[tuple[Any, float]]) -> "LinearScorer":
-        """The weighted sum of this and other linear scorers, rounded so that its file is half the size.
-
-        The scorers are used up: at this size, a copy of their weights would set the peak of memory.
-        """
-        blocks = self.blocks
-        blocks *= np.float32(share)
-        for other, other_share in others:
-            other.blocks[:, :-1] -= other.blocks[0, -2, 0].copy()  # changes no class's lead, and keeps the sums small
-            blocks += np.multiply(other.blocks, np.float32(other_share), out=other.blocks)
-        bits = blocks[:, :-1].view(np.uint32)  # keep the upper half of each weight: bfloat16
+    @classmethod
+    def weighted_sum(cls, scorers: Iterable[tuple[Any, float]]) -> "LinearScorer":
+        """Of linear scorers, each with its share, rounded so that its file is half the size."""
+        total = None
+        for scorer, share in scorers:
+            if total is None:
+                total = cls(aligned_zeros(*scorer.blocks.shape), scorer.classes, half=True)
+                np.multiply(scorer.blocks, np.float32(share), out=total.blocks)
+            else:
+                _add_weights(total.blocks, scorer.blocks, np.float32(share))
+            del scorer  # before the next one is trained
+        assert total
+        bits = total.blocks[:, :-1].view(np.uint32)  # keep the upper half of each weight: bfloat16
         bits += 0x8000
         bits &= 0xFFFF0000
-        return replace(self, half=True)
+        return total
+
+    @property
+    def additive(self) -> bool:
+        return not self.cosine
 
     @property
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
@@ -95,7 +106,7 @@ class LinearScorer(Scorer, tag="linear"):
             values /= np.maximum(np.sqrt(squared_lengths(features.terms)), 1e-30)[:, None]
         return Scores(values)
 
-    def of_dense(self, matrix: Array) -> Floats:
+    def dense_scores(self, matrix: Array) -> Floats:
         """The scores of a dense matrix, which BLAS finds sooner than its rows could be made sparse."""
         matrix = matrix if matrix.dtype == np.float32 else np.asarray(matrix, float)
         with np.errstate(all="ignore"):
@@ -106,16 +117,17 @@ class LinearScorer(Scorer, tag="linear"):
                 values /= np.where(np.isinf(lengths), np.nan, np.maximum(lengths, 1e-30))[:, None]
         return values
 
-    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
+    def explain(self, row: Features, label: int, names: Names) -> Explanation:
         columns, values = row.terms.row(0)
         weights = self.weights(columns)
-        return {"terms": strongest(columns, values * (weights[:, label] - weights.mean(axis=1)), names)}
+        leads = weights[:, label] - weights.mean(axis=1)
+        return Explanation(terms=strongest(columns, values * leads, names))
 
-    def describe(self, names: Names, top: int) -> dict[str, Any]:
+    def describe(self, names: Names, top: int) -> Description:
         weights = self.weights()
         mean, columns = weights.mean(axis=1), np.arange(len(weights))
-        leads = (strongest(columns, weights[:, label] - mean, names, top) for label in range(self.classes))
-        return {"terms": dict(zip(names.classes, leads, strict=False))}
+        leads = (strongest(columns, weights[:, label] - mean, names, count=top) for label in range(self.classes))
+        return Description(terms=dict(zip(names.classes, leads, strict=False)))
 
     def state(self) -> dict[str, Any]:
         blocks = (self.blocks.view(np.uint32) >> 16).astype(np.uint16) if self.half else self.blocks
@@ -124,7 +136,8 @@ class LinearScorer(Scorer, tag="linear"):
     @classmethod
     def restore(cls, **state: Any) -> "LinearScorer":
         weights, bias = state["weights"], state["bias"]
-        if half := weights.dtype == np.uint16:
+        half = weights.dtype == np.uint16
+        if half:
             weights = np.left_shift(weights, 16, dtype=np.uint32).view(np.float32)
         check_array("biases", bias, np.float32, None)
         require(weights.shape[1:] == bias.shape and len(bias), "weights and biases differ in number")
@@ -133,7 +146,15 @@ class LinearScorer(Scorer, tag="linear"):
             block[:-1, : len(bias) - number * LANES] = weights[:, number * LANES : (number + 1) * LANES]
         blocks[:, -1:] = _in_lanes(bias)
         require(np.isfinite(blocks).all(), "a weight is not a number")
-        return cls(blocks, len(bias), state["cosine"], bool(half))
+        return cls(blocks, len(bias), cosine=state["cosine"], half=bool(half))
+
+
+def _add_weights(total: Floats, blocks: Floats, share: np.float32) -> None:
+    """A run of terms at a time, so that no large array is copied."""
+    offset = blocks[0, -2, 0]  # taken off every weight, it changes no class's lead and keeps the sums small
+    for terms in slices(blocks.shape[1] - 1, 4096):
+        total[:, :-1][:, terms] += (blocks[:, :-1][:, terms] - offset) * share
+    total[:, -1] += blocks[:, -1] * share
 
 
 def _in_lanes(by_class: Array) -> Floats:

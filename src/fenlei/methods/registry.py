@@ -3,14 +3,15 @@
 from dataclasses import fields
 from importlib import import_module
 from math import isfinite
-from typing import Any, get_args
+from typing import Any
 
 from fenlei.core.errors import InputError, listed, require
-from fenlei.core.protocols import Method
+from fenlei.core.method import Method
+from fenlei.core.options import kind_of
 
 METHODS = {
     "svm": "svm.method.Svm",
-    "svmtree": "label_tree.method.SvmTree",
+    "svmtree": "label_tree.method.LabelTree",
     "rocchio": "rocchio.Rocchio",
     "knn": "knn.Knn",
     "bayes": "bayes.Bayes",
@@ -18,7 +19,7 @@ METHODS = {
     "c45": "tree.algorithms.C45",
     "cart": "tree.algorithms.Cart",
 }
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def method_class(name: str) -> type[Method]:
@@ -45,13 +46,17 @@ def parse_method(spec: str) -> Method:
         field = known.get(key.lower().replace("-", "_"))
         if field is None:
             raise InputError(f"{name} has no option {key!r}. It has: {listed(field.name for field in known.values())}.")
-        options[field.name] = _convert(text, next(iter(get_args(field.type)), field.type), f"{name}:{key}")
+        options[field.name] = _convert(text, kind_of(field), f"{name}:{key}")
     return kind(**options)
+
+
+def name_of(method: Method) -> str:
+    return next(name for name, path in METHODS.items() if path.endswith(f".{type(method).__name__}"))
 
 
 def spec_of(method: Method) -> str:
     """The spec that gives this method, naming only what differs from the defaults."""
-    name = next(name for name, path in METHODS.items() if path.endswith(f".{type(method).__name__}"))
+    name = name_of(method)
     values = ((field, getattr(method, field.name)) for field in fields(method) if field.repr)
     settings = ",".join(f"{field.name}={str(value).lower()}" for field, value in values if value != field.default)
     return f"{name}:{settings}" if settings else name
@@ -59,7 +64,7 @@ def spec_of(method: Method) -> str:
 
 def _convert(text: str, kind: Any, where: str) -> Any:
     try:
-        value = _TRUTHS[text.lower()] if kind is bool else kind(text)
+        value = _BOOLEANS[text.lower()] if kind is bool else kind(text)
         if kind is str or (isfinite(value) and abs(value) < 2**31):
             return value
     except (KeyError, ValueError, OverflowError):

@@ -10,8 +10,9 @@ import numpy as np
 from fenlei.core.arrays import Array, ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.method import Method
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Shards
+from fenlei.core.protocols import Shards
 from fenlei.features.text.selection import ClassTable
 from fenlei.methods.linear import LinearScorer
 
@@ -44,14 +45,14 @@ class Rocchio(Method):
         total, rows = (everything or table).totals, (everything or table).sizes.sum()
         # The others' sum is the total less the class's own, so a prototype is `own` x its sums + `shared` x the total.
         per_member, per_other = ratio(np.sign(table.sizes), table.sizes), ratio(np.ones(1), rows - table.sizes)
-        own = prototype(per_member, -per_other, self.beta, self.gamma)
-        shared = prototype(0 * per_member, per_other, self.beta, self.gamma)
+        own = prototype(per_member, -per_other, beta=self.beta, gamma=self.gamma)
+        shared = prototype(np.zeros_like(per_member), per_other, beta=self.beta, gamma=self.gamma)
         sums = table.cells.values.astype(float)
         squares = own**2 * table.by_class(sums**2) + shared**2 * (total @ total)
         squares += 2 * own * shared * table.by_class(sums * total[table.cells.indices])
         scale = ratio(np.ones(1), np.sqrt(np.maximum(squares, 0)))
         cells = table.cells.with_values(sums * table.at_cells(own * scale))
-        return replace(LinearScorer.assemble(cells, 0 * own, shared=(shared * scale, total)), cosine=True)
+        return replace(LinearScorer.assemble(cells, np.zeros_like(own), shared=(shared * scale, total)), cosine=True)
 
 
 def _as_one_class(examples: Examples) -> ClassTable:

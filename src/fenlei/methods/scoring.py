@@ -1,7 +1,7 @@
 """Scoring in bounded memory, however many classes there are."""
 
 from fenlei.core.features import MANY_CLASSES, Features, Scores
-from fenlei.core.protocols import Scorer
+from fenlei.core.method import Scorer
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.ranking import best
 

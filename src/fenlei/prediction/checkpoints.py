@@ -39,8 +39,8 @@ def state_of(part: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One part's place in the ledger."""
+class Checkpoint:
+    """One part's answers, and the summary of them."""
 
     folder: Path
     job: str
@@ -55,12 +55,12 @@ class Entry:
         return self.folder / f"{self.key}.answers"
 
     @property
-    def receipt_file(self) -> Path:
+    def summary_file(self) -> Path:
         return self.folder / f"{self.key}.json"
 
     @property
     def classified(self) -> bool:
-        return self.receipt_file.exists() and self.answers_file.exists()
+        return self.summary_file.exists() and self.answers_file.exists()
 
     def read(self, part: Any) -> Iterator[Records]:
         """The part's rows, provided that they are the ones that were planned."""
@@ -68,11 +68,11 @@ class Entry:
         yield from part
         self._require_unchanged(part)
 
-    def keep(self, results: Results) -> None:
-        receipt = RunSummary()
+    def save(self, results: Results) -> None:
+        summary = RunSummary()
         with replacing(self.answers_file) as draft, draft.open("wb") as file:
             for records, answers in results:
-                receipt.add(RunSummary.of(records, answers))
+                summary.add(RunSummary.of(records, answers))
                 arrays = {name: value for name, value in vars(answers).items() if isinstance(value, np.ndarray)}
                 rest = {name: value for name, value in vars(answers).items() if name not in arrays}
                 ids = None if isinstance(answers.ids, range) else answers.ids
@@ -80,17 +80,17 @@ class Entry:
                 file.write(json.dumps([rest, list(arrays)]).encode() + b"\n")
                 for array in arrays.values():
                     np.save(file, array, allow_pickle=False)
-        with replacing(self.receipt_file) as draft:
-            draft.write_text(json.dumps(asdict(receipt)))
+        with replacing(self.summary_file) as draft:
+            draft.write_text(json.dumps(asdict(summary)))
 
-    def receipt(self) -> RunSummary:
-        with trusting(self.receipt_file):
-            return RunSummary(**json.loads(self.receipt_file.read_text()))
+    def summary(self) -> RunSummary:
+        with reading_checkpoint(self.summary_file):
+            return RunSummary(**json.loads(self.summary_file.read_text()))
 
     def answers(self, position: int) -> Iterator[Predictions]:
         """Each batch's. Rows with no id are numbered from `position`."""
-        left = self.receipt().rows
-        with trusting(self.answers_file), self.answers_file.open("rb") as file:
+        left = self.summary().rows
+        with reading_checkpoint(self.answers_file), self.answers_file.open("rb") as file:
             while left:
                 rest, names = json.loads(file.readline())
                 answers = Predictions(**rest, **{name: np.load(file, allow_pickle=False) for name in names})
@@ -107,8 +107,8 @@ class Entry:
 
 
 @contextmanager
-def trusting(path: Path) -> Iterator[None]:
-    """Read a file of the ledger without checks: any fault in it has the same remedy."""
+def reading_checkpoint(path: Path) -> Iterator[None]:
+    """Read a checkpoint's file without checks: any fault in it has the same remedy."""
     try:
         yield
     except (OSError, EOFError, ValueError, TypeError):

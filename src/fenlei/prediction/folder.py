@@ -11,7 +11,7 @@ from pathlib import Path
 from fenlei.core.errors import require
 from fenlei.formats.registry import WRITERS
 from fenlei.formats.streams import suffix_of
-from fenlei.prediction.checkpoints import remove, trusting
+from fenlei.prediction.checkpoints import reading_checkpoint, remove
 from fenlei.store.atomic import AnyPath, replacing
 
 USUAL_SUFFIX = ".jsonl"
@@ -24,16 +24,16 @@ def is_folder(output: AnyPath) -> bool:
 
 
 @dataclass(frozen=True)
-class Folder:
+class OutputFolder:
     path: Path
     parts: int
 
     @property
-    def ledger(self) -> Path:
+    def checkpoints(self) -> Path:
         return self.path / ".fenlei"
 
     @property
-    def mark(self) -> Path:
+    def success_file(self) -> Path:
         return self.path / "_SUCCESS"
 
     @property
@@ -48,25 +48,25 @@ class Folder:
 
     def claim(self, job: str, states: Sequence[str]) -> None:
         """Refuse another job's folder. Drop the parts from the first changed input on, as their rows may have moved."""
-        manifest, present = self.ledger / "manifest", set(self.path.glob("part-*"))
-        sound = 0
+        manifest, present = self.checkpoints / "manifest", set(self.path.glob("part-*"))
+        unchanged = 0
         if present:
-            with trusting(manifest):
+            with reading_checkpoint(manifest):
                 owner, before = json.loads(manifest.read_text()) if manifest.exists() else (None, [])
             require(
                 owner == job,
                 f"{self.path} holds parts from another model, other options or other inputs. "
                 "Delete it, or name another folder.",
             )
-            sound = sum(takewhile(bool, map(eq, before, states)))
+            unchanged = sum(takewhile(bool, map(eq, before, states)))
             earlier = set(map(replace(self, parts=len(before)).part, range(len(before))))
             present &= earlier
-        remove([self.mark, *present - set(map(self.part, range(sound)))])
-        self.ledger.mkdir(exist_ok=True)
+        remove([self.success_file, *present - set(map(self.part, range(unchanged)))])
+        self.checkpoints.mkdir(exist_ok=True)
         with replacing(manifest) as draft:
             draft.write_text(json.dumps([job, states]))
 
     def finish(self) -> None:
-        """A worker that was killed leaves its draft behind."""
-        remove([*self.path.glob(".*.part-*"), *self.ledger.glob(".*"), *self.ledger.glob("*.answers")])
-        self.mark.touch()
+        """A worker that was killed leaves its temporary file behind."""
+        remove([*self.path.glob(".*.part-*"), *self.checkpoints.glob(".*"), *self.checkpoints.glob("*.answers")])
+        self.success_file.touch()

@@ -1,151 +1,135 @@
 """Classify files a part at a time, on threads or on a cluster, so that a second run does only what is missing.
 
-Workers first put each part's answers in a ledger. Rows can then be numbered without a pass to count them, and the
-ordinary writers turn the ledger into one file or into a file for each part.
+Workers first put each part's answers in a checkpoint. Rows can then be numbered without a pass to count them, and the
+ordinary writers turn the checkpoints into one file or into a file for each part.
 """
 
 import hashlib
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
 
 from fenlei import __version__, formats
 from fenlei.core import progress
 from fenlei.core.errors import InputError, counted, require
-from fenlei.core.options import ReadOptions, RunOptions
-from fenlei.core.predictions import Predictions
+from fenlei.core.options import RunOptions
 from fenlei.core.protocols import Shards
-from fenlei.core.records import Records
+from fenlei.core.records import Records, blank_table
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_imap
-from fenlei.model.batches import Part, map_batches
-from fenlei.model.model import Model
-from fenlei.prediction.checkpoints import Entry, digest, state_of
-from fenlei.prediction.folder import Folder
-from fenlei.prediction.review import review_pile
+from fenlei.model.batches import Part
+from fenlei.prediction.checkpoints import Checkpoint, digest, state_of
+from fenlei.prediction.folder import OutputFolder
+from fenlei.prediction.job import PredictionJob
+from fenlei.prediction.review import rows_to_review
 from fenlei.prediction.summary import RunSummary
 from fenlei.store import container
 
-Hear = Callable[[RunSummary], object]
-
 
 @dataclass(frozen=True, eq=False)
-class Job:
-    model: Model
-    paths: Sequence[Path]
-    read_options: ReadOptions
-    top: int
-    explain: bool
+class ResumableRun:
+    job: PredictionJob
+    run_options: RunOptions
+    write_options: WriteOptions
+    on_summary: Callable[[RunSummary], object]
 
-    @property
-    def expected(self) -> Sequence[str]:
-        return self.model.columns.given(self.read_options).names
-
-    def classify(self, records: Records) -> tuple[Records, Predictions]:
-        return records, self.model.classify(records, self.read_options, self.top, self.explain)[0]
-
-    def answers(self, run_options: RunOptions) -> Results:
-        """Each batch's, in order. The rows' cells stay on the workers."""
-
-        def classify(records: Records) -> tuple[Records, Predictions]:
-            return replace(records, table=_no_cells(len(records)), original=None), self.classify(records)[1]
-
-        return map_batches(classify, self.paths, self.read_options, self.expected, run_options)
-
-    def write_file(self, output: Path, write_options: WriteOptions, run_options: RunOptions, hear: Hear) -> None:
-        """With `writing.with_input`, only the review pile is written."""
+    def write_file(self, output: Path) -> None:
+        """With `write_options.with_input`, only the rows to review are written."""
         target = output.resolve()
-        ledger = target.with_name(f".{target.name[-60:]}.parts")
-        planned, entries = self._plan(ledger)
-        with open_engine(run_options) as engine, _writing_to(output):
-            shards = engine.load(lambda part: part, planned)
-            ledger.mkdir(exist_ok=True)
+        checkpoint_folder = target.with_name(f".{target.name[-60:]}.parts")
+        parts, checkpoints = self._plan(checkpoint_folder)
+        needs_cells = self._needs_cells(output)
+
+        def replayed(positions: Iterator[int]) -> Results:
+            for part, checkpoint, position in zip(parts, checkpoints, positions, strict=True):
+                yield from _replay(part, checkpoint, position=position, needs_cells=needs_cells)
+
+        with open_engine(self.run_options) as engine, _writing_to(output):
+            shards = engine.load(lambda part: part, parts)
+            checkpoint_folder.mkdir(exist_ok=True)
             try:
-                engine.require_visible([ledger])
-                positions = self._classified(shards, entries, [entry.classified for entry in entries], hear)
-                results: Results = chain.from_iterable(
-                    map(_replayed, planned, entries, positions, repeat(_needs_cells(output, write_options)))
-                )
-                if write_options.with_input:
-                    results = review_pile(results, self.model.columns.label)
-                formats.write(results, output, write_options)
+                engine.require_visible([checkpoint_folder])
+                done = [checkpoint.classified for checkpoint in checkpoints]
+                results = replayed(self._classify(shards, checkpoints, done))
+                if self.write_options.with_input:
+                    results = rows_to_review(results, self.job.model)
+                formats.write(results, output, self.write_options)
             except BaseException:
                 with suppress(OSError):
-                    ledger.rmdir()  # unless it holds something for the next run
+                    checkpoint_folder.rmdir()  # unless it holds something for the next run
                 raise
-            shutil.rmtree(ledger, ignore_errors=True)
+            shutil.rmtree(checkpoint_folder, ignore_errors=True)
 
-    def write_folder(self, output: Path, write_options: WriteOptions, run_options: RunOptions, hear: Hear) -> None:
-        folder = Folder(output.resolve(), 1)
-        for path in self.paths:
+    def write_folder(self, output: Path) -> None:
+        folder, write_options = OutputFolder(output.resolve(), parts=1), self.write_options
+        paths = formats.paths_in(self.job.data)
+        for path in paths:
             inside = folder.path.is_relative_to(path.resolve())
             require(not inside, f"{output} is in the input {path}, and would be read with it. Write it elsewhere.")
-        needs_cells = _needs_cells(folder.part(0), write_options)
-        planned, entries = self._plan(folder.ledger)
-        folder = replace(folder, parts=len(planned))
+        needs_cells = self._needs_cells(folder.part(0))
+        parts, checkpoints = self._plan(folder.checkpoints)
+        folder = replace(folder, parts=len(parts))
 
-        def write(part: Part, task: tuple[int, Entry, int]) -> None:
-            number, entry, position = task
-            formats.write(_replayed(part, entry, position, needs_cells), folder.part(number), write_options)
+        def write(part: Part, task: tuple[int, Checkpoint, int]) -> None:
+            number, checkpoint, position = task
+            results = _replay(part, checkpoint, position=position, needs_cells=needs_cells)
+            formats.write(results, folder.part(number), write_options)
 
-        with open_engine(run_options) as engine, _writing_to(output):
-            shards = engine.load(lambda part: part, planned)
+        with open_engine(self.run_options) as engine, _writing_to(output):
+            shards = engine.load(lambda part: part, parts)
             folder.path.mkdir(exist_ok=True)
-            owner = digest(entries[0].job, write_options, [str(path.resolve()) for path in self.paths])
-            folder.claim(owner, [entry.state for entry in entries])
-            engine.require_visible([folder.ledger])
-            written = [folder.part(at).exists() and entry.receipt_file.exists() for at, entry in enumerate(entries)]
-            done = [was or entry.classified for was, entry in zip(written, entries, strict=True)]
-            positions = enumerate(self._classified(shards, entries, done, hear))
-            tasks = ((at, entries[at], position) for at, position in positions if not written[at])
-            list(shards.only([at for at, was in enumerate(written) if not was]).each(write, tasks))
+            owner = digest(checkpoints[0].job, write_options, [str(path.resolve()) for path in paths])
+            folder.claim(owner, [checkpoint.state for checkpoint in checkpoints])
+            engine.require_visible([folder.checkpoints])
+            written = [folder.part(at).exists() and own.summary_file.exists() for at, own in enumerate(checkpoints)]
+            done = [was or checkpoint.classified for was, checkpoint in zip(written, checkpoints, strict=True)]
+            positions = enumerate(self._classify(shards, checkpoints, done))
+            tasks = ((at, checkpoints[at], position) for at, position in positions if not written[at])
+            unwritten = [at for at, was in enumerate(written) if not was]
+            list(shards.only(unwritten).each(write, tasks))
             folder.finish()
 
-    def _plan(self, ledger: Path) -> tuple[list[Part], list[Entry]]:
-        planned = list(formats.parts(self.paths, self.read_options, self.expected, apart=True))
-        model = hashlib.sha256(container.to_bytes(self.model)).hexdigest()
-        job = digest(__version__, model, self.read_options, self.top, self.explain)
-        return planned, [Entry(ledger, job, state_of(part)) for part in planned]
+    def _plan(self, checkpoint_folder: Path) -> tuple[list[Part], list[Checkpoint]]:
+        job = self.job
+        expected = job.model.columns.given(job.read_options).names
+        parts = list(formats.parts(job.data, job.read_options, expected, apart=True))
+        model = hashlib.sha256(container.to_bytes(job.model)).hexdigest()
+        key = digest(__version__, model, job.read_options, job.top, job.explain)
+        return parts, [Checkpoint(checkpoint_folder, key, state_of(part)) for part in parts]
 
-    def _classified(self, shards: Shards[Part], entries: list[Entry], done: list[bool], hear: Hear) -> Iterator[int]:
-        """The number of each part's first row, once its answers are in the ledger."""
-        missing = [at for at, was in enumerate(done) if not was]
-        through: Any = parallel_imap if len(missing) == 1 else map  # a lone part may have all the threads
+    def _classify(self, shards: Shards[Part], checkpoints: list[Checkpoint], done: list[bool]) -> Iterator[int]:
+        """The number of each part's first row, once its answers are in its checkpoint."""
+        job, missing = self.job, [at for at, was in enumerate(done) if not was]
+        map_batches: Any = parallel_imap if len(missing) == 1 else map  # a lone part may have all the threads
 
-        def keep(part: Part, entry: Entry) -> None:
-            entry.keep(through(self.classify, entry.read(part)))
+        def classify(part: Part, checkpoint: Checkpoint) -> None:
+            checkpoint.save(map_batches(job.classify, checkpoint.read(part)))
 
         if any(done):
-            hear(RunSummary(notes=[f"An earlier run classified {sum(done):,} of {counted(len(done), 'part')}."]))
-        finished, position = shards.only(missing).each(keep, [entries[at] for at in missing]), 1
-        for entry, was in progress.track(zip(entries, done, strict=True), "Classifying", "parts", len(done)):
-            if not was:
+            note = f"An earlier run classified {sum(done):,} of {counted(len(done), 'part')}."
+            self.on_summary(RunSummary(notes=[note]))
+        finished, position = shards.only(missing).each(classify, [checkpoints[at] for at in missing]), 1
+        for at in progress.track(range(len(done)), "Classifying", "parts", total=len(done)):
+            if not done[at]:
                 next(finished)
-            hear(receipt := entry.receipt())
+            summary = checkpoints[at].summary()
+            self.on_summary(summary)
             yield position
-            position += receipt.rows
+            position += summary.rows
+
+    def _needs_cells(self, output: Path) -> bool:
+        """JSON holds the answers alone. For any other format, the input is read again."""
+        return formats.writer_for(output) != "json.writer" or self.write_options.with_input
 
 
-def _replayed(part: Part, entry: Entry, position: int, needs_cells: bool) -> Results:
+def _replay(part: Part, checkpoint: Checkpoint, *, position: int, needs_cells: bool) -> Results:
     if needs_cells:
-        return zip(entry.read(part), entry.answers(position), strict=True)
-    return ((Records(_no_cells(len(answers)), ""), answers) for answers in entry.answers(position))
-
-
-def _needs_cells(output: Path, write_options: WriteOptions) -> bool:
-    """JSON holds the answers alone. For any other format, the input is read again."""
-    return formats.writer_for(output) != "json.writer" or write_options.with_input
-
-
-def _no_cells(rows: int) -> Any:
-    return pa.table({"": pa.nulls(rows)})
+        return zip(checkpoint.read(part), checkpoint.answers(position), strict=True)
+    return ((Records(blank_table(len(answers)), ""), answers) for answers in checkpoint.answers(position))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,24 +13,38 @@ from fenlei.core.headings import LABEL_NAMES, heading
 from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.records import FILE_NAME, Records
 from fenlei.core.write_options import Results
+from fenlei.model.model import Model
 
 
-def review_pile(results: Results, label_columns: Sequence[str]) -> Results:
+class ReviewQueue(NamedTuple):
+    table: Any  # the rows' own cells, as a pyarrow Table
+    answers: Predictions
+
+
+def rows_to_review(results: Results, model: Model) -> Results:
     """The rows that were not accepted as one batch, least sure first, with a blank column for their labels."""
-    unsure = ((records, answers, np.flatnonzero(answers.status != ACCEPTED)) for records, answers in results)
-    if not (taken := [(records.take(rows), answers.take(rows)) for records, answers, rows in unsure]):
+    batches, parts = [], []
+    for records, answers in results:
+        rows = np.flatnonzero(answers.status != ACCEPTED)
+        batches.append(records.take(rows))
+        parts.append(answers.take(rows))
+    if not batches:
         return []
-    batches, parts = zip(*taken, strict=True)
     answers = Predictions.stack(parts)
     order = np.argsort(answers.confidence, kind="stable")
     records = in_order(batches, order)
-    present = set(map(heading, records.table.column_names))
+    return [(replace(records, table=_with_label_columns(records.table, model.columns.label)), answers.take(order))]
+
+
+def _with_label_columns(table: Any, label_columns: Sequence[str]) -> Any:
+    present = set(map(heading, table.column_names))
     wanted = ["label" if name == FILE_NAME else name for name in label_columns]
-    table = records.table
-    if len(wanted) > 1 or not present & {heading(wanted[0]), *LABEL_NAMES[:2]}:
-        for name in (name for name in wanted if heading(name) not in present):
+    if len(wanted) == 1 and present & set(LABEL_NAMES[:2]):
+        return table
+    for name in wanted:
+        if heading(name) not in present:
             table = table.append_column(name, strings([""] * len(table)))
-    return [(replace(records, table=table), answers.take(order))]
+    return table
 
 
 def in_order(batches: Sequence[Records], order: Ints) -> Records:

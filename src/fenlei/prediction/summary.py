@@ -13,6 +13,8 @@ PROBLEMS_SHOWN = 3
 
 @dataclass
 class RunSummary:
+    """`counts` has the rows, those of each status, and those with a problem."""
+
     counts: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # the first few
     notes: list[str] = field(default_factory=list)
@@ -30,7 +32,7 @@ class RunSummary:
     def rows(self) -> int:
         return self.counts.get("rows", 0)
 
-    def summary(self) -> str:
+    def __str__(self) -> str:
         statuses = [f"{self.counts[name]:,} {name}" for name in STATUSES if self.counts.get(name)]
         problems = [counted(self.counts["problems"], "problem")] if self.problems else []
         return ", ".join([counted(self.rows, "row"), *statuses, *problems])

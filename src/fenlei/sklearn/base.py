@@ -14,13 +14,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fenlei.core.arrays import Array, Floats
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
+from fenlei.core.method import Method
 from fenlei.core.options import Options
-from fenlei.core.protocols import Method
 from fenlei.core.sparse import Sparse
 from fenlei.engine.local import LocalShards
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.sparse import add, compress, squared_lengths
-from fenlei.methods.linear import LinearScorer
 
 ROWS_A_THREAD = 2048
 
@@ -67,8 +66,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _adds_up(self) -> bool:
-        """Whether a row's repeated columns score as their sum does, and a stored 0 as nothing."""
-        return isinstance(self.scorer_, LinearScorer) and not self.scorer_.cosine
+        return bool(self.scorer_.additive)
 
     def _matrix(self, X: Any, reset: bool) -> Any:
         """An array or a CSR matrix, not yet checked to be finite. scikit-learn's checks can outlast a prediction."""
@@ -109,8 +107,9 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self, "scorer_")
         matrix = self._matrix(X, reset=False)
-        if isinstance(self.scorer_, LinearScorer) and not issparse(matrix):
-            require_finite(scores := self.scorer_.of_dense(matrix))  # a NaN in X would have reached them
+        scores = None if issparse(matrix) else self.scorer_.dense_scores(matrix)
+        if scores is not None:
+            require_finite(scores)  # a NaN in X would have reached them
             return scores
         features = self._terms(matrix, reset=False)
         runs = slices(len(features), ROWS_A_THREAD)

@@ -29,7 +29,7 @@ class _OfClassSums(MethodClassifier):
 
     def _train(self, X: Any, labels: Sparse) -> Any:
         matrix, method = self._checked(self._matrix(X, reset=True)), cast(Bayes | Rocchio, self._method())
-        if issparse(matrix) or (isinstance(method, Bayes) and method.kind == "bernoulli"):
+        if issparse(matrix) or self._counts_presence():
             return self._train_on(self._terms(matrix, reset=True), labels)
         require_one_each(len(matrix), labels)
         members = transpose(labels)
@@ -39,6 +39,10 @@ class _OfClassSums(MethodClassifier):
 
     def _checked(self, matrix: Any) -> Any:
         return matrix
+
+    def _counts_presence(self) -> bool:
+        """Whether it sums the rows that hold a term, and not the term's values."""
+        return False
 
 
 class RocchioClassifier(_LinearClassifier, _OfClassSums):
@@ -90,6 +94,9 @@ class BayesClassifier(_OfClassSums):
 
     def _method(self) -> Bayes:
         return Bayes(**self.get_params())
+
+    def _counts_presence(self) -> bool:
+        return self._method().kind == "bernoulli"
 
     def _checked(self, matrix: Any) -> Any:
         negative = (matrix.data if issparse(matrix) else matrix).min(initial=0) < 0

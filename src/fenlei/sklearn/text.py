@@ -19,10 +19,9 @@ from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.text.selection import Selection
-from fenlei.features.text.vocabulary import TermPool, discover
+from fenlei.features.text.vocabulary import BatchCounts, CountedTexts, discover
 from fenlei.features.text.weighting import SCHEMES, TermStatistics, Weighting
 from fenlei.formats import memory
-from fenlei.kernels.sparse import renumber
 from fenlei.sklearn.base import constructor_of, to_sparse
 from fenlei.training.trainer import train
 
@@ -62,10 +61,11 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
         selection = Selection.parse(self.select) if self.select else None
         supervised = SCHEMES[self.weighting].concentration_power or (selection and selection.by != "df")
         require(y is not None or not supervised, "This weighting or selection learns from the classes: give y too.")
-        batches = list(parallel_imap(discover, _batches(X)))
-        self.vocabulary_, _ = TermPool(found for *_, found in batches).vocabulary(self.min_df)
-        parts = [(counts, self.vocabulary_.find(found.keys)) for counts, _, found in batches]
-        counts = renumber(parts, len(self.vocabulary_))
+        texts = CountedTexts()
+        for counts, _, found in parallel_imap(discover, _batches(X)):
+            texts.add(BatchCounts(counts, found.keys), found)
+        self.vocabulary_, _ = texts.builder.build(self.min_df)
+        counts = texts.stacked(self.vocabulary_.find, len(self.vocabulary_))
         labels = _targets(y)[1] if supervised else Sparse.one_hot(np.zeros(len(counts), np.int32), 1)
         require(len(labels) == len(counts), f"There are {len(counts):,} texts but {len(labels):,} labels.")
         statistics = TermStatistics.of(Examples(Features.of_terms(counts), labels, np.arange(len(counts))))

@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def load(path: AnyPath) -> Any:
-    """The model or search index in a file."""
+    """The model or search index in a file.
+
+    >>> fenlei.train("complaints.csv").save("router.fenlei")
+    >>> len(fenlei.load("router.fenlei").classes)
+    5
+    """
     kind = container.kind_of(path)
     require(kind in ("model", "index"), f"{path} is neither a model nor a search index. Copy it again.")
     if kind == "index":

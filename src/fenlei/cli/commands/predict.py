@@ -1,6 +1,5 @@
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +7,6 @@ import click
 
 from fenlei.cli.flags import PATH, flags_of, json_flag
 from fenlei.cli.terminal import printable, say
-from fenlei.core.errors import require
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.store.atomic import check_output
 
@@ -45,53 +43,32 @@ def predict(
     **options: Any,
 ) -> None:
     """Classify files or folders or, with no DATA, one text a line from standard input."""
-    from fenlei import formats
-    from fenlei.prediction.folder import is_folder
-    from fenlei.prediction.resumable import Job
-    from fenlei.prediction.review import review_pile
-    from fenlei.prediction.summary import RunSummary
+    from fenlei.prediction.driver import Driver, check_destination
+    from fenlei.prediction.job import PredictionJob
     from fenlei.store.loading import load_model
 
     run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
-    folder, apart = bool(output and is_folder(output)), run_options.cluster is not None
-    require(
-        (data and formats.STDIN not in data) or not (folder or apart),
-        f"{'An OUT that is a folder' if folder else '--cluster'} takes files, not standard input. Name them as DATA.",
-    )
-    require(not (folder and review_only), "--review-only sorts all the rows into one file. Name one, like review.csv.")
     if output:
-        check_output(output, [model_path, *data])
-        if not folder:
-            formats.writer_for(output)
+        check_destination(output, data or "-", review_only=review_only)
+        check_output(output, [model_path])
     model = load_model(model_path)
     if confidence is not None:
         model = model.requiring(confidence)
-    job, total = Job(model, data, read_options, top or 3, explain), RunSummary()
-    write_options = replace(model.write_options, candidates=top is not None, with_input=review_only)
+    job = PredictionJob(model=model, data=data or "-", read_options=read_options, top=top or 3, explain=explain)
+    driver = Driver(job, run_options, review_only=review_only, on_remark=say)
 
-    def hear(receipt: RunSummary) -> None:
-        for remark in total.add(receipt):
-            say(remark)
-
-    def results() -> "Results":
-        for result in job.answers(run_options) if apart else model.stream(data or "-", read_options, job.top, explain):
-            hear(RunSummary.of(*result))
-            yield result
-
-    if output and (folder or apart):
-        (job.write_folder if folder else job.write_file)(Path(output), write_options, run_options, hear)
+    if output:
+        driver.write(output, candidates=top is not None)
+        if as_json:
+            print(json.dumps({"output": output, **driver.summary.counts}, ensure_ascii=False))
+        say(f"{driver.summary}; wrote {output}")
+        return
+    if as_json:
+        _print_json(driver.results())
     else:
-        shown = review_pile(results(), model.columns.label) if review_only else results()
-        if output:
-            formats.write(shown, output, write_options)
-        elif as_json:
-            _print_json(shown)
-        else:
-            _print_lines(shown, write_options.candidates, explain)
-    if output and as_json:
-        print(json.dumps({"output": output, **total.counts}, ensure_ascii=False))
-    if output or total.problems:
-        say(total.summary() + f"; wrote {output}" * bool(output))
+        _print_lines(driver.results(), candidates=top is not None, explain=explain)
+    if driver.summary.problems:
+        say(str(driver.summary))
 
 
 def _print_json(results: "Results") -> None:
@@ -104,7 +81,10 @@ def _print_json(results: "Results") -> None:
 
 def _print_lines(results: "Results", candidates: bool, explain: bool) -> None:
     for _, answers in results:
-        rows = (_cells(answer, bool(answers.class_names), candidates, explain) for answer in answers)
+        rows = (
+            _cells(answer, named=bool(answers.class_names), candidates=candidates, explain=explain)
+            for answer in answers
+        )
         sys.stdout.writelines("\t".join(map(printable, cells)) + "\n" for cells in rows)
         sys.stdout.flush()
 

@@ -7,7 +7,7 @@ from fenlei.core.cells import Column, Texts, as_text, distinct, is_list, scalar,
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import ID_NAMES, LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.core.options import ReadOptions
-from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
+from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records, row_ids
 from fenlei.core.stored import Stored
 from fenlei.features.schema.kinds import kind_of
 from fenlei.features.tabular.numbers import is_number
@@ -72,8 +72,7 @@ class Columns(Stored, tag="columns"):
         return [(cell or "").strip() for cell in as_text(records.table[present[0]]).to_pylist()] if present else None
 
     def ids(self, records: Records) -> Sequence[str] | range:
-        """Own ids, or else the files' relative paths, or else the rows' numbers."""
-        return self.own_ids(records) or records.names or range(records.position, records.position + len(records))
+        return row_ids(self.own_ids(records), records.names, records.numbers)
 
 
 def column(records: Records, name: str, option: str | None = None) -> Column:

@@ -1,10 +1,10 @@
 """The terms that a model knows, and the counting of texts against them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.features.text.folding import Folding, standard_folding
 from fenlei.kernels import terms as kernels
-from fenlei.kernels.sparse import add_at, column_counts, empty_csr
+from fenlei.kernels.sparse import add_at, column_counts, empty_csr, renumber
 
 ANALYZER_VERSION = 2  # a vocabulary of version 1 differs only in having no bands of length
 _UNSPELLED = np.empty(0, np.uint8), np.empty(1, np.int32)
@@ -45,8 +45,8 @@ class Vocabulary(Stored, tag="vocabulary"):
         for column in np.flatnonzero(self.kinds == kernels.PIECE).tolist():
             terms[column] = f"*{terms[column]}*".replace("* ", "").replace(" *", "")
         for column, (level, band) in self._bands().items():
-            least, most = ceil(2 ** (band / 2**level)), ceil(2 ** ((band + 1) / 2**level)) - 1
-            terms[column] = f"(length {least})" if least == most else f"(length {least}-{most})"
+            shortest, longest = ceil(2 ** (band / 2**level)), ceil(2 ** ((band + 1) / 2**level)) - 1
+            terms[column] = f"(length {shortest})" if shortest == longest else f"(length {shortest}-{longest})"
         return terms
 
     def _bands(self) -> dict[int, tuple[int, int]]:
@@ -107,6 +107,13 @@ class FoundTerms:
     spellings: Any  # Arrow binary: UTF-8, each with a line end
 
 
+class BatchCounts(NamedTuple):
+    """One batch's counts in its own columns, before there is a vocabulary."""
+
+    counts: Sparse
+    keys: Keys  # of each column
+
+
 def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
     """Count every term of some texts, before there is a vocabulary."""
     bounds, indices, counts = matrix = _room(texts)
@@ -127,15 +134,13 @@ def _room(texts: Texts) -> tuple[Ints, Ints, Floats]:
     return empty_csr(len(texts), kernels.most_terms(int(texts.offsets[-1] - texts.offsets[0]), len(texts)))
 
 
-class TermPool:
+class VocabularyBuilder:
     """All the terms of a corpus, gathered batch by batch."""
 
-    def __init__(self, batches: Iterable[FoundTerms] = ()) -> None:
+    def __init__(self) -> None:
         self._keys, self._documents, self.size = np.empty(0, np.uint64), np.empty(0, np.int32), 0
         self._slots = _index(self._keys, 0)
         self._spellings: list[Any] = []
-        for found in batches:
-            self.add(found)
 
     def add(self, found: FoundTerms) -> None:
         before = self.size
@@ -148,20 +153,37 @@ class TermPool:
         add_at(columns, found.documents, self._documents)
         self._spellings.append(found.spellings.filter(from_numpy(columns >= before)).cast(pa.large_binary()))
 
-    def vocabulary(self, least: int = 1, most: int | None = None) -> tuple[Vocabulary, int]:
-        """The terms in `least` texts or more, commonest first; `least` is raised until no more than `most` are left.
+    def build(self, min_df: int = 1, max_terms: int | None = None) -> tuple[Vocabulary, int]:
+        """The terms in `min_df` texts or more, commonest first; and `min_df`, raised to leave at most `max_terms`.
 
         Ties go by key, so that neither the order of the rows nor that of their words leaves a trace.
         """
         documents = self._documents[: self.size]
-        if most is not None and np.count_nonzero(documents >= least) > most:
-            least = int(np.partition(documents, -most - 1)[-most - 1]) + 1
-        kept = np.flatnonzero(documents >= least)
+        if max_terms is not None and np.count_nonzero(documents >= min_df) > max_terms:
+            min_df = int(np.partition(documents, -max_terms - 1)[-max_terms - 1]) + 1
+        kept = np.flatnonzero(documents >= min_df)
         rarity = (2**24 - 1 - np.minimum(documents[kept], 2**24 - 1)).astype(np.uint64)
         order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
         letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
         spelled = np.frombuffer(bytearray(letters or b""), np.uint8)
-        return Vocabulary(self._keys[order], spelled, standard_folding()), least
+        return Vocabulary(self._keys[order], spelled, standard_folding()), min_df
+
+
+class CountedTexts:
+    """A vocabulary and counts from batches that fit in memory. A corpus keeps its batches in shards instead."""
+
+    def __init__(self) -> None:
+        self.builder, self._batches = VocabularyBuilder(), list[BatchCounts]()
+
+    def add(self, counts: BatchCounts, wanted: FoundTerms) -> None:
+        self.builder.add(wanted)
+        self._batches.append(counts)
+
+    def stacked(self, columns_of: Callable[[Keys], Ints], width: int) -> Sparse:
+        """Texts x columns. The batches are let go, to free their memory."""
+        parts = [(counts, columns_of(keys)) for counts, keys in self._batches]
+        self._batches.clear()
+        return renumber(parts, width)
 
 
 def _index(keys: Keys, room: int) -> Ints:

@@ -9,7 +9,6 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
-from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.features.tabular.scaling import Scaling
 from fenlei.features.text.selection import ClassTable, Selection, concentration
@@ -34,7 +33,8 @@ SCHEMES = {
     "counts": Scheme(0, 0),
 }
 OPENING = 50  # saved models rely on it
-FADED = 1e-6
+FAINT = 1e-6
+SHORT = 200  # distinct terms
 SCATTERED = 100_000  # a few rows among this many entries are copied out, and not weighed where they lie
 _LOGS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
 
@@ -78,13 +78,15 @@ class Weighting(Stored, tag="weighting"):
     ) -> "Weighting":
         idf_power, concentration_power, minor, opening, length = SCHEMES[scheme]
         known = statistics.documents >= min_df
-        weights = np.array([1, 1, minor, minor, length], np.float32)[kinds] * statistics.idf**idf_power * known
+        by_kind = np.array([1, 1, minor, minor, length], np.float32)
+        weights = by_kind[kinds] * statistics.idf**idf_power
+        weights[~known] = 0
         if concentration_power:
             weights *= statistics.concentration**concentration_power
         if selection:
             best = selection.best(statistics.table, np.flatnonzero(known & (kinds != LENGTH)))
-            weights *= np.bincount(best, minlength=len(known))
-        return cls(scheme, opening, weights, known & (kinds == UNIT))
+            weights[~np.isin(np.arange(len(weights)), best)] = 0
+        return cls(scheme, opening, weights, telling=known & (kinds == UNIT))
 
     @cached_property
     def used(self) -> Ints:
@@ -100,21 +102,28 @@ class Weighting(Stored, tag="weighting"):
         ranks = np.arange(20 * OPENING if self.opening else 0, dtype=np.float32)
         return self.weights[self.used], _LOGS, 1 + np.float32(self.opening * OPENING) / (OPENING + ranks)
 
-    def faded(self) -> "Weighting":
+    def for_multilabel(self, kinds: Array) -> "Weighting":
+        """A length tells how many labels a text has, and hardly which. A short text gives its labels one after
+        another, so its opening does not lead.
+        """
+        return replace(self, weights=np.where(kinds == LENGTH, np.float32(0), self.weights), short=SHORT)
+
+    def with_faint_terms(self) -> "Weighting":
         """With unused terms given next to no weight in place of none, so that vectors share the counts' columns."""
-        return replace(self, weights=np.maximum(self.weights, np.float32(FADED)))
+        return replace(self, weights=np.maximum(self.weights, np.float32(FAINT)))
 
     def apply(self, counts: Features) -> tuple[Features, Bools]:
         """The vectors, and which rows hold any evidence."""
         terms, evidence = counts.terms, np.empty(len(counts), bool)
         holds_any(terms.arrays, self.telling, evidence)
-        if len(self.used) < terms.width or (len(terms.values) > SCATTERED and 2 * terms.entries < len(terms.values)):
+        scattered = len(terms.values) > SCATTERED and 2 * terms.entries < len(terms.values)
+        if len(self.used) < terms.width or scattered:
             terms = renumber([(terms, self._columns)], len(self.used))
         if self.scheme != "counts":
             values = np.empty(len(terms.values), np.float32) if terms is counts.terms else terms.values
             weigh(terms.arrays, *self._factors, self.short, values)
-            terms = Sparse(terms.starts, terms.ends, terms.indices, values, terms.width)
-        features = Features(terms, counts.numbers, counts.categories, counts.levels)
+            terms = terms.with_values(values)
+        features = Features(terms, counts.numbers, counts.categories, levels=counts.levels)
         if counts.attributes:
             evidence |= ~np.isnan(counts.numbers).all(axis=1) | (counts.categories >= 0).any(axis=1)
         return self.scaling.apply(features) if self.scaling else features, evidence

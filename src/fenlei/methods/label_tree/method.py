@@ -5,15 +5,16 @@ Weights are sparse and a search visits few nodes, so neither time nor memory gro
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
+from fenlei.core.explanations import Description, Explanation
 from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.method import Method, Scorer, Task
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Scorer, Shards, Task
+from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import check_array, check_range
 from fenlei.engine.local import LocalShards
@@ -28,7 +29,7 @@ from fenlei.methods.svm.method import Svm
 
 
 @dataclass(frozen=True)
-class SvmTree(Method):
+class LabelTree(Method):
     C: float = option(2.0, "The cost of a training error.")
     balance: float = option(0.5, "A row's cost grows as its branch's rarity to this power.")
     beam: int = option(10, "How many nodes the search keeps at each level.")
@@ -43,13 +44,13 @@ class SvmTree(Method):
             self.C > 0 and 0 < self.beam <= 1000 and 0 <= self.prune < 1, "svmtree: C, beam or prune is out of range."
         )
 
-    def for_task(self, task: Task) -> "SvmTree":
-        return replace(self, paths=task.paths, exclusive=task.exclusive)
+    def for_task(self, task: Task) -> "LabelTree":
+        return replace(self, paths=task.paths, exclusive=not task.multilabel)
 
-    def train(self, shards: Shards[Examples]) -> "SvmTreeScorer":
+    def train(self, shards: Shards[Examples]) -> "LabelTreeScorer":
         return shards.gather(lambda parts: self._train(Examples.stack(parts)))
 
-    def _train(self, examples: Examples) -> "SvmTreeScorer":
+    def _train(self, examples: Examples) -> "LabelTreeScorer":
         terms, rows_of = examples.features.terms, transpose(examples.labels)
         children, members = grow_branches(unit_rows(product(rows_of, terms)), self.paths)
         inner = np.flatnonzero(np.diff(children)).tolist()
@@ -69,8 +70,13 @@ class SvmTree(Method):
         labels = np.array([classes[0] if len(classes) == 1 else -1 for classes in members], np.int32)
         postings = transpose(Sparse.stack([root, *weights]))
         sharpness = Svm.default_logit_scale if self.exclusive else 0.0
-        return SvmTreeScorer(
-            postings, np.concatenate([np.zeros(1, np.float32), *biases]), children, labels, self.beam, sharpness
+        return LabelTreeScorer(
+            postings=postings,
+            biases=np.concatenate([np.zeros(1, np.float32), *biases]),
+            children=children,
+            labels=labels,
+            beam=self.beam,
+            sharpness=sharpness,
         )
 
     def _train_siblings(self, examples: Examples, labels: Sparse) -> tuple[Sparse, Floats]:
@@ -85,7 +91,7 @@ class SvmTree(Method):
 
 
 @dataclass(frozen=True, eq=False)
-class SvmTreeScorer(Scorer, tag="svm-tree"):
+class LabelTreeScorer(Scorer, tag="svm-tree"):
     postings: Sparse  # terms x nodes
     biases: Floats
     children: Ints  # where each node's children begin
@@ -119,17 +125,17 @@ class SvmTreeScorer(Scorer, tag="svm-tree"):
                 path.append(parents[path[-1]])
         return Sparse.from_lists(paths, len(parents))
 
-    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
+    def explain(self, row: Features, label: int, names: Names) -> Explanation:
         columns, values = row.terms.row(0)
         at, nodes, weights = self.postings.take(columns).coordinates()
-        on_path = np.bincount(at, weights * np.isin(nodes, self._paths.row(label)[0]), len(columns))
-        return {"terms": strongest(columns, values * on_path, names)}
+        on_path = np.isin(nodes, self._paths.row(label)[0])
+        summed = np.bincount(at[on_path], weights[on_path], len(columns))
+        return Explanation(terms=strongest(columns, values * summed, names))
 
-    def describe(self, names: Names, top: int) -> dict[str, Any]:
+    def describe(self, names: Names, top: int) -> Description:
         by_leaf = transpose(self.postings).take(self._paths.first())
-        return {
-            "terms": {names.classes[label]: strongest(*by_leaf.row(label), names, top) for label in range(len(by_leaf))}
-        }
+        leads = (strongest(*by_leaf.row(label), names, count=top) for label in range(len(by_leaf)))
+        return Description(terms=dict(zip(names.classes, leads, strict=False)))
 
     def check(self) -> None:
         nodes = self.postings.width

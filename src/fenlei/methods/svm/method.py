@@ -1,6 +1,6 @@
 """A linear SVM for each class against the rest, with the squared hinge loss."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -9,8 +9,9 @@ import numpy as np
 from fenlei.core.arrays import ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.method import Method, Scorer, Task
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Shards, Task
+from fenlei.core.protocols import Shards
 from fenlei.kernels.sparse import column_counts
 from fenlei.methods.bayes import Bayes
 from fenlei.methods.linear import LinearScorer, empty_blocks
@@ -32,11 +33,13 @@ class Svm(Method):
     blend: bool = option(True, "Add the scores of Bayes and Rocchio, in shares chosen on validation rows.")
     tolerance: float = option(0.05, "On texts, stop when a pass moves this share of what the first moved.")
     passes: int = option(100, "The most passes over the rows.")
+    has_text: bool = field(default=False, repr=False)
     plain_texts: bool = field(default=False, repr=False)
     few_rows: bool = field(default=False, repr=False)
 
     weightings = ("light", "supervised")
     default_logit_scale = 3.0
+    ignores_faint_terms = True
 
     def __post_init__(self) -> None:
         require(self.C is None or 1e-9 < self.C < 1e9, "svm: C must be above 0.")
@@ -46,24 +49,36 @@ class Svm(Method):
         )
 
     def for_task(self, task: Task) -> "Svm":
-        return replace(self, plain_texts=task.text_only and task.exclusive, few_rows=task.rows_a_class < FEW_ROWS)
+        return replace(
+            self,
+            has_text=task.has_text,
+            plain_texts=not task.has_attributes and not task.multilabel,
+            few_rows=task.rows / task.classes < FEW_ROWS,
+        )
 
     def search_space(self) -> Sequence["Svm"]:
         return [replace(self, C=cost) for cost in OTHER_CS] if self.C is None else []
 
     def blend_members(self) -> Sequence[Method]:
-        blend_members = [Bayes(alpha=0.005, balanced=True), *[Rocchio()] * self.few_rows]
-        return blend_members if self.blend and self.plain_texts else []
+        if not (self.blend and self.plain_texts):
+            return []
+        bayes = Bayes(alpha=0.005, balanced=True)
+        return [bayes, Rocchio()] if self.few_rows else [bayes]
+
+    def combine(self, scorers: Iterable[tuple[Scorer, float]]) -> Scorer:
+        """A table's few weights are not worth rounding."""
+        return LinearScorer.weighted_sum(scorers) if self.has_text else super().combine(scorers)
 
     def train(self, shards: Shards[Examples]) -> LinearScorer:
         sizes = shards.sum(lambda examples: column_counts(examples.labels))
         rarity = ratio(np.asarray((sizes.astype(float) ** 2).sum() / max(sizes.sum(), 1)), sizes)
-        balance = self.plain_texts if self.balance is None else self.balance
+        default_balance = 1 if self.plain_texts else 0
+        balance = default_balance if self.balance is None else self.balance
         problems = shards.view(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
         size = problems.sum(Problem.size, Size.plus)
         blocks = empty_blocks(len(sizes), size.width)
         if newton.suits(size):
-            newton.solve(problems, size, blocks, len(sizes), self.passes)
+            newton.solve(problems, size, blocks, classes=len(sizes), steps=self.passes)
         else:
-            descent.solve(problems, size, blocks, self.tolerance, self.passes)
+            descent.solve(problems, size, blocks, tolerance=self.tolerance, passes=self.passes)
         return LinearScorer(blocks, len(sizes))

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.method import Method
 from fenlei.core.options import option
-from fenlei.core.protocols import Method, Shards
+from fenlei.core.protocols import Shards
 from fenlei.methods.tree.scorer import Trees
 
 if TYPE_CHECKING:

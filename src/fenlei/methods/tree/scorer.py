@@ -9,7 +9,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats, Ints, ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Features, Names, Scores
-from fenlei.core.protocols import Scorer
+from fenlei.core.method import Scorer
 from fenlei.core.stored import check_array, check_range
 
 if TYPE_CHECKING:

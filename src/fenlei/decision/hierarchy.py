@@ -10,6 +10,7 @@ from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.decision.validation import Candidates
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product, transpose
 from fenlei.taxonomy.taxonomy import Taxonomy
@@ -33,20 +34,19 @@ class Hierarchy(Stored, tag="hierarchy"):
         paths |= {path[at]: path[: at + 1] for path in list(paths.values()) for at in range(len(path))}
         matrix = numbered_paths(list(paths.values()), list(paths))
         answerable = np.array(list(map(taxonomy.is_answer, paths)))
-        return cls(len(classes), matrix, answerable, np.ones(matrix.lengths.max())), tuple(paths)
+        tree = cls(scored=len(classes), paths=matrix, answerable=answerable, reach=np.ones(matrix.lengths.max()))
+        return tree, tuple(paths)
 
     @cached_property
     def depths(self) -> Ints:
         """From 1. The entry after the last node, which -1 reads, is 0."""
         return np.append(self.paths.lengths, 0)
 
-    def spread(self, classes: Ints, probabilities: Floats, count: int) -> tuple[Ints, Floats]:
+    def likeliest_nodes(self, classes: Ints, probabilities: Floats, count: int) -> tuple[Ints, Floats]:
         """Each row's likeliest nodes, padded with -1. A node has its subtree's sum, so none outranks its parent."""
         rows = len(classes)
         count = min(count, len(self.paths))
-        leaves = Sparse.from_lengths(
-            np.full(rows, classes.shape[1]), np.maximum(classes, 0).ravel(), probabilities.ravel(), len(self.paths)
-        )
+        leaves = Sparse.from_even_rows(np.maximum(classes, 0), probabilities, len(self.paths))
         sums = product(leaves, self.paths)
         at, nodes, values = sums.coordinates()
         shape = rows, max(count, sums.lengths.max(initial=0))
@@ -56,36 +56,39 @@ class Hierarchy(Stored, tag="hierarchy"):
         columns, _ = best(padded * (1 - 1e-6 * self.depths[padded_nodes]).astype(np.float32), count)  # parents first
         return np.take_along_axis(padded_nodes, columns, axis=1), np.take_along_axis(padded, columns, axis=1)
 
-    def fitted(self, nodes: Ints, probabilities: Floats, right: Bools) -> "Hierarchy":
+    def fitted(self, candidates: Candidates) -> "Hierarchy":
         """With the reach that validation rows show."""
-        likely = probabilities >= 0.5
-        levels = self.depths[nodes[likely]] - 1
-        claimed, held = (np.bincount(levels, weights[likely], len(self.reach)) for weights in (probabilities, right))
+        likely = candidates.probabilities >= 0.5
+        levels = self.depths[candidates.classes[likely]] - 1
+        claimed = np.bincount(levels, candidates.probabilities[likely], len(self.reach))
+        held = np.bincount(levels, candidates.right[likely], len(self.reach))
         reach = [1.0]
         for claim, hits in zip(claimed, held, strict=True):
             reach.append(min(reach[-1], (hits + PRIOR_ROWS * reach[-1]) / (claim + PRIOR_ROWS)))
         return replace(self, reach=np.array(reach[1:]))
 
-    def deepest(self, nodes: Ints, passing: Bools, several: bool) -> Bools:
-        """Of the passing nodes, the deepest one or, with `several`, each that has no passing node below it."""
-        if not several:
-            deepest = np.argmax(self.depths[nodes] * passing, axis=1)
-            return passing & (np.arange(nodes.shape[1]) == deepest[:, None])
+    def deepest(self, nodes: Ints, passing: Bools) -> Bools:
+        """The deepest of each row's passing nodes."""
+        deepest = np.argmax(np.where(passing, self.depths[nodes], 0), axis=1)
+        return passing & (np.arange(nodes.shape[1]) == deepest[:, None])
+
+    def each_deepest(self, nodes: Ints, passing: Bools) -> Bools:
+        """Every passing node that has no passing node below it."""
         return passing & ~self._above(nodes, passing)
 
     def offering_order(self, nodes: Ints, chosen: Bools) -> Ints:
         """First the answer, then the classes below it, then its rivals. Those above it go without saying."""
         passed_over = self._above(nodes, chosen) | ~self.answerable[nodes]
-        wanted = 4 * chosen + 2 * self._at_or_below(nodes, chosen) - 4 * passed_over - 9 * (nodes < 0)
-        return np.argsort(-wanted, axis=1, kind="stable")
+        elsewhere = ~self._at_or_below(nodes, chosen)
+        return np.lexsort((elsewhere, passed_over.astype(int) - chosen, nodes < 0), axis=1)
 
     def _above(self, nodes: Ints, chosen: Bools) -> Bools:
         """Which of each row's nodes are ancestors of its chosen ones."""
-        marked = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))
+        marked = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], width=len(self.paths))
         return product(marked, replace(self.paths, ends=self.paths.ends - 1)).holds(nodes)
 
     def _at_or_below(self, nodes: Ints, chosen: Bools) -> Bools:
-        answers = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], None, len(self.paths))
+        answers = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], width=len(self.paths))
         rows, columns = np.nonzero(nodes >= 0)
         places, ancestors, _ = self.paths.take(nodes[rows, columns]).coordinates()
         hit = np.isin(

@@ -1,0 +1,95 @@
+"""The contracts between training and the methods."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from fenlei.core.arrays import Array, Floats, Ints
+from fenlei.core.explanations import Description, Explanation
+from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.options import Options
+from fenlei.core.protocols import Shards
+from fenlei.core.stored import Stored
+
+
+class Scorer(Stored, ABC):
+    """A trained method. Immutable."""
+
+    quick: ClassVar[bool] = False  # whether one short row takes mere microseconds
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int, tuple[int, ...], int]:
+        """The terms, numbers and categories' levels that it takes, and the classes that it scores."""
+
+    @abstractmethod
+    def scores(self, features: Features) -> Scores:
+        """Higher is likelier. Probabilities are given as logarithms."""
+
+    @abstractmethod
+    def explain(self, row: Features, label: int, names: Names) -> Explanation:
+        """Why one row was given a class."""
+
+    @abstractmethod
+    def describe(self, names: Names, top: int) -> Description:
+        """What was learned."""
+
+    @property
+    def kept_rows(self) -> Ints:
+        """The numbers of the training rows that its explanations may name."""
+        return np.empty(0, np.int64)
+
+    @property
+    def additive(self) -> bool:
+        """Whether a row's repeated columns score as their sum does, and a stored 0 as nothing."""
+        return False
+
+    def dense_scores(self, matrix: Array) -> Floats | None:
+        """The scores of a dense matrix of terms, if it has a quicker way than making the rows sparse."""
+        return None
+
+
+class Task(NamedTuple):
+    """What a method may know of the problem."""
+
+    has_text: bool
+    has_attributes: bool
+    multilabel: bool
+    classes: int
+    rows: int
+    paths: tuple[tuple[int, ...], ...]  # each class's nodes from the top down, if the classes form a tree
+
+
+@dataclass(frozen=True)
+class Method(Options, ABC):
+    """A dataclass of a method's options. It never sees files, label names or thresholds."""
+
+    # How numbers and categories reach it: as they are, or folded into the terms as standard scores or as angles.
+    attributes: ClassVar[Literal["raw", "scaled", "angles"]] = "scaled"
+    weightings: ClassVar[tuple[str, ...]] = ("supervised",)  # the default, then others worth a try
+    default_logit_scale: ClassVar[float] = 1.0  # turns scores into log-odds when there are too few rows to learn that
+    lazy: ClassVar[bool] = False  # whether its work is done in scoring, and grows with the training rows
+    ignores_faint_terms: ClassVar[bool] = False  # whether a term with next to no weight is as good as absent
+
+    @abstractmethod
+    def train(self, shards: Shards[Examples]) -> Scorer: ...
+
+    def for_task(self, task: Task) -> "Method":
+        """The method with whatever it needs to know of the task, kept in fields that are not options (no repr)."""
+        return self
+
+    def search_space(self) -> Sequence["Method"]:
+        """Other settings worth a try on validation rows, for options that the user left open."""
+        return ()
+
+    def blend_members(self) -> Sequence["Method"]:
+        """Methods whose scores are added to this one's, in shares learned on validation rows."""
+        return ()
+
+    def combine(self, scorers: Iterable[tuple[Scorer, float]]) -> Scorer:
+        """One scorer for its own and its blend members', each with its share. They are trained as they are drawn."""
+        ((scorer, _),) = scorers
+        return scorer

@@ -1,0 +1,156 @@
+"""Read and count the rows that training, comparing and ranking features begin with."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from math import ceil
+
+import numpy as np
+
+from fenlei.core.arrays import Ints, scramble
+from fenlei.core.errors import listed
+from fenlei.core.features import MANY_CLASSES
+from fenlei.core.options import ReadOptions, TrainOptions
+from fenlei.core.protocols import Engine
+from fenlei.core.records import Records
+from fenlei.core.sparse import Sparse
+from fenlei.core.summaries import ReadSummary, sources_read
+from fenlei.corpus.class_name_rows import class_name_rows
+from fenlei.corpus.corpus import Corpus
+from fenlei.corpus.counting import BatchIndex, count_part
+from fenlei.corpus.counts import Counts
+from fenlei.corpus.row_index import RowIndex
+from fenlei.corpus.sharding import shard_spans, to_shards
+from fenlei.engine.memory import release_freed
+from fenlei.features.labels import Labelling, lookalikes
+from fenlei.features.schema.columns import Columns, column, infer_columns
+from fenlei.features.tabular.attributes import Categories
+from fenlei.features.text.vocabulary import FoundTerms, Vocabulary, VocabularyBuilder
+from fenlei.features.vectorizer import RecordVectorizer
+from fenlei.formats import Data, parts
+from fenlei.kernels.lanes import LANES
+from fenlei.taxonomy.notations import CLASS_NUMBERS
+from fenlei.taxonomy.scheme import load_taxonomy
+
+MAX_TERMS = 350_000
+MAX_WEIGHTS_WITH_SINGLES = 4_000_000  # terms seen once add a little accuracy, and are kept while they cost little
+
+
+def read_corpus(
+    data: Data,
+    engine: Engine,
+    *,
+    read_options: ReadOptions,
+    train_options: TrainOptions,
+    held: Data | None = None,
+    keep: Sequence[str] = (),
+    keep_unlabelled: bool = False,
+) -> Corpus:
+    """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
+    sources = iter(parts(data, read_options, apart=engine.apart))
+    first = next(sources)
+    infer = partial(_infer_columns, read_options=read_options, keep=keep, notation=train_options.taxonomy)
+    columns, roles = next(engine.load(infer, [first]).each(lambda inferred: inferred))
+    if not train_options.taxonomy and columns.label[0] in CLASS_NUMBERS:  # a catalogue export names its notation
+        train_options = replace(train_options, taxonomy=columns.label[0])
+    taxonomy = load_taxonomy(train_options)
+    only_text = not columns.attributes
+
+    builder = VocabularyBuilder()
+    by_part: list[list[BatchIndex]] = []
+    held_parts = 0
+
+    def held_sources() -> Iterator[Iterable[Records]]:
+        nonlocal held_parts
+        for part in () if held is None else parts(held, read_options, columns.names, apart=engine.apart):
+            held_parts += 1
+            yield part
+
+    def collect(batches: list[tuple[FoundTerms, BatchIndex]]) -> None:
+        by_part.append([index for _, index in batches])
+        for found, _ in batches:
+            builder.add(found)
+
+    count = partial(count_part, columns=columns, read_options=read_options, keep=keep)
+    name_parts = class_name_rows(taxonomy if only_text else None)
+    counted = engine.load_reporting(count, chain([first], sources, name_parts, held_sources()), collect)
+
+    row_index = RowIndex(list(chain(*by_part)), held_batches=sum(map(len, by_part[len(by_part) - held_parts :])))
+    row_index.leave_out_unusable(needs_terms=only_text, needs_labels=not keep_unlabelled)
+    labelling = Labelling.of(
+        row_index.cells, columns.label[0], separator=read_options.label_separator, taxonomy=taxonomy
+    )
+    labels = row_index.read_labels(labelling, declared=columns.label if len(columns.label) > 1 else ())
+    if not keep_unlabelled:
+        row_index.require_two_classes(labels.classes)
+
+    vocabulary, min_df = _vocabulary(builder, len(labels.classes), train_options.max_terms)
+    builder = VocabularyBuilder()  # lets go of the terms that were dropped
+    release_freed()
+    categories = Categories.of(batch.categories for batch in row_index.batches)
+    vectorizer = RecordVectorizer(columns, vocabulary, categories)
+
+    positions = _in_corpus_order(row_index, labels.matrix)
+    spans = shard_spans(row_index.sizes[positions] + columns.attributes)
+    part_sizes = [sum(len(batch.sizes) for batch in batches) for batches in by_part]
+    shards = to_shards(counted, vectorizer, part_sizes=part_sizes, positions=positions, spans=spans)
+    del counted
+    release_freed()
+
+    is_name = row_index.named[positions]
+    own, names = positions[~is_name], positions[is_name]
+    counts = Counts(
+        vectorizer=vectorizer,
+        shards=shards,
+        spans=spans,
+        fingerprints=row_index.fingerprints[own],
+        min_df=min_df,
+        positions=own,
+        name_ids=[row_index.ids[position] for position in names.tolist()],
+        row_index=row_index,
+    )
+    return Corpus(
+        counts,
+        labels=labels.take(own),
+        name_labels=labels.take(names),
+        held=row_index.held[own],
+        summary=_summary(row_index, roles, labels.classes),
+    )
+
+
+def _infer_columns(
+    part: Iterable[Records], *, read_options: ReadOptions, keep: Sequence[str], notation: str | None
+) -> tuple[Columns, dict[str, str]]:
+    records = next(iter(part))
+    for name in keep:
+        column(records, name, "--group or --time")
+    read_options = replace(read_options, ignore=(*read_options.ignore, *keep))
+    if notation in records.table.column_names and not read_options.label:  # a catalogue has a column for each notation
+        read_options = replace(read_options, label=(str(notation),))
+        records = replace(records, roles={name: role for name, role in records.roles.items() if role != "label"})
+    return infer_columns(records, read_options)
+
+
+def _vocabulary(builder: VocabularyBuilder, classes: int, max_terms: int | None) -> tuple[Vocabulary, int]:
+    """With the number of rows that a term must be in. Many classes have sparse weights, and so room for more terms."""
+    if classes > MANY_CLASSES:
+        return builder.build(min_df=1, max_terms=max_terms or 5 * MAX_TERMS)
+    weights = builder.size * LANES * ceil(classes / LANES)
+    return builder.build(min_df=2 if weights > MAX_WEIGHTS_WITH_SINGLES else 1, max_terms=max_terms or MAX_TERMS)
+
+
+def _in_corpus_order(row_index: RowIndex, labels: Sparse) -> Ints:
+    """The places of the rows that are used: by fingerprint, with a scheme's names last. Labels only break ties."""
+    used = np.flatnonzero(row_index.used)
+    by_label = scramble(labels.first()) + labels.lengths.astype(np.uint64)
+    keys = by_label, row_index.held, row_index.fingerprints, row_index.named
+    return used[np.lexsort([key[used] for key in keys])]
+
+
+def _summary(row_index: RowIndex, roles: dict[str, str], classes: Sequence[str]) -> ReadSummary:
+    read, notes = sources_read((batch.origin, len(batch.sizes)) for batch in row_index.batches)
+    notes += row_index.notes
+    for names in lookalikes(classes)[:5]:
+        notes.append(f"These labels differ only in case or width, and are kept apart: {listed(names)}.")
+    return ReadSummary(read=read, columns=roles, left_out=row_index.left_out, notes=notes)

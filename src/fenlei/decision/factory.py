@@ -1,0 +1,54 @@
+"""The one place that chooses among the decision rules: for a new task, and for a stored model."""
+
+from typing import Any
+
+import numpy as np
+
+from fenlei.core.errors import require
+from fenlei.core.options import TrainOptions
+from fenlei.core.stored import Stored
+from fenlei.decision.calibration import Calibration
+from fenlei.decision.hierarchical import HierarchicalDecision
+from fenlei.decision.hierarchy import Hierarchy, numbered_paths
+from fenlei.decision.multilabel import MultilabelDecision
+from fenlei.decision.rule import Decision
+from fenlei.decision.single_label import SingleLabelDecision
+from fenlei.features.label_matrix import Labels
+
+
+def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float) -> Decision:
+    """The rule for the training rows' labels, before it has seen any validation row."""
+    multilabel, taxonomy = labels.labelling.multilabel, labels.labelling.taxonomy
+    calibration = Calibration.fixed(logit_scale, exclusive=not multilabel)
+    may_be_empty = not options.precision and bool((labels.matrix.lengths == 0).any())
+    if taxonomy and taxonomy.is_tree:
+        require(options.thresholds != "rcut", "rcut does not suit the class tree of this scheme. Try precision.")
+        tree, nodes = Hierarchy.of(labels.classes, taxonomy)
+        return HierarchicalDecision(
+            nodes,
+            calibration,
+            cuts=np.full(len(nodes), options.confidence),
+            class_names=labels.labelling.class_names(nodes),
+            tree=tree,
+            several_paths=multilabel,
+            may_be_empty=may_be_empty,
+            label_paths=numbered_paths([taxonomy.path(label) for label in labels.classes + labels.unseen], nodes),
+        )
+    require(
+        options.confidence == TrainOptions.confidence,
+        "confidence is for a class tree: give taxonomy too. For other models, give precision.",
+    )
+    class_names = labels.labelling.class_names(labels.classes)
+    if multilabel:
+        return MultilabelDecision(labels.classes, calibration, class_names=class_names, may_be_empty=may_be_empty)
+    return SingleLabelDecision(labels.classes, calibration, class_names=class_names)
+
+
+class _StoredDecision(Stored, tag=Decision.tag):
+    @classmethod
+    def restore(cls, **state: Any) -> Decision:
+        multilabel, may_be_empty, tree = state.pop("multilabel"), state.pop("may_be_empty"), state.pop("tree")
+        require(multilabel or not may_be_empty, "a single label cannot be empty")
+        if tree is not None:
+            return HierarchicalDecision(tree=tree, several_paths=multilabel, may_be_empty=may_be_empty, **state)
+        return MultilabelDecision(may_be_empty=may_be_empty, **state) if multilabel else SingleLabelDecision(**state)

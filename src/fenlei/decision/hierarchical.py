@@ -1,0 +1,120 @@
+"""Classes that form a tree, with one path a row or several."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fenlei.core.arrays import Bools
+from fenlei.core.errors import require
+from fenlei.core.features import Scores
+from fenlei.core.predictions import Predictions
+from fenlei.core.sparse import Sparse
+from fenlei.decision.calibration import Calibration
+from fenlei.decision.hierarchy import Hierarchy
+from fenlei.decision.multilabel import MultilabelDecision, is_sure, weakest_confidence
+from fenlei.decision.rule import Choice, Decision, Ranking
+from fenlei.decision.single_label import SingleLabelDecision
+from fenlei.decision.thresholds import EVEN, NEVER, Z
+from fenlei.decision.validation import Candidates, Cuts, ValidationScore, ValidationSet
+from fenlei.kernels.sparse import product
+from fenlei.metrics.sweep import wilson
+
+SUMMED_CLASSES = 256  # of each row, whose probabilities are passed up the tree
+TRIED_CUTS = 1 - np.geomspace(0.5, 0.001, 80)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HierarchicalDecision(Decision):
+    """The answer is the deepest node that reaches its cut. `classes` are the tree's nodes."""
+
+    tree: Hierarchy
+    several_paths: bool = False
+    may_be_empty: bool = False
+    label_paths: Sparse | None = field(default=None, repr=False)  # while it learns: the corpus's labels x nodes
+
+    shares_one_cut = True
+
+    @property
+    def multilabel(self) -> bool:
+        return self.several_paths
+
+    @property
+    def scored_classes(self) -> tuple[str, ...]:
+        return self.classes[: self.tree.scored]
+
+    def rank(self, scores: Scores, count: int) -> Ranking:
+        classes, probabilities = super().rank(scores, max(count, SUMMED_CLASSES))
+        return Ranking(*self.tree.likeliest_nodes(classes, probabilities, count))
+
+    def choose(self, ranking: Ranking) -> Choice:
+        """A row that is not sure gets its best top-level class."""
+        nodes, probabilities = ranking
+        passing = self._passing(ranking) & self.tree.answerable[nodes]
+        chosen = (self.tree.each_deepest if self.several_paths else self.tree.deepest)(nodes, passing)
+        sure = is_sure(chosen, probabilities, self.may_be_empty)
+        chosen[np.arange(len(nodes)), np.argmax(self.tree.depths[nodes] == 1, axis=1)] |= ~sure
+        return Choice(chosen, sure, weakest_confidence(chosen, probabilities))
+
+    def class_to_explain(self, scores: Scores, answer: int) -> int:
+        """A branch is explained by the likeliest class on it."""
+        ranked = scores.classes_at(np.argsort(-scores.values, axis=1))[0]
+        on_branch = np.isin(ranked, self.tree.subtrees.row(answer)[0])
+        return int(ranked[np.argmax(on_branch)])
+
+    def flat(self) -> Decision:
+        if self.several_paths:
+            rule = MultilabelDecision(self.scored_classes, self.calibration, may_be_empty=self.may_be_empty)
+            return rule.with_one_cut(EVEN)
+        return SingleLabelDecision(self.scored_classes, self.calibration)
+
+    def requiring(self, confidence: float) -> Self:
+        require(0 < confidence <= 1, "confidence must lie between 0 and 1, as in 0.9.")
+        return self.with_one_cut(confidence)
+
+    def describe(self) -> Cuts:
+        assert self.cuts is not None
+        return Cuts(confidence=float(self.cuts[0])) if np.ptp(self.cuts) == 0 else super().describe()
+
+    def right_answers(self, labels: Sparse) -> Sparse:
+        """An answer is right if it lies on a true label's path."""
+        assert self.label_paths is not None
+        return product(labels, self.label_paths)
+
+    def calibrated(self, validation: ValidationSet) -> Self:
+        calibration = Calibration.fit(validation.scores, validation.labels, exclusive=not self.several_paths)
+        calibrated = replace(self, calibration=calibration)
+        return replace(calibrated, tree=self.tree.fitted(calibrated.candidates(validation)))
+
+    def at_precision(self, candidates: Candidates, target: float) -> Self:
+        """A higher cut makes answers shallower before it makes them fewer, so each cut is tried in full."""
+        assert self.cuts is not None
+        ranking = Ranking(candidates.classes, candidates.probabilities)
+        for cut in TRIED_CUTS[self.cuts[0] <= TRIED_CUTS]:
+            rule = self.with_one_cut(cut)
+            chosen, sure, _ = rule.choose(ranking)
+            if wilson((chosen & candidates.right)[sure].sum(), chosen[sure].sum(), -Z) >= target:
+                return rule
+        return self.with_one_cut(NEVER)
+
+    def _score(self, predictions: Predictions, right: Bools, labels: Sparse) -> ValidationScore:
+        depths = self.tree.depths[predictions.ranked[predictions.chosen]]
+        answers = max(len(depths), 1)
+        return ValidationScore(
+            len(labels), on_path=float(right.sum() / answers), mean_depth=float(depths.sum() / answers)
+        )
+
+    def _in_shown_order(self, ranking: Ranking, chosen: Bools, top: int) -> tuple[Ranking, Bools]:
+        order = self.tree.offering_order(ranking.classes, chosen)
+        order[:, :top].sort(axis=1)  # those that are shown stand likeliest first
+        nodes, probabilities, chosen = (np.take_along_axis(array, order, axis=1) for array in (*ranking, chosen))
+        return Ranking(nodes, probabilities), chosen
+
+    def state(self) -> dict[str, Any]:
+        state = super().state()
+        del state["several_paths"], state["label_paths"]
+        return state
+
+    def check(self) -> None:
+        super().check()
+        require(len(self.tree.paths) == len(self.classes) and self.cuts is not None, "the tree does not fit")

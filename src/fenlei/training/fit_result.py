@@ -1,0 +1,97 @@
+"""Carry out a training plan."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, sorted_distinct
+from fenlei.core.predictions import Predictions
+from fenlei.corpus.corpus import Corpus
+from fenlei.decision.learning import fit_decision
+from fenlei.decision.rule import Decision
+from fenlei.features.tabular.leakage import leakage_notes
+from fenlei.methods.knn import Knn, KnnScorer
+from fenlei.methods.registry import name_of, spec_of
+from fenlei.model.model import Model
+from fenlei.model.summary import TrainingSummary
+from fenlei.taxonomy.notations import CLASS_NUMBERS
+from fenlei.training.fitting import score_rows, select_rows
+from fenlei.training.plan import TrainingPlan
+from fenlei.training.tuning import TuningResult, tune
+
+
+@dataclass(frozen=True, eq=False)
+class FitResult:
+    """A classifier that is still tied to its corpus."""
+
+    corpus: Corpus
+    plan: TrainingPlan
+    tuned: TuningResult
+    decision: Decision
+    summary: TrainingSummary
+
+    def predict(self, rows: Bools, top: int = 3) -> Predictions:
+        """For other rows of the corpus, in its order."""
+        (scores,), evidence = score_rows(self.corpus, rows, weighting=self.tuned.weighting, scorers=[self.tuned.scorer])
+        return self.decision.decide(scores, evidence, top)
+
+    def model(self) -> Model:
+        corpus, weighting, scorer = self.corpus, self.tuned.weighting, self.tuned.scorer
+        vectorizer, needed = corpus.counts.vectorizer, weighting.needed()
+        if len(needed) < len(vectorizer.vocabulary):
+            vectorizer = replace(vectorizer, vocabulary=vectorizer.vocabulary.take(needed))
+            weighting = weighting.take(needed)
+        keeps_rows = len(scorer.kept_rows) > 0
+        examples = self._examples() if self.plan.options.keep_examples and not keeps_rows else None
+        notes = corpus.summary.notes + leakage_notes(corpus.shards, corpus.columns) + self.summary.decision.notes
+        return Model(
+            vectorizer=vectorizer,
+            labelling=corpus.labelling,
+            weighting=weighting,
+            scorer=scorer,
+            decision=self.decision,
+            examples=examples,
+            ids=tuple(corpus.counts.ids) if keeps_rows or examples else (),
+            seen=sorted_distinct(corpus.counts.fingerprints[self.plan.rows]),
+            training=self.summary,
+            reading=replace(corpus.summary, notes=notes),
+        )
+
+    def _examples(self) -> KnnScorer:
+        weighting, rows = self.tuned.weighting, self.plan.rows
+        vectors = self.corpus.shards.map(lambda examples: weighting.examples(select_rows(examples, rows, names=False)))
+        return Knn().train(vectors)
+
+
+def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
+    tuned = tune(corpus, plan)
+    labels, taxonomy = corpus.labels.matrix.take(plan.rows), corpus.labelling.taxonomy
+    decision, decided = fit_decision(plan.decision, plan.goal, labels=labels, validation=tuned.validation)
+    members = zip(plan.blend_members, tuned.blend.shares[1:], strict=True)
+    summary = TrainingSummary(
+        rows=len(labels),
+        classes=len(corpus.classes),
+        vocabulary=len(tuned.weighting.used),
+        method=spec_of(tuned.config.method),
+        weighting=tuned.config.weighting if plan.task.has_text else None,
+        select=plan.options.select,
+        taxonomy=taxonomy.kind if taxonomy else None,
+        blend={name_of(member): round(share, 4) for member, share in members if share},
+        decision=decided,
+    )
+    if summary.taxonomy in CLASS_NUMBERS and not plan.options.scheme:
+        decided.notes.append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
+    decided.notes.extend(_overlap_notes(corpus, plan))
+    return FitResult(corpus, plan, tuned, decision=decision, summary=summary)
+
+
+def _overlap_notes(corpus: Corpus, plan: TrainingPlan) -> list[str]:
+    """Of a validation set that the user gave. Equal table rows are not copies."""
+    if not (plan.task.has_text and plan.folds and corpus.held[plan.folds[0]].any()):
+        return []
+    fingerprints = corpus.counts.fingerprints
+    copies = np.isin(fingerprints[plan.folds[0]], fingerprints[plan.rows])
+    if not copies.any():
+        return []
+    share = f"{copies.sum():,} of the {len(copies):,} validation rows"
+    return [f"Also among the training rows, which flatters the score and the thresholds: {share}."]

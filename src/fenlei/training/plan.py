@@ -1,0 +1,151 @@
+"""Everything that is settled before the first fit: the task, the method, the folds, and what to try on them."""
+
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, sorted_distinct
+from fenlei.core.errors import require
+from fenlei.core.features import MANY_CLASSES
+from fenlei.core.method import Method, Task
+from fenlei.core.options import TrainOptions
+from fenlei.corpus.corpus import Corpus
+from fenlei.decision.factory import initial_decision
+from fenlei.decision.learning import ThresholdGoal
+from fenlei.decision.rule import Decision
+from fenlei.features.text.selection import Selection
+from fenlei.kernels.lanes import LANES
+from fenlei.methods.registry import parse_method
+from fenlei.metrics.folds import stratified_folds
+from fenlei.training.fitting import FitConfig
+
+FOLDS = 5
+MIN_ROWS = 30  # to hold any back
+ENOUGH_ROWS = 1500  # to calibrate and to choose; thresholds for each class take all the rows, up to:
+MAX_ROWS = 200_000
+BUDGET = 6_000_000  # of entries x blocks of classes, to spend on further folds and on other settings
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingPlan:
+    options: TrainOptions
+    task: Task
+    rows: Bools  # to learn from
+    folds: list[Bools]  # to hold back in turn; none if the rows are too few, or if nothing depends on them
+    configs: list[FitConfig]  # the usual one, then others to try on the folds
+    blend_members: tuple[Method, ...]
+    decision: Decision  # before it has seen a validation row
+    goal: ThresholdGoal
+
+
+def check_options(options: TrainOptions) -> None:
+    """A typing slip should not have to wait for the data to be read."""
+    if options.method:
+        parse_method(options.method)
+    if options.select:
+        Selection.parse(options.select)
+
+
+def default_method(corpus: Corpus) -> str:
+    if not corpus.columns.text:
+        return "c45"
+    return "svmtree" if len(corpus.classes) > MANY_CLASSES else "svm"
+
+
+def plan_training(
+    corpus: Corpus,
+    options: TrainOptions,
+    *,
+    rows: Bools | None = None,
+    validation: Bools | None = None,
+    calibrate: bool = True,
+    all_folds: bool = False,
+) -> TrainingPlan:
+    """The plan to learn from `rows`, by default all that can train. Without `validation` rows, folds of those serve.
+
+    Without `calibrate`, folds are only fitted where they can change an answer. With `all_folds`, every row is held
+    back once.
+    """
+    rows = corpus.training_rows if rows is None else rows
+    task = _task(corpus, rows)
+    method = parse_method(options.method or default_method(corpus)).for_task(task)
+    usual, *others = _configs(method, options, task)
+    decision = initial_decision(corpus.labels.take(rows), options, method.default_logit_scale)
+    goal = ThresholdGoal.of(options, decision)
+
+    thresholds_asked = bool(options.thresholds or options.precision)
+    if validation is not None:
+        folds = [validation] if validation.any() else []
+    elif calibrate or goal.strategy or others or method.blend_members():
+        cuts_for_few_labels = task.multilabel and task.classes <= MANY_CLASSES
+        all_folds = all_folds or thresholds_asked or cuts_for_few_labels
+        folds = _folds(corpus, rows, method, seed=options.seed, all_folds=all_folds)
+    else:
+        folds = []
+
+    # Settings and blends are compared by a softmax loss, which needs one label a row and a score for every class.
+    can_compare = bool(folds) and not task.multilabel and task.classes <= MANY_CLASSES
+    affordable = max(BUDGET // (_cost_of_a_fit(corpus) * len(folds)) - 1, 0) if can_compare else 0
+    return TrainingPlan(
+        options=options,
+        task=task,
+        rows=rows,
+        folds=folds,
+        configs=[usual, *others[:affordable]],
+        blend_members=tuple(method.blend_members()) if can_compare and usual.weighting != "counts" else (),
+        decision=decision,
+        goal=goal,
+    )
+
+
+def _task(corpus: Corpus, rows: Bools) -> Task:
+    taxonomy, numbers = corpus.labelling.taxonomy, dict[str, int]()
+    paths = map(taxonomy.path, corpus.classes) if taxonomy and taxonomy.is_tree else ()
+    return Task(
+        has_text=bool(corpus.columns.text),
+        has_attributes=bool(corpus.columns.attributes),
+        multilabel=corpus.labelling.multilabel,
+        classes=len(corpus.classes),
+        rows=int(rows.sum()),
+        paths=tuple(tuple(numbers.setdefault(node, len(numbers)) for node in path) for path in paths),
+    )
+
+
+def _configs(method: Method, options: TrainOptions, task: Task) -> list[FitConfig]:
+    """The usual one, then the most promising first, as there may be no time for all."""
+    selection = Selection.parse(options.select) if options.select else None
+    usual = FitConfig(method, options.weighting or method.weightings[0], selection, task=task)
+    settings = [replace(usual, method=other) for other in method.search_space()]
+    if not task.has_text:
+        require(not selection, "--select chooses among the terms of a text, and there is none.")
+        return [usual, *settings]
+    weightings = () if options.weighting else method.weightings[1:]
+    return [usual, *settings[:1], *(replace(usual, weighting=name) for name in weightings), *settings[1:]]
+
+
+def _folds(corpus: Corpus, rows: Bools, method: Method, *, seed: int, all_folds: bool) -> list[Bools]:
+    """The sets of rows to hold back in turn: no more than are needed."""
+    numbers = np.flatnonzero(rows)
+    groups, classes = corpus.counts.groups[numbers], corpus.labels.matrix.take(numbers).first()
+    if len(sorted_distinct(groups)) < MIN_ROWS:
+        return []
+    fold_size = MAX_ROWS if all_folds else _max_fold_size(method, len(corpus.classes))
+    count = max(FOLDS, len(numbers) // fold_size)
+    folds = np.full(len(corpus), -1)
+    folds[numbers] = stratified_folds(classes, groups, count, seed=seed)
+    wanted = ceil((MAX_ROWS if all_folds else ENOUGH_ROWS) * count / len(numbers))
+    affordable = count if all_folds else max(1, BUDGET // _cost_of_a_fit(corpus))
+    return [folds == fold for fold in range(min(count, wanted, affordable))]
+
+
+def _max_fold_size(method: Method, classes: int) -> int:
+    """A fold is smaller where scoring a row costs as much as training on it, or more."""
+    if method.lazy:
+        return ENOUGH_ROWS
+    return 2 * ENOUGH_ROWS if classes > MANY_CLASSES else MAX_ROWS
+
+
+def _cost_of_a_fit(corpus: Corpus) -> int:
+    size = corpus.counts.entries + 4 * len(corpus.counts.vectorizer.vocabulary)
+    return max(1, size * ceil(len(corpus.classes) / LANES))
