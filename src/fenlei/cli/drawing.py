@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from html import escape
-from typing import Any
 
 from wcwidth import wcswidth
 
 from fenlei.cli.terminal import printable
 from fenlei.cli.tree_text import Node, answer
+from fenlei.core.json_values import Json
 
 FONTS = "Helvetica, Arial, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 INK, TEST_FILL = "#333", "#eef2f7"
@@ -16,12 +16,14 @@ CLASS_FILLS = ("#d9ecd0", "#fde0c5", "#d5e5f6", "#f6d5e0", "#fbf3c0", "#e3d9f2",
 FONT_SIZE, CELL = 14, 8  # pixels; a Chinese character takes two cells
 LEVEL, HALF_HEIGHT, GAP, MARGIN = 96, 16, 14, 16
 
-Tree = dict[str, Any]
+Tree = Json
 
 
 def svg(trees: list[Tree]) -> str:
     """Several trees go one under another."""
-    fills, shapes, right, top = _fills(trees), [], 0.0, MARGIN
+    fills = _fills(trees)
+    shapes: list[str] = []
+    right, top = 0.0, MARGIN
     for tree in trees:
         outline = tree["outline"]
         if tree["label"] is not None:
@@ -32,8 +34,8 @@ def svg(trees: list[Tree]) -> str:
         for node, x in zip(outline, centres, strict=True):
             y = top + HALF_HEIGHT + node["depth"] * LEVEL
             if node["depth"]:
-                shapes += _branch(centres[node["parent"]], x, y, node["test"])
-            shapes += _shape(node, x, y, fills)
+                shapes += _branch(node["test"], parent_x=centres[node["parent"]], x=x, y=y)
+            shapes += _shape(node, fills, x=x, y=y)
         right = max(right, MARGIN + width)
         top += max(node["depth"] for node in outline) * LEVEL + 2 * HALF_HEIGHT + MARGIN
     size = f'width="{right + MARGIN:.0f}" height="{top}" viewBox="0 0 {right + MARGIN:.0f} {top}"'
@@ -78,15 +80,15 @@ def _layout(outline: list[Node]) -> tuple[list[float], float]:
     return centres, strips[0]
 
 
-def _branch(parent: float, x: float, y: float, test: str) -> Iterator[str]:
+def _branch(test: str, *, parent_x: float, x: float, y: float) -> Iterator[str]:
     """Down from the parent, across, and down to the child, with a break for the words."""
     start, words = y - LEVEL + HALF_HEIGHT, y - HALF_HEIGHT - FONT_SIZE
-    line = f"M{parent:.0f} {start}v16H{x:.0f}V{words - FONT_SIZE}M{x:.0f} {words + 5}V{y - HALF_HEIGHT}"
+    line = f"M{parent_x:.0f} {start}v16H{x:.0f}V{words - FONT_SIZE}M{x:.0f} {words + 5}V{y - HALF_HEIGHT}"
     yield f'<path d="{line}" fill="none" stroke="{INK}"/>'
     yield f'<text x="{x:.0f}" y="{words}">{_markup(test)}</text>'
 
 
-def _shape(node: Node, x: float, y: float, fills: dict[str, str]) -> Iterator[str]:
+def _shape(node: Node, fills: dict[str, str], *, x: float, y: float) -> Iterator[str]:
     half = _half_width(node)
     if node["attribute"] is None:
         place = f'cx="{x:.0f}" cy="{y}" rx="{half:.0f}" ry="{HALF_HEIGHT}"'
@@ -111,7 +113,8 @@ def _half_width(node: Node) -> float:
 
 
 def _width(text: str) -> float:
-    return CELL * (wcswidth(printable(text)) + 0.35 * sum(letter.isupper() or letter in "mw@%" for letter in text))
+    wide_letters = sum(letter.isupper() or letter in "mw@%" for letter in text)
+    return CELL * (wcswidth(printable(text)) + 0.35 * wide_letters)
 
 
 def _legible(text: str) -> str:

@@ -1,22 +1,22 @@
 """A tree's outline as indented lines or as rules."""
 
 from collections.abc import Iterator
-from typing import Any
 
-Node = dict[str, Any]
-DEEPEST_INDENT = 60  # beyond this, a line gives its depth as a number
+from fenlei.core.json_values import Json
+
+Node = Json  # as `fenlei show --json` gives it
+MAX_INDENT = 60  # beyond this, a line gives its depth as a number
 
 
 def down_to(outline: list[Node], depth: int) -> list[Node]:
     """The top of a tree. A test at the last level is shown as the leaf that it would be, marked `cut`."""
-    kept = {old: node for old, node in enumerate(outline) if node["depth"] <= depth}
-    numbers = {old: new for new, old in enumerate(kept)}
-    return [
-        node
-        | {"parent": numbers.get(node["parent"])}
-        | ({"attribute": None, "cut": True} if node["depth"] == depth and node["attribute"] is not None else {})
-        for node in kept.values()
-    ]
+    kept = {place: node for place, node in enumerate(outline) if node["depth"] <= depth}
+    new_places = {old: new for new, old in enumerate(kept)}
+    top = [node | {"parent": new_places.get(node["parent"])} for node in kept.values()]
+    for node in top:
+        if node["depth"] == depth and node["attribute"] is not None:
+            node.update(attribute=None, cut=True)
+    return top
 
 
 def answer(leaf: Node) -> str:
@@ -30,7 +30,7 @@ def indented(outline: list[Node]) -> Iterator[str]:
         yield f": {answer(outline[0])}"
     for node in outline[1:]:
         depth = node["depth"] - 1
-        indent = "|   " * depth if depth <= DEEPEST_INDENT else f"[{depth}] "
+        indent = "|   " * depth if depth <= MAX_INDENT else f"[{depth}] "
         ending = f": {answer(node)}" if node["attribute"] is None else ""
         yield f"{indent}{outline[node['parent']]['attribute']} {node['test']}{ending}"
 
@@ -40,7 +40,9 @@ def rules(outline: list[Node]) -> Iterator[str]:
     conditions: list[dict[tuple[str, bool], str]] = [{}]  # at each depth on the way to the current node
     for node in outline:
         if node["depth"]:
-            name, above = outline[node["parent"]]["attribute"], conditions[node["depth"] - 1]
-            conditions[node["depth"] :] = [above | {(name, "above" in node): f"{name} {node['test']}"}]
+            name = outline[node["parent"]]["attribute"]
+            kind = name, "above" in node
+            inherited = conditions[node["depth"] - 1]
+            conditions[node["depth"] :] = [inherited | {kind: f"{name} {node['test']}"}]
         if node["attribute"] is None and node["rows"]:
             yield f"IF {' AND '.join(conditions[-1].values()) or 'anything'} THEN {answer(node)}"

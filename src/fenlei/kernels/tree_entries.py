@@ -57,7 +57,8 @@ def number_bins(bounds: Ints, values: Floats, entries: Ints, bins: Bins, lengths
                 continue
             if value != previous:
                 bins.values[used], bins.columns[used], previous = value, column, value
-                bins.positives[column] += value < 0
+                if value < 0:
+                    bins.positives[column] += 1
                 used += 1
             entries[at] |= (used - 1) << HALF
         bins.values[used], bins.columns[used], bins.gaps[column] = np.nan, column, used

@@ -1,4 +1,4 @@
-"""What growing and pruning share: a table of draft nodes, and the division of a node's rows among its branches."""
+"""What growing and pruning share: a table of nodes, and the division of a node's rows among its branches."""
 
 from typing import cast
 
@@ -7,7 +7,7 @@ import numpy as np
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.kernels.compiler import inline, kernel
 
-# A draft node is a row of floats, so that one array grows as the tree does. Its children are the WIDTH rows from
+# A growing node is a row of floats, so that one array grows as the tree does. Its children are the WIDTH rows from
 # FIRST. CODE is the value that leads to it from a many-way split. The classes' weights follow from COUNTS on.
 COLUMN, THRESHOLD, FIRST, WIDTH, CODE, ESTIMATE, HEIGHT, COUNTS = range(8)
 UNKNOWN = -1  # the branch of a row whose value is missing
@@ -51,12 +51,14 @@ def weight_and_errors(counts: Floats) -> tuple[float, float]:
 
 
 @kernel
-def divide(rows: Ints, weights: Floats, branches: Ints, sizes: Floats, grain: float) -> tuple[Ints, Ints, Ints, Floats]:
+def divide(
+    rows: Ints, weights: Floats, branches: Ints, sizes: Floats, min_fraction: float
+) -> tuple[Ints, Ints, Ints, Floats]:
     """The branches' bounds, each row's place within its branch, and the rows and weights of all the branches.
 
     A row whose branch is unknown joins every branch, at the front, in proportion to `sizes`, to which the known
-    rows are added first. If its pieces would average less than `grain`, it is dealt whole to one branch instead,
-    and `branches` says which: otherwise the pieces multiply without bound.
+    rows are added first. If its pieces would average less than `min_fraction`, it goes whole to one branch
+    instead, and `branches` says which: otherwise the pieces multiply without bound.
     """
     width, shared, total = len(sizes), 0, 0.0
     bounds, limits = np.zeros(width + 1, np.int32), np.zeros(width, np.float64)
@@ -67,8 +69,9 @@ def divide(rows: Ints, weights: Floats, branches: Ints, sizes: Floats, grain: fl
         total += sizes[branch] + 1e-100
         limits[branch] = total
     for at in range(len(rows)):
-        if branches[at] == UNKNOWN and weights[at] < grain * width:
-            branches[at] = seek(limits, ZERO, width - 1, (at * _GOLDEN - int(at * _GOLDEN)) * total)
+        if branches[at] == UNKNOWN and weights[at] < min_fraction * width:
+            draw = at * _GOLDEN - int(at * _GOLDEN)  # evenly spread between 0 and 1, with no seed
+            branches[at] = seek(limits, ZERO, width - 1, draw * total)
         shared += branches[at] == UNKNOWN
     places, piece = np.empty(len(rows), np.int32), 0
     for at in range(len(rows)):

@@ -34,8 +34,8 @@ class Pruning(NamedTuple):
     confidence: float
     deviations: float  # of the normal curve, at that confidence
     raising: bool
-    gaps: bool  # whether any value is missing
-    grain: float
+    has_missing: bool
+    min_fraction: float
     labels: Ints
     slots: Ints  # -1 for every code
 
@@ -53,7 +53,9 @@ def _estimate(counts: Floats, confidence: float, z: float) -> float:
         rate = (whole + 0.5) / size
         margin = z * sqrt(rate * (1 - rate) / size + z * z / (4 * size * size))
         limit = size * (rate + z * z / (2 * size) + margin) / (1 + z * z / size)
-    return limit if errors >= 1 else errors * limit + (1 - errors) * size * (1 - confidence ** (1 / size))
+    if errors >= 1:
+        return limit
+    return errors * limit + (1 - errors) * size * (1 - confidence ** (1 / size))  # between none and one
 
 
 @kernel
@@ -72,41 +74,47 @@ def _route(nodes: Floats, node: int, rows: Ints, cells: Cells, slots: Ints) -> t
                 value = values[place] if place < ends[rows[at]] and indices[place] == term else 0.0
             branches[at] = UNKNOWN if value != value else np.int64(value > threshold)
         return branches, branches[:0]
-    fresh, count = np.empty(len(rows), np.int32), 0
+    new_codes, count = np.empty(len(rows), np.int32), 0
     for branch in range(width):
         slots[int(nodes[first + branch, CODE])] = branch
     for at in range(len(rows)):
         code = cells.categories[rows[at], column - cells.first_category]
         if code >= 0 and slots[code] < 0:
-            slots[code], fresh[count] = width + count, code
+            slots[code], new_codes[count] = width + count, code
             count += 1
         branches[at] = slots[code] if code >= 0 else UNKNOWN
-    for branch in range(width + count):
-        slots[int(nodes[first + branch, CODE]) if branch < width else fresh[branch - width]] = -1
-    return branches, fresh[:count]
+    for branch in range(width):
+        slots[int(nodes[first + branch, CODE])] = -1
+    for at in range(count):
+        slots[new_codes[at]] = -1
+    return branches, new_codes[:count]
 
 
 @kernel
-def _if_raised(nodes: Floats, top: int, rows: Ints, weights: Floats, adding: bool, cells: Cells, how: Pruning) -> float:
+def _if_raised(
+    nodes: Floats, top: int, rows: Ints, weights: Floats, adding: bool, cells: Cells, settings: Pruning
+) -> float:
     """The estimated errors of a subtree given these rows: beside its own if `adding`, or else in their place."""
     total, counts, stack = 0.0, np.zeros(nodes.shape[1] - COUNTS, np.float64), [(top, rows, weights)]
     while len(stack):
         node, rows, weights = stack.pop()
         if not len(rows):
-            total += nodes[node, ESTIMATE] * adding
+            if adding:
+                total += nodes[node, ESTIMATE]
         elif node < 0 or not nodes[node, WIDTH]:
             for label in range(len(counts)):
                 counts[label] = nodes[node, COUNTS + label] if adding and node >= 0 else 0.0
             for at in range(len(rows)):
-                counts[how.labels[rows[at]]] += weights[at]
-            total += _estimate(counts, how.confidence, how.deviations)
+                counts[settings.labels[rows[at]]] += weights[at]
+            total += _estimate(counts, settings.confidence, settings.deviations)
         else:
             first, width = int(nodes[node, FIRST]), int(nodes[node, WIDTH])
-            branches, fresh = _route(nodes, node, rows, cells, how.slots)
-            sizes = np.zeros(width + len(fresh), np.float64)
-            for branch in range(width if adding and how.gaps else 0):
-                sizes[branch] = weight_and_errors(nodes[first + branch, COUNTS:])[0]
-            bounds, _, rows, weights = divide(rows, weights, branches, sizes, how.grain)
+            branches, new_codes = _route(nodes, node, rows, cells, settings.slots)
+            sizes = np.zeros(width + len(new_codes), np.float64)
+            if adding and settings.has_missing:
+                for branch in range(width):
+                    sizes[branch] = weight_and_errors(nodes[first + branch, COUNTS:])[0]
+            bounds, _, rows, weights = divide(rows, weights, branches, sizes, settings.min_fraction)
             for branch in range(len(sizes)):
                 low, high = bounds[branch], bounds[branch + 1]
                 stack.append((first + branch if branch < width else -1, rows[low:high], weights[low:high]))
@@ -114,8 +122,8 @@ def _if_raised(nodes: Floats, top: int, rows: Ints, weights: Floats, adding: boo
 
 
 @kernel
-def prune(nodes: Floats, rows: Ints, weights: Floats, cells: Cells, how: Pruning) -> Floats:
-    """Prune draft nodes whose ESTIMATE is -1. The rows' terms must be in order.
+def prune(nodes: Floats, rows: Ints, weights: Floats, cells: Cells, settings: Pruning) -> Floats:
+    """Prune nodes whose ESTIMATE is -1. The rows' terms must be in order.
 
     A node is visited on the way down, and again, with its largest branch, when its children are pruned.
     """
@@ -129,23 +137,23 @@ def prune(nodes: Floats, rows: Ints, weights: Floats, cells: Cells, how: Pruning
             for label in range(len(counts)):
                 counts[label] = 0
             for at in range(len(rows)):
-                counts[how.labels[rows[at]]] += weights[at]
+                counts[settings.labels[rows[at]]] += weights[at]
             if not width:
-                nodes[node, ESTIMATE] = _estimate(counts, how.confidence, how.deviations)
+                nodes[node, ESTIMATE] = _estimate(counts, settings.confidence, settings.deviations)
             if not width or (nodes[node, ESTIMATE] >= 0 and abs(weight_and_errors(counts)[0] - before) < 1e-9):
                 continue
-            branches, fresh = _route(nodes, node, rows, cells, how.slots)
-            if len(fresh):
-                nodes = enlarged(nodes, used + width + len(fresh))
+            branches, new_codes = _route(nodes, node, rows, cells, settings.slots)
+            if len(new_codes):
+                nodes = enlarged(nodes, used + width + len(new_codes))
                 for branch in range(width):
                     for field in range(nodes.shape[1]):
                         nodes[used + branch, field] = nodes[first + branch, field]
-                for branch in range(len(fresh)):
-                    nodes[used + width + branch, CODE] = fresh[branch]
-                first, width, used = used, width + len(fresh), used + width + len(fresh)
+                for branch in range(len(new_codes)):
+                    nodes[used + width + branch, CODE] = new_codes[branch]
+                first, width, used = used, width + len(new_codes), used + width + len(new_codes)
                 nodes[node, FIRST], nodes[node, WIDTH] = first, width
             sizes, largest = np.zeros(width, np.float64), 0
-            bounds, _, parts, part_weights = divide(rows, weights, branches, sizes, how.grain)
+            bounds, _, parts, part_weights = divide(rows, weights, branches, sizes, settings.min_fraction)
             if len(parts) == len(rows):  # in place, so that a deep tree holds its rows once and not once a level
                 for at in range(len(rows)):
                     rows[at], weights[at] = parts[at], part_weights[at]
@@ -164,16 +172,17 @@ def prune(nodes: Floats, rows: Ints, weights: Floats, cells: Cells, how: Pruning
                 stack.append((first + branch, down, parts[low:high], part_weights[low:high], rows, weights))
             continue
 
-        as_leaf, as_tree, as_branch, height = _estimate(counts, how.confidence, how.deviations), 0.0, np.inf, 0.0
+        as_leaf = _estimate(counts, settings.confidence, settings.deviations)
+        as_tree, as_branch, height = 0.0, np.inf, 0.0
         for child in range(first, first + width):
             as_tree += nodes[child, ESTIMATE]
             height = nodes[child, HEIGHT] if nodes[child, HEIGHT] > height else height
-        if how.raising and nodes[largest, WIDTH]:
-            # Further rows change how rows with gaps are shared, so all must then be sent down again. Over a very
-            # tall branch that would take cubic time, and the old shares stand.
-            adding = not how.gaps or height > MAX_HEIGHT_TO_REWEIGH
+        if settings.raising and nodes[largest, WIDTH]:
+            # Further rows change how rows with missing values are shared, so all must then be sent down again.
+            # Over a very tall branch that would take cubic time, and the old shares stand.
+            adding = not settings.has_missing or height > MAX_HEIGHT_TO_REWEIGH
             sent, sent_weights = (other_rows, other_weights) if adding else (rows, weights)
-            as_branch = _if_raised(nodes, largest, sent, sent_weights, adding, cells, how)
+            as_branch = _if_raised(nodes, largest, sent, sent_weights, adding, cells, settings)
         if as_leaf <= as_tree + LEEWAY + TINY and as_leaf <= as_branch + LEEWAY + TINY:
             nodes[node, WIDTH], nodes[node, HEIGHT], nodes[node, ESTIMATE] = 0, 0, as_leaf
         elif as_branch <= as_tree + LEEWAY + TINY:

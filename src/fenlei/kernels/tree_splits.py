@@ -26,9 +26,9 @@ class Rules(NamedTuple):
     criterion: int
     min_leaf: float
     max_depth: int
-    grain: float  # see `divide`
+    min_fraction: float  # see `divide`
     nominal: Bools  # which columns are categories
-    crowded: Bools  # those with so many values that C4.5 leaves them out of the average gain
+    many_valued: Bools  # those with so many values that C4.5 leaves them out of the average gain
     logs: Floats  # c log c for whole numbers
 
 
@@ -37,7 +37,9 @@ def _term(count: float, gini: bool, logs: Floats) -> float:
     if gini:
         return count * count
     whole = np.int64(count)
-    return logs[np.uint64(whole)] if whole == count else count * log2(count) if count > 0 else 0.0
+    if whole == count:
+        return logs[np.uint64(whole)]
+    return count * log2(count) if count > 0 else 0.0
 
 
 @inline
@@ -56,9 +58,13 @@ def _bin_start(entries: Ints, start: int, stop: int, wanted: int) -> int:
 
 @inline
 def _clear(side: Floats, entries: Ints, start: int, stop: int, labels: Ints) -> None:
-    few = stop - start < len(side)
-    for at in range(stop - start if few else len(side)):
-        side[labels[entries[start + at] & ROW] if few else at] = 0
+    """Set the counts to zero, by the entries or by the classes, whichever are fewer."""
+    if stop - start < len(side):
+        for at in range(start, stop):
+            side[labels[entries[at] & ROW]] = 0
+    else:
+        for label in range(len(side)):
+            side[label] = 0
 
 
 @inline
@@ -94,7 +100,8 @@ def _sweep(
         ours += _term(moved + weight, gini, logs) - _term(moved, gini, logs)
         theirs += _term(left - weight, gini, logs) - _term(left, gini, logs)
         size += weight
-        if (at == last or (entries[np.uint64(at + step)] ^ entry) > ROW) and least <= size <= total - least:
+        ends_bin = at == last or (entries[np.uint64(at + step)] ^ entry) > ROW
+        if ends_bin and least <= size <= total - least:
             tried += 1
             cost = _impurity(size, ours, gini, logs) + _impurity(total - size, theirs, gini, logs)
             if cost < best + slack:
@@ -119,7 +126,10 @@ def _many_ways(
                 label = labels[entries[start + other] & ROW] if few else other
                 terms += _term(side[label], False, logs)
                 side[label] = 0
-            sizes, large, size, start = sizes + _term(size, False, logs), large + (size >= least), 0.0, at + 1
+            sizes += _term(size, False, logs)
+            if size >= least:
+                large += 1
+            size, start = 0.0, at + 1
     return sizes - terms if large >= 2 else np.inf, sizes
 
 
@@ -139,7 +149,7 @@ def two_ways(entries: Ints, labels: Ints, weights: Floats, classes: int, least: 
 
 
 @kernel
-def survey(
+def find_splits(
     entries: Ints, labels: Ints, weights: Floats, counts: Floats, bins: Bins, rules: Rules, found: Floats
 ) -> int:
     """Note each column's best test in `found`, leaving out columns that can never divide these rows again.
@@ -180,10 +190,9 @@ def survey(
         else:
             tenth = 0.1 * total / len(counts)
             if c45 and tenth > min_leaf:
-                least = (
-                    tenth if tenth < MAX_MIN_LEAF else MAX_MIN_LEAF if min_leaf < MAX_MIN_LEAF else min_leaf
-                ) - TINY
-            middle, cuts = _bin_start(entries, start, stop, positives[column]) if zeros else stop, 0
+                least = max(min(tenth, MAX_MIN_LEAF), min_leaf) - TINY
+            middle = _bin_start(entries, start, stop, positives[column]) if zeros else stop
+            cuts = 0
             for rising in (True, False):
                 low, high = (start, middle) if rising else (middle, stop)
                 if high - low < least:
@@ -194,9 +203,13 @@ def survey(
                 cuts += tried
                 if cost < best - TIE * total:
                     beyond = cut + 1 if rising else cut - 1
-                    inner = values[entries[beyond] >> HALF] if low <= beyond < high else 0.0
-                    threshold = _halfway(values[entries[cut] >> HALF], inner)
-                    far = entries[beyond] >> HALF if low <= beyond < high else positives[column] - (not rising)
+                    if low <= beyond < high:
+                        far = entries[beyond] >> HALF
+                        far_value = values[far]
+                    else:  # the zeros come next
+                        far = positives[column] if rising else positives[column] - 1
+                        far_value = 0.0
+                    threshold = _halfway(values[entries[cut] >> HALF], far_value)
                     found[noted, GAP] = abs((entries[cut] >> HALF) - far)
                     best, sizes = cost, _term(size, gini, logs) + _term(total - size, gini, logs)
             penalty = log2(float(cuts)) if c45 and cuts else 0.0  # the cost of naming one of them (Quinlan 1996)
@@ -205,13 +218,14 @@ def survey(
         # A test that gains nothing may open the way for one that does, unless the known rows are all of one class.
         allowed = best < np.inf and ((merit > TINY or nominal[column]) if c45 else before > TINY)
         found[noted, START], found[noted, END], found[noted, CUT] = start, end, threshold
-        found[noted, MERIT] = (merit if merit > 0 else 0.0) if allowed else -1.0
+        found[noted, MERIT] = max(merit, 0.0) if allowed else -1.0
         if c45 and allowed:  # the missing values count as one more branch
-            spread = _term(weight, gini, logs) - sizes - _term(weight - total, gini, logs)
-            found[noted, RATIO] = merit * weight / spread
+            split_information = _term(weight, gini, logs) - sizes - _term(weight - total, gini, logs)
+            found[noted, RATIO] = merit * weight / split_information
         noted += 1
-        for label in range(len(counts) if end > stop else 0):
-            known[label] = counts[label]
+        if end > stop:
+            for label in range(len(counts)):
+                known[label] = counts[label]
     return noted
 
 
@@ -219,7 +233,7 @@ def survey(
 def _halfway(one: float, other: float) -> float:
     """Between neighbouring floats, the lower."""
     middle = one / 2 + other / 2
-    return middle if middle < one or middle < other else one if one < other else other
+    return middle if middle < max(one, other) else min(one, other)
 
 
 @kernel
@@ -228,20 +242,21 @@ def choose(found: Floats, entries: Ints, bins: Bins, rules: Rules) -> int:
 
     Small nodes often have several perfect tests. CART takes the one with the widest gap, which holds up best.
     """
-    c45, total, count = rules.criterion == GAIN_RATIO, 0.0, 0
-    for at in range(len(found) if c45 else 0):
-        if found[at, MERIT] >= 0 and not rules.crowded[bins.columns[entries[int(found[at, START])] >> HALF]]:
-            total, count = total + found[at, MERIT], count + 1
-    if c45 and not count:
-        return -1
-    floor, field, best, margin = (total / count - NEAR_AVERAGE, RATIO, 0.0, TINY) if c45 else (0.0, MERIT, -1.0, TIE)
+    min_merit, field, best, margin = 0.0, MERIT, -1.0, TIE
+    if rules.criterion == GAIN_RATIO:
+        total, count = 0.0, 0
+        for at in range(len(found)):
+            column = bins.columns[entries[int(found[at, START])] >> HALF]
+            if found[at, MERIT] >= 0 and not rules.many_valued[column]:
+                total, count = total + found[at, MERIT], count + 1
+        if not count:
+            return -1
+        min_merit = max(total / count - NEAR_AVERAGE, 0.0)
+        field, best, margin = RATIO, 0.0, TINY
     chosen = -1
     for at in range(len(found)):
         wider = rules.criterion == GINI and chosen >= 0 and found[at, GAP] > found[chosen, GAP]
-        if (
-            found[at, MERIT] >= 0
-            and found[at, MERIT] >= floor
-            and found[at, field] > best + (-margin if wider else margin)
-        ):
+        to_beat = best - margin if wider else best + margin
+        if found[at, MERIT] >= min_merit and found[at, field] > to_beat:
             chosen, best = at, found[at, field]
     return chosen

@@ -22,23 +22,27 @@ def best_subset(table: Floats, totals: Floats, least: float, sides: Ints) -> flo
     count, classes = table.shape
     side, direction, keys = np.zeros(classes, np.float64), np.zeros(classes, np.float64), np.zeros(count, np.float64)
     order, axes, present = np.empty(count, np.int32), np.empty(classes, np.int32), 0
-    _rising(totals, axes)
+    _argsort(totals, axes)
     best, tie = np.inf, 0.0
     for total in totals:
-        present, tie = present + (total > TINY), tie + 1e-9 * total
+        tie += 1e-9 * total
+        if total > TINY:
+            present += 1
     if present > 2 and count <= MAX_TO_TRY_ALL:
         for step in range(1, 1 << (count - 1)):  # a Gray code moves one value at a time
             subset, value = step ^ (step >> 1), 0
             while not step >> value & 1:
                 value += 1
-            cost = _move(table[value], 2.0 * (subset >> value & 1) - 1, side, totals, least)
+            sign = 1.0 if subset >> value & 1 else -1.0
+            cost = _move(table[value], sign, side, totals, least)
             if cost < best - tie:
                 best = cost
                 for value in range(count):
                     sides[value] = subset >> value & 1
         return best
-    first_rounds = 1 if present <= 2 else present if present < MAX_AXES else MAX_AXES
-    for turn in range(first_rounds + MAX_REFINEMENTS * (present > 2)):
+    first_rounds = 1 if present <= 2 else min(present, MAX_AXES)
+    refinements = 0 if present <= 2 else MAX_REFINEMENTS
+    for turn in range(first_rounds + refinements):
         if turn < first_rounds:
             for label in range(classes):
                 direction[label] = label == axes[classes - 1 - turn]
@@ -50,7 +54,7 @@ def best_subset(table: Floats, totals: Floats, least: float, sides: Ints) -> flo
                 size += table[value, label]
                 along += table[value, label] * direction[label]
             keys[value] = along / size
-        _rising(keys, order)
+        _argsort(keys, order)
         for label in range(classes):
             side[label] = 0
         cut = -1
@@ -59,10 +63,11 @@ def best_subset(table: Floats, totals: Floats, least: float, sides: Ints) -> flo
             # Where nothing is gained, halve the values: peeling them off one by one would take quadratic time.
             if cost < best + (tie if turn == 0 and 2 * at < count else -tie):
                 best, cut = cost, at
-        for at in range(count if cut >= 0 else 0):
-            sides[order[at]] = at > cut
-        if cut < 0 and turn >= first_rounds - (best == np.inf):
-            break
+        if cut >= 0:
+            for at in range(count):
+                sides[order[at]] = at > cut
+        elif turn >= first_rounds or (turn == first_rounds - 1 and best == np.inf):
+            break  # refining no longer helps, or there is nothing to refine
     return best
 
 
@@ -73,7 +78,8 @@ def _move(counts: Floats, sign: float, side: Floats, totals: Floats, least: floa
     for label in range(len(side)):
         side[label] += sign * counts[label]
         other = totals[label] - side[label]
-        size, rest, ours, theirs = size + side[label], rest + other, ours + side[label] ** 2, theirs + other**2
+        size, rest = size + side[label], rest + other
+        ours, theirs = ours + side[label] ** 2, theirs + other**2
     return size + rest - ours / size - theirs / rest if size >= least and rest >= least else np.inf
 
 
@@ -87,11 +93,12 @@ def _between(table: Floats, sides: Ints, direction: Floats) -> None:
     for label in range(len(direction)):
         direction[label] = 0
         for value in range(len(table)):
-            direction[label] += table[value, label] * (2 * sides[value] - 1) / sizes[sides[value]]
+            share = table[value, label] / sizes[sides[value]]
+            direction[label] += share if sides[value] else -share
 
 
 @kernel
-def _rising(keys: Floats, order: Ints) -> None:
+def _argsort(keys: Floats, order: Ints) -> None:
     """Shell's sort: NumPy's argsort takes longer to compile than all the rest of this file."""
     for at in range(len(keys)):
         order[at] = at

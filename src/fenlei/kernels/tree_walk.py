@@ -10,6 +10,7 @@ from fenlei.kernels.compiler import kernel
 from fenlei.kernels.tree_nodes import seek
 
 BLOCK = 256
+SMOOTHED, PLAIN = range(2)
 STEP = np.dtype([("column", np.int32), ("first", np.int32), ("threshold", np.float64)])  # a column of -1 is a leaf
 
 
@@ -26,9 +27,16 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, features: Features) -> "Cells":
-        numbers, categories = features.numbers, np.require(features.categories, np.int32, ["C", "W"])
-        first_category = numbers.shape[1]
-        return cls(*flat(numbers), categories, features.terms.arrays, first_category, features.attributes)
+        numbers, row_step, column_step = flat(features.numbers)
+        return cls(
+            numbers=numbers,
+            row_step=row_step,
+            column_step=column_step,
+            categories=np.require(features.categories, np.int32, ["C", "W"]),
+            terms=features.terms.arrays,
+            first_category=features.numbers.shape[1],
+            first_term=features.attributes,
+        )
 
 
 def flat(matrix: Floats) -> tuple[Floats, int, int]:
@@ -56,12 +64,8 @@ def _through_numbers(steps: Array, cells: Cells, stops: Ints) -> None:
 
     A block of rows moves a level at a time, with no branch to guess, so the processor waits for many nodes at once.
     """
-    numbers, row_step, column_step, first_category = (
-        cells.numbers,
-        cells.row_step,
-        cells.column_step,
-        cells.first_category,
-    )
+    numbers, row_step, column_step = cells.numbers, cells.row_step, cells.column_step
+    first_category = cells.first_category
     moving = np.empty(BLOCK, np.int32)
     for root in range(stops.shape[1]):
         for start in range(0, len(stops), BLOCK):
@@ -74,6 +78,7 @@ def _through_numbers(steps: Array, cells: Cells, stops: Ints) -> None:
                     row = np.uint32(moving[at])
                     node = np.uint32(stops[row, root])
                     step = steps[node]
+                    # Branch-free: multiplying by a condition keeps a row where it is, with no jump to mispredict.
                     numeric = (step.column >= 0) & (step.column < first_category)
                     value = numbers[np.uint64(row * row_step + step.column * numeric * column_step)]
                     moves = numeric & (value == value)
@@ -129,8 +134,9 @@ def walk(routes: Routes, cells: Cells, smoothed: bool, terms: Floats, out: Float
                         waiting[count], parts[count] = child, part * fractions[child]
                         count += 1
                     continue
+                kind = SMOOTHED if smoothed and part >= 1 else PLAIN
                 for label in range(out.shape[2]):
-                    out[row, root, label] += part * shares[np.int64(part < 1 or not smoothed), node, label]
+                    out[row, root, label] += part * shares[kind, node, label]
                 if part > most:
                     stops[row, root], most = node, part
         for entry in range(np.uint64(starts[row]), np.uint64(ends[row])):

@@ -1,5 +1,6 @@
 """Which terms and attributes tell most about the class."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -61,5 +62,5 @@ def _attributes(corpus: Corpus, by: str, top: int | None) -> dict[str, Any]:
     names = Names(corpus.classes, (), columns.numbers, columns.categories, corpus.vectorizer.categories.values)
     measured = corpus.shards.gather(lambda parts: measure_attributes(Examples.stack(parts), names))
     sign = 1 if by == "gini" else -1  # the Gini index is what a split leaves, so less is better
-    ranked = sorted(measured["attributes"], key=lambda attribute: sign * attribute[by.replace("-", "_")])
-    return measured | {"attributes_by": by, "attributes": ranked[:top]}
+    ranked = sorted(measured.attributes, key=lambda attribute: sign * getattr(attribute, by.replace("-", "_")))
+    return asdict(measured) | {"attributes_by": by, "attributes": [asdict(attribute) for attribute in ranked[:top]]}

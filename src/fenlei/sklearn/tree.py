@@ -13,6 +13,7 @@ from fenlei.core.arrays import Array, Floats
 from fenlei.core.cells import is_text
 from fenlei.core.errors import listed, require
 from fenlei.core.features import Features, Names
+from fenlei.core.json_values import Json, to_json
 from fenlei.core.records import Records
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.features.schema.columns import Columns
@@ -32,6 +33,16 @@ class TreeClassifier(MethodClassifier):
     In a pandas or Polars frame, columns of strings, booleans or categories are categories and the others are
     numbers; columns are matched by name. `confidence` and `raising` belong to C4.5 and `alpha` to CART, and ID3
     never prunes. `min_leaf` is 2 for C4.5 and otherwise 1, unless given.
+
+    >>> import pandas as pd
+    >>> from fenlei.sklearn import TreeClassifier
+    >>> table = pd.read_csv("buys-computer.csv", index_col="RID")
+    >>> X, y = table.drop(columns="class_buy_computer"), table["class_buy_computer"]
+    >>> tree = TreeClassifier(algorithm="id3").fit(X, y)
+    >>> tree.predict(X.head(3)).tolist()
+    ['no', 'no', 'yes']
+    >>> tree.describe()["leaves"]
+    5
     """
 
     scorer_: Trees
@@ -46,8 +57,13 @@ class TreeClassifier(MethodClassifier):
         raising: bool = True,
         alpha: float | None = None,
     ) -> None:
-        self.algorithm, self.prune, self.min_leaf, self.max_depth = algorithm, prune, min_leaf, max_depth
-        self.confidence, self.raising, self.alpha = confidence, raising, alpha
+        self.algorithm = algorithm
+        self.prune = prune
+        self.min_leaf = min_leaf
+        self.max_depth = max_depth
+        self.confidence = confidence
+        self.raising = raising
+        self.alpha = alpha
 
     def fit(self, X: Any, y: Any) -> Self:
         super().fit(X, y)
@@ -62,12 +78,18 @@ class TreeClassifier(MethodClassifier):
         shares = self._by_runs(X, lambda shares: shares.astype(float))
         return shares / shares.sum(axis=1, keepdims=True)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Json:
         """The tree as `fenlei show --json` gives it."""
         check_is_fitted(self)
-        columns, unnamed = self.columns_, [f"x{at}" for at in range(self.n_features_in_)]
-        classes, values = list(map(str, self.classes_)), self.categories_.values
-        return self.scorer_.describe(Names(classes, unnamed, columns.numbers or unnamed, columns.categories, values), 0)
+        unnamed = [f"x{at}" for at in range(self.n_features_in_)]
+        names = Names(
+            classes=list(map(str, self.classes_)),
+            terms=unnamed,
+            numbers=self.columns_.numbers or unnamed,
+            categories=self.columns_.categories,
+            values=self.categories_.values,
+        )
+        return dict(to_json(self.scorer_.describe(names, top=0)))
 
     def _method(self) -> Any:
         require(self.algorithm in ALGORITHMS, f"algorithm cannot be {self.algorithm!r}. Choose: {listed(ALGORITHMS)}.")
@@ -84,7 +106,8 @@ class TreeClassifier(MethodClassifier):
         def answer_run(rows: slice) -> Array:
             run = features.take(rows)
             # A copy streams the rows into the cache, which costs less than fetching them cell by cell.
-            return answer(self.scorer_.walk(replace(run, numbers=run.numbers.astype(float)), smoothed=False)[0][:, 0])
+            copied = replace(run, numbers=run.numbers.astype(float))
+            return answer(self.scorer_.walk(copied, smoothed=False).shares[:, 0])
 
         return np.concatenate(parallel_map(answer_run, slices(len(features), ROWS_A_THREAD)))
 
@@ -104,7 +127,8 @@ class TreeClassifier(MethodClassifier):
 
     def _is_plain(self, frame: Any) -> bool:
         """Whether a pandas frame holds just the tree's numbers, in order, and so can be read as a matrix."""
-        same = not self.columns_.categories and tuple(frame.columns) == self.columns_.numbers != ()
+        only_numbers = bool(self.columns_.numbers) and not self.columns_.categories
+        same = only_numbers and tuple(frame.columns) == self.columns_.numbers
         return same and all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in frame.dtypes)
 
     def _of_frame(self, frame: Any, reset: bool) -> Features:

@@ -34,7 +34,8 @@ class TreeMethod(Method):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name in "min_leaf", "max_depth", "terms":
-            require(getattr(self, name) is None or getattr(self, name) >= 1, f"A tree's {name} must be 1 or more.")
+            value = getattr(self, name)
+            require(value is None or value >= 1, f"A tree's {name} must be 1 or more.")
 
     def train(self, shards: Shards[Examples]) -> Trees:
         from fenlei.methods.tree.fit import fit_trees
@@ -74,10 +75,10 @@ class C45(TreeMethod):
     def build(self, grower: "Grower") -> "GrownTree":
         from fenlei.methods.tree.pruning import by_estimated_errors
 
-        draft = grower.grow().cheapest(0)
+        tree = grower.grow().pruned(leaf_cost=0)
         if self.prune:
-            draft = by_estimated_errors(draft, grower, self.confidence, self.raising)
-        return draft.with_seen_thresholds(grower.table)
+            tree = by_estimated_errors(tree, grower, confidence=self.confidence, raising=self.raising)
+        return tree.with_seen_thresholds(grower.table)
 
 
 @dataclass(frozen=True)
@@ -98,4 +99,5 @@ class Cart(TreeMethod):
 
         if not self.prune:
             return grower.grow()
-        return grower.grow().cheapest(best_leaf_cost(grower) if self.alpha is None else self.alpha)
+        leaf_cost = best_leaf_cost(grower) if self.alpha is None else self.alpha
+        return grower.grow().pruned(leaf_cost)

@@ -22,31 +22,35 @@ MAX_COUNTS = 50_000_000  # rows x classes
 
 def fit_trees(examples: Examples, method: TreeMethod) -> Trees:
     features, labels = examples.features, examples.labels
-    one_each = bool((labels.lengths == 1).all())
+    single_label = bool((labels.lengths == 1).all())
     require(
-        not one_each or labels.width <= MAX_CLASSES_AT_ANY_SIZE or len(labels) * labels.width <= MAX_COUNTS,
+        not single_label or labels.width <= MAX_CLASSES_AT_ANY_SIZE or len(labels) * labels.width <= MAX_COUNTS,
         f"{labels.width:,} classes in {len(labels):,} rows are too many for a tree, which counts every class at "
         "every node. Check that the label is the right column, or use --method svm.",
     )
     table = SortedTable.of(features)
     grower = partial(Grower, table, criterion=method.criterion, min_leaf=method.min_leaf, max_depth=method.max_depth)
-    if one_each:
-        return method.build(grower(labels.first(), labels.width)).finished(features)
-    members, by_class = transpose(labels), ClassTable.of(examples, presence=True).cells
+    if single_label:
+        return method.build(grower(labels.first(), labels.width)).to_scorer(features)
+    rows_by_label = transpose(labels)
+    terms_by_label = ClassTable.of(examples, presence=True).cells
     documents = column_counts(features.terms)
 
     def tree_of(label: int) -> GrownTree:
-        marks = np.zeros(len(labels), np.int32)
-        marks[members.row(label)[0]] = 1
-        terms, held = by_class.row(label)
-        gains = _gains(held, documents[terms], np.bincount(marks, minlength=2))
-        best = np.sort(terms[np.lexsort((terms, -gains))[: method.terms]])
-        columns = np.concatenate([np.arange(features.attributes), features.attributes + best])
-        return method.build(grower(marks, 2, columns=columns))
+        has_label = np.zeros(len(labels), np.int32)
+        has_label[rows_by_label.row(label)[0]] = 1
+        terms, positives = terms_by_label.row(label)
+        gains = _gains(positives, documents[terms], np.bincount(has_label, minlength=2))
+        ranked = terms[np.lexsort((terms, -gains))]
+        best_terms = np.sort(ranked[: method.terms])
+        columns = np.concatenate([np.arange(features.attributes), features.attributes + best_terms])
+        return method.build(grower(has_label, classes=2, columns=columns))
 
-    return GrownTree.together(parallel_map(tree_of, range(labels.width))).finished(features, one_a_label=True)
+    trees = parallel_map(tree_of, range(labels.width))
+    return GrownTree.stack(trees).to_scorer(features, one_a_label=True)
 
 
-def _gains(held: Floats, documents: Ints, sizes: Ints) -> Floats:
+def _gains(positives: Floats, documents: Ints, class_sizes: Ints) -> Floats:
     """Each term's information gain for one label against the rest."""
-    return information_gain(ClassTable(compress(np.stack([documents - held, held])), sizes.astype(float)))
+    cells = compress(np.stack([documents - positives, positives]))
+    return information_gain(ClassTable(cells, class_sizes.astype(float)))

@@ -16,13 +16,13 @@ from fenlei.methods.tree.grown import GrownTree
 from fenlei.methods.tree.table import SortedTable
 
 CRITERIA = {"gain": GAIN, "gain-ratio": GAIN_RATIO, "gini": GINI}
-CROWDED = 0.3  # values a row
-PIECES = 2_000_000  # about the most that rows with gaps are cut into, over a whole tree
-COARSEST_GRAIN = 0.1
+MANY_VALUES = 0.3  # for each row: C4.5 leaves a category with more out of the average gain
+MAX_FRACTIONAL_ROWS = 2_000_000  # about the most that rows with missing values are cut into, over a whole tree
+MAX_MIN_FRACTION = 0.1
 MIN_ROWS_A_JOB = 4096
 JOBS = 128
 
-Grown = tuple[Floats, Floats, list[Task]]
+Subtree = tuple[Floats, Floats, list[Task]]  # as `kernels.tree_growth.grow` returns it
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,48 +39,63 @@ class Grower:
     def rules(self) -> Rules:
         features, rows = self.table.features, len(self.labels)
         categories = slice(features.numbers.shape[1], features.attributes)
-        nominal, crowded = np.zeros((2, len(self.table.bins.gaps)), bool)
-        nominal[categories], crowded[categories] = True, np.array(features.levels) >= CROWDED * rows
-        grain, depth = min(rows / PIECES, COARSEST_GRAIN), int(self.max_depth or rows)
-        criterion = CRITERIA[self.criterion]
-        return Rules(criterion, float(self.min_leaf), depth, grain, nominal, crowded & ~crowded.all(), self.table.logs)
-
-    def grow(self, rows: Bools | None = None) -> GrownTree:
-        numbers, entries, lengths = self.table.take(rows, self.columns)
-        large, rules = max(len(numbers) // JOBS, MIN_ROWS_A_JOB), self.rules
-        root = (0, 0, numbers, np.ones(len(numbers)), len(entries), entries, np.empty_like(entries))
-        return _in_parts(
-            lambda task: grow((0, *task[1:]), self.labels, lengths, self.classes, self.table.bins, rules, large),
-            root,
-            self.criterion != "gini",
+        nominal, many_valued = np.zeros((2, len(self.table.bins.gaps)), bool)
+        nominal[categories] = True
+        many_valued[categories] = np.array(features.levels) >= MANY_VALUES * rows
+        if many_valued.all():  # then the average needs them
+            many_valued[:] = False
+        return Rules(
+            criterion=CRITERIA[self.criterion],
+            min_leaf=float(self.min_leaf),
+            max_depth=int(self.max_depth or rows),
+            min_fraction=min(rows / MAX_FRACTIONAL_ROWS, MAX_MIN_FRACTION),
+            nominal=nominal,
+            many_valued=many_valued,
+            logs=self.table.logs,
         )
 
+    def grow(self, rows: Bools | None = None) -> GrownTree:
+        row_numbers, entries, lengths = self.table.take(rows, self.columns)
+        job_rows = max(len(row_numbers) // JOBS, MIN_ROWS_A_JOB)
+        rules = self.rules
 
-def _in_parts(job: Callable[[Task], Grown], root: Task, many_way: bool) -> GrownTree:
-    """The parts are joined in the order in which they end; a draft's own order does not depend on that."""
-    tables: list[Floats] = []
-    subsets: list[Floats] = []
-    stubs: dict[int, int] = {}  # the row of each part's root, by the row that its parent left for it
+        def grow_subtree(task: Task) -> Subtree:
+            as_root = (0, *task[1:])
+            return grow(as_root, self.labels, lengths, self.classes, self.table.bins, rules, job_rows)
+
+        weights, spare = np.ones(len(row_numbers)), np.empty_like(entries)
+        root = (0, 0, row_numbers, weights, len(entries), entries, spare)
+        nodes, subsets = _grow_in_threads(grow_subtree, root)
+        return GrownTree.ordered(nodes, subsets, many_way=self.criterion != "gini")
+
+
+def _grow_in_threads(grow_subtree: Callable[[Task], Subtree], root: Task) -> tuple[Floats, Ints]:
+    """Nodes and subsets. Subtrees are joined in the order in which they end, which `GrownTree.ordered` undoes."""
+    node_tables: list[Floats] = []
+    subset_tables: list[Floats] = []
+    roots: dict[int, int] = {}  # the row of each subtree's root, by the placeholder that its parent left for it
     used = 0
 
-    def keep(stub: int, grown: Grown) -> Iterator[tuple[int, Task]]:
+    def append(placeholder: int, subtree: Subtree) -> Iterator[tuple[int, Task]]:
+        """Keep a subtree, and give the placeholders and tasks that it left undone."""
         nonlocal used
-        nodes, codes, later = grown
-        first, stubs[stub], used = used, used, used + len(nodes)
-        nodes[:, FIRST] += first
-        codes[:, 0] += first
-        tables.append(nodes)
-        subsets.append(codes)
-        return ((first + task[0], task) for task in later)
+        nodes, subsets, deferred = subtree
+        offset = roots[placeholder] = used
+        used += len(nodes)
+        nodes[:, FIRST] += offset
+        subsets[:, 0] += offset
+        node_tables.append(nodes)
+        subset_tables.append(subsets)
+        return ((offset + task[0], task) for task in deferred)
 
     with ThreadPoolExecutor(thread_count()) as pool:
-        run_options = {pool.submit(job, task): stub for stub, task in keep(0, job(root))}
-        while run_options:
-            for done in wait(run_options, return_when=FIRST_COMPLETED).done:
-                run_options |= {
-                    pool.submit(job, task): stub for stub, task in keep(run_options.pop(done), done.result())
-                }
-    nodes, roots = np.concatenate(tables), list(stubs.values())
-    nodes[roots, CODE] = nodes[list(stubs), CODE]
-    nodes[list(stubs)] = nodes[roots]
-    return GrownTree.ordered(nodes, np.concatenate(subsets).astype(np.int64), many_way)
+        running = {pool.submit(grow_subtree, task): place for place, task in append(0, grow_subtree(root))}
+        while running:
+            for done in wait(running, return_when=FIRST_COMPLETED).done:
+                for place, task in append(running.pop(done), done.result()):
+                    running[pool.submit(grow_subtree, task)] = place
+    nodes = np.concatenate(node_tables)
+    placeholders, subtree_roots = list(roots), list(roots.values())
+    nodes[subtree_roots, CODE] = nodes[placeholders, CODE]
+    nodes[placeholders] = nodes[subtree_roots]
+    return nodes, np.concatenate(subset_tables).astype(np.int64)

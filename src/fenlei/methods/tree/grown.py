@@ -12,7 +12,7 @@ from fenlei.kernels.tree_nodes import CODE, COLUMN, COUNTS, FIRST, THRESHOLD, WI
 from fenlei.methods.tree.scorer import Trees
 from fenlei.methods.tree.table import SortedTable, spans
 
-WORTHLESS = 1e-3  # of errors: a subtree that saves no more than this goes
+MIN_SAVING = 1e-3  # of errors: a subtree that saves no more than this goes
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class GrownTree:
     levels: list[slice]
 
     @classmethod
-    def ordered(cls, nodes: Floats, subsets: Ints, many_way: bool, roots: Sequence[int] = (0,)) -> "GrownTree":
+    def ordered(cls, nodes: Floats, subsets: Ints, *, many_way: bool, roots: Sequence[int] = (0,)) -> "GrownTree":
         """Of the nodes that can be reached."""
         firsts, widths = nodes[:, FIRST].astype(np.int64), nodes[:, WIDTH].astype(np.int64)
         levels = [np.array(roots)]
@@ -31,24 +31,25 @@ class GrownTree:
             parents = np.repeat(np.arange(len(levels[-1])), widths[levels[-1]])
             levels.append(children[np.lexsort((nodes[children, CODE], parents))] if many_way else children)
         order = np.concatenate(levels)
-        numbers = np.full(len(nodes), -1)
-        numbers[order] = np.arange(len(order))
-        nodes, subsets = nodes[order], np.column_stack([numbers[subsets[:, 0]], subsets[:, 1]])
+        places = np.full(len(nodes), -1)
+        places[order] = np.arange(len(order))
+        nodes = nodes[order]
         nodes[:, FIRST] = len(roots) + np.cumsum(widths[order]) - widths[order]
+        subsets = np.column_stack([places[subsets[:, 0]], subsets[:, 1]])
+        reachable = subsets[:, 0] >= 0
         bounds = np.cumsum([0, *map(len, levels)]).tolist()
-        return cls(nodes, subsets[subsets[:, 0] >= 0], many_way, [slice(*ends) for ends in pairwise(bounds)])
+        level_slices = [slice(start, stop) for start, stop in pairwise(bounds)]
+        return cls(nodes=nodes, subsets=subsets[reachable], many_way=many_way, levels=level_slices)
 
     @classmethod
-    def together(cls, drafts: Sequence["GrownTree"]) -> "GrownTree":
+    def stack(cls, trees: Sequence["GrownTree"]) -> "GrownTree":
         """Several trees, whose roots come first."""
-        sizes = [len(draft.nodes) for draft in drafts]
+        sizes = [len(tree.nodes) for tree in trees]
         roots = (np.cumsum(sizes) - sizes).tolist()
-        nodes = np.concatenate([draft.nodes for draft in drafts])
+        nodes = np.concatenate([tree.nodes for tree in trees])
         nodes[:, FIRST] += np.repeat(roots, sizes)
-        subsets = np.concatenate(
-            [draft.subsets + np.array([root, 0]) for draft, root in zip(drafts, roots, strict=True)]
-        )
-        return cls.ordered(nodes, subsets, drafts[0].many_way, roots)
+        subsets = np.concatenate([tree.subsets + np.array([root, 0]) for tree, root in zip(trees, roots, strict=True)])
+        return cls.ordered(nodes, subsets, many_way=trees[0].many_way, roots=roots)
 
     @property
     def counts(self) -> Floats:
@@ -64,19 +65,21 @@ class GrownTree:
 
     def cuts(self, leaf_costs: Floats) -> Bools:
         """Nodes x costs: whether a node does as well as its best subtree, when each leaf costs so many errors."""
-        costs = (self.counts.sum(axis=1) - self.counts.max(axis=1))[:, None] + leaf_costs
+        errors = self.counts.sum(axis=1) - self.counts.max(axis=1)
+        costs = errors[:, None] + leaf_costs
         cut = np.ones(costs.shape, bool)
         for parents, children, starts in self.parents_upwards():
             below = np.add.reduceat(costs[children], starts)
-            cut[parents] = costs[parents] <= below + WORTHLESS
+            cut[parents] = costs[parents] <= below + MIN_SAVING
             costs[parents] = np.minimum(costs[parents], below)
         return cut
 
-    def cheapest(self, leaf_cost: float) -> "GrownTree":
+    def pruned(self, leaf_cost: float) -> "GrownTree":
         """The smallest subtree with the least training errors plus this cost for each leaf."""
         nodes = self.nodes.copy()
-        nodes[self.cuts(np.array([leaf_cost]))[:, 0], WIDTH] = 0
-        return self.ordered(nodes, self.subsets, self.many_way)
+        cut = self.cuts(np.array([leaf_cost]))[:, 0]
+        nodes[cut, WIDTH] = 0
+        return self.ordered(nodes, self.subsets, many_way=self.many_way)
 
     def with_seen_thresholds(self, table: SortedTable) -> "GrownTree":
         """Lower each threshold to a value that occurs in the table, as C4.5 does."""
@@ -84,16 +87,17 @@ class GrownTree:
         tests = np.flatnonzero((nodes[:, WIDTH] > 0) & ~_are_categories(nodes[:, COLUMN], features))
         tests = tests[np.argsort(nodes[tests, COLUMN])]
         columns, starts = np.unique(nodes[tests, COLUMN], return_index=True)
-        for column, alike in zip(columns, np.split(tests, starts[1:]), strict=False):
+        for column, column_tests in zip(columns, np.split(tests, starts[1:]), strict=False):
             values = table.values(int(column))
-            halfway = nodes[alike, THRESHOLD]
-            # Halfway between 0.1 and 0.7 can round to just under 0.4.
+            halfway = nodes[column_tests, THRESHOLD]
             below = np.searchsorted(values, halfway, "right") - 1
-            gaps = values[below + 1] - values[below]
-            nodes[alike, THRESHOLD] = values[below + (values[below + 1] - halfway < 1e-9 * gaps)]
+            lower, upper = values[below], values[below + 1]
+            # Halfway between 0.1 and 0.7 can round to just under 0.4.
+            rounded_down = upper - halfway < 1e-9 * (upper - lower)
+            nodes[column_tests, THRESHOLD] = np.where(rounded_down, upper, lower)
         return replace(self, nodes=nodes)
 
-    def finished(self, features: Features, one_a_label: bool = False) -> Trees:
+    def to_scorer(self, features: Features, one_a_label: bool = False) -> Trees:
         nodes, roots = self.nodes, self.levels[0].stop
         widths = nodes[:, WIDTH].astype(np.int32)
         columns = np.where(widths > 0, nodes[:, COLUMN], -1).astype(np.int32)
@@ -104,17 +108,17 @@ class GrownTree:
             codes = nodes[targets, CODE]
         order = np.lexsort((codes, parents[targets]))
         return Trees(
-            features.terms.width,
-            features.numbers.shape[1],
-            tuple(map(int, features.levels)),
-            one_a_label,
-            self.many_way,
-            columns,
-            np.where(widths > 0, nodes[:, THRESHOLD], 0),
-            widths,
-            self.counts.astype(np.float32),
-            codes[order].astype(np.int32),
-            targets[order].astype(np.int32),
+            terms=features.terms.width,
+            numbers=features.numbers.shape[1],
+            levels=tuple(map(int, features.levels)),
+            one_a_label=one_a_label,
+            many_way=self.many_way,
+            columns=columns,
+            thresholds=np.where(widths > 0, nodes[:, THRESHOLD], 0),
+            widths=widths,
+            counts=self.counts.astype(np.float32),
+            codes=codes[order].astype(np.int32),
+            targets=targets[order].astype(np.int32),
         )
 
 

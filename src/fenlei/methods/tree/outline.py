@@ -1,80 +1,139 @@
-"""Trees as JSON values. A tree is a flat list of its nodes in reading order, so any depth can be written and read."""
+"""Trees in words. A tree is a flat list of its nodes in reading order, so any depth can be written and read."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from fenlei.core.explanations import Description
 from fenlei.core.features import Features, Names
+from fenlei.core.json_values import inlined, optional_key
 from fenlei.methods.tree.scorer import Trees
 
 MAX_EMPTY_BRANCHES = 50  # of one test; more are listed as one
 MAX_VALUES = 12  # of a subset, in a line of text
 
-Json = dict[str, Any]
+
+@dataclass(frozen=True)
+class Condition:
+    """What leads to a node from its parent: in words, and as a bound or a set of values."""
+
+    test: str
+    at_most: float | None = optional_key()
+    above: float | None = optional_key()
+    values: list[str] | None = optional_key()
 
 
-def outline(trees: Trees, names: Names) -> Json:
+@dataclass(frozen=True, kw_only=True)
+class OutlineNode:
+    depth: int
+    parent: int | None  # a place in the outline
+    condition: Condition | None = inlined()  # None at the root
+    attribute: str | None  # what the node tests; None in a leaf
+    class_: str
+    rows: float
+    errors: float
+
+
+@dataclass(frozen=True)
+class TreeOutline:
+    label: str | None  # None if one tree serves all the classes
+    outline: list[OutlineNode]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreesDescription(Description):
+    leaves: int
+    nodes: int
+    tree_depth: int
+    trees: list[TreeOutline]
+
+
+class _Branch(NamedTuple):
+    node: int  # the child or, if no training row took the branch, the parent, whose class it gives
+    condition: Condition | None
+    empty: bool = False
+
+
+def describe(trees: Trees, names: Names) -> TreesDescription:
     """A value that no training row brought to a many-way test counts as a leaf, as it does in C4.5."""
-    tests = np.flatnonzero(trees.tests_category & trees.many_way)
-    empty = int((np.array(trees.levels, np.int64)[trees.columns[tests] - trees.numbers] - trees.widths[tests]).sum())
-    return {
-        "leaves": int((trees.widths == 0).sum()) + empty,
-        "nodes": len(trees.widths) + empty,
-        "tree_depth": len(trees.generations) - 1,
-        "trees": [
-            {"label": names.classes[root] if trees.one_a_label else None, "outline": list(_nodes(trees, root, names))}
-            for root in range(trees.roots)
-        ],
-    }
+    many_way_tests = np.flatnonzero(trees.tests_category & trees.many_way)
+    values = np.array(trees.levels, np.int64)[trees.columns[many_way_tests] - trees.numbers]
+    empty_branches = int((values - trees.widths[many_way_tests]).sum())
+    labels = names.classes if trees.one_a_label else [None]
+    return TreesDescription(
+        leaves=int((trees.widths == 0).sum()) + empty_branches,
+        nodes=len(trees.widths) + empty_branches,
+        tree_depth=len(trees.generations) - 1,
+        trees=[TreeOutline(label, list(_nodes(trees, root, names))) for root, label in enumerate(labels)],
+    )
 
 
-def path(trees: Trees, row: Features, node: int, names: Names) -> list[str]:
-    """The tests that a row passed on its way to a node."""
+def decision_path(trees: Trees, row: Features, *, root: int, names: Names) -> list[str]:
+    """The tests that a row passes on its way down one tree."""
+    node = int(trees.walk(row).stops[0, root])
     steps = []
     if trees.widths[node]:
-        name, at = _attribute(trees, node, names), trees.columns[node] - trees.numbers
-        steps.append(f"{name} = {names.values[at][row.categories[0, at]]} (no training row came this way)")
+        category = trees.columns[node] - trees.numbers
+        value = names.values[category][row.categories[0, category]]
+        steps.append(f"{_attribute(trees, node, names)} = {value} (no training row came this way)")
     while node >= trees.roots:
         child, node = node, int(trees.parents[node])
-        name, column = _attribute(trees, node, names), int(trees.columns[node])
-        if trees.tests_category[node]:
-            code = row.categories[0, column - trees.numbers]
-            known = code in trees.codes[trees.bounds[node] : trees.bounds[node + 1]]
-        else:
-            known = column >= trees.numbers or not np.isnan(row.numbers[0, column])
-        step = f"{name} {_test(trees, child, names)['test']}"
+        name = _attribute(trees, node, names)
+        step = f"{name} {_condition(trees, child, names).test}"
+        known = _is_known(trees, node, row)
         steps.append(step if known else f"{name} is unknown: all branches count, and most of all {step}")
     return steps[::-1]
 
 
-def _nodes(trees: Trees, root: int, names: Names) -> Iterator[Json]:
+def _is_known(trees: Trees, node: int, row: Features) -> bool:
+    column = int(trees.columns[node])
+    if trees.tests_category[node]:
+        return row.categories[0, column - trees.numbers] in trees.codes[_codes_of(trees, node)]
+    is_term = column >= trees.numbers
+    return is_term or not np.isnan(row.numbers[0, column])
+
+
+def _nodes(trees: Trees, root: int, names: Names) -> Iterator[OutlineNode]:
     classes = ("no", "yes") if trees.one_a_label else names.classes
-    waiting: list[tuple[int, Json, Json]] = [(root, {"depth": 0, "parent": None}, {})]
-    number = 0
-    while waiting:
-        node, place, empty = waiting.pop()
-        tested = None if empty or not trees.widths[node] else _attribute(trees, node, names)
-        counts, answer = [0.0] if empty else trees.counts[node].tolist(), classes[trees.shares[0, node].argmax()]
-        tally = {"class": answer, "rows": round(sum(counts), 2), "errors": round(sum(counts) - max(counts), 2)}
-        branch = empty or (_test(trees, node, names) if node != root else {})
-        yield place | branch | {"attribute": tested} | tally
-        if tested is not None:
-            below = {"depth": place["depth"] + 1, "parent": number}
-            waiting += [(child, below, empty) for child, empty in reversed(_branches(trees, node, names))]
-        number += 1
+    stack: list[tuple[_Branch, int, int | None]] = [(_Branch(root, None), 0, None)]
+    place = 0
+    while stack:
+        (node, condition, empty), depth, parent = stack.pop()
+        is_leaf = empty or not trees.widths[node]
+        counts = [0.0] if empty else trees.counts[node].tolist()
+        yield OutlineNode(
+            depth=depth,
+            parent=parent,
+            condition=condition,
+            attribute=None if is_leaf else _attribute(trees, node, names),
+            class_=classes[trees.shares[0, node].argmax()],
+            rows=round(sum(counts), 2),
+            errors=round(sum(counts) - max(counts), 2),
+        )
+        if not is_leaf:
+            stack += [(branch, depth + 1, place) for branch in reversed(_branches(trees, node, names))]
+        place += 1
 
 
-def _branches(trees: Trees, node: int, names: Names) -> list[tuple[int, Json]]:
-    """Each child; and for an empty branch, the node itself with the branch's test."""
-    children: list[tuple[int, Json]] = [(trees.firsts[node] + at, {}) for at in range(trees.widths[node])]
+def _branches(trees: Trees, node: int, names: Names) -> list[_Branch]:
+    children = range(trees.firsts[node], trees.firsts[node] + trees.widths[node])
+    branches = [_Branch(child, _condition(trees, child, names)) for child in children]
     if not (trees.many_way and trees.tests_category[node]):
-        return children
+        return branches
     values = names.values[trees.columns[node] - trees.numbers]
-    if (others := len(values) - len(children)) > MAX_EMPTY_BRANCHES:
-        return [*children, (node, {"test": f"= any of {others:,} other values"})]
-    taken = dict(zip(trees.codes[trees.bounds[node] : trees.bounds[node + 1]].tolist(), children, strict=False))
-    return [taken.get(code, (node, {"test": f"= {value}", "values": [value]})) for code, value in enumerate(values)]
+    if (others := len(values) - len(branches)) > MAX_EMPTY_BRANCHES:
+        return [*branches, _Branch(node, Condition(f"= any of {others:,} other values"), empty=True)]
+    taken = dict(zip(trees.codes[_codes_of(trees, node)].tolist(), branches, strict=False))
+    return [
+        taken.get(code) or _Branch(node, Condition(f"= {value}", values=[value]), empty=True)
+        for code, value in enumerate(values)
+    ]
+
+
+def _codes_of(trees: Trees, node: int) -> slice:
+    return slice(trees.bounds[node], trees.bounds[node + 1])
 
 
 def _attribute(trees: Trees, node: int, names: Names) -> str:
@@ -86,15 +145,20 @@ def _attribute(trees: Trees, node: int, names: Names) -> str:
     return f'"{names.terms[column - trees.numbers - len(trees.levels)]}"'
 
 
-def _test(trees: Trees, child: int, names: Names) -> Json:
-    """What leads to a node from its parent: in words, and as `at_most`, `above` or `values`."""
+def _condition(trees: Trees, child: int, names: Names) -> Condition:
     node = trees.parents[child]
     if not trees.tests_category[node]:
-        sign, key = ("<=", "at_most") if child == trees.firsts[node] else (">", "above")
-        return {"test": f"{sign} {trees.thresholds[node]:.14g}", key: float(trees.thresholds[node])}
-    span, spelled = slice(*trees.bounds[node : node + 2]), names.values[trees.columns[node] - trees.numbers]
+        threshold = float(trees.thresholds[node])
+        if child == trees.firsts[node]:
+            return Condition(f"<= {threshold:.14g}", at_most=threshold)
+        return Condition(f"> {threshold:.14g}", above=threshold)
+    span = _codes_of(trees, node)
     own = [child - trees.firsts[node]] if trees.many_way else trees.targets[span] == child
+    spelled = names.values[trees.columns[node] - trees.numbers]
     values = [spelled[code] for code in trees.codes[span][own].tolist()]
-    more = f" and {len(values) - MAX_VALUES:,} more" if len(values) > MAX_VALUES else ""
-    words = f"= {values[0]}" if len(values) == 1 else f"in {{{', '.join(values[:MAX_VALUES])}{more}}}"
-    return {"test": words, "values": values}
+    if len(values) == 1:
+        return Condition(f"= {values[0]}", values=values)
+    shown = ", ".join(values[:MAX_VALUES])
+    if len(values) > MAX_VALUES:
+        shown += f" and {len(values) - MAX_VALUES:,} more"
+    return Condition(f"in {{{shown}}}", values=values)

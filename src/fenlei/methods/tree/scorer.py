@@ -2,21 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints, ratio
 from fenlei.core.errors import require
+from fenlei.core.explanations import Explanation
 from fenlei.core.features import Features, Names, Scores
 from fenlei.core.method import Scorer
 from fenlei.core.stored import check_array, check_range
 
 if TYPE_CHECKING:
     from fenlei.kernels.tree_walk import Routes
+    from fenlei.methods.tree.outline import TreesDescription
 
-BORROWED = 2.0  # rows' worth of its parent's shares that a node takes on, at most
+MAX_PRIOR_WEIGHT = 2.0  # rows' worth of its parent's shares that a node takes on, at most
 MIN_SHARE = 1e-6
+
+
+class Walk(NamedTuple):
+    shares: Floats  # rows x trees x classes
+    stops: Ints  # rows x trees: the node where most of the row stops
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +85,15 @@ class Trees(Scorer, tag="trees"):
         sure than a large one, but never by enough to change its answer.
         """
         counts = self.counts.astype(np.float64)
-        sizes, leaders = counts.sum(axis=1, keepdims=True), np.sort(counts, axis=1)[:, -2:]
-        borrowed = np.clip(0.9 * (leaders[:, -1:] - leaders[:, :1]), 1e-4, BORROWED)
+        sizes = counts.sum(axis=1, keepdims=True)
+        top_two = np.sort(counts, axis=1)[:, -2:]
+        lead = top_two[:, -1:] - top_two[:, :1]
+        prior_weight = np.clip(0.9 * lead, 1e-4, MAX_PRIOR_WEIGHT)
         plain = ratio(counts, sizes)
         smoothed = plain.copy()
         for level in self.generations[1:]:
-            smoothed[level] = counts[level] + borrowed[level] * smoothed[self.parents[level]]
-            smoothed[level] /= sizes[level] + borrowed[level]
+            smoothed[level] = counts[level] + prior_weight[level] * smoothed[self.parents[level]]
+            smoothed[level] /= sizes[level] + prior_weight[level]
         return np.stack([smoothed, np.where(sizes > 0, plain, smoothed)]).astype(np.float32)
 
     @cached_property
@@ -95,36 +104,45 @@ class Trees(Scorer, tag="trees"):
         steps["column"], steps["first"], steps["threshold"] = self.columns, self.firsts, self.thresholds
         sizes = self.counts.sum(axis=1, dtype=np.float64) + 1e-100
         siblings = np.bincount(self.parents[self.roots :], sizes[self.roots :], len(sizes))
-        fractions = ratio(sizes, siblings[self.parents])
-        widths, codes, targets = self.widths.copy(), self.codes.copy(), self.targets.copy()  # writable, if loaded too
-        return Routes(steps, widths, fractions, self.bounds, codes, targets, self.many_way, self.shares)
+        return Routes(  # copies are writable even in a loaded model, which saves a second compilation
+            steps=steps,
+            widths=self.widths.copy(),
+            fractions=ratio(sizes, siblings[self.parents]),
+            bounds=self.bounds,
+            codes=self.codes.copy(),
+            targets=self.targets.copy(),
+            many_way=self.many_way,
+            shares=self.shares,
+        )
 
     @property
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
-        return self.terms, self.numbers, self.levels, self.roots if self.one_a_label else self.counts.shape[1]
+        classes = self.roots if self.one_a_label else self.counts.shape[1]
+        return self.terms, self.numbers, self.levels, classes
 
-    def walk(self, features: Features, smoothed: bool = True) -> tuple[Floats, Ints]:
-        """The shares of rows x trees x classes, and for rows x trees, the node where most of the row stops."""
+    def walk(self, features: Features, smoothed: bool = True) -> Walk:
+        """Send each row down each tree."""
         from fenlei.kernels.tree_walk import Cells, walk
 
         shares = np.zeros((len(features), self.roots, self.counts.shape[1]), np.float32)
         stops = np.empty(shares.shape[:2], np.int32)
         walk(self.routes, Cells.of(features), smoothed, np.zeros(self.terms, np.float32), shares, stops)
-        return shares, stops
+        return Walk(shares, stops)
 
     def scores(self, features: Features) -> Scores:
-        shares = self.walk(features)[0]
-        return Scores(np.log((shares[:, :, 1] if self.one_a_label else shares[:, 0]) + np.float32(MIN_SHARE)))
+        shares = self.walk(features).shares
+        probabilities = shares[:, :, 1] if self.one_a_label else shares[:, 0]
+        return Scores(np.log(probabilities + np.float32(MIN_SHARE)))
 
-    def explain(self, row: Features, label: int, names: Names) -> dict[str, Any]:
-        from fenlei.methods.tree.outline import path
+    def explain(self, row: Features, label: int, names: Names) -> Explanation:
+        from fenlei.methods.tree.outline import decision_path
 
-        return {"path": path(self, row, int(self.walk(row)[1][0, label if self.one_a_label else 0]), names)}
+        return Explanation(path=decision_path(self, row, root=label if self.one_a_label else 0, names=names))
 
-    def describe(self, names: Names, top: int) -> dict[str, Any]:
-        from fenlei.methods.tree.outline import outline
+    def describe(self, names: Names, top: int) -> "TreesDescription":
+        from fenlei.methods.tree.outline import describe
 
-        return outline(self, names)
+        return describe(self, names)
 
     def check(self) -> None:
         check_array("the nodes' children", self.widths, np.int32, None)
@@ -139,7 +157,8 @@ class Trees(Scorer, tag="trees"):
         require(self.counts.size and self.counts.min() >= 0, "a node's count is negative")
         require(self.roots == 1 or (self.roots > 1 and self.one_a_label), "the nodes do not form a tree")
         require((self.firsts > np.arange(nodes)).all(), "a node comes after its children")
-        wanted = np.where(self.tests_category, np.maximum(self.widths, 2), 2 * (self.columns >= 0))
+        two_unless_leaf = np.where(self.columns >= 0, 2, 0)
+        wanted = np.where(self.tests_category, np.maximum(self.widths, 2), two_unless_leaf)
         require(np.array_equal(self.widths, wanted), "a node has the wrong number of children")
         check_range("a branch's node", self.targets, self.roots, nodes)
         tests = self.parents[self.targets]

@@ -33,11 +33,18 @@ class SortedTable:
         codes = np.where(features.categories < 0, np.nan, features.categories + 1.0)
         parts = [_of_matrix(features.numbers), _of_matrix(codes), _of_terms(features.terms)]
         sizes, entries, values = (_joined(arrays) for arrays in zip(*parts, strict=True))
-        bounds, most = np.concatenate([[0], np.cumsum(sizes)]), len(entries) + len(sizes)
-        bins = Bins(np.empty(most), np.empty(most, np.int32), *np.empty((2, len(sizes)), np.int64))
+        bounds = np.concatenate([[0], np.cumsum(sizes)])
+        max_bins = len(entries) + len(sizes)
+        bins = Bins(
+            values=np.empty(max_bins),
+            columns=np.empty(max_bins, np.int32),
+            positives=np.empty(len(sizes), np.int64),
+            gaps=np.empty(len(sizes), np.int64),
+        )
         lengths = np.zeros(len(features), np.int32)
         used = number_bins(bounds, values, entries, bins, lengths)
-        return cls(features, entries, bounds, lengths, Bins(bins.values[:used], bins.columns[:used], *bins[2:]))
+        bins = bins._replace(values=bins.values[:used], columns=bins.columns[:used])
+        return cls(features=features, entries=entries, bounds=bounds, lengths=lengths, bins=bins)
 
     def take(self, rows: Bools | None, columns: Ints | None) -> tuple[Ints, Ints, Ints]:
         """Some rows' numbers; a copy of their entries in some columns, with rows named by place; and `lengths`."""
@@ -48,17 +55,19 @@ class SortedTable:
         if rows is None:
             return np.arange(len(lengths), dtype=np.int32), entries.copy(), lengths
         entries = entries[rows[entries & ROW]]
-        return np.flatnonzero(rows).astype(np.int32), entries - np.cumsum(~rows)[entries & ROW], lengths
+        skipped_before = np.cumsum(~rows)[entries & ROW]
+        return np.flatnonzero(rows).astype(np.int32), entries - skipped_before, lengths
 
     def values(self, column: int) -> Floats:
         """The distinct values of a column, in order."""
         gaps = self.bins.gaps
-        listed = self.bins.values[gaps[column - 1] + 1 if column else 0 : gaps[column]]
-        zeros = self.bounds[column + 1] - self.bounds[column] < len(self.lengths)
-        return np.insert(listed, np.searchsorted(listed, 0), 0) if zeros else listed
+        first_bin = gaps[column - 1] + 1 if column else 0
+        listed = self.bins.values[first_bin : gaps[column]]
+        has_zeros = self.bounds[column + 1] - self.bounds[column] < len(self.lengths)
+        return np.insert(listed, np.searchsorted(listed, 0), 0) if has_zeros else listed
 
     @cached_property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         lasts = self.entries[self.bounds[1:][np.diff(self.bounds) > 0] - 1]
         return bool(np.isnan(self.bins.values[lasts >> HALF]).any())
 
@@ -85,7 +94,8 @@ def _joined(arrays: tuple[Array, ...]) -> Array:
 
 
 def _of_matrix(matrix: Floats) -> Filled:
-    cells, runs = flat(matrix), [run.indices(len(matrix))[:2] for run in slices(len(matrix), ROWS_A_THREAD)]
+    cells = flat(matrix)
+    runs = [run.indices(len(matrix))[:2] for run in slices(len(matrix), ROWS_A_THREAD)]
     counts = np.zeros((len(runs), matrix.shape[1]), np.int64)
     parallel_map(lambda at: count_filled(*cells, *runs[at], counts[at]), range(len(runs)))
     sizes = counts.sum(axis=0)
@@ -96,28 +106,37 @@ def _of_matrix(matrix: Floats) -> Filled:
 
     def sort(column: slice) -> None:
         if not (values[column][1:] >= values[column][:-1]).all():
-            order = _rising(values[column])
+            order = _argsort(values[column])
             rows[column], values[column] = rows[column][order], values[column][order]
 
     columns = [slice(*ends) for ends in pairwise(bounds.tolist())]
-    list((parallel_map if len(rows) > ROWS_A_THREAD else map)(sort, columns))
+    if len(rows) > ROWS_A_THREAD:
+        parallel_map(sort, columns)
+    else:
+        for column in columns:
+            sort(column)
     return sizes, rows, values
 
 
 def _of_terms(terms: Sparse) -> Filled:
     by_term = transpose(terms)
     columns, rows, values = (array[by_term.values != 0] for array in by_term.coordinates())
-    order = _rising(values)
-    order = order[np.sort(columns[order] << HALF | np.arange(len(order))) & ROW]
+    order = _argsort(values)
+    order = order[_argsort_integers(columns[order])]
     return np.bincount(columns, minlength=terms.width), rows[order].astype(np.int64), values[order].astype(np.float64)
 
 
-def _rising(values: Floats) -> Ints:
-    """A stable argsort. Values that fit 32 bits ride above their places, since a plain sort is several times faster."""
+def _argsort(values: Floats) -> Ints:
+    """A stable argsort. Values that fit 32 bits are packed with their places: a plain sort is several times faster."""
     with np.errstate(over="ignore"):
         short = np.where(np.isnan(values), np.inf, values).astype(np.float32)
     bits = short.view(np.int32)
-    order = np.sort((bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << HALF | np.arange(len(values))) & ROW
+    keys = bits ^ (bits >> 31 & 0x7FFFFFFF)  # integers in the order of the floats
+    order = _argsort_integers(keys.astype(np.int64))
     if (short == values).all():
         return order
     return order[np.argsort(values[order], kind="stable")]  # nearly in order by now, which this sort makes use of
+
+
+def _argsort_integers(keys: Ints) -> Ints:
+    return np.sort(keys << HALF | np.arange(len(keys))) & ROW
