@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from fenlei.core.errors import InputError as InputError
     from fenlei.evaluation.evaluator import evaluate as evaluate
     from fenlei.model.model import Model as Model
+    from fenlei.prediction.driver import predict as predict
+    from fenlei.prediction.driver import review_queue as review_queue
     from fenlei.ranking.features import rank_features as rank_features
     from fenlei.search import build_index
     from fenlei.store.loading import load as load

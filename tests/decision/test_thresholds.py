@@ -10,7 +10,9 @@ import fenlei
 from fenlei.core.features import Scores
 from fenlei.decision import thresholds
 from fenlei.decision.calibration import Calibration
-from fenlei.decision.rule import Decision
+from fenlei.decision.multilabel import MultilabelDecision
+from fenlei.decision.single_label import SingleLabelDecision
+from fenlei.decision.validation import Candidates
 from fenlei.store import container
 
 
@@ -28,12 +30,13 @@ def trials(seed, rows=4000, classes=4):
     random = np.random.default_rng(seed)
     probabilities = random.random((rows, classes)).astype(np.float32)
     right = random.random((rows, classes)) < probabilities ** np.arange(1, classes + 1)
-    return thresholds.Trials(np.tile(np.arange(classes), (rows, 1)), probabilities, right, right.sum(axis=0))
+    return Candidates(np.tile(np.arange(classes), (rows, 1)), probabilities, right, right.sum(axis=0))
 
 
 @pytest.mark.parametrize("multilabel", [True, False])
 def test_each_class_has_its_own_threshold_also_after_reloading(tmp_path, multilabel):
-    decision = Decision(("A", "B"), Calibration.fixed(1, exclusive=False), multilabel, np.array([0.2, 0.8]))
+    kind = MultilabelDecision if multilabel else SingleLabelDecision
+    decision = kind(("A", "B"), Calibration.fixed(1, exclusive=False), np.array([0.2, 0.8]))
     container.write(decision, tmp_path / "d")
     shares = np.array([[0.3, 0.6], [0.1, 0.6]], np.float32)
     for rule in decision, container.read(tmp_path / "d"):

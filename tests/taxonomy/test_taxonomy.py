@@ -5,13 +5,13 @@ from collections import Counter
 import numpy as np
 import pymarc
 import pytest
-from fenlei.decision.class_tree import Hierarchy
 
 import fenlei
 from fenlei.core.features import Scores
 from fenlei.core.options import TrainOptions
 from fenlei.decision.calibration import Calibration
-from fenlei.decision.rule import Decision
+from fenlei.decision.hierarchical import HierarchicalDecision
+from fenlei.decision.hierarchy import Hierarchy
 from fenlei.taxonomy.scheme import load_taxonomy
 from fenlei.taxonomy.taxonomy import Taxonomy
 
@@ -147,7 +147,7 @@ def test_a_scheme_as_it_is_typed_and_saved(tmp_path, kind, top, below):
 
 def test_the_answer_stops_where_it_is_sure():
     tree, nodes = Hierarchy.of(["TP311.1", "TP311.5", "G633"], Taxonomy("clc"))
-    decision = Decision(nodes, Calibration.fixed(1, True), cuts=np.full(len(nodes), 0.9), tree=tree)
+    decision = HierarchicalDecision(nodes, Calibration.fixed(1, True), cuts=np.full(len(nodes), 0.9), tree=tree)
     sure, unsure = decision.decide(
         Scores(np.log([[0.48, 0.47, 0.05], [0.2, 0.2, 0.6]], dtype=np.float32)), np.ones(2, bool)
     )

@@ -7,10 +7,11 @@ import pytest
 import fenlei
 from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.corpus import sharding
-from fenlei.corpus.corpus import read_corpus
+from fenlei.corpus.reading import read_corpus
 from fenlei.engine.local import LocalEngine
 from fenlei.methods.registry import parse_method, spec_of
-from fenlei.training.trainer import learn
+from fenlei.training.fit_result import fit
+from fenlei.training.plan import plan_training
 
 TEXT_METHODS = [
     "svm",
@@ -118,8 +119,8 @@ def test_probabilities_are_calibrated(method, news):
 
 def test_held_rows_leave_no_trace_in_a_fit(news):
     train, test = news(200), ([f"{text}鲸鱼" for text in news(60, seed=1)[0]], news(60)[1])
-    corpus = read_corpus(train, ReadOptions(), TrainOptions(), LocalEngine(), held=test)
-    model = learn(corpus, TrainOptions(method="rocchio"), ~corpus.held).model()
+    corpus = read_corpus(train, LocalEngine(), read_options=ReadOptions(), train_options=TrainOptions(), held=test)
+    model = fit(corpus, plan_training(corpus, TrainOptions(method="rocchio"))).model()
     assert "鲸" not in model.vectorizer.vocabulary.terms
     alone = fenlei.train(*train, method="rocchio")
     np.testing.assert_allclose(model.predict(test[0]).probabilities, alone.predict(test[0]).probabilities, atol=1e-4)

@@ -10,7 +10,7 @@ from fenlei.core.features import MANY_CLASSES
 from fenlei.core.options import TrainOptions
 from fenlei.corpus.corpus import Corpus
 from fenlei.methods.registry import METHODS, parse_method
-from fenlei.training.trainer import check_options, default_method
+from fenlei.training.plan import check_options, default_method
 
 MAX_CONFIGS = 100
 FOR_ALL = ("terms", "weighting")  # what can be varied whatever the method

@@ -11,8 +11,10 @@ from fenlei.comparison.splits import Split, folded, held_out
 from fenlei.comparison.trial import Trial, run_trial
 from fenlei.core import progress
 from fenlei.core.errors import require
+from fenlei.core.json_values import to_json
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
-from fenlei.corpus.corpus import Corpus, read_corpus
+from fenlei.corpus.corpus import Corpus
+from fenlei.corpus.reading import read_corpus
 from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_map
 from fenlei.evaluation.aggregation import confusions, label_results, positive_results, probability_results
@@ -25,7 +27,8 @@ from fenlei.metrics.labels import label_comparisons, label_measures, main_measur
 from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.store.atomic import AnyPath, check_output
-from fenlei.training.trainer import learn
+from fenlei.training.fit_result import fit
+from fenlei.training.plan import plan_training
 
 FOLDS = 5
 
@@ -59,7 +62,14 @@ def compare(
     if save:
         check_output(save, [*paths_in(data), *paths_in(test), train_options.scheme])
     with open_engine(run_options) as engine:
-        corpus = read_corpus(data, read_options, train_options, engine, test, [name for name in (group, time) if name])
+        corpus = read_corpus(
+            data,
+            engine,
+            read_options=read_options,
+            train_options=train_options,
+            held=test,
+            keep=[name for name in (group, time) if name],
+        )
         check_positive(eval_options, corpus.classes)
         field = {
             config.name: config for config in named or method_configs(suitable(corpus, varied), train_options, varied)
@@ -75,11 +85,11 @@ def compare(
             mistakes = confusions(trials[winner["method"]].tally, paths_of(corpus.labelling.taxonomy))
             winner["confusions"] = _with_examples(mistakes, corpus, sources, read_options)
         if save:
-            learn(corpus, field[winner["method"]].train_options, ~corpus.held).model().save(save)
+            fit(corpus, plan_training(corpus, field[winner["method"]].train_options)).model().save(save)
     about: Result = {"data": [str(path) for path in paths_in(data) + paths_in(test)], "design": design}
     about |= {"varied": varied and varied.option, "values": varied and varied.values}
     about |= {"target_precision": train_options.precision}
-    return about | result | {"saved": str(save) if save else None} | corpus.summary
+    return about | result | {"saved": str(save) if save else None} | to_json(corpus.summary)
 
 
 def _run(
@@ -134,12 +144,12 @@ def _with_examples(
     """A corpus keeps no text, so the few rows to show are read again, unless they came through a pipe."""
     columns, shown = corpus.columns, [example for mistake in mistakes for example in mistake["examples"]]
     rows = [example.pop("row") for example in shown]
-    positions = (np.cumsum(~corpus.row_index.named) - 1)[corpus.positions[rows]].tolist()
+    positions = (np.cumsum(~corpus.counts.row_index.named) - 1)[corpus.counts.positions[rows]].tolist()
     found = {}
     if not any(map(is_piped, sources)):
         found = examples_at(
             chain(*(read(source, read_options, columns.names) for source in sources)), columns, positions
         )
     for example, row, position in zip(shown, rows, positions, strict=True):
-        example |= found.get(position, {"id": corpus.ids[row], "text": ""})
+        example |= found.get(position, {"id": corpus.counts.ids[row], "text": ""})
     return mistakes

@@ -23,40 +23,40 @@ class Split(NamedTuple):
 
 def held_out(corpus: Corpus) -> tuple[list[Split], Result]:
     require(corpus.held.any(), "No row of --test has a label. Fill in the labels, or check --label.")
-    return [Split(~corpus.held, corpus.held)], {"kind": "test"}
+    return [Split(corpus.training_rows, corpus.held)], {"kind": "test"}
 
 
 def folded(corpus: Corpus, count: int, seed: int, group: str | None, time: str | None) -> tuple[list[Split], Result]:
     """The corpus has kept the column `group` and then the column `time`, of those that are named."""
-    groups = joined_groups(corpus.groups, corpus.kept(0)) if group else corpus.groups
+    groups = joined_groups(corpus.counts.groups, corpus.counts.kept(0)) if group else corpus.counts.groups
     distinct = len(np.unique(groups))
     about = {"kind": "time" if time else "folds", "folds": count, "seed": seed, "group": group, "time": time}
     what = f"groups in column {group}" if group else "different rows"
     require(distinct >= count, f"There are only {distinct} {what}, too few for {count} folds. Give fewer --folds.")
     if time:
-        blocks = time_blocks(_times(corpus, corpus.kept(bool(group)), time), count + 1)
+        blocks = time_blocks(_times(corpus, corpus.counts.kept(bool(group)), time), count + 1)
         require(blocks.max() > 0, f"Every row has the same time in column {time}. Name another with --time.")
         tests = [(blocks == block, blocks < block) for block in range(1, blocks.max() + 1)]
         splits = [Split(earlier & ~np.isin(groups, groups[test]), test) for test, earlier in tests]
         about |= {"folds": len(splits), "only_trained_on": int((blocks == 0).sum())}
     else:
-        folds = stratified_folds(corpus.labels.first(), groups, count, seed)
+        folds = stratified_folds(corpus.labels.matrix.first(), groups, count, seed)
         splits = [Split(folds != fold, folds == fold) for fold in range(count)]
     for number, split in enumerate(splits, 1):
-        present = [corpus.classes[code] for code in np.unique(corpus.labels.take(split.train).packed().indices)]
+        present = [corpus.classes[code] for code in np.unique(corpus.labels.matrix.take(split.train).packed().indices)]
         require(
             len(present) > 1,
             f"Fold {number} would be trained on {f'the class {present[0]!r} alone' if present else 'no rows'}: "
             f"there are too few rows of {listed(name for name in corpus.classes if name not in present)} "
             "outside it. Add rows, or give --test.",
         )
-    copies = len(corpus) - len(np.unique(corpus.groups))
+    copies = len(corpus) - len(np.unique(corpus.counts.groups))
     return splits, about | {"copies": copies, "small_classes": _small_classes(corpus, groups, count)}
 
 
 def _small_classes(corpus: Corpus, groups: Keys, count: int) -> dict[str, int]:
     """The classes that cannot be in every fold, with how many separate rows they have."""
-    rows, labels, _ = corpus.labels.coordinates()
+    rows, labels, _ = corpus.labels.matrix.coordinates()
     members = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(np.unique(members[rows] * len(corpus.classes) + labels) % len(corpus.classes))
     return {corpus.classes[code]: int(sizes[code]) for code in np.flatnonzero((sizes > 0) & (sizes < count)).tolist()}
@@ -64,12 +64,12 @@ def _small_classes(corpus: Corpus, groups: Keys, count: int) -> dict[str, int]:
 
 def _times(corpus: Corpus, cells: list[str], name: str) -> Floats:
     moments = {cell: _moment(cell) for cell in set(cells)}
-    first = cells[int(corpus.positions.argmin())]
+    first = cells[int(corpus.counts.positions.argmin())]
     kind = type(moments[first])
     if bad := [row for row, cell in enumerate(cells) if moments[cell] is None or type(moments[cell]) is not kind]:
-        row = min(bad, key=corpus.positions.__getitem__)
+        row = min(bad, key=corpus.counts.positions.__getitem__)
         raise InputError(
-            f"{corpus.place(row)}, column {name}: {cells[row]!r} cannot be put in order of time. "
+            f"{corpus.counts.place(row)}, column {name}: {cells[row]!r} cannot be put in order of time. "
             "Write every time as a date with the year first, such as 2024-03-31 14:05, or every one as a number."
         )
     values = {cell: at.timestamp() if isinstance(at, datetime) else at for cell, at in moments.items()}

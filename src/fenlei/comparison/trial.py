@@ -14,7 +14,8 @@ from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, candida
 from fenlei.evaluation.levels import paths_of
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.store.container import to_bytes
-from fenlei.training.trainer import learn
+from fenlei.training.fit_result import fit
+from fenlei.training.plan import plan_training
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +44,25 @@ def run_trial(
     """With `weigh`, the model is also built to learn its size."""
     paths, rows = paths_of(corpus.labelling.taxonomy), np.flatnonzero(split.test)
     started = perf_counter()
-    learned = learn(corpus, train_options, split.train, calibrate=calibrate or bool(paths))
+    learned = fit(corpus, plan_training(corpus, train_options, rows=split.train, calibrate=calibrate or bool(paths)))
     trained, classes = perf_counter(), learned.decision.classes
     predictions = learned.predict(split.test, candidates_needed(len(classes), bool(paths), positive))
     predicted = perf_counter()
 
     numbering = {name: code for code, name in enumerate(classes)}
-    codes = np.array([numbering.setdefault(name, len(numbering)) for name in corpus.classes + corpus.unseen], np.int32)
-    truths = corpus.labels.take(rows).packed()
+    codes = np.array(
+        [numbering.setdefault(name, len(numbering)) for name in corpus.classes + corpus.labels.unseen], np.int32
+    )
+    truths = corpus.labels.matrix.take(rows).packed()
     if not corpus.labelling.multilabel:
         truths = Sparse.one_hot(truths.first(), truths.width)
     outcomes = outcomes_of(predictions, list(numbering), replace(truths, indices=codes[truths.indices]))
-    keys = corpus.groups if corpus.columns.text else corpus.fingerprints
+    keys = corpus.counts.groups if corpus.columns.text else corpus.counts.fingerprints
     trained_on = np.isin(keys[rows], keys[split.train]) & corpus.held[rows]
 
     def describe(wrong: Ints) -> list[dict[str, int]]:
         return [{"row": row} for row in rows[wrong]]
 
-    counted = accumulate(predictions, outcomes, rows, trained_on, describe, positive, paths, learned.decision.tree)
+    counted = accumulate(predictions, outcomes, rows, trained_on, describe, positive, paths, learned.decision.hierarchy)
     size = len(to_bytes(learned.model())) if weigh else 0
     return Trial(classes, counted, [outcomes], [(trained - started, predicted - trained)], size)

@@ -43,6 +43,10 @@ class HierarchicalDecision(Decision):
     def scored_classes(self) -> tuple[str, ...]:
         return self.classes[: self.tree.scored]
 
+    @property
+    def hierarchy(self) -> Hierarchy:
+        return self.tree
+
     def rank(self, scores: Scores, count: int) -> Ranking:
         classes, probabilities = super().rank(scores, max(count, SUMMED_CLASSES))
         return Ranking(*self.tree.likeliest_nodes(classes, probabilities, count))

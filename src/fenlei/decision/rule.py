@@ -14,6 +14,7 @@ from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.decision.calibration import Calibration
+from fenlei.decision.hierarchy import Hierarchy
 from fenlei.decision.thresholds import NEVER
 from fenlei.decision.validation import Candidates, Cuts, ValidationScore, ValidationSet
 from fenlei.kernels.ranking import best
@@ -56,6 +57,10 @@ class Decision(Stored, ABC):
     def scored_classes(self) -> tuple[str, ...]:
         """The classes that the method scores."""
         return self.classes
+
+    @property
+    def hierarchy(self) -> Hierarchy | None:
+        return None
 
     def decide(self, scores: Scores, evidence: Bools, top: int = 3, ids: Sequence[str] | range = ()) -> Predictions:
         ranking = self.rank(scores, self._candidates_needed(top))

@@ -24,12 +24,13 @@ class SingleLabelDecision(Decision):
         return False
 
     def choose(self, ranking: Ranking) -> Choice:
+        sure: Bools
         if self.cuts is None:
             chosen, sure = np.zeros(ranking.classes.shape, bool), np.ones(len(ranking.classes), bool)
             chosen[:, 0] = True
         else:
             passing = self._passing(ranking)
-            chosen, sure = passing & (passing.cumsum(axis=1) == 1), passing.any(axis=1)
+            chosen, sure = passing & (passing.cumsum(axis=1) == 1), np.asarray(passing.any(axis=1))
             chosen[:, 0] |= ~sure
         return Choice(chosen, sure, ranking.probabilities[chosen])
 

@@ -70,10 +70,10 @@ class _Handle(NamedTuple):
         weakref.finalize(get, budget.claim, -size)
         return cls(get, True)
 
-    def viewed(self, function: Callable[[Any], Any]) -> "_Handle":
+    def viewed(self, function: Callable[..., Any], *arguments: Any) -> "_Handle":
         if self.in_memory:
-            return _Handle(partial(_identity, function(self.get()), self), True)
-        return _Handle(lambda: function(self.get()), False)
+            return _Handle(partial(_identity, function(self.get(), *arguments), self), True)
+        return _Handle(lambda: function(self.get(), *arguments), False)
 
 
 def _identity(value: T, *_kept_alive: Any) -> T:
@@ -107,8 +107,9 @@ class LocalShards(Shards[T]):
         budget = self._budget
         return LocalShards(list(self.each(lambda *job: _Handle.of(function(*job), budget), *extras)), budget)
 
-    def view(self, function: Callable[[T], U]) -> "LocalShards[U]":
-        return LocalShards([handle.viewed(function) for handle in self._handles], self._budget)
+    def view(self, function: Callable[..., U], *extras: Iterable[Any]) -> "LocalShards[U]":
+        jobs = zip(self._handles, *extras, strict=True)
+        return LocalShards([handle.viewed(function, *arguments) for handle, *arguments in jobs], self._budget)
 
     def only(self, numbers: Sequence[int]) -> "LocalShards[T]":
         return LocalShards([self._handles[number] for number in numbers], self._budget)

@@ -11,7 +11,7 @@ from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, scramble
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.decision.class_tree import Hierarchy
+from fenlei.decision.hierarchy import Hierarchy
 from fenlei.evaluation.levels import Paths, lineages, tree_sums
 from fenlei.metrics.confusion import Confusion
 from fenlei.metrics.outcomes import Outcomes

@@ -45,8 +45,8 @@ def evaluate(model: Model, data: Data, labels: Any = None, **options: Any) -> Re
     assert total
     return {
         "data": [str(path) for path in paths_in(data)],
-        "method": model.training["method"],
-        "target_precision": model.training.get("precision"),
+        "method": model.training.method,
+        "target_precision": model.training.decision.precision,
         **label_results(total, classes, eval_options.beta, paths),
         **probability_results(total, classes, eval_options.positive),
         **(positive_results({"probability": total.sample}, eval_options) if eval_options.positive is not None else {}),
@@ -87,6 +87,6 @@ def _judge(
         lambda wrong: examples(records, columns, rows[wrong]),
         positive,
         paths,
-        model.decision.tree,
+        model.decision.hierarchy,
     )
     return counted, left_out, records.notes

@@ -7,7 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Ints
 from fenlei.core.cells import as_text, from_numpy
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import listed, require
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.features.labels import Cell, Labelling
@@ -38,14 +38,10 @@ def read_labels(
     records: Records, codes: Ints, cells: list[Cell], labelling: Labelling, numbering: dict[str, int]
 ) -> tuple[Sparse, Bools, LeftOut]:
     """Rows x labels, from `label_cells`; which rows are labelled; and why the others are not."""
-    parsed: list[tuple[str, ...]] = []
-    faults: dict[int, str] = {}
-    for code, cell in enumerate(cells):
-        try:
-            parsed.append(labelling.labels(cell)[: None if labelling.multilabel else 1] if cell else ())
-        except InputError as error:
-            parsed.append(())
-            faults[code] = f": {error}"
+    parsed, reasons_of = labelling.parse(cells)
+    if not labelling.multilabel:
+        parsed = [labels[:1] for labels in parsed]
+    faults = {code: f": {why}" for code, why in reasons_of.items()}
     blank = np.array(
         [not labels and (cell == "" or not labelling.multilabel) for cell, labels in zip(cells, parsed, strict=True)]
     )

@@ -9,20 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.arrays import Keys, ratio
+from fenlei.core.arrays import ratio
 from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import TEXT_NAMES, heading
+from fenlei.core.json_values import to_json
 from fenlei.core.options import ReadOptions
-from fenlei.core.records import Records, sources_read
+from fenlei.core.records import Records, row_ids
 from fenlei.core.search_options import IndexOptions
 from fenlei.core.sparse import Sparse
+from fenlei.core.summaries import sources_read
 from fenlei.engine.threads import parallel_imap, parallel_map, slices
 from fenlei.features.schema.columns import Columns, infer_columns
-from fenlei.features.text.vocabulary import FoundTerms, TermPool, discover
+from fenlei.features.text.vocabulary import BatchCounts, CountedTexts, FoundTerms, discover
 from fenlei.formats import Data, read
 from fenlei.kernels.postings import add_up
-from fenlei.kernels.sparse import renumber, transpose
+from fenlei.kernels.sparse import transpose
 from fenlei.search.index import Index
 from fenlei.search.lexicon import CHARACTER, Lexicon, searchable
 from fenlei.search.weights import Bm25
@@ -51,18 +53,18 @@ def build_index(data: Data, **options: Any) -> Index:
     extra = [
         name for name in taken if taken[name] == "unused" and heading(name) in TEXT_NAMES and not read_options.text
     ]
-    pool, batches, counted = TermPool(), [], []
+    counted, batches = CountedTexts(), []
     for batch, counts, found in parallel_imap(lambda records: _count(records, columns, extra), chain([first], sources)):
-        pool.add(searchable(found))
-        counted.append((counts, found.keys))
+        counted.add(BatchCounts(counts, found.keys), searchable(found))
         batches.append(batch)
     require(
-        pool.size, f"{first.source}: there is no word to index in {listed(columns.text)}. Name a column with --text."
+        counted.builder.size,
+        f"{first.source}: there is no word to index in {listed(columns.text)}. Name a column with --text.",
     )
     ids = _distinct_ids(batches, columns)
-    lexicon = Lexicon.of(pool.vocabulary()[0])
-    del pool
-    bm25, postings = _weigh(transpose(_stacked(counted, lexicon)), lexicon, settings)
+    lexicon = Lexicon.of(counted.build_vocabulary())
+    lists = transpose(counted.stacked(lambda keys: lexicon.columns[lexicon.vocabulary.find(keys)], len(lexicon)))
+    bm25, postings = _weigh(lists, lexicon, settings)
     texts = Texts.from_arrow(pa.concat_arrays([batch.texts.to_arrow() for batch in batches]))
     roles = {name: "id" if role == "id" else "ignore" for name, role in taken.items()}
     roles |= dict.fromkeys([*extra, *columns.text], "text")
@@ -73,7 +75,7 @@ def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch
     present = [name for name in extra if name in records.table.column_names]
     texts = replace(columns, text=(*present, *columns.text)).texts(records)
     counts, _, found = discover(texts)
-    fallback = records.names or range(records.position, records.position + len(records))
+    fallback = row_ids(None, records.names, records.numbers)  # for a blank id too
     own = columns.id and columns.own_ids(records)
     ids = [name or str(other) for name, other in zip(own or [""] * len(records), fallback, strict=True)]
     blank = [ids[row] for row in np.flatnonzero(counts.lengths == 0)]
@@ -96,13 +98,6 @@ def _distinct_ids(batches: Sequence[_Batch], columns: Columns) -> tuple[str, ...
     return ids
 
 
-def _stacked(counted: list[tuple[Sparse, Keys]], lexicon: Lexicon) -> Sparse:
-    """Documents x columns, with a column once for each of its forms. The list is emptied, to free its memory."""
-    parts = [(counts, lexicon.columns[lexicon.vocabulary.find(keys)]) for counts, keys in counted]
-    counted.clear()
-    return renumber(parts, len(lexicon))
-
-
 def _weigh(lists: Sparse, lexicon: Lexicon, settings: IndexOptions) -> tuple[Bm25, Sparse]:
     """From posting lists of counts, in place: at this size, each copy costs more than the arithmetic."""
     lengths = np.zeros(lists.width)
@@ -123,4 +118,4 @@ def _summary(batches: Sequence[_Batch]) -> dict[str, Any]:
         notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")
     if blank := [name for batch in batches for name in batch.blank]:
         notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")
-    return {"read": read, "left_out": {}, "notes": notes}
+    return {"read": to_json(read), "left_out": {}, "notes": notes}

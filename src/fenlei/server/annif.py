@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from fenlei import __version__
 from fenlei.core.errors import require
 from fenlei.core.predictions import DIGITS, Candidate, Prediction
-from fenlei.decision.rule import CONSIDERED
+from fenlei.decision.rule import MAX_CANDIDATES as MAX_LABELS
 from fenlei.model.model import Model
 from fenlei.server.answers import Json
 from fenlei.server.models import MAX_CANDIDATES, MAX_ROWS, predict
@@ -89,7 +89,7 @@ def _project(name: str, served: Served[Model]) -> dict[str, Any]:
         "project_id": name,
         "name": name,
         "language": _language(model.vectorizer.vocabulary.terms[:200]),
-        "backend": {"backend_id": model.training["method"].partition(":")[0]},
+        "backend": {"backend_id": model.training.method.partition(":")[0]},
         "is_trained": True,
         "modification_time": served.loaded,
     }
@@ -104,9 +104,9 @@ def _language(common: list[str]) -> str:
 
 def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[dict[str, Any]]]:
     decision = model.decision
-    thresholded = (decision.cuts is not None or decision.rank_cut) and not decision.tree
+    thresholded = (decision.cuts is not None or decision.rank_cut) and not decision.hierarchy
     model_decides = thresholded and limits.limit is None and limits.threshold is None
-    top = CONSIDERED if model_decides else min(limits.limit or DEFAULT_LIMIT, MAX_CANDIDATES)
+    top = MAX_LABELS if model_decides else min(limits.limit or DEFAULT_LIMIT, MAX_CANDIDATES)
 
     def results(answer: Prediction) -> list[dict[str, Any]]:
         chosen = answer.predicted if isinstance(answer.predicted, list) else [answer.predicted]

@@ -120,8 +120,8 @@ def _about(name: str, model: Model) -> dict[str, Any]:
     columns = model.columns
     return {
         "name": name,
-        "method": model.training["method"],
-        "rows": model.training["rows"],
+        "method": model.training.method,
+        "rows": model.training.rows,
         "classes": model.classes,
         "multilabel": model.labelling.multilabel,
         "text": columns.text,

@@ -64,7 +64,7 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
         texts = CountedTexts()
         for counts, _, found in parallel_imap(discover, _batches(X)):
             texts.add(BatchCounts(counts, found.keys), found)
-        self.vocabulary_, _ = texts.builder.build(self.min_df)
+        self.vocabulary_ = texts.build_vocabulary(self.min_df)
         counts = texts.stacked(self.vocabulary_.find, len(self.vocabulary_))
         labels = _targets(y)[1] if supervised else Sparse.one_hot(np.zeros(len(counts), np.int32), 1)
         require(len(labels) == len(counts), f"There are {len(counts):,} texts but {len(labels):,} labels.")

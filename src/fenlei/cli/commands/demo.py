@@ -10,6 +10,7 @@ from fenlei.cli.flags import PATH, json_flag
 from fenlei.cli.summary import percent, training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.errors import listed
+from fenlei.core.json_values import to_json
 
 MODEL = "complaints.fenlei"
 TREE_LABEL = "class_buy_computer"
@@ -54,7 +55,7 @@ def _run() -> tuple[Any, dict[str, Any]]:
     evaluation = evaluate(model, SAMPLES / "complaints-test.csv")
     rows = list(csv.DictReader((SAMPLES / "new.csv").read_text("utf-8-sig").splitlines()))
     return model, {
-        "training": model.training,
+        "training": to_json(model.training),
         "evaluation": {key: evaluation[key] for key in ("rows", "accuracy", "macro_f1", "classes")},
         "predictions": [answer.to_json() | row for answer, row in zip(model.predict(rows), rows, strict=True)],
         "tree": train(SAMPLES / "buys-computer.csv", label=TREE_LABEL).describe()["trees"][0]["outline"],

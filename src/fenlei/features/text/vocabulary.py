@@ -179,6 +179,10 @@ class CountedTexts:
         self.builder.add(wanted)
         self._batches.append(counts)
 
+    def build_vocabulary(self, min_df: int = 1) -> Vocabulary:
+        builder, self.builder = self.builder, VocabularyBuilder()  # lets go of the terms that were dropped
+        return builder.build(min_df)[0]
+
     def stacked(self, columns_of: Callable[[Keys], Ints], width: int) -> Sparse:
         """Texts x columns. The batches are let go, to free their memory."""
         parts = [(counts, columns_of(keys)) for counts, keys in self._batches]
