@@ -2,11 +2,11 @@ import json
 
 import numpy as np
 import pytest
+from reports import findings
 
 import fenlei
 from fenlei import InputError
 from fenlei.comparison import compare
-from fenlei.report.outline import findings
 
 
 def random_texts(count, seed=0, words=30):

@@ -4,12 +4,12 @@ import tracemalloc
 import numpy as np
 import pytest
 from pytest import approx
+from reports import findings
 from sklearn import metrics as sk
 
 import fenlei
 from fenlei import InputError
-from fenlei.evaluation import accumulator
-from fenlei.report.outline import findings
+from fenlei.evaluation import sample
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_measures_follow_from_the_predictions(model, news):
 def test_batches_change_nothing_and_the_sample_is_bounded(model, news, write_jsonl, monkeypatch):
     texts, labels = news(600, seed=2, noise=0.6)
     labels[5], labels[590] = "新类甲", "新类乙"
-    monkeypatch.setattr(accumulator, "SAMPLE_ROWS", 200)
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 200)
     whole = fenlei.evaluate(model, texts, labels)
     files = [
         write_jsonl(f"{at}.jsonl", text=texts[at : at + 75], label=labels[at : at + 75]) for at in range(0, 600, 75)
@@ -76,7 +76,7 @@ def test_batches_change_nothing_and_the_sample_is_bounded(model, news, write_jso
 
 
 def test_memory_stays_flat(model, news, write_jsonl, monkeypatch):
-    monkeypatch.setattr(accumulator, "SAMPLE_ROWS", 500)
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 500)
     monkeypatch.setenv("FENLEI_THREADS", "1")
     texts, labels = news(1000, seed=3, noise=0.6)
     path, peaks = write_jsonl("part.jsonl", text=texts, label=labels), []
@@ -175,7 +175,7 @@ def test_ranking_in_a_class_tree_is_of_the_candidates_that_predict_offers(news, 
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "verdict"),
+    ("right", "wrong", "summary"),
     [
         (100, 0, "is met."),
         (19, 1, "is met, by a margin that may be chance."),
@@ -183,10 +183,10 @@ def test_ranking_in_a_class_tree_is_of_the_candidates_that_predict_offers(news, 
         (10, 10, "is missed by more than chance."),
     ],
 )
-def test_a_target_precision_leads_the_verdict(model, right, wrong, verdict):
+def test_a_target_precision_leads_the_summary(model, right, wrong, summary):
     texts, labels = ["足球比赛球队冠军"] * (right + wrong) + ["。"], ["体育"] * right + ["财经"] * (wrong + 1)
     routed, target, overall, *_ = findings(fenlei.evaluate(model, texts, labels))
     assert f"at a precision of {right / (right + wrong):.2%} (95% interval" in routed
     assert routed.endswith("Left for a person: 1 row.")
-    assert target == f"The target of 90% {verdict}"
+    assert target == f"The target of 90% {summary}"
     assert overall.startswith(f"With no review, {right} of {len(texts)} rows")

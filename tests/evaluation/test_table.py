@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 from pytest import approx
+from reports import findings
 from sklearn import metrics as sk
 from wcwidth import wcswidth
 
 from fenlei import InputError, metrics
 from fenlei.evaluation.table import judge_table
-from fenlei.report.outline import findings
 
 
 @pytest.fixture
@@ -125,7 +125,7 @@ def test_a_printed_cutoff_calls_the_same_rows_positive(positive, negative, condi
     assert f"when “s” is {condition}: sensitivity 100.00%, specificity 100.00%." in " ".join(findings(result))
 
 
-def test_the_verdict_answers_each_cutoff_that_was_asked_for():
+def test_the_summary_answers_each_cutoff_that_was_asked_for():
     rows = {"y": [0, 0, 1, 0, 1, 0], "s": [1, 2, 3, 4, 5, 6]}
     assert findings(judge_table(rows, "y", score="s", min_sensitivity=0.9, min_precision=0.9, cost_fp=9))[-3:] == [
         "For the lowest cost, call no row positive: sensitivity 0.00%, specificity 100.00%.",

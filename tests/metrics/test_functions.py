@@ -204,7 +204,7 @@ def test_mcnemar_and_holm():
     for wins, losses in (3, 12), (7, 7), (0, 4), (5200, 5000):
         first = np.repeat([True, False, True], [wins, losses, 9])
         second = np.repeat([False, True, True], [wins, losses, 9])
-        assert mcnemar(first, second)["p"] == approx(stats.binomtest(wins, wins + losses).pvalue)
+        assert mcnemar(first, second).p == approx(stats.binomtest(wins, wins + losses).pvalue)
     assert metrics.mcnemar_test("aabb", "abbb", "abbb")["p"] == 1
     assert holm([0.01, 0.04, 0.03, 0.005]) == approx([0.03, 0.06, 0.06, 0.02])
 

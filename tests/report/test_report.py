@@ -5,12 +5,11 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from reports import sections_of
 
 import fenlei
 from fenlei import report
 from fenlei.evaluation.table import judge_table
-from fenlei.report.outline import outline
-from fenlei.report.wording import Words
 
 MARKUP = ['<script>alert("x")</script>', '"><img src=x onerror=alert(1)>', r"$\frac{$ &amp;"]
 
@@ -28,7 +27,8 @@ class Page(HTMLParser):
         self.attributes += attributes
 
     def handle_data(self, data):
-        self.parts += [data] * (self.lasttag != "style")
+        if self.lasttag != "style":
+            self.parts.append(data)
 
 
 def test_users_text_stays_text_and_nothing_is_fetched(news, tmp_path):
@@ -58,7 +58,7 @@ def test_a_report_is_wholly_in_one_language(tmp_path, language):
         assert not re.search("[\u4e00-\u9fff，。]", text)
 
 
-def test_the_language_follows_the_data_and_the_verdict_comes_first(tmp_path):
+def test_the_language_follows_the_data_and_the_summary_comes_first(tmp_path):
     chinese = Page(judge_table({"y": ["好", "坏"], "p": ["好", "好"]}, "y", "p"), tmp_path / "r.html").text
     assert chinese.index("2 条记录中有 1 条分类正确") < chinese.index("混淆矩阵")
     assert (
@@ -90,7 +90,7 @@ def test_tiny_tables_are_told_or_plainly_refused(seed):
         with suppress(fenlei.InputError):
             result = judge_table(rows, "y", *columns)
             json.dumps(result, allow_nan=False)
-            assert not re.search(r"\bnan\b|None", str(outline(result, Words("zh"))))
+            assert not re.search(r"\bnan\b|None", str(sections_of(result, "zh")))
             told += 1
     assert told
 
@@ -108,6 +108,6 @@ def test_every_kind_of_model_is_told_alone_and_compared(news, taxonomy, several,
         fenlei.evaluate(model, texts[80:], labels[80:], positive="体育/0", min_precision=0.9),
         fenlei.compare(texts, labels, method=["bayes", "rocchio"], folds=2, positive="体育/0", details=True, **options),
     ):
-        sections = outline(result, Words("zh"))
+        sections = sections_of(result, "zh")
         assert sections[0].blocks[0].style == "lead"
         assert not re.search(r"\bnan\b|None", str(sections))

@@ -17,7 +17,7 @@ from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.reading import read_corpus
 from fenlei.decision.rule import MAX_CANDIDATES
 from fenlei.engine.factory import open_engine
-from fenlei.evaluation.ground_truth import examples
+from fenlei.evaluation.examples import examples
 from fenlei.formats import Data, is_piped, labelled, read
 from fenlei.prediction.review import in_order
 from fenlei.training.fit_result import fit
@@ -117,7 +117,7 @@ def _suspects(corpus: Corpus, rows: Ints, doubts: Floats, *, records: Records, a
             label=given if answers.multilabel else given[0],
             predicted=answer.predicted,
             doubt=round(float(doubts[at]), 4),
-            text=shown[at]["text"],
+            text=shown[at].text,
         )
         suspects.append(suspect)
     return suspects

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,9 +10,13 @@ from fenlei import report as reporting
 from fenlei.cli.flags import PATH
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.errors import require
+from fenlei.core.json_values import Json, from_json
 from fenlei.store.atomic import AnyPath, check_output
 
-WHOLE_TABLE, TOP_OF_TABLE = 150, 25  # rows: a longer table shows only its top, to keep the verdict within reach
+if TYPE_CHECKING:
+    from fenlei.evaluation.results import Evaluation
+
+WHOLE_TABLE, TOP_OF_TABLE = 150, 25  # rows: a longer table shows only its top, to keep the summary within reach
 
 
 def report_flags(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -28,23 +32,28 @@ def check_report(report: Path | None, inputs: Iterable[AnyPath | None]) -> None:
         require(is_page, f"{report}: a report is a web page. Give it a file name that ends in .html.")
 
 
-def deliver(result: dict[str, Any], as_json: bool, report: Path | None, language: str | None) -> None:
+def deliver(values: Json, *, as_json: bool, report: Path | None, language: str | None) -> None:
+    from fenlei.evaluation.results import Evaluation
     from fenlei.report.outline import findings
+    from fenlei.report.writer import write_page
 
+    result = from_json(Evaluation, values)
     if report:
-        reporting.write(result, report, language)
+        write_page(result, report, language)
         say(f"Wrote {report}")
-    present(result | {"findings": findings(result)} if as_json else result, as_json, _lines)
+    present(values | {"findings": findings(result)}, as_json, lambda _: _lines(result))
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: "Evaluation") -> Iterator[str]:
     from fenlei.report.outline import outline
     from fenlei.report.wording import Words
 
     for section in outline(result, Words()):
-        if section.brief and (lines := [line for block in section.blocks for line in _block_lines(block)]):
-            yield from ["", section.title] if section.title else []
-            yield from (f"  {line}" if section.title else line for line in lines)
+        lines = [line for block in section.blocks for line in _block_lines(block)] if section.brief else []
+        if lines and section.title:
+            yield from ["", section.title, *(f"  {line}" for line in lines)]
+        else:
+            yield from lines
 
 
 def _block_lines(block: object) -> list[str]:

@@ -34,7 +34,11 @@ class Range(NamedTuple):
         values: list[str] = []
         for item in filter(None, map(str.strip, items.split(","))):
             ends = re.fullmatch(r"(\d{1,9})\.\.(\d{1,9})", item)
-            values += map(str, range(int(ends[1]), int(ends[2]) + 1)[: MAX_CONFIGS + 1]) if ends else [item]
+            if ends:
+                whole_numbers = range(int(ends[1]), int(ends[2]) + 1)
+                values += map(str, whole_numbers[: MAX_CONFIGS + 1])
+            else:
+                values.append(item)
         require(option and values, f"Cannot vary {text!r}. Give an option and values, as in k=1,5,15 or k=1..9.")
         return cls(option, list(dict.fromkeys(values)))
 
@@ -45,15 +49,14 @@ class Range(NamedTuple):
     def config(self, spec: str, train_options: TrainOptions, value: str) -> MethodConfig:
         setting = f"{self.option}={value}"
         if self.option.lower() == "terms":
-            train_options = replace(
-                train_options, select=f"{(train_options.select or 'chi2').partition(':')[0]}:{value}"
-            )
+            selector = (train_options.select or "chi2").partition(":")[0]
+            train_options = replace(train_options, select=f"{selector}:{value}")
         elif self.option.lower() == "weighting":
             train_options = replace(train_options, weighting=value)
         else:
             method = f"{spec}{',' if ':' in spec else ':'}{setting}"
-            return MethodConfig(method, replace(train_options, method=method), spec, value)
-        return MethodConfig(f"{spec} {setting}", replace(train_options, method=spec), spec, value)
+            return MethodConfig(method, replace(train_options, method=method), series=spec, value=value)
+        return MethodConfig(f"{spec} {setting}", replace(train_options, method=spec), series=spec, value=value)
 
 
 def suitable(corpus: Corpus, varied: Range | None) -> list[str]:

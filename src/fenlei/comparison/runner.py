@@ -1,8 +1,9 @@
 """Which method is best on this data, and whether the difference is real. Terms are counted once for all of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, product
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,22 +11,22 @@ from fenlei.comparison.configs import MethodConfig, Range, method_configs, suita
 from fenlei.comparison.splits import Split, folded, held_out
 from fenlei.comparison.trial import Trial, run_trial
 from fenlei.core import progress
+from fenlei.core.arrays import Ints
 from fenlei.core.errors import require
-from fenlei.core.json_values import to_json
+from fenlei.core.json_values import Json, to_json
+from fenlei.core.keywords import FitKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.reading import read_corpus
 from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_map
-from fenlei.evaluation.aggregation import confusions, label_results, positive_results, probability_results
+from fenlei.evaluation.aggregation import method_result, model_mistakes, positive_scores
+from fenlei.evaluation.class_structure import ClassStructure, structure_of
 from fenlei.evaluation.evaluator import check_positive
-from fenlei.evaluation.ground_truth import examples_at
-from fenlei.evaluation.levels import lineages, paths_of
+from fenlei.evaluation.examples import Example, examples_at
+from fenlei.evaluation.results import Experiment, MethodResult, ModelEvaluation, Ranking, TrialSummary
 from fenlei.formats import Data, is_piped, labelled, paths_in, read
-from fenlei.metrics.intervals import Result
-from fenlei.metrics.labels import label_comparisons, label_measures, main_measure
 from fenlei.metrics.options import EvalOptions
-from fenlei.metrics.outcomes import Outcomes
 from fenlei.store.atomic import AnyPath, check_output
 from fenlei.training.fit_result import fit
 from fenlei.training.plan import plan_training
@@ -33,6 +34,7 @@ from fenlei.training.plan import plan_training
 FOLDS = 5
 
 
+@lists_keywords
 def compare(
     data: Data,
     labels: Any = None,
@@ -46,110 +48,127 @@ def compare(
     positive: str | None = None,
     save: AnyPath | None = None,
     details: bool = False,
-    **options: Any,
-) -> Result:
-    """The keywords are the options of `fenlei compare`, and the result is what that prints with `--json`.
+    **options: Unpack[FitKeywords],
+) -> Json:
+    """Rank methods or settings on the same rows. The result is what `fenlei compare --json` prints.
 
-    `details` adds what a report shows: curves, calibration and examples of the winner's mistakes.
+    Args:
+        data: Files, folders, a data frame, or a list of texts.
+        labels: The true labels, where `data` does not hold them.
+        method: The methods to try, as in ["svm", "knn:k=5"]. By default, all that suit the data.
+        vary: An option and its values, as in "k=1..9", "C=0.1,1,10" or "terms=500,5000".
+        test: Rows to test on, in place of folds of `data`.
+        folds: How many folds; 5 by default.
+        group: A column. Rows with the same value in it share a fold.
+        time: A column. Each period of it is tested with a model of those before.
+        positive: A class whose AUCs against the rest are compared too.
+        save: Where to save the best method, trained on all of `data`.
+        details: Add what a report shows: curves, calibration and examples of the best method's mistakes.
+        **options: The options of `train`, which apply to every method.
+
+    >>> result = fenlei.compare("complaints.csv", method=["bayes", "rocchio"], folds=3)
+    >>> result["measure"], sorted(own["method"] for own in result["methods"])
+    ('accuracy', ['bayes', 'rocchio'])
     """
-    read_options, run_options = ReadOptions.take(options), RunOptions.take(options)
-    train_options = TrainOptions.only(options)
+    keywords: dict[str, Any] = dict(options)
+    read_options, run_options = ReadOptions.take(keywords), RunOptions.take(keywords)
+    train_options = TrainOptions.only(keywords)
     eval_options = EvalOptions(positive, train_options.beta)
     require(test is None or not (folds or group or time), "Give either --test, or --folds, --group and --time.")
     require(folds is None or folds > 1, "folds must be 2 or more.")
     data, varied = labelled(data, labels), Range.parse(vary) if vary else None
-    named = method_configs([method] if isinstance(method, str) else method, train_options, varied)
+    configs = method_configs([method] if isinstance(method, str) else method, train_options, varied)
     if save:
         check_output(save, [*paths_in(data), *paths_in(test), train_options.scheme])
+    keep = [name for name in (group, time) if name]
     with open_engine(run_options) as engine:
-        corpus = read_corpus(
-            data,
-            engine,
-            read_options=read_options,
-            train_options=train_options,
-            held=test,
-            keep=[name for name in (group, time) if name],
-        )
+        corpus = read_corpus(data, engine, read_options=read_options, train_options=train_options, held=test, keep=keep)
         check_positive(eval_options, corpus.classes)
-        field = {
-            config.name: config for config in named or method_configs(suitable(corpus, varied), train_options, varied)
-        }
-        splits, design = (
-            folded(corpus, folds or FOLDS, train_options.seed, group, time) if test is None else held_out(corpus)
-        )
-        trials = _run(corpus, list(field.values()), splits, eval_options.positive, details or positive is not None)
-        result = _ranked(corpus, field, trials, eval_options, details)
-        winner = result["methods"][0]
-        if details:
+        structure = structure_of(corpus.labelling.taxonomy)
+        configs = configs or method_configs(suitable(corpus, varied), train_options, varied)
+        if test is None:
+            splits, design = folded(corpus, folds or FOLDS, seed=train_options.seed, group=group, time=time)
+        else:
+            splits, design = held_out(corpus)
+        calibrate = details or positive is not None or structure.needs_calibration
+        trials = _run(corpus, configs, splits=splits, positive=eval_options.positive, calibrate=calibrate)
+        ranking = _rank(trials, structure, eval_options=eval_options, details=details)
+        ranked = {result.method: trials[result.method] for result in ranking.methods}
+        best = trials[ranking.methods[0].method]
+        tests = structure.comparisons({name: trial.outcomes for name, trial in ranked.items()})
+        scores = positive_scores({name: trial.sums.sample for name, trial in ranked.items()}, eval_options)
+
+        def describe(sample_rows: Ints) -> list[Example]:
             sources = [data] if test is None else [data, test]
-            mistakes = confusions(trials[winner["method"]].tally, paths_of(corpus.labelling.taxonomy))
-            winner["confusions"] = _with_examples(mistakes, corpus, sources, read_options)
+            return _examples(
+                corpus, best.sums.sample.positions[sample_rows], sources=sources, read_options=read_options
+            )
+
+        if details:
+            ranking.methods[0] = replace(ranking.methods[0], confusions=model_mistakes(best.sums, structure, describe))
         if save:
-            fit(corpus, plan_training(corpus, field[winner["method"]].train_options)).model().save(save)
-    about: Result = {"data": [str(path) for path in paths_in(data) + paths_in(test)], "design": design}
-    about |= {"varied": varied and varied.option, "values": varied and varied.values}
-    about |= {"target_precision": train_options.precision}
-    return about | result | {"saved": str(save) if save else None} | to_json(corpus.summary)
+            fit(corpus, plan_training(corpus, best.config.train_options)).model().save(save)
+    result = ModelEvaluation(
+        data=[str(path) for path in paths_in(data) + paths_in(test)],
+        rows=best.sums.confusion.rows,
+        experiment=Experiment(
+            design=design,
+            varied=varied.option if varied else None,
+            values=varied.values if varied else None,
+            saved=str(save) if save else None,
+        ),
+        target_precision=train_options.precision,
+        positive=eval_options.positive,
+        ranking=ranking,
+        scores=scores,
+        comparisons=tests + scores.comparisons if scores else tests,
+    )
+    return to_json(result) | to_json(corpus.summary)
 
 
 def _run(
-    corpus: Corpus, field: list[MethodConfig], splits: list[Split], positive: str | None, calibrate: bool
+    corpus: Corpus, configs: list[MethodConfig], *, splits: list[Split], positive: str | None, calibrate: bool
 ) -> dict[str, Trial]:
     """One fit at a time: each uses all the cores itself, and its time is then its own."""
     trials: dict[str, Trial] = {}
-    for config, split in progress.track(product(field, splits), "Comparing", "fits", len(field) * len(splits)):
-        trial = run_trial(corpus, config.train_options, split, positive, calibrate, weigh=split is splits[-1])
+    fits = list(product({config.name: config for config in configs}.values(), splits))
+    for config, split in progress.track(fits, "Comparing", "fits", total=len(fits)):
+        is_last = split is splits[-1]
+        trial = run_trial(corpus, config, split, positive=positive, calibrate=calibrate, measure_size=is_last)
         trials[config.name] = trials[config.name] + trial if config.name in trials else trial
     return trials
 
 
-def _ranked(
-    corpus: Corpus, field: dict[str, MethodConfig], trials: dict[str, Trial], eval_options: EvalOptions, details: bool
-) -> Result:
-    """A class tree is ranked and tested by hierarchical F1, which is the micro-F1 of labels with their ancestors."""
-    paths = paths_of(corpus.labelling.taxonomy)
-    measure = "hierarchical_f1" if paths else main_measure(corpus.labelling.multilabel)
-    outcomes = {name: Outcomes.stack(trial.outcomes) for name, trial in trials.items()}
-    if paths:
-        outcomes = {name: lineages(own, paths) for name, own in outcomes.items()}
-
-    def judged(name: str) -> Result:
-        config, trial = field[name], trials[name]
-        result = {"method": name, "series": config.series, "value": config.value}
-        result |= label_results(trial.tally, trial.classes, eval_options.beta, paths)
-        if paths:
-            result["hierarchical_f1_ci"] = label_measures(outcomes[name].confusion(), outcomes[name])["micro_f1_ci"]
-        if details:
-            result |= probability_results(trial.tally, trial.classes, eval_options.positive)
-        train, predict = np.median(trial.seconds, axis=0).tolist()  # the first fits also load the kernels
-        return result | {"train_seconds": train, "predict_seconds": predict, "model_bytes": trial.model_bytes}
-
-    methods = sorted(
-        parallel_map(judged, field), key=lambda result: (-(result[measure] or 0), -(result["macro_f1"] or 0))
-    )
-    order = [result["method"] for result in methods]
-    tests = label_comparisons({name: outcomes[name] for name in order})
-    if paths:
-        tests = [test | {"measure": measure, "others": {}} for test in tests]
-    result = {"rows": methods[0]["rows"], "measure": measure, "methods": methods, "comparisons": tests}
-    if eval_options.positive is None:
-        return result
-    scored = positive_results({name: trials[name].tally.sample for name in order}, eval_options)
-    return result | scored | {"comparisons": tests + scored["comparisons"]}
-
-
-def _with_examples(
-    mistakes: list[Result], corpus: Corpus, sources: list[Data], read_options: ReadOptions
-) -> list[Result]:
-    """A corpus keeps no text, so the few rows to show are read again, unless they came through a pipe."""
-    columns, shown = corpus.columns, [example for mistake in mistakes for example in mistake["examples"]]
-    rows = [example.pop("row") for example in shown]
-    positions = (np.cumsum(~corpus.counts.row_index.named) - 1)[corpus.counts.positions[rows]].tolist()
-    found = {}
-    if not any(map(is_piped, sources)):
-        found = examples_at(
-            chain(*(read(source, read_options, columns.names) for source in sources)), columns, positions
+def _rank(trials: dict[str, Trial], structure: ClassStructure, *, eval_options: EvalOptions, details: bool) -> Ranking:
+    def result_of(trial: Trial) -> MethodResult:
+        result = method_result(
+            trial.sums,
+            method=trial.config.name,
+            classes=trial.classes,
+            structure=structure,
+            eval_options=eval_options,
+            calibrated=details,
         )
-    for example, row, position in zip(shown, rows, positions, strict=True):
-        example |= found.get(position, {"id": corpus.counts.ids[row], "text": ""})
-    return mistakes
+        summary = TrialSummary(
+            series=trial.config.series,
+            value=trial.config.value,
+            hierarchical_f1_ci=structure.f1_interval(trial.outcomes),
+            train_seconds=float(np.median(trial.train_seconds)),  # the first fits also load the kernels
+            predict_seconds=float(np.median(trial.predict_seconds)),
+            model_bytes=trial.model_bytes,
+        )
+        return replace(result, trial=summary)
+
+    measure = structure.main_measure(next(iter(trials.values())).outcomes)
+    methods = parallel_map(result_of, list(trials.values()))
+    methods.sort(key=lambda result: [-(result.estimate(key).value or 0) for key in (measure, "macro_f1")])
+    return Ranking(measure, methods)
+
+
+def _examples(corpus: Corpus, rows: Ints, *, sources: list[Data], read_options: ReadOptions) -> list[Example]:
+    """A corpus keeps no text, so the few rows to show are read again, unless they came through a pipe."""
+    if any(map(is_piped, sources)):
+        return [Example(corpus.counts.ids[row], text="") for row in rows.tolist()]
+    positions = (np.cumsum(~corpus.counts.row_index.named) - 1)[corpus.counts.positions[rows]]
+    batches = chain.from_iterable(read(source, read_options, corpus.columns.names) for source in sources)
+    return examples_at(batches, corpus.columns, positions)

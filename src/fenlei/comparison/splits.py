@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Floats, Keys
+from fenlei.core.arrays import Bools, Floats, Ints, Keys
 from fenlei.core.errors import InputError, listed, require
 from fenlei.corpus.corpus import Corpus
+from fenlei.evaluation.results import Design, FoldDesign
 from fenlei.metrics.folds import joined_groups, stratified_folds, time_blocks
-from fenlei.metrics.intervals import Result
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?(?:[ T]*(\d\d?):(\d\d)(?::(\d\d))?)?")
 
@@ -21,27 +21,46 @@ class Split(NamedTuple):
     test: Bools
 
 
-def held_out(corpus: Corpus) -> tuple[list[Split], Result]:
+def held_out(corpus: Corpus) -> tuple[list[Split], Design]:
     require(corpus.held.any(), "No row of --test has a label. Fill in the labels, or check --label.")
-    return [Split(corpus.training_rows, corpus.held)], {"kind": "test"}
+    return [Split(corpus.training_rows, corpus.held)], Design("test")
 
 
-def folded(corpus: Corpus, count: int, seed: int, group: str | None, time: str | None) -> tuple[list[Split], Result]:
+def folded(corpus: Corpus, count: int, *, seed: int, group: str | None, time: str | None) -> tuple[list[Split], Design]:
     """The corpus has kept the column `group` and then the column `time`, of those that are named."""
     groups = joined_groups(corpus.counts.groups, corpus.counts.kept(0)) if group else corpus.counts.groups
     distinct = len(np.unique(groups))
-    about = {"kind": "time" if time else "folds", "folds": count, "seed": seed, "group": group, "time": time}
     what = f"groups in column {group}" if group else "different rows"
     require(distinct >= count, f"There are only {distinct} {what}, too few for {count} folds. Give fewer --folds.")
     if time:
-        blocks = time_blocks(_times(corpus, corpus.counts.kept(bool(group)), time), count + 1)
-        require(blocks.max() > 0, f"Every row has the same time in column {time}. Name another with --time.")
-        tests = [(blocks == block, blocks < block) for block in range(1, blocks.max() + 1)]
-        splits = [Split(earlier & ~np.isin(groups, groups[test]), test) for test, earlier in tests]
-        about |= {"folds": len(splits), "only_trained_on": int((blocks == 0).sum())}
+        periods = time_blocks(_times(corpus, corpus.counts.kept(1 if group else 0), time), count + 1)
+        require(periods.max() > 0, f"Every row has the same time in column {time}. Name another with --time.")
+        splits = [_period_split(periods, groups, period) for period in range(1, periods.max() + 1)]
+        only_trained_on = int((periods == 0).sum())
     else:
-        folds = stratified_folds(corpus.labels.matrix.first(), groups, count, seed)
+        folds = stratified_folds(corpus.labels.matrix.first(), groups, count, seed=seed)
         splits = [Split(folds != fold, folds == fold) for fold in range(count)]
+        only_trained_on = None
+    _require_two_classes(corpus, splits)
+    design = FoldDesign(
+        folds=len(splits),
+        seed=seed,
+        group=group,
+        time=time,
+        only_trained_on=only_trained_on,
+        copies=len(corpus) - len(np.unique(corpus.counts.groups)),
+        small_classes=_small_classes(corpus, groups, count),
+    )
+    return splits, Design("time" if time else "folds", design)
+
+
+def _period_split(periods: Ints, groups: Keys, period: int) -> Split:
+    """The earlier periods train, but for the rows that share a group with a row that is tested."""
+    test = periods == period
+    return Split(train=(periods < period) & ~np.isin(groups, groups[test]), test=test)
+
+
+def _require_two_classes(corpus: Corpus, splits: list[Split]) -> None:
     for number, split in enumerate(splits, 1):
         present = [corpus.classes[code] for code in np.unique(corpus.labels.matrix.take(split.train).packed().indices)]
         require(
@@ -50,15 +69,15 @@ def folded(corpus: Corpus, count: int, seed: int, group: str | None, time: str |
             f"there are too few rows of {listed(name for name in corpus.classes if name not in present)} "
             "outside it. Add rows, or give --test.",
         )
-    copies = len(corpus) - len(np.unique(corpus.counts.groups))
-    return splits, about | {"copies": copies, "small_classes": _small_classes(corpus, groups, count)}
 
 
 def _small_classes(corpus: Corpus, groups: Keys, count: int) -> dict[str, int]:
     """The classes that cannot be in every fold, with how many separate rows they have."""
     rows, labels, _ = corpus.labels.matrix.coordinates()
     members = np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(np.unique(members[rows] * len(corpus.classes) + labels) % len(corpus.classes))
+    width = len(corpus.classes)
+    group_and_class = np.unique(members[rows] * width + labels)
+    sizes = np.bincount(group_and_class % width)
     return {corpus.classes[code]: int(sizes[code]) for code in np.flatnonzero((sizes > 0) & (sizes < count)).tolist()}
 
 

@@ -1,68 +1,91 @@
 """One setting, trained and tested on each split."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from time import perf_counter
 
 import numpy as np
 
+from fenlei.comparison.configs import MethodConfig
 from fenlei.comparison.splits import Split
 from fenlei.core.arrays import Ints
-from fenlei.core.options import TrainOptions
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
-from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, candidates_needed, outcomes_of
-from fenlei.evaluation.levels import paths_of
+from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, offered_candidates, outcomes_of
+from fenlei.evaluation.class_structure import structure_of
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.store.container import to_bytes
 from fenlei.training.fit_result import fit
 from fenlei.training.plan import plan_training
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Trial:
     """Splits add with `+`."""
 
+    config: MethodConfig
     classes: tuple[str, ...]
-    tally: MetricAccumulator
-    outcomes: list[Outcomes]  # of every row, for the paired tests
-    seconds: list[tuple[float, float]]  # to train and to classify
+    sums: MetricAccumulator
+    outcomes_by_split: list[Outcomes]
+    train_seconds: list[float]
+    predict_seconds: list[float]
     model_bytes: int
 
     def __add__(self, other: "Trial") -> "Trial":
-        return Trial(
-            self.classes,
-            self.tally + other.tally,
-            self.outcomes + other.outcomes,
-            self.seconds + other.seconds,
-            max(self.model_bytes, other.model_bytes),
+        return replace(
+            self,
+            sums=self.sums + other.sums,
+            outcomes_by_split=self.outcomes_by_split + other.outcomes_by_split,
+            train_seconds=self.train_seconds + other.train_seconds,
+            predict_seconds=self.predict_seconds + other.predict_seconds,
+            model_bytes=max(self.model_bytes, other.model_bytes),
         )
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """Of every row, for the paired tests."""
+        return Outcomes.stack(self.outcomes_by_split)
 
 
 def run_trial(
-    corpus: Corpus, train_options: TrainOptions, split: Split, positive: str | None, calibrate: bool, weigh: bool
+    corpus: Corpus, config: MethodConfig, split: Split, *, positive: str | None, calibrate: bool, measure_size: bool
 ) -> Trial:
-    """With `weigh`, the model is also built to learn its size."""
-    paths, rows = paths_of(corpus.labelling.taxonomy), np.flatnonzero(split.test)
+    """With `measure_size`, the model is also built to learn its size."""
+    structure, rows = structure_of(corpus.labelling.taxonomy), np.flatnonzero(split.test)
     started = perf_counter()
-    learned = fit(corpus, plan_training(corpus, train_options, rows=split.train, calibrate=calibrate or bool(paths)))
-    trained, classes = perf_counter(), learned.decision.classes
-    predictions = learned.predict(split.test, candidates_needed(len(classes), bool(paths), positive))
+    fitted = fit(corpus, plan_training(corpus, config.train_options, rows=split.train, calibrate=calibrate))
+    trained, classes = perf_counter(), fitted.decision.classes
+    predictions = fitted.predict(split.test, structure.candidates_needed(len(classes), positive))
     predicted = perf_counter()
 
-    numbering = {name: code for code, name in enumerate(classes)}
-    codes = np.array(
-        [numbering.setdefault(name, len(numbering)) for name in corpus.classes + corpus.labels.unseen], np.int32
+    outcomes = outcomes_of(predictions, *_truths(corpus, rows, classes))
+    keys = corpus.counts.groups if corpus.columns.text else corpus.counts.fingerprints
+    trained_on = np.isin(keys[rows], keys[split.train]) & corpus.held[rows]
+    sums = accumulate(
+        predictions,
+        outcomes,
+        structure=structure,
+        offered=offered_candidates(predictions, fitted.decision.hierarchy),
+        positions=rows,
+        trained_on=trained_on,
+        positive=positive,
     )
+    return Trial(
+        config=config,
+        classes=classes,
+        sums=sums,
+        outcomes_by_split=[outcomes],
+        train_seconds=[trained - started],
+        predict_seconds=[predicted - trained],
+        model_bytes=len(to_bytes(fitted.model())) if measure_size else 0,
+    )
+
+
+def _truths(corpus: Corpus, rows: Ints, classes: tuple[str, ...]) -> tuple[list[str], Sparse]:
+    """The model's classes followed by the corpus's others, and these rows' true labels in that numbering."""
+    numbering = {name: code for code, name in enumerate(classes)}
+    codes = [numbering.setdefault(name, len(numbering)) for name in corpus.classes + corpus.labels.unseen]
     truths = corpus.labels.matrix.take(rows).packed()
     if not corpus.labelling.multilabel:
         truths = Sparse.one_hot(truths.first(), truths.width)
-    outcomes = outcomes_of(predictions, list(numbering), replace(truths, indices=codes[truths.indices]))
-    keys = corpus.counts.groups if corpus.columns.text else corpus.counts.fingerprints
-    trained_on = np.isin(keys[rows], keys[split.train]) & corpus.held[rows]
-
-    def describe(wrong: Ints) -> list[dict[str, int]]:
-        return [{"row": row} for row in rows[wrong]]
-
-    counted = accumulate(predictions, outcomes, rows, trained_on, describe, positive, paths, learned.decision.hierarchy)
-    size = len(to_bytes(learned.model())) if weigh else 0
-    return Trial(classes, counted, [outcomes], [(trained - started, predicted - trained)], size)
+    return list(numbering), replace(truths, indices=np.array(codes, np.int32)[truths.indices])

@@ -1,12 +1,16 @@
 """Typed results to the JSON values that users get, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import field, fields, is_dataclass
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
+from fenlei.core.estimates import Estimate
+
 T = TypeVar("T")
 Json = dict[str, Any]  # a result on its way out to a user
+_type_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def optional_key() -> Any:
@@ -21,17 +25,22 @@ def inlined(**options: Any) -> Any:
 
 def to_json(value: Any) -> Any:
     """A trailing underscore, as in `class_`, is dropped from a field's name."""
+    if type(value) in (float, int, str, NoneType):
+        return value
     if is_dataclass(value):
         result: Json = {}
         for item in fields(value):
-            part = to_json(getattr(value, item.name))
+            part = getattr(value, item.name)
             if item.metadata.get("inlined"):
-                result.update(part or {})
+                result.update(to_json(part) or {})
             elif part is not None or not item.metadata.get("optional"):
-                result[item.name.removesuffix("_")] = part
+                _put(result, item.name.removesuffix("_"), part)
         return result
     if isinstance(value, Mapping):
-        return {key: to_json(part) for key, part in value.items()}
+        result = {}
+        for key, part in value.items():
+            _put(result, key, part)
+        return result
     if isinstance(value, list | tuple):
         return [to_json(part) for part in value]
     return value.tolist() if hasattr(value, "tolist") else value
@@ -39,21 +48,42 @@ def to_json(value: Any) -> Any:
 
 def from_json(kind: type[T], values: Json) -> T:
     """The dataclass that `to_json` gave these values for. Keys that it has no field for are passed over."""
-    hints, arguments = get_type_hints(kind), {}
+    hints, arguments = _type_hints(kind), {}
     for item in fields(kind):  # type: ignore[arg-type]
         key = item.name.removesuffix("_")
         if item.metadata.get("inlined"):
             arguments[item.name] = _inlined_part(hints[item.name], values)
+        elif hints[item.name] is Estimate:
+            arguments[item.name] = _estimate(values, key)
         elif key in values:
             arguments[item.name] = _typed(hints[item.name], values[key])
     return kind(**arguments)
 
 
+def _put(result: Json, key: str, value: Any) -> None:
+    if isinstance(value, Estimate):
+        result[key], result[f"{key}_ci"] = value.value, list(value.interval) if value.interval else None
+    else:
+        result[key] = to_json(value)
+
+
+def _estimate(values: Json, key: str) -> Estimate:
+    bounds = values[f"{key}_ci"]
+    return Estimate(values[key], tuple(bounds) if bounds else None)
+
+
 def _inlined_part(hint: Any, values: Json) -> Any:
-    """An optional part is there if its first key is."""
+    """An optional part is there if its first key is. An inlined dict is one of estimates."""
     kind = _without_none(hint)
-    absent = kind is not hint and fields(kind)[0].name not in values
+    if get_origin(kind) is dict:
+        return {key: _estimate(values, key) for key in values if f"{key}_ci" in values}
+    absent = kind is not hint and _first_key(kind) not in values
     return None if absent else from_json(kind, values)
+
+
+def _first_key(kind: Any) -> str:
+    first = fields(kind)[0]
+    return _first_key(_type_hints(kind)[first.name]) if first.metadata.get("inlined") else first.name
 
 
 def _typed(hint: Any, value: Any) -> Any:

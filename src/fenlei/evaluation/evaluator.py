@@ -1,59 +1,123 @@
-"""A model and labelled rows in, a verdict out, in flat memory."""
+"""A model and labelled rows in, their measures out, in flat memory."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from fenlei.core.errors import listed, require
+from fenlei.core.json_values import Json, to_json
+from fenlei.core.keywords import RunKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.records import Records
-from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, candidates_needed, outcomes_of
-from fenlei.evaluation.aggregation import confusions, label_results, positive_results, probability_results
-from fenlei.evaluation.ground_truth import LeftOut, examples, read_labels, require_labelled
-from fenlei.evaluation.levels import paths_of
+from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, offered_candidates, outcomes_of
+from fenlei.evaluation.aggregation import method_result, model_mistakes, positive_scores
+from fenlei.evaluation.class_structure import structure_of
+from fenlei.evaluation.examples import examples
+from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
+from fenlei.evaluation.results import ModelEvaluation
 from fenlei.features.labels import label_cells
 from fenlei.formats import Data, labelled, paths_in
-from fenlei.metrics.intervals import Result
 from fenlei.metrics.options import EvalOptions
 from fenlei.model.batches import map_batches
 from fenlei.model.model import Model
 
 
-def evaluate(model: Model, data: Data, labels: Any = None, **options: Any) -> Result:
-    """Judge a model on files, folders, a data frame, or texts with their labels.
+class BatchResult(NamedTuple):
+    sums: MetricAccumulator
+    left_out: LeftOut
+    notes: tuple[str, ...]
 
-    The keywords are the options of `fenlei evaluate`, and the result is what that prints with `--json`.
+
+@lists_keywords
+def evaluate(
+    model: Model,
+    data: Data,
+    labels: Any = None,
+    *,
+    positive: str | None = None,
+    beta: float = 1.0,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    min_sensitivity: float | None = None,
+    min_specificity: float | None = None,
+    min_precision: float | None = None,
+    partial: str | None = None,
+    **options: Unpack[RunKeywords],
+) -> Json:
+    """Measure a model on labelled rows. The result is what `fenlei evaluate --json` prints.
+
+    Args:
+        model: From `train` or `load`.
+        data: Files, folders, a data frame, or a list of texts.
+        labels: The true labels, where `data` does not hold them.
+        positive: A class to measure against the rest. The costs, the floors and `partial` need it.
+        beta: How much more recall matters than precision to F-beta.
+        cost_fp: The cost of a false positive. With either cost, the cheapest cut-off is found.
+        cost_fn: The cost of a false negative. Of the two, one left out is 1.
+        min_sensitivity: Find the best cut-off with at least this sensitivity.
+        min_specificity: Find the best cut-off with at least this specificity.
+        min_precision: Find the best cut-off with at least this precision.
+        partial: The range of a partial AUC, as in "specificity:0.9-1".
+        **options: How to read the data and where the work runs, as for `train`.
+
+    >>> model = fenlei.train("complaints.csv")
+    >>> result = fenlei.evaluate(model, "complaints-test.csv")
+    >>> result["accuracy"] > result["commonest_class"]["accuracy"]
+    True
     """
     require(isinstance(model, Model), f"evaluate takes a model, not {model!r:.100}. Get one from train or load.")
-    read_options, run_options = ReadOptions.take(options), RunOptions.take(options)
-    eval_options = EvalOptions.only(options)
-    classes, paths = model.decision.classes, paths_of(model.labelling.taxonomy)
-    check_positive(eval_options, classes)
-    data = labelled(data, labels)
-    expected = model.columns.given(read_options).names
-    batches = map_batches(
-        partial(_judge, model, read_options, eval_options.positive), data, read_options, expected, run_options
+    keywords: dict[str, Any] = dict(options)
+    read_options, run_options = ReadOptions.take(keywords), RunOptions.take(keywords)
+    eval_options = replace(
+        EvalOptions.only(keywords),
+        positive=positive,
+        beta=beta,
+        cost_fp=cost_fp,
+        cost_fn=cost_fn,
+        min_sensitivity=min_sensitivity,
+        min_specificity=min_specificity,
+        min_precision=min_precision,
+        partial=partial,
     )
+    evaluation = evaluate_model(
+        model, labelled(data, labels), read_options=read_options, run_options=run_options, eval_options=eval_options
+    )
+    return to_json(evaluation)
+
+
+def evaluate_model(
+    model: Model, data: Data, *, read_options: ReadOptions, run_options: RunOptions, eval_options: EvalOptions
+) -> ModelEvaluation:
+    classes, structure = model.decision.classes, structure_of(model.labelling.taxonomy)
+    check_positive(eval_options, classes)
+    evaluate_batch = partial(_evaluate_batch, model=model, read_options=read_options, positive=eval_options.positive)
+    expected = model.columns.given(read_options).names
     total, left_out = None, LeftOut()
-    remarks: dict[str, None] = {}
-    for counted, passed_over, notes in batches:
-        total, left_out = total + counted if total else counted, left_out + passed_over
-        remarks |= dict.fromkeys(notes)
-    require_labelled(total.confusion.rows if total else 0, data, left_out, "--label")
+    notes: dict[str, None] = {}
+    for batch in map_batches(evaluate_batch, data, read_options, expected, run_options):
+        total = total + batch.sums if total else batch.sums
+        left_out += batch.left_out
+        notes |= dict.fromkeys(batch.notes)
+    require_labelled(total.confusion.rows if total else 0, data, left_out=left_out, option="--label")
     assert total
-    return {
-        "data": [str(path) for path in paths_in(data)],
-        "method": model.training.method,
-        "target_precision": model.training.decision.precision,
-        **label_results(total, classes, eval_options.beta, paths),
-        **probability_results(total, classes, eval_options.positive),
-        **(positive_results({"probability": total.sample}, eval_options) if eval_options.positive is not None else {}),
-        "confusions": confusions(total, paths),
-        "left_out": left_out.reasons,
-        "notes": list(remarks),
-    }
+    sample = total.sample
+    result = method_result(
+        total, method=model.training.method, classes=classes, structure=structure, eval_options=eval_options
+    )
+    mistakes = model_mistakes(total, structure, describe=lambda rows: sample.examples[rows].tolist())
+    return ModelEvaluation(
+        data=[str(path) for path in paths_in(data)],
+        rows=total.confusion.rows,
+        target_precision=model.training.decision.precision,
+        positive=eval_options.positive,
+        first=replace(result, confusions=mistakes),
+        scores=positive_scores({"probability": sample}, eval_options),
+        left_out=left_out.reasons,
+        notes=list(notes),
+    )
 
 
 def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
@@ -67,26 +131,23 @@ def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
     )
 
 
-def _judge(
-    model: Model, read_options: ReadOptions, positive: str | None, records: Records
-) -> tuple[MetricAccumulator, LeftOut, tuple[str, ...]]:
-    columns, paths = model.columns.given(read_options), paths_of(model.labelling.taxonomy)
+def _evaluate_batch(records: Records, *, model: Model, read_options: ReadOptions, positive: str | None) -> BatchResult:
+    columns, structure = model.columns.given(read_options), structure_of(model.labelling.taxonomy)
     numbering = {name: code for code, name in enumerate(model.decision.classes)}
     truths, labelled, left_out = read_labels(records, *label_cells(records, columns), model.labelling, numbering)
-    predictions, trained_on = model.classify(
-        records, read_options, candidates_needed(len(model.decision.classes), bool(paths), positive)
-    )
+    candidates = structure.candidates_needed(len(model.decision.classes), positive)
+    predictions, trained_on = model.classify(records, read_options, candidates)
     rows = np.flatnonzero(labelled)
     if len(rows) < len(records):
         predictions = predictions.take(rows)
-    counted = accumulate(
+    sums = accumulate(
         predictions,
         outcomes_of(predictions, list(numbering), truths.take(rows)),
-        records.position + rows,
-        trained_on[rows],
-        lambda wrong: examples(records, columns, rows[wrong]),
-        positive,
-        paths,
-        model.decision.hierarchy,
+        structure=structure,
+        offered=offered_candidates(predictions, model.decision.hierarchy),
+        positions=records.position + rows,
+        trained_on=trained_on[rows],
+        positive=positive,
+        describe=lambda wrong: examples(records, columns, rows[wrong]),
     )
-    return counted, left_out, records.notes
+    return BatchResult(sums, left_out, records.notes)

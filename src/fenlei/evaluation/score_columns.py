@@ -1,6 +1,7 @@
 """A table's columns of scores: reading them, and telling which class each is for."""
 
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,50 +10,74 @@ from fenlei.core.cells import distinct, from_numpy
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.records import Records
 from fenlei.evaluation.ground_truth import PLACES
+from fenlei.evaluation.results import ClassScores
 from fenlei.features.schema.columns import column
 from fenlei.features.tabular.numbers import is_number, read_numbers
+from fenlei.metrics.against_rest import against_rest
 from fenlei.metrics.inputs import implied_positive, require_both_sides
-from fenlei.metrics.intervals import Result
 from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.outcomes import Outcomes
-from fenlei.metrics.scores import against_rest, score_measures
+from fenlei.metrics.scores import ScoreMetrics, score_metrics
+
+PREFIXES = ("", "p_", "prob_", "proba_", "probability_", "score_")  # before a class, in the name of its column
 
 
-def score_results(
-    outcomes: Outcomes, scores: dict[str, Floats], eval_options: EvalOptions, sign: int, where: str
-) -> Result:
-    """Scores for the positive class or, where each column is named for a class, each against the rest."""
-    codes = {outcomes.names[code]: code for code in np.unique(outcomes.truths.indices).tolist()}
-    require(
-        len(codes) > 1 or outcomes.multilabel,
-        f"{where}every row has the class {next(iter(codes), '')!r}. Scores need rows of two classes or more.",
-    )
-    owners = [_owner(name, list(codes)) for name in scores]
-    if eval_options.positive is None and len(set(owners) - {None}) == len(scores) > 1 and not eval_options.needs_scores:
-        names = list(map(str, owners))
-        truths = outcomes.truths.holds(np.array([[codes[name] for name in names]]))
-        for name, own in zip(names, truths.T, strict=True):
-            require_both_sides(own, name, where)
-        found = against_rest(names, truths, sign * np.column_stack(list(scores.values())))
-        by_column = {own: {"class": name} | found["classes"][name] for own, name in zip(scores, names, strict=True)}
-        return {"against_rest": found, "scores": by_column, "unscored": sorted(set(codes) - set(names))}
-    positive = implied_positive(codes) if eval_options.positive is None else eval_options.positive
-    if positive is None:
-        raise InputError(
-            f"{where}which class is the positive one? Name it with --positive: {listed(sorted(codes), 20)}."
+@dataclass(frozen=True, kw_only=True)
+class ScoreColumns:
+    truth: Outcomes
+    scores: dict[str, Floats]
+    lower_is_positive: bool
+    where: str  # names the column of truths in a message
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        """Of the classes that some row has."""
+        return {self.truth.names[code]: code for code in np.unique(self.truth.truths.indices).tolist()}
+
+    def require_two_classes(self) -> None:
+        require(
+            len(self.codes) > 1 or self.truth.multilabel,
+            f"{self.where}every row has the class {next(iter(self.codes), '')!r}. "
+            "Scores need rows of two classes or more.",
         )
-    truth = outcomes.truths.holds(np.array([[codes.get(positive, -1)]]))[:, 0]
-    require_both_sides(truth, positive, where)
-    return {"positive": positive} | score_measures(truth, scores, eval_options, sign)
+
+    def named_classes(self) -> list[str] | None:
+        """The class of each column, if there are several and each is named for another."""
+        classes = [label for name in self.scores if (label := self._class_named_by(name)) is not None]
+        return classes if len(set(classes)) == len(self.scores) > 1 else None
+
+    def implied_positive(self) -> str:
+        positive = implied_positive(self.codes)
+        if positive is None:
+            classes = listed(sorted(self.codes), 20)
+            raise InputError(f"{self.where}which class is the positive one? Name it with --positive: {classes}.")
+        return positive
+
+    def for_positive(self, positive: str, eval_options: EvalOptions) -> ScoreMetrics:
+        truth = self._truths([positive])[:, 0]
+        return score_metrics(truth, self.scores, eval_options, lower_is_positive=self.lower_is_positive)
+
+    def against_rest(self, classes: list[str]) -> ClassScores:
+        scores = np.column_stack(list(self.scores.values()))
+        found = against_rest(classes, self._truths(classes), -scores if self.lower_is_positive else scores)
+        assert found
+        by_column = {
+            name: replace(found.classes[label], class_=label) for name, label in zip(self.scores, classes, strict=True)
+        }
+        return ClassScores(unscored=sorted(set(self.codes) - set(classes)), against_rest=found, scores=by_column)
+
+    def _truths(self, classes: list[str]) -> Bools:
+        """Rows x these classes."""
+        truths = self.truth.truths.holds(np.array([[self.codes.get(label, -1) for label in classes]]))
+        for label, own in zip(classes, truths.T, strict=True):
+            require_both_sides(own, label, self.where)
+        return truths
+
+    def _class_named_by(self, name: str) -> str | None:
+        return next((label for label in self.codes if name in (prefix + label for prefix in PREFIXES)), None)
 
 
-def _owner(name: str, classes: list[str]) -> str | None:
-    """The class of a column called `体育`, `p_体育`, `prob_体育` or the like."""
-    prefixes = ("", "p_", "prob_", "proba_", "probability_", "score_")
-    return next((label for label in classes if name in (prefix + label for prefix in prefixes)), None)
-
-
-def read_scores(batches: list[Records], name: str, labelled: Bools, decimal: str | None) -> Floats:
+def read_scores(batches: list[Records], name: str, labelled: Bools, *, decimal: str | None) -> Floats:
     """Of the labelled rows. A blank or a word among them is refused, with its place."""
     parts, first = [], 0
     for records in batches:

@@ -1,29 +1,47 @@
-"""Judge a table of truths with any tool's labels or scores."""
+"""Measure any tool's labels or scores against a table's column of truths."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fenlei.core.arrays import Ints, scramble
+from fenlei.core.arrays import Bools, Ints
 from fenlei.core.errors import require
 from fenlei.core.headings import TEXT_NAMES, heading
+from fenlei.core.json_values import Json, to_json
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
-from fenlei.evaluation.aggregation import commonest_mistakes
+from fenlei.evaluation.class_structure import ClassStructure
 from fenlei.evaluation.evaluator import check_positive
-from fenlei.evaluation.ground_truth import examples_at, read_labels, require_labelled
-from fenlei.evaluation.score_columns import read_scores, score_results
+from fenlei.evaluation.examples import examples_at
+from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
+from fenlei.evaluation.mistakes import commonest_mistakes
+from fenlei.evaluation.results import MethodResult, Ranking, TableEvaluation
+from fenlei.evaluation.score_columns import ScoreColumns, read_scores
 from fenlei.features.labels import Cell, Labelling, label_cells
 from fenlei.features.schema.columns import Columns, column
 from fenlei.formats import Data, paths_in, read
-from fenlei.metrics.intervals import Result
-from fenlei.metrics.labels import label_comparisons, label_measures, main_measure
+from fenlei.metrics.labels import label_comparisons, label_metrics
 from fenlei.metrics.options import EvalOptions
-from fenlei.metrics.outcomes import Outcomes
+from fenlei.metrics.outcomes import Outcomes, outcomes_type
+
+
+class LabelColumns(NamedTuple):
+    """The outcomes are those of the rows that have a truth."""
+
+    truth: Outcomes  # against itself
+    predicted: dict[str, Outcomes]
+    labelled: Bools
+    left_out: LeftOut
+
+    @property
+    def classes(self) -> list[str]:
+        used = np.unique(np.concatenate([own.answers.indices for own in (self.truth, *self.predicted.values())]))
+        return sorted(self.truth.names[code] for code in used.tolist())
 
 
 def judge_table(
@@ -34,24 +52,63 @@ def judge_table(
     *,
     lower_is_positive: bool = False,
     **options: Any,
-) -> Result:
+) -> Json:
     """The keywords are the options of `fenlei metrics`, and the result is what that prints with `--json`."""
     read_options = ReadOptions.take(options)
     eval_options = EvalOptions.only(options)
-    predicted, score = (
-        [names] if isinstance(names, str) else list(dict.fromkeys(names)) for names in (predicted, score)
-    )
+    predicted, score = _names(predicted), _names(score)
     require(predicted or score, "Name a column of labels with --predicted, or a column of scores with --score.")
     require(
         score or not eval_options.needs_scores, "Cut-offs and a partial AUC need scores. Name a column with --score."
     )
     batches = list(read(data, read_options, (truth, *predicted, *score)))
-    cells = [
-        [_cells(records, name, option) for records in batches]
-        for name, option in [(truth, "--truth"), *((name, "--predicted") for name in predicted)]
-    ]
-    typed = {cell for own in cells for _, found in own for cell in found}
-    labelling = Labelling.of(typed, truth, read_options.label_separator, None)
+    labels = _read_label_columns(batches, truth=truth, predicted=predicted, separator=read_options.label_separator)
+    rows = np.flatnonzero(labels.labelled)
+    require_labelled(len(rows), data, left_out=labels.left_out, option="--truth")
+    if eval_options.positive is not None:
+        check_positive(eval_options, labels.classes)
+
+    result = TableEvaluation(
+        data=[str(path) for path in paths_in(data)],
+        rows=len(rows),
+        positive=eval_options.positive,
+        left_out=labels.left_out.reasons,
+        notes=list(dict.fromkeys(note for records in batches for note in records.notes)),
+    )
+    if predicted:
+        quoted = _quoted_columns(batches[0], read_options)
+        methods = [
+            _column_result(name, outcomes, beta=eval_options.beta, batches=batches, quoted=quoted, rows=rows)
+            for name, outcomes in labels.predicted.items()
+        ]
+        result = replace(result, first=methods[0])
+        if len(methods) > 1:
+            measure = labels.truth.main_measure
+            methods.sort(key=lambda method: -(method.estimate(measure).value or 0))
+            result = replace(result, ranking=Ranking(measure, methods), comparisons=label_comparisons(labels.predicted))
+    if score:
+        columns = ScoreColumns(
+            truth=labels.truth,
+            scores={name: read_scores(batches, name, labels.labelled, decimal=read_options.decimal) for name in score},
+            lower_is_positive=lower_is_positive,
+            where=f"{batches[0].source}, column {truth}: ",
+        )
+        result = _with_scores(result, columns, eval_options)
+    return to_json(result)
+
+
+def _names(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def _read_label_columns(
+    batches: list[Records], *, truth: str, predicted: Sequence[str], separator: str | None
+) -> LabelColumns:
+    """All the columns are read by the same rules, and their labels share one numbering."""
+    options = [(truth, "--truth"), *((name, "--predicted") for name in predicted)]
+    cells = [[_cells(records, name, option) for records in batches] for name, option in options]
+    distinct = {cell for own in cells for _, found in own for cell in found}
+    labelling = Labelling.of(distinct, truth, separator, None)
     numbering: dict[str, int] = {}
     parsed = [
         [
@@ -61,37 +118,15 @@ def judge_table(
         for own in cells
     ]
     labelled = np.concatenate([mask for _, mask, _ in parsed[0]])
-    rows, left_out = np.flatnonzero(labelled), reduce(add, (why for _, _, why in parsed[0]))
-    require_labelled(len(rows), data, left_out, "--truth")
-    truths, *answers = (Sparse.stack([labels for labels, _, _ in own]).take(rows) for own in parsed)
-    sides = [Outcomes.of(list(numbering), truths, own, labelling.multilabel) for own in answers or [truths]]
-    used = np.unique(np.concatenate([side.indices for side in (sides[0].truths, *(own.answers for own in sides))]))
-    if eval_options.positive is not None:
-        check_positive(eval_options, sorted(sides[0].names[code] for code in used.tolist()))
-
-    result: Result = {
-        "data": [str(path) for path in paths_in(data)],
-        "rows": len(rows),
-        "positive": eval_options.positive,
-    }
-    if predicted:
-        shown = read_options.text or tuple(
-            name for name in batches[0].table.column_names if heading(name) in TEXT_NAMES
-        )
-        result |= _label_results(
-            dict(zip(predicted, sides, strict=True)),
-            eval_options.beta,
-            batches,
-            Columns(shown, id=read_options.id),
-            rows,
-        )
-    if score:
-        values = {name: read_scores(batches, name, labelled, read_options.decimal) for name in score}
-        where = f"{batches[0].source}, column {truth}: "
-        found = score_results(sides[0], values, eval_options, -1 if lower_is_positive else 1, where)
-        result |= found | {"comparisons": found.get("comparisons", []) + result.get("comparisons", [])}
-    notes = dict.fromkeys(note for records in batches for note in records.notes)
-    return result | {"left_out": left_out.reasons, "notes": list(notes)}
+    matrices = [Sparse.stack([labels for labels, _, _ in own]).take(np.flatnonzero(labelled)) for own in parsed]
+    kind = outcomes_type(labelling.multilabel)
+    truths, *answers = (kind.of(list(numbering), matrices[0], matrix) for matrix in matrices)
+    return LabelColumns(
+        truth=truths,
+        predicted=dict(zip(predicted, answers, strict=True)),
+        labelled=labelled,
+        left_out=reduce(add, (left_out for _, _, left_out in parsed[0])),
+    )
 
 
 def _cells(records: Records, name: str, option: str) -> tuple[Ints, list[Cell]]:
@@ -99,21 +134,37 @@ def _cells(records: Records, name: str, option: str) -> tuple[Ints, list[Cell]]:
     return label_cells(records, Columns(label=(name,)))
 
 
-def _label_results(
-    contestants: dict[str, Outcomes], beta: float, batches: list[Records], columns: Columns, rows: Ints
-) -> Result:
-    """The first column's measures and, if there are several, each one's, best first."""
-    results: list[Result] = []
-    for name, outcomes in contestants.items():
-        confusion = outcomes.confusion()
-        mistakes = commonest_mistakes(confusion, outcomes, scramble(rows))
-        shown = examples_at(batches, columns, (rows[row] for mistake in mistakes for row in mistake["examples"]))
-        for mistake in mistakes:
-            mistake["examples"] = [shown[rows[row]] for row in mistake["examples"]]
-        unanswered = {"unanswered": int((outcomes.answers.lengths == 0).sum()), "confusions": mistakes}
-        results.append({"method": name} | label_measures(confusion, outcomes, beta) | unanswered)
-    if len(results) == 1:
-        return results[0]
-    measure = main_measure(results[0]["multilabel"])
-    ranked = sorted(results, key=lambda result: -(result[measure] or 0))
-    return results[0] | {"measure": measure, "methods": ranked, "comparisons": label_comparisons(contestants)}
+def _quoted_columns(records: Records, read_options: ReadOptions) -> Columns:
+    """What an example of a mistake shows."""
+    text = read_options.text or tuple(name for name in records.table.column_names if heading(name) in TEXT_NAMES)
+    return Columns(text, id=read_options.id)
+
+
+def _column_result(
+    name: str, outcomes: Outcomes, *, beta: float, batches: list[Records], quoted: Columns, rows: Ints
+) -> MethodResult:
+    """`rows` says where in the batches each outcome is."""
+    confusion = outcomes.confusion()
+    mistakes = commonest_mistakes(
+        confusion,
+        outcomes,
+        positions=rows,
+        structure=ClassStructure(),
+        describe=lambda wrong: examples_at(batches, quoted, rows[wrong]),
+    )
+    return MethodResult(
+        method=name,
+        labels=label_metrics(confusion, outcomes, beta),
+        unanswered=int((outcomes.answers.lengths == 0).sum()),
+        confusions=mistakes,
+    )
+
+
+def _with_scores(result: TableEvaluation, columns: ScoreColumns, eval_options: EvalOptions) -> TableEvaluation:
+    columns.require_two_classes()
+    label_tests = result.comparisons or []
+    if eval_options.positive is None and not eval_options.needs_scores and (classes := columns.named_classes()):
+        return replace(result, class_scores=columns.against_rest(classes), comparisons=label_tests)
+    positive = columns.implied_positive() if eval_options.positive is None else eval_options.positive
+    scores = columns.for_positive(positive, eval_options)
+    return replace(result, positive=positive, scores=scores, comparisons=scores.comparisons + label_tests)

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from fenlei.core.arrays import Floats
+from fenlei.metrics.additive import Additive
 from fenlei.metrics.intervals import quotient, share_interval
 
 Pair = tuple[str | None, str | None]
+Matrix = dict[str, dict[str, int]]  # for each true class, its rows by answer; the answer "" is none
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +24,7 @@ class Counts:
     fn: Floats
     rows: Any
     exact: Any  # rows whose answer is wholly right
-    overlap: Any  # the sum of the rows' own F1
+    row_f1: Any  # the sum of the rows' own F1
 
     @property
     def support(self) -> Floats:
@@ -34,7 +36,7 @@ class Counts:
 
     def pooled(self) -> "Counts":
         tp, fp, fn = (cells.sum(axis=-1, keepdims=True) for cells in (self.tp, self.fp, self.fn))
-        return Counts(tp, fp, fn, self.rows * self.tp.shape[-1], self.exact, self.overlap)
+        return replace(self, tp=tp, fp=fp, fn=fn, rows=self.rows * self.tp.shape[-1])
 
     def shares(self) -> dict[str, tuple[Floats, Floats]]:
         """The measures that are so many out of so many."""
@@ -53,7 +55,8 @@ class Counts:
     def f_beta_interval(self, beta: float) -> Floats:
         """Wilson's interval on hits out of hits and errors, turned into F-beta by what an average error weighs."""
         miss = beta**2 / (1 + beta**2)
-        errors, squares = miss * self.fn + (1 - miss) * self.fp, miss**2 * self.fn + (1 - miss) ** 2 * self.fp
+        errors = miss * self.fn + (1 - miss) * self.fp
+        squares = miss**2 * self.fn + (1 - miss) ** 2 * self.fp
         weight = np.where(errors > 0, quotient(squares, errors), max(miss, 1 - miss))
         share = share_interval(self.tp, self.tp + errors / weight)
         return share / (share + weight[..., None] * (1 - share))
@@ -62,8 +65,8 @@ class Counts:
         ratios = {name: quotient(*share) for name, share in self.shares().items()}
         return ratios | {name: self.f_beta(weight) for name, weight in f_scores(beta).items()}
 
-    def overall(self, beta: float, multilabel: bool) -> dict[str, Floats]:
-        """An average leaves out the classes for which its measure is undefined."""
+    def averages(self, beta: float) -> dict[str, Floats]:
+        """Accuracy and the averages. An average leaves out the classes for which its measure is undefined."""
         measures = {"accuracy": quotient(self.exact, self.rows)}
         pooled, support = self.pooled().by_class(beta), self.support
         present = support + self.fp > 0
@@ -71,15 +74,14 @@ class Counts:
             defined = ~np.isnan(values)
             values = np.where(defined, values, 0)
             measures[f"micro_{name}"] = pooled[name][..., 0]
-            for kind, weights in ("macro", defined & present), ("weighted", defined * support):
+            class_weights = {"macro": np.where(defined & present, 1, 0), "weighted": np.where(defined, support, 0)}
+            for kind, weights in class_weights.items():
                 measures[f"{kind}_{name}"] = quotient((values * weights).sum(axis=-1), weights.sum(axis=-1))
-        if multilabel:
-            return measures | {"exact_match": measures["accuracy"], "document_f1": quotient(self.overlap, self.rows)}
-        return measures | {"balanced_accuracy": measures["macro_recall"]} | self._agreement()
+        return measures
 
-    def _agreement(self) -> dict[str, Floats]:
-        """Giving no answer counts as one more class, which is never true."""
-        rows, support, answered = np.asarray(self.rows, float), self.support * 1.0, (self.tp + self.fp) * 1.0
+    def agreement(self) -> dict[str, Floats]:
+        """MCC and kappa. Giving no answer counts as one more class, which is never true."""
+        rows, support, answered = (np.asarray(cells, float) for cells in (self.rows, self.support, self.tp + self.fp))
         chance = (support * answered).sum(axis=-1)
         excess = self.exact * rows - chance
         answers_vary = rows**2 - (answered**2).sum(axis=-1) - (rows - answered.sum(axis=-1)) ** 2
@@ -94,11 +96,11 @@ def f_scores(beta: float) -> dict[str, float]:
     return {"f1": 1.0} | ({"f_beta": beta} if beta != 1 else {})
 
 
-@dataclass(frozen=True)
-class Confusion:
-    """Only the cells that are not empty. Batches add with `+`.
+@dataclass(frozen=True, eq=False)
+class Confusion(Additive):
+    """Only the cells that are not empty.
 
-    A cell is a truth and an answer, which is None if there was none. With several labels a row, each label is
+    A cell is a truth and an answer, which is None if there was none. In multi-label data, each label is
     a hit (c, c), a miss (c, None) or a false alarm (None, c).
     """
 
@@ -106,10 +108,7 @@ class Confusion:
     alone: Counter[str | None]  # rows that have this label and no other
     rows: int
     exact: int
-    overlap: float
-
-    def __add__(self, other: "Confusion") -> "Confusion":
-        return Confusion(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
+    row_f1: float
 
     @property
     def names(self) -> list[str]:
@@ -121,15 +120,16 @@ class Confusion:
         for (truth, answer), size in self.cells.items():
             truths[numbering[truth]] += size
             answers[numbering[answer]] += size
-            hits[numbering[truth]] += size * (truth == answer)
-        return Counts(hits[:-1], (answers - hits)[:-1], (truths - hits)[:-1], self.rows, self.exact, self.overlap)
+            if truth == answer:
+                hits[numbering[truth]] += size
+        tp, fp, fn = hits[:-1], (answers - hits)[:-1], (truths - hits)[:-1]
+        return Counts(tp=tp, fp=fp, fn=fn, rows=self.rows, exact=self.exact, row_f1=self.row_f1)
 
-    def matrix(self, rename: Callable[[str], str] = str) -> dict[str, dict[str, int]]:
-        """For each true class, its rows by answer. The key "" stands for no answer."""
+    def matrix(self, rename: Callable[[str], str] = str) -> Matrix:
         merged: Counter[tuple[str, ...]] = Counter()
         for pair, size in self.cells.items():
             merged[tuple(rename(name) if name else "" for name in pair)] += size
-        matrix: dict[str, dict[str, int]] = {}
+        matrix: Matrix = {}
         for (truth, answer), size in sorted(merged.items()):
             matrix.setdefault(truth, {})[answer] = size
         return matrix

@@ -1,9 +1,13 @@
 """The best cut-off of a score, by each rule. Rows at the cut-off or beyond are called positive."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from fenlei.core.arrays import Floats
-from fenlei.metrics.intervals import Result, by_row, quotient
+from fenlei.core.estimates import defined
+from fenlei.core.json_values import optional_key
+from fenlei.metrics.intervals import quotient
 from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.sweep import Sweep
 
@@ -11,46 +15,76 @@ TIE = 1e-12
 MAX_TIES = 10
 
 
-def best_cutoffs(sweep: Sweep, eval_options: EvalOptions, sign: int = 1) -> dict[str, Result]:
-    """For each rule: the value reached, and the cut-offs that tie for it, strictest first.
+@dataclass(frozen=True, kw_only=True)
+class Cutoff:
+    cut: float | None  # None calls no row positive
+    next_score: float | None  # the nearest that it leaves out
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    sensitivity: float
+    specificity: float
+    precision: float | None
 
-    A cut-off of None calls no row positive, and `next_score` is the nearest that a cut-off leaves out.
-    `sign` is -1 if the scores were negated for the sweep.
-    """
-    sweep = Sweep(np.append(np.nan, sign * sweep.cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
-    tp, fp, positives, negatives = sweep.tp, sweep.fp, int(sweep.tp[-1]), int(sweep.fp[-1])
-    next_scores = np.append(sweep.cuts[1:], np.nan)
+
+@dataclass(frozen=True, kw_only=True)
+class BestCutoffs:
+    """The value that a rule reaches, the cut-offs that tie for it with the strictest first, and the rule's setting."""
+
+    value: float | None
+    ties: int
+    best: list[Cutoff]
+    beta: float | None = optional_key()
+    cost_fp: float | None = optional_key()
+    cost_fn: float | None = optional_key()
+    floor: float | None = optional_key()
+
+
+def best_cutoffs(sweep: Sweep, eval_options: EvalOptions, negated: bool = False) -> dict[str, BestCutoffs]:
+    """By the name of each rule. `negated` says that the scores were negated for the sweep."""
+    cuts = -sweep.cuts if negated else sweep.cuts
+    sweep = Sweep(np.append(np.nan, cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
+    tp, fp, positives, negatives = sweep.tp, sweep.fp, sweep.tp[-1].item(), sweep.fp[-1].item()
+    next_scores = np.append(cuts, np.nan)
     rates = {
         "sensitivity": tp / positives,
         "specificity": (negatives - fp) / negatives,
         "precision": quotient(tp, tp + fp),
     }
 
-    def best(merits: Floats, tiebreak: Floats | None = None) -> Result:
-        if (top := float(merits.max())) == -np.inf:
-            return {"value": None, "ties": 0, "best": []}
-        tied = np.flatnonzero(merits >= top - TIE * max(abs(top), TIE**0.25))
+    def cutoff(at: int) -> Cutoff:
+        return Cutoff(
+            cut=defined(sweep.cuts[at]),
+            next_score=defined(next_scores[at]),
+            tp=tp[at].item(),
+            fp=fp[at].item(),
+            fn=positives - tp[at].item(),
+            tn=negatives - fp[at].item(),
+            sensitivity=float(rates["sensitivity"][at]),
+            specificity=float(rates["specificity"][at]),
+            precision=defined(rates["precision"][at]),
+        )
+
+    def highest(values: Floats, tiebreak: Floats | None = None) -> BestCutoffs:
+        top = float(values.max())
+        if top == -np.inf:
+            return BestCutoffs(value=None, ties=0, best=[])
+        tolerance = TIE * max(abs(top), TIE**0.25)
+        tied = np.flatnonzero(values >= top - tolerance)
         if tiebreak is not None:
             tied = tied[tiebreak[tied] == tiebreak[tied].max()]
-        at = tied[:MAX_TIES]
-        cells = {"cut": sweep.cuts[at], "next_score": next_scores[at]}
-        cells |= {"tp": tp[at], "fp": fp[at], "fn": positives - tp[at], "tn": negatives - fp[at]}
-        return {
-            "value": top,
-            "ties": len(tied),
-            "best": by_row(cells | {name: rate[at] for name, rate in rates.items()}),
-        }
+        return BestCutoffs(value=top, ties=len(tied), best=[cutoff(at) for at in tied[:MAX_TIES]])
 
     youden = (tp * negatives - fp * positives) / (positives * negatives)
-    found = {
-        "youden": best(youden),
-        "f_beta": best(sweep.f_beta(eval_options.beta, positives)) | {"beta": eval_options.beta},
-    }
+    f_beta = sweep.f_beta(eval_options.beta, positives)
+    found = {"youden": highest(youden), "f_beta": replace(highest(f_beta), beta=eval_options.beta)}
     if eval_options.costs:
         cost_fp, cost_fn = eval_options.costs
-        cheapest = best(-(cost_fp * fp + cost_fn * (positives - tp)))
-        found["cost"] = cheapest | {"value": abs(cheapest["value"]), "cost_fp": cost_fp, "cost_fn": cost_fn}
+        costs = cost_fp * fp + cost_fn * (positives - tp)
+        found["cost"] = replace(highest(-costs), value=float(costs.min()), cost_fp=cost_fp, cost_fn=cost_fn)
     for name, floor in eval_options.floors.items():
         aim = rates["specificity" if name == "sensitivity" else "sensitivity"]
-        found[f"min_{name}"] = best(np.where(rates[name] >= floor - TIE, aim, -np.inf), youden) | {"floor": floor}
+        allowed = rates[name] >= floor - TIE
+        found[f"min_{name}"] = replace(highest(np.where(allowed, aim, -np.inf), youden), floor=floor)
     return found

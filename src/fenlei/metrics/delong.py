@@ -1,20 +1,46 @@
 """DeLong's variance of the AUC and his tests, in O(n log n)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from math import nan, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats
+from fenlei.core.estimates import Estimate, defined
 from fenlei.engine.threads import parallel_map
 from fenlei.metrics.curves import area
-from fenlei.metrics.intervals import Result, Z
-from fenlei.metrics.significance import z_test
+from fenlei.metrics.intervals import Z
+from fenlei.metrics.significance import DifferenceTest, z_test
 from fenlei.metrics.sweep import Sweep
 
 
+@dataclass(frozen=True)
+class AucEstimate:
+    auc: float
+    auc_ci: tuple[float, float] | None
+    auc_variance: float | None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.auc, self.auc_ci)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairedAucTest(DifferenceTest):
+    covariance: float | None
+
+
+class Placements(NamedTuple):
+    """For each row, in the rows' order: the share of the other side that it is rightly ordered against."""
+
+    positives: Floats
+    negatives: Floats
+
+
 def _by_cut(sweep: Sweep) -> list[tuple[Array, Floats]]:
-    """For each side, at each cut: its rows, and the share of the other side that they are rightly ordered against."""
+    """For the positives and then the negatives, at each cut: their number, and their placement."""
     positives, negatives = np.diff(sweep.tp, prepend=0), np.diff(sweep.fp, prepend=0)
     return [
         (positives, 1 - (sweep.fp - negatives / 2) / sweep.fp[-1]),
@@ -31,42 +57,46 @@ def variance(sweep: Sweep) -> float:
     )
 
 
-def estimate(sweep: Sweep) -> Result:
-    auc, squared = area(sweep), variance(sweep)
-    return {"auc": auc, "auc_ci": np.clip(auc + Z * sqrt(squared) * np.array([-1, 1]), 0, 1), "auc_variance": squared}
+def estimate(sweep: Sweep) -> AucEstimate:
+    auc, auc_variance = area(sweep), variance(sweep)
+    margin = Z * sqrt(auc_variance)
+    interval = Estimate.of(auc, np.clip([auc - margin, auc + margin], 0, 1)).interval
+    return AucEstimate(auc, interval, defined(auc_variance))
 
 
-def placements(truth: Bools, columns: Sequence[Array]) -> list[list[Floats]]:
-    """For each score: the placement of each positive and of each negative, in the rows' order."""
+def placements(truth: Bools, columns: Sequence[Array]) -> list[Placements]:
+    """Of each column of scores."""
 
-    def placed(scores: Array) -> list[Floats]:
-        found = []
+    def of_column(scores: Array) -> Placements:
+        sides = []
         for side, (sizes, places) in zip((truth, ~truth), _by_cut(Sweep.of(truth, scores)), strict=True):
-            found.append(np.empty(sizes.sum()))
-            found[-1][np.argsort(scores[side])[::-1]] = np.repeat(places, sizes)
-        return found
+            by_row = np.empty(sizes.sum())
+            by_row[np.argsort(scores[side])[::-1]] = np.repeat(places, sizes)
+            sides.append(by_row)
+        return Placements(*sides)
 
-    return parallel_map(placed, columns)
-
-
-def paired_test(first: list[Floats], second: list[Floats]) -> Result:
-    """From two scores' placements of the same rows."""
-    pairs = list(zip(first, second, strict=True))
-    difference = float((first[0] - second[0]).mean())
-    if min(map(len, first)) < 2:
-        return z_test(difference, nan) | {"covariance": nan}
-    squared = sum(float((a - b).var(ddof=1)) / len(a) for a, b in pairs)
-    covariance = sum(float(np.cov(a, b)[0, 1]) / len(a) for a, b in pairs)
-    return z_test(difference, squared) | {"covariance": covariance}
+    return parallel_map(of_column, columns)
 
 
-def unpaired_test(first: Sweep, second: Sweep) -> Result:
+def paired_test(first: Placements, second: Placements) -> PairedAucTest:
+    """For two scores of the same rows."""
+    difference_variance = covariance = nan
+    if min(map(len, first)) >= 2:
+        sides = list(zip(first, second, strict=True))
+        difference_variance = sum(float((a - b).var(ddof=1)) / len(a) for a, b in sides)
+        covariance = sum(float(np.cov(a, b)[0, 1]) / len(a) for a, b in sides)
+    test = z_test(float((first.positives - second.positives).mean()), difference_variance)
+    return PairedAucTest(difference=test.difference, z=test.z, p=test.p, covariance=defined(covariance))
+
+
+def unpaired_test(first: Sweep, second: Sweep) -> DifferenceTest:
     """For scores of different rows, with Welch's degrees of freedom."""
     from scipy.special import stdtr
 
     variances = np.array([variance(first), variance(second)])
     rows = np.array([sweep.tp[-1] + sweep.fp[-1] for sweep in (first, second)])
     test = z_test(area(first) - area(second), variances.sum())
-    if variances.sum() > 0:
-        test["p"] = 2 * stdtr(variances.sum() ** 2 / (variances**2 / (rows - 1)).sum(), -abs(test["z"]))
-    return test
+    if test.z is None or not variances.sum():
+        return test
+    freedom = variances.sum() ** 2 / (variances**2 / (rows - 1)).sum()
+    return replace(test, p=float(2 * stdtr(freedom, -abs(test.z))))

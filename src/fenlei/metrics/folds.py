@@ -16,11 +16,12 @@ def copy_groups(fingerprints: Keys, sketches: Array) -> Keys:
     twins = np.flatnonzero(fingerprints[1:] == fingerprints[:-1])
     links = [np.stack([twins, twins + 1])]
     for band in np.ascontiguousarray(sketches).view(f"u{BAND * sketches.itemsize}").T:
-        # Each row's number rides in the low bits, which makes a fast plain sort stable.
+        # Each row's number is kept in the low bits, which makes a fast plain sort stable.
         bits = np.uint64(len(band).bit_length())
         ordered = np.sort(scramble(band) << bits | np.arange(len(band), dtype=np.uint64))
-        pairs = np.flatnonzero(ordered[1:] >> bits == ordered[:-1] >> bits)
-        rows = (ordered[np.stack([pairs, pairs + 1])] & (np.uint64(1) << bits) - np.uint64(1)).astype(np.int64)
+        hashes, row_mask = ordered >> bits, (np.uint64(1) << bits) - np.uint64(1)
+        pairs = np.flatnonzero(hashes[1:] == hashes[:-1])
+        rows = (ordered[np.stack([pairs, pairs + 1])] & row_mask).astype(np.int64)
         links.append(rows[:, (sketches[rows[0]] == sketches[rows[1]]).mean(axis=1) >= NEAR])
     roots = components(len(fingerprints), np.hstack(links))
     template = np.bincount(roots)[roots] > max(LARGEST_GROUP * len(roots), 20)
@@ -43,7 +44,7 @@ def stratified_folds(classes: Ints, groups: Keys, count: int, seed: int = 0) -> 
     strata = np.full(len(keys), np.iinfo(np.int64).max)
     np.minimum.at(strata, members, classes)
     order = np.lexsort((scramble(keys, seed), -sizes, strata))
-    # Dealt like cards, larger groups first; the deal runs on from class to class, so small classes spread out too.
+    # Round robin, larger groups first. It runs on from class to class, so that small classes spread out too.
     folds = np.empty(len(keys), np.int64)
     folds[order] = (np.arange(len(keys)) + seed) % count
     return folds[members]

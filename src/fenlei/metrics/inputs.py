@@ -7,7 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Bools
 from fenlei.core.errors import InputError, listed, require
-from fenlei.metrics.outcomes import Outcomes, label_matrix
+from fenlei.metrics.outcomes import Outcomes, label_matrix, outcomes_type
 
 _YES, _NO = {"1", "1.0", "true"}, {"0", "0.0", "false"}
 
@@ -42,9 +42,9 @@ def binary(truth: Any, positive: Any = None) -> Bools:
             positive = implied_positive(set(values.tolist()))
         if positive is None:
             raise InputError(f"Which class is the positive one? Name it with positive=: {listed(np.unique(values))}.")
-    marked = values if positive is None else np.asarray(values == positive)
-    require_both_sides(marked, True if positive is None else positive, "In truth, ")
-    return marked
+    is_positive = values if positive is None else np.asarray(values == positive)
+    require_both_sides(is_positive, True if positive is None else positive, "In truth, ")
+    return is_positive
 
 
 def numbers(scores: Any, rows: int) -> Array:
@@ -65,17 +65,17 @@ def outcomes(truth: Any, *predicted: Any) -> list[Outcomes]:
     columns = [list(cells.tolist() if hasattr(cells, "tolist") else cells) for cells in (truth, *predicted)]
     require(columns[0] and len(set(map(len, columns))) == 1, "Give one truth and one answer for each row.")
     _refuse(np.array(list(map(_is_missing, columns[0]))), "truth is missing")
-    several = list | tuple | set | frozenset | np.ndarray
-    multilabel = any(isinstance(cell, several) for cells in columns for cell in cells)
+    collection = list | tuple | set | frozenset | np.ndarray
+    multilabel = any(isinstance(cell, collection) for cells in columns for cell in cells)
     spellings: dict[Any, str] = {}
 
     def labels(cell: Any) -> Sequence[str]:
-        items = cell if isinstance(cell, several) else [cell]
+        items = cell if isinstance(cell, collection) else [cell]
         return list(dict.fromkeys(spellings.setdefault(item, str(item)) for item in items if not _is_missing(item)))
 
     numbering: dict[str, int] = {}
     truths, *answers = (label_matrix(list(map(labels, cells)), numbering) for cells in columns)
-    return [Outcomes.of(tuple(numbering), truths, own, multilabel) for own in answers]
+    return [outcomes_type(multilabel).of(tuple(numbering), truths, own) for own in answers]
 
 
 def _is_missing(value: Any) -> bool:

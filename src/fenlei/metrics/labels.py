@@ -1,93 +1,127 @@
-"""The verdict on predicted labels."""
+"""The measures of predicted labels, and the tests between several sets of them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from fenlei.core.arrays import Floats, Ints, scramble
-from fenlei.metrics.confusion import Confusion, f_scores
-from fenlei.metrics.intervals import Result, by_row, plain, quotient, resamples, share_interval, spread_interval
-from fenlei.metrics.outcomes import Outcomes
-from fenlei.metrics.significance import bootstrap_test, corrected, mcnemar
+from fenlei.core.arrays import Floats
+from fenlei.core.estimates import Estimate
+from fenlei.core.json_values import inlined, optional_key
+from fenlei.metrics.confusion import Confusion, Counts, Matrix, f_scores
+from fenlei.metrics.intervals import bootstrap_estimate, estimates, quotient, resamples, share_interval
+from fenlei.metrics.outcomes import Outcomes, distinct_rows
+from fenlei.metrics.significance import (
+    DifferenceTest,
+    NamePair,
+    PairComparison,
+    bootstrap_test,
+    mcnemar,
+    pair_comparisons,
+)
 
 SIGNED = ("mcc", "kappa")
 BOOTSTRAPPED = ("micro_f1", "macro_f1", "weighted_f1", "document_f1", "balanced_accuracy", "mcc", "kappa")
 
 
-def main_measure(multilabel: bool) -> str:
-    return "micro_f1" if multilabel else "accuracy"
+@dataclass(frozen=True)
+class CommonestClass:
+    """What always giving this answer would score."""
+
+    label: str | None
+    accuracy: float
 
 
-def label_measures(confusion: Confusion, sample: Outcomes, beta: float = 1.0) -> Result:
-    """`sample` holds some or all of the rows, for the intervals when a row has several labels."""
-    counts, multilabel, rows = confusion.counts(), sample.multilabel, confusion.rows
-    if multilabel:
-        (kinds,), sizes = _kinds([sample])
-    else:
-        kinds, sizes = Outcomes.of_cells(confusion)
-    (replicates,) = _replicates([kinds], sizes, rows, beta)
-    result: Result = {"rows": rows, "multilabel": multilabel, "beta": beta}
-    shares = {"accuracy", "exact_match"}
-    if not multilabel and counts.fp.sum() == counts.fn.sum():  # every row has one answer, so these are the accuracy
-        shares |= {"micro_precision", "micro_recall", "micro_f1", "micro_f_beta", "weighted_recall"}
-    for name, value in counts.overall(beta, multilabel).items():
-        spread = spread_interval(float(value), replicates[name], -(name in SIGNED))
-        result |= {name: value, f"{name}_ci": share_interval(confusion.exact, rows) if name in shares else spread}
+@dataclass(frozen=True, kw_only=True)
+class ClassMetrics:
+    """One class against the rest."""
+
+    support: int
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    measures: dict[str, Estimate] = inlined()
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelMetrics:
+    multilabel: bool
+    rows: int
+    beta: float
+    measures: dict[str, Estimate] = inlined()
+    commonest_class: CommonestClass
+    beats_commonest_class: bool
+    classes: dict[str, ClassMetrics]
+    confusion: Matrix | None = optional_key()
+
+
+def label_metrics(confusion: Confusion, sample: Outcomes, beta: float = 1.0) -> LabelMetrics:
+    """`sample` holds some or all of the rows, for the intervals of multi-label data."""
+    counts, rows = confusion.counts(), confusion.rows
+    distinct, sizes = sample.bootstrap_rows(confusion)
+    (replicates,) = _replicates([distinct], sizes, rows=rows, beta=beta)
+    measures = {}
+    for name, value in sample.overall(counts, beta).items():
+        if name in sample.same_as_accuracy(counts):
+            measures[name] = Estimate.of(value, share_interval(confusion.exact, rows))
+        else:
+            measures[name] = bootstrap_estimate(float(value), replicates[name], lowest=-1 if name in SIGNED else 0)
     label, size = min(confusion.alone.items(), key=lambda item: (-item[1], str(item[0])), default=(None, 0))
-    result["commonest_class"] = {"label": label, "accuracy": size / rows}
-    result["beats_commonest_class"] = confusion.exact > size
+    return LabelMetrics(
+        multilabel=sample.multilabel,
+        rows=rows,
+        beta=beta,
+        measures=measures,
+        commonest_class=CommonestClass(label, size / rows),
+        beats_commonest_class=confusion.exact > size,
+        classes=dict(zip(confusion.names, _class_metrics(counts, beta), strict=True)),
+        confusion=sample.matrix(confusion),
+    )
 
-    columns = {"support": counts.support, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn}
-    for name, share in counts.shares().items():
-        columns |= {name: quotient(*share), f"{name}_ci": share_interval(*share)}
-    for name, weight in f_scores(beta).items():
-        columns |= {name: counts.f_beta(weight), f"{name}_ci": counts.f_beta_interval(weight)}
-    classes = dict(zip(confusion.names, by_row(columns), strict=True))
-    return plain(result) | {"classes": classes} | ({} if multilabel else {"confusion": confusion.matrix()})
 
-
-def label_comparisons(contestants: Mapping[str, Outcomes]) -> list[Result]:
-    """Every pair, on the same rows: McNemar's test of accuracy or, with several labels, a bootstrap of micro-F1."""
-    if len(contestants) < 2:
+def label_comparisons(by_name: Mapping[str, Outcomes]) -> list[PairComparison]:
+    """Every pair, on the same rows: McNemar's test of accuracy, and a paired bootstrap of the other measures."""
+    if len(by_name) < 2:
         return []
-    first = next(iter(contestants.values()))
-    kinds, sizes = _kinds(list(contestants.values()))
-    replicates = dict(zip(contestants, _replicates(kinds, sizes, len(first), 1), strict=True))
-    estimates = {
-        name: kind.counts(sizes[None]).overall(1, first.multilabel)
-        for name, kind in zip(contestants, kinds, strict=True)
-    }
-    pairs = list(combinations(contestants, 2))
-    tests = {"accuracy": corrected([mcnemar(contestants[a].exact, contestants[b].exact) for a, b in pairs])}
-    for name in (name for name in BOOTSTRAPPED if name in estimates[pairs[0][0]]):
-        gaps = {(a, b): float(estimates[a][name][0] - estimates[b][name][0]) for a, b in pairs}
-        tests[name] = corrected(
-            [bootstrap_test(gap, replicates[a][name], replicates[b][name]) for (a, b), gap in gaps.items()]
-        )
-    main = main_measure(first.multilabel)
-    about = {"measure": main, "test": "bootstrap" if first.multilabel else "mcnemar"}
+    first = next(iter(by_name.values()))
+    distinct, sizes = distinct_rows(list(by_name.values()))
+    replicates = dict(zip(by_name, _replicates(distinct, sizes, rows=len(first), beta=1), strict=True))
+    observed = {name: own.overall(own.counts(sizes[None]), beta=1) for name, own in zip(by_name, distinct, strict=True)}
+
+    def bootstrapped(measure: str, a: str, b: str) -> DifferenceTest:
+        difference = float(observed[a][measure][0] - observed[b][measure][0])
+        return bootstrap_test(difference, replicates[a][measure], replicates[b][measure])
+
+    pairs = list(combinations(by_name, 2))
+    tests: dict[str, dict[NamePair, DifferenceTest]] = {}
+    tests["accuracy"] = {(a, b): mcnemar(by_name[a].exact, by_name[b].exact) for a, b in pairs}
+    for measure in BOOTSTRAPPED:
+        if measure in next(iter(observed.values())):
+            tests[measure] = {(a, b): bootstrapped(measure, a, b) for a, b in pairs}
+    return pair_comparisons(tests, measure=first.main_measure, test=first.main_test)
+
+
+def _class_metrics(counts: Counts, beta: float) -> list[ClassMetrics]:
+    columns = {name: estimates(quotient(*share), share_interval(*share)) for name, share in counts.shares().items()}
+    for name, weight in f_scores(beta).items():
+        columns[name] = estimates(counts.f_beta(weight), counts.f_beta_interval(weight))
+    cells = np.column_stack([counts.tp, counts.fp, counts.fn, counts.tn]).tolist()
     return [
-        plain(
-            {"a": a, "b": b} | about | tests[main][at] | {"others": {n: t[at] for n, t in tests.items() if n != main}}
+        ClassMetrics(
+            support=tp + fn, tp=tp, fp=fp, fn=fn, tn=tn, measures={name: column[at] for name, column in columns.items()}
         )
-        for at, (a, b) in enumerate(pairs)
+        for at, (tp, fp, fn, tn) in enumerate(cells)
     ]
 
 
-def _kinds(contestants: Sequence[Outcomes]) -> tuple[list[Outcomes], Ints]:
-    """One of each set of rows that are alike for every contestant, and the sets' sizes: far fewer to resample."""
-    keys = np.sum([scramble(outcomes.keys(), seed) for seed, outcomes in enumerate(contestants)], axis=0)
-    _, rows, sizes = np.unique(keys, return_index=True, return_counts=True)
-    return [outcomes.take(rows) for outcomes in contestants], sizes
-
-
-def _replicates(contestants: Sequence[Outcomes], sizes: Ints, rows: int, beta: float) -> list[dict[str, Floats]]:
-    """Each contestant's measures on the same resamples."""
-    cost = len(sizes) + contestants[0].truths.entries + 8 * len(contestants[0].names)
+def _replicates(compared: Sequence[Outcomes], sizes: Floats, *, rows: int, beta: float) -> list[dict[str, Floats]]:
+    """The measures of each set of outcomes, on the same resamples."""
+    cost = len(sizes) + compared[0].truths.entries + 8 * len(compared[0].names)
     blocks = [
-        [outcomes.counts(weights).overall(beta, outcomes.multilabel) for outcomes in contestants]
-        for weights in resamples(sizes, rows, cost)
+        [outcomes.overall(outcomes.counts(draws), beta) for outcomes in compared]
+        for draws in resamples(sizes, rows, cost=cost)
     ]
     return [
         {name: np.concatenate([block[name] for block in own]) for name in own[0]} for own in zip(*blocks, strict=True)

@@ -1,10 +1,29 @@
-"""What to judge by."""
+"""The options of an evaluation."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 
 from fenlei.core.errors import InputError, require
 from fenlei.core.options import Options, option
+
+
+@dataclass(frozen=True)
+class PartialRange:
+    """The part of a ROC curve that a partial AUC is taken over."""
+
+    axis: str
+    low: float
+    high: float
+
+    @classmethod
+    def parse(cls, text: str) -> "PartialRange":
+        axis, _, bounds = text.rpartition(":")
+        with suppress(ValueError):
+            low, high = sorted(map(float, bounds.split("-")))
+            if axis in ("", "specificity", "sensitivity") and 0 <= low < high <= 1:
+                return cls(axis or "specificity", low, high)
+        raise InputError(f"partial cannot be {text!r}. Give a range such as specificity:0.9-1.")
 
 
 @dataclass(frozen=True)
@@ -26,7 +45,7 @@ class EvalOptions(Options):
         require(all(0 < cost < inf for cost in self.costs or ()), "cost_fp and cost_fn must be above 0.")
         for name, floor in self.floors.items():
             require(0 <= floor <= 1, f"min_{name} must lie between 0 and 1, as in 0.9.")
-        _ = self.span
+        _ = self.span  # refuses a bad range before any work is done
 
     @property
     def costs(self) -> tuple[float, float] | None:
@@ -40,18 +59,8 @@ class EvalOptions(Options):
         return {name: floor for name, floor in floors.items() if floor is not None}
 
     @property
-    def span(self) -> tuple[str, float, float] | None:
-        """The axis and the bounds of the partial AUC."""
-        if self.partial is None:
-            return None
-        axis, _, bounds = self.partial.rpartition(":")
-        try:
-            low, high = sorted(map(float, bounds.split("-")))
-            if axis in ("", "specificity", "sensitivity") and 0 <= low < high <= 1:
-                return axis or "specificity", low, high
-        except ValueError:
-            pass
-        raise InputError(f"partial cannot be {self.partial!r}. Give a range such as specificity:0.9-1.")
+    def span(self) -> PartialRange | None:
+        return None if self.partial is None else PartialRange.parse(self.partial)
 
     @property
     def needs_scores(self) -> bool:

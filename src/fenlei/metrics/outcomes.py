@@ -1,17 +1,19 @@
-"""Each row's true labels beside its answers, for one label a row or several."""
+"""Each row's true labels beside its answers. All that differs between single-label and multi-label data is here."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, scramble
 from fenlei.core.sparse import Sparse
-from fenlei.metrics.confusion import Confusion, Counts, Pair
+from fenlei.metrics.confusion import Confusion, Counts, Matrix, Pair
+from fenlei.metrics.intervals import quotient
 
 
 class Entries(NamedTuple):
@@ -22,6 +24,11 @@ class Entries(NamedTuple):
     shared: Bools
 
 
+class Sides(NamedTuple):
+    truths: Entries
+    answers: Entries
+
+
 def label_matrix(lists: Sequence[Collection[str]], numbering: dict[str, int]) -> Sparse:
     """Rows x labels. A new label joins `numbering`."""
     codes = [[numbering.setdefault(name, len(numbering)) for name in labels] for labels in lists]
@@ -29,31 +36,23 @@ def label_matrix(lists: Sequence[Collection[str]], numbering: dict[str, int]) ->
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
+class Outcomes(ABC):
     names: tuple[str, ...]
     truths: Sparse
     answers: Sparse
-    multilabel: bool
+
+    multilabel: ClassVar[bool]
+    main_measure: ClassVar[str]  # what methods are ranked by
+    main_test: ClassVar[str]  # and how a difference in it is tested
 
     @classmethod
-    def of(cls, names: Sequence[str], truths: Sparse, answers: Sparse, multilabel: bool) -> "Outcomes":
+    def of(cls, names: Sequence[str], truths: Sparse, answers: Sparse) -> Self:
         """From matrices that were made while the labels were still being numbered."""
         truths, answers = (replace(side, width=len(names)).packed() for side in (truths, answers))
-        return cls(tuple(names), truths, answers, multilabel)
+        return cls(tuple(names), truths, answers)
 
-    @classmethod
-    def of_cells(cls, confusion: Confusion) -> tuple["Outcomes", Ints]:
-        """With one label a row: a row for each cell, and the cells' sizes."""
-        numbering = {name: code for code, name in enumerate(confusion.names)}
-        pairs = sorted(confusion.cells, key=str)
-        truths, answers = (
-            label_matrix([() if name is None else (name,) for name in side], numbering)
-            for side in zip(*pairs, strict=True)
-        )
-        return cls.of(list(numbering), truths, answers, False), np.array([confusion.cells[pair] for pair in pairs])
-
-    @classmethod
-    def stack(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
+    @staticmethod
+    def stack(parts: Sequence["Outcomes"]) -> "Outcomes":
         """The first part's labels keep their codes."""
         numbering: dict[str, int] = {}
         truths, answers = [], []
@@ -61,35 +60,28 @@ class Outcomes:
             codes = np.array([numbering.setdefault(name, len(numbering)) for name in part.names], np.int32)
             truths.append(replace(part.truths, indices=codes[part.truths.indices]))
             answers.append(replace(part.answers, indices=codes[part.answers.indices]))
-        return cls.of(list(numbering), Sparse.stack(truths), Sparse.stack(answers), parts[0].multilabel)
+        return parts[0].of(list(numbering), Sparse.stack(truths), Sparse.stack(answers))
 
     def __len__(self) -> int:
         return len(self.truths)
 
-    def take(self, rows: Array) -> "Outcomes":
+    def take(self, rows: Array) -> Self:
         return replace(self, truths=self.truths.take(rows).packed(), answers=self.answers.take(rows).packed())
 
     @cached_property
-    def sides(self) -> tuple[Entries, Entries]:
-        """The truths, and the answers."""
-        (true_rows, truths, _), (given_rows, answers, _) = self.truths.coordinates(), self.answers.coordinates()
-        if self.multilabel:
-            true_keys, given_keys = true_rows * len(self.names) + truths, given_rows * len(self.names) + answers
-            found, right = np.isin(true_keys, given_keys), np.isin(given_keys, true_keys)
-        else:
-            found, right = self.answers.first()[true_rows] == truths, self.truths.first()[given_rows] == answers
-        return Entries(true_rows, truths, found), Entries(given_rows, answers, right)
+    def sides(self) -> Sides:
+        return Sides(self._entries(self.truths, self.answers), self._entries(self.answers, self.truths))
 
     @cached_property
-    def overlap(self) -> Floats:
-        """Each row's own F1. No label, rightly so, is a full match."""
-        truths, sizes = self.sides[0], self.truths.lengths + self.answers.lengths
+    def row_f1(self) -> Floats:
+        """No label, rightly so, is a full match."""
+        truths, sizes = self.sides.truths, self.truths.lengths + self.answers.lengths
         hits = np.bincount(truths.rows[truths.shared], minlength=len(self))
         return np.where(sizes > 0, 2 * hits / np.maximum(sizes, 1), 1)
 
     @property
     def exact(self) -> Bools:
-        return self.overlap == 1
+        return self.row_f1 == 1
 
     def keys(self) -> Keys:
         """Rows with the same truths and answers have the same key, however the labels are numbered."""
@@ -109,34 +101,148 @@ class Outcomes:
         return [(names[missed], names[false]) for missed, false in firsts.T.tolist()]
 
     def confusion(self) -> Confusion:
-        names, width = [None, *self.names], len(self.names) + 1
-        if self.multilabel:
-            truths, answers = self.sides
-            codes = truths.labels.astype(np.int64) + 1
-            keys = np.concatenate([codes * width + codes * truths.shared, answers.labels[~answers.shared] + 1])
-        else:
-            keys = (self.truths.first().astype(np.int64) + 1) * width + self.answers.first() + 1
-        cells = Counter({(names[key // width], names[key % width]): size for key, size in _tally(keys)})
-        alone = Counter({names[code]: size for code, size in _tally(self.truths.first()[self.truths.lengths < 2] + 1)})
-        return Confusion(cells, alone, len(self), int(self.exact.sum()), float(self.overlap.sum()))
+        names = [None, *self.names]  # so a label's place is its code + 1
+        truths, answers = self._cells()
+        keys = (truths.astype(np.int64) + 1) * len(names) + answers + 1
+        cells = {(names[key // len(names)], names[key % len(names)]): size for key, size in _value_counts(keys)}
+        lone_labels = self.truths.first()[self.truths.lengths < 2]
+        return Confusion(
+            cells=Counter(cells),
+            alone=Counter({names[code + 1]: size for code, size in _value_counts(lone_labels)}),
+            rows=len(self),
+            exact=int(self.exact.sum()),
+            row_f1=float(self.row_f1.sum()),
+        )
 
-    def counts(self, weights: Ints) -> Counts:
-        """The counts of resamples x rows, where each row is drawn so many times."""
+    def counts(self, draws: Array) -> Counts:
+        """The counts of each resample, from resamples x rows of how often each row is drawn."""
         truths, answers = self.sides
-        shape = len(weights), len(self.names)
+        shape = len(draws), len(self.names)
 
         def by_label(side: Entries, which: Bools) -> Floats:
             places = np.arange(shape[0])[:, None] * shape[1] + side.labels[which]
-            return np.bincount(places.ravel(), weights[:, side.rows[which]].ravel(), np.prod(shape)).reshape(shape)
+            return np.bincount(places.ravel(), draws[:, side.rows[which]].ravel(), np.prod(shape)).reshape(shape)
 
-        tp, fp, fn = (
-            by_label(truths, truths.shared),
-            by_label(answers, ~answers.shared),
-            by_label(truths, ~truths.shared),
+        return Counts(
+            tp=by_label(truths, truths.shared),
+            fp=by_label(answers, ~answers.shared),
+            fn=by_label(truths, ~truths.shared),
+            rows=draws.sum(axis=1),
+            exact=(draws * self.exact).sum(axis=1),
+            row_f1=(draws * self.row_f1).sum(axis=1),
         )
-        return Counts(tp, fp, fn, *((weights * each).sum(axis=1) for each in (1, self.exact, self.overlap)))
+
+    @abstractmethod
+    def overall(self, counts: Counts, beta: float) -> dict[str, Floats]:
+        """The measures over all classes, by name."""
+
+    @abstractmethod
+    def same_as_accuracy(self, counts: Counts) -> Collection[str]:
+        """The measures that are the share of rows wholly right, and so need no bootstrap."""
+
+    @abstractmethod
+    def bootstrap_rows(self, confusion: Confusion) -> tuple["Outcomes", Array]:
+        """Distinct rows to resample and how many each stands for. These outcomes may be a sample of `confusion`'s."""
+
+    @abstractmethod
+    def matrix(self, confusion: Confusion, rename: Callable[[str], str] = str) -> Matrix | None:
+        """The confusion matrix, where there is such a thing."""
+
+    @abstractmethod
+    def mistake_sizes(self, confusion: Confusion) -> Counter[Pair]:
+        """How many rows have each pair of a truth and an answer. Pairs that are right may be among them."""
+
+    @abstractmethod
+    def _entries(self, side: Sparse, other: Sparse) -> Entries: ...
+
+    @abstractmethod
+    def _cells(self) -> tuple[Ints, Ints]:
+        """The truth and the answer of each entry in the confusion matrix, with -1 for none."""
 
 
-def _tally(keys: Ints) -> list[tuple[int, int]]:
+class SingleLabelOutcomes(Outcomes):
+    multilabel = False
+    main_measure = "accuracy"
+    main_test = "mcnemar"
+
+    def overall(self, counts: Counts, beta: float) -> dict[str, Floats]:
+        measures = counts.averages(beta)
+        return measures | {"balanced_accuracy": measures["macro_recall"]} | counts.agreement()
+
+    def same_as_accuracy(self, counts: Counts) -> Collection[str]:
+        every_row_is_answered = counts.fp.sum() == counts.fn.sum()
+        if every_row_is_answered:
+            return {"accuracy", "micro_precision", "micro_recall", "micro_f1", "micro_f_beta", "weighted_recall"}
+        return {"accuracy"}
+
+    def bootstrap_rows(self, confusion: Confusion) -> tuple[Outcomes, Array]:
+        numbering = {name: code for code, name in enumerate(confusion.names)}
+        pairs = sorted(confusion.cells, key=str)
+        truths, answers = (
+            label_matrix([() if name is None else (name,) for name in side], numbering)
+            for side in zip(*pairs, strict=True)
+        )
+        return self.of(list(numbering), truths, answers), np.array([confusion.cells[pair] for pair in pairs])
+
+    def matrix(self, confusion: Confusion, rename: Callable[[str], str] = str) -> Matrix:
+        return confusion.matrix(rename)
+
+    def mistake_sizes(self, confusion: Confusion) -> Counter[Pair]:
+        return confusion.cells
+
+    def _entries(self, side: Sparse, other: Sparse) -> Entries:
+        rows, labels, _ = side.coordinates()
+        return Entries(rows, labels, other.first()[rows] == labels)
+
+    def _cells(self) -> tuple[Ints, Ints]:
+        return self.truths.first(), self.answers.first()
+
+
+class MultiLabelOutcomes(Outcomes):
+    multilabel = True
+    main_measure = "micro_f1"
+    main_test = "bootstrap"
+
+    def overall(self, counts: Counts, beta: float) -> dict[str, Floats]:
+        measures = counts.averages(beta)
+        return measures | {"exact_match": measures["accuracy"], "document_f1": quotient(counts.row_f1, counts.rows)}
+
+    def same_as_accuracy(self, counts: Counts) -> Collection[str]:
+        return {"accuracy", "exact_match"}
+
+    def bootstrap_rows(self, confusion: Confusion) -> tuple[Outcomes, Array]:
+        (distinct,), sizes = distinct_rows([self])
+        return distinct, sizes
+
+    def matrix(self, confusion: Confusion, rename: Callable[[str], str] = str) -> None:
+        return None
+
+    def mistake_sizes(self, confusion: Confusion) -> Counter[Pair]:
+        return Counter(self.take(np.flatnonzero(~self.exact)).mistakes())
+
+    def _entries(self, side: Sparse, other: Sparse) -> Entries:
+        (rows, labels, _), (other_rows, other_labels, _) = side.coordinates(), other.coordinates()
+        width = len(self.names)
+        return Entries(rows, labels, np.isin(rows * width + labels, other_rows * width + other_labels))
+
+    def _cells(self) -> tuple[Ints, Ints]:
+        truths, answers = self.sides
+        false_alarms = answers.labels[~answers.shared]
+        found_or_missed = np.where(truths.shared, truths.labels, -1)
+        return np.append(truths.labels, np.full(len(false_alarms), -1)), np.append(found_or_missed, false_alarms)
+
+
+def outcomes_type(multilabel: bool) -> type[Outcomes]:
+    return MultiLabelOutcomes if multilabel else SingleLabelOutcomes
+
+
+def distinct_rows(compared: Sequence[Outcomes]) -> tuple[list[Outcomes], Array]:
+    """One of each set of rows that are alike in all of `compared`, and the sets' sizes: far fewer to resample."""
+    keys = np.sum([scramble(outcomes.keys(), seed) for seed, outcomes in enumerate(compared)], axis=0)
+    _, rows, sizes = np.unique(keys, return_index=True, return_counts=True)
+    return [outcomes.take(rows) for outcomes in compared], sizes
+
+
+def _value_counts(keys: Ints) -> list[tuple[int, int]]:
     values, sizes = np.unique(keys, return_counts=True)
     return list(zip(values.tolist(), sizes.tolist(), strict=True))

@@ -1,8 +1,12 @@
 """How high the true labels stand among the candidates."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints
+from fenlei.core.sparse import Sparse
+from fenlei.metrics.additive import Additive
 
 DEPTH = 10  # the most candidates that any measure looks at
 
@@ -22,3 +26,20 @@ def rank_measures(right: Bools, sizes: Ints) -> dict[str, Floats]:
 
 
 RANK_MEASURES = tuple(rank_measures(np.zeros((0, 0), bool), np.zeros(0, int)))
+
+
+@dataclass(frozen=True, eq=False)
+class RankSums(Additive):
+    """Over the rows that have a true label."""
+
+    rows: int
+    sums: Floats  # in the order of RANK_MEASURES
+
+    @classmethod
+    def of(cls, truths: Sparse, candidates: Ints) -> "RankSums":
+        labelled = truths.lengths > 0
+        measures = rank_measures(truths.holds(candidates[:, :DEPTH])[labelled], truths.lengths[labelled])
+        return cls(int(labelled.sum()), np.array([values.sum() for values in measures.values()]))
+
+    def means(self) -> dict[str, float] | None:
+        return dict(zip(RANK_MEASURES, (self.sums / self.rows).tolist(), strict=True)) if self.rows else None

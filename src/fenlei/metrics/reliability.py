@@ -4,33 +4,56 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Floats
-from fenlei.metrics.intervals import Result, by_row, plain, quotient, share_interval
+from fenlei.core.arrays import Array, Bools, Floats
+from fenlei.core.estimates import Estimate
+from fenlei.metrics.additive import Additive
+from fenlei.metrics.intervals import ratio, share_estimate
 
 BINS = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Reliability:
-    """Sums over equal bins of probability. Batches add with `+`."""
+@dataclass(frozen=True)
+class CalibrationBin:
+    rows: int
+    probability: float  # the mean of those stated
+    observed: Estimate
 
-    sums: Floats  # bins of: answers, their probabilities, the right ones, and squared errors
+
+@dataclass(frozen=True)
+class Calibration:
+    brier: float | None
+    calibration_error: float | None
+    calibration: list[CalibrationBin]
+
+
+@dataclass(frozen=True, eq=False)
+class Reliability(Additive):
+    """Sums over equal bins of probability."""
+
+    answers: Array
+    probabilities: Floats
+    right: Floats
+    squared_errors: Floats
 
     @classmethod
     def of(cls, right: Bools, probabilities: Floats) -> "Reliability":
         stated = probabilities.astype(float, copy=False)
         bins = np.searchsorted(np.arange(1, BINS) / BINS, stated)
-        return cls(np.array([np.bincount(bins, each, BINS) for each in (None, stated, right, (stated - right) ** 2)]))
+        return cls(
+            answers=np.bincount(bins, minlength=BINS),
+            probabilities=np.bincount(bins, stated, BINS),
+            right=np.bincount(bins, right, BINS),
+            squared_errors=np.bincount(bins, (stated - right) ** 2, BINS),
+        )
 
-    def __add__(self, other: "Reliability") -> "Reliability":
-        return Reliability(self.sums + other.sums)
-
-    def measures(self) -> Result:
-        sizes, stated, right, squares = self.sums[:, self.sums[0] > 0]
-        observed = {"observed": right / sizes, "observed_ci": share_interval(right, sizes)}
-        bins = by_row({"rows": sizes.astype(int), "probability": stated / sizes} | observed)
-        return {
-            "brier": plain(quotient(squares.sum(), sizes.sum())),
-            "calibration_error": plain(quotient(np.abs(stated - right).sum(), sizes.sum())),
-            "calibration": bins,
-        }
+    def calibration(self) -> Calibration:
+        used = self.answers > 0
+        sizes, stated, right = self.answers[used], self.probabilities[used], self.right[used]
+        return Calibration(
+            brier=ratio(self.squared_errors[used].sum(), sizes.sum()),
+            calibration_error=ratio(np.abs(stated - right).sum(), sizes.sum()),
+            calibration=[
+                CalibrationBin(size, total / size, share_estimate(hits, size))
+                for size, total, hits in zip(sizes.tolist(), stated.tolist(), right.tolist(), strict=True)
+            ],
+        )

@@ -1,51 +1,118 @@
 """Whether a difference is more than chance. Every p is two-sided."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import copysign, erfc, inf, isnan, nan, sqrt
 
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.metrics.intervals import Result, Z
+from fenlei.core.estimates import Estimate, defined
+from fenlei.core.json_values import inlined
+from fenlei.metrics.intervals import Z
 
 ALPHA = 0.05
+NamePair = tuple[str, str]
 
 
-def z_test(difference: float, variance: float) -> Result:
+@dataclass(frozen=True, kw_only=True)
+class DifferenceTest:
+    difference: Estimate
+    z: float | None
+    p: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class McNemarTest(DifferenceTest):
+    only_a: int  # rows that only the first gets right
+    only_b: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdjustedTest:
+    """One test among several, with its p corrected for their number."""
+
+    unadjusted: DifferenceTest = inlined()
+    p_adjusted: float | None
+    significant: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairComparison:
+    """Two methods or columns on the same rows."""
+
+    a: str
+    b: str
+    measure: str
+    test: str
+    result: AdjustedTest = inlined()
+    others: dict[str, AdjustedTest]  # a paired bootstrap of each further measure
+
+
+def pair_comparisons(
+    tests: Mapping[str, Mapping[NamePair, DifferenceTest]], *, measure: str, test: str
+) -> list[PairComparison]:
+    """From each measure's tests of the pairs. `measure` is the main one, and `test` names how it was tested."""
+    others = {name: _adjusted(by_pair) for name, by_pair in tests.items()}
+    main = others.pop(measure)
+    return [
+        PairComparison(
+            a=a,
+            b=b,
+            measure=measure,
+            test=test,
+            result=result,
+            others={name: by_pair[a, b] for name, by_pair in others.items() if (a, b) in by_pair},
+        )
+        for (a, b), result in main.items()
+    ]
+
+
+def z_test(difference: float, variance: float) -> DifferenceTest:
     error = sqrt(max(variance, 0))
-    z = nan if isnan(difference + error) else difference / error if error else difference and copysign(inf, difference)
-    bounds = [difference - Z * error, difference + Z * error]
-    return {"difference": difference, "difference_ci": bounds, "z": z, "p": erfc(abs(z) / sqrt(2))}
+    if isnan(difference + error):
+        z = nan
+    elif error:
+        z = difference / error
+    else:
+        z = copysign(inf, difference) if difference else 0.0
+    bounds = difference - Z * error, difference + Z * error
+    return DifferenceTest(difference=Estimate.of(difference, bounds), z=defined(z), p=defined(erfc(abs(z) / sqrt(2))))
 
 
-def bootstrap_test(difference: float, first: Floats, second: Floats) -> Result:
+def bootstrap_test(difference: float, first: Floats, second: Floats) -> DifferenceTest:
     """From the two sides' measures on the same resamples."""
     differences = (first - second)[~np.isnan(first - second)]
     return z_test(difference, float(differences.var(ddof=1)) if len(differences) > 1 else nan)
 
 
-def mcnemar(first_right: Bools, second_right: Bools) -> Result:
+def mcnemar(first_right: Bools, second_right: Bools) -> McNemarTest:
     """The exact test, on the rows that only one of the two gets right."""
     wins, losses = int((first_right & ~second_right).sum()), int((second_right & ~first_right).sum())
     rows, steps = len(first_right), np.arange(min(wins, losses))
     log_ways = np.append(0, np.cumsum(np.log((wins + losses - steps) / (steps + 1))))
-    p = min(1.0, 2 * float(np.exp(log_ways - (wins + losses) * np.log(2)).sum()))
-    normal = z_test((wins - losses) / rows, (wins + losses - (wins - losses) ** 2 / rows) / rows**2)
-    return {name: normal[name] for name in ("difference", "difference_ci")} | {
-        "only_a": wins,
-        "only_b": losses,
-        "z": (wins - losses) / sqrt(max(wins + losses, 1)),
-        "p": p,
-    }
+    tail = float(np.exp(log_ways - (wins + losses) * np.log(2)).sum())
+    variance = (wins + losses - (wins - losses) ** 2 / rows) / rows**2
+    return McNemarTest(
+        difference=z_test((wins - losses) / rows, variance).difference,
+        z=(wins - losses) / sqrt(max(wins + losses, 1)),
+        p=min(1.0, 2 * tail),
+        only_a=wins,
+        only_b=losses,
+    )
 
 
-def holm(ps: Sequence[float]) -> Floats:
+def holm(p_values: Sequence[float | None]) -> Floats:
     """Each p, corrected for the number of tests."""
-    order, adjusted = np.argsort(ps), np.empty(len(ps))
-    adjusted[order] = np.maximum.accumulate(np.asarray(ps, float)[order] * np.arange(len(ps), 0, -1))
+    given = np.array(p_values, float)
+    order, adjusted = np.argsort(given), np.empty(len(given))
+    adjusted[order] = np.maximum.accumulate(given[order] * np.arange(len(given), 0, -1))
     return np.minimum(adjusted, 1)
 
 
-def corrected(tests: Sequence[Result]) -> list[Result]:
-    adjusted = holm([test["p"] for test in tests]).tolist()
-    return [test | {"p_adjusted": p, "significant": p < ALPHA} for test, p in zip(tests, adjusted, strict=True)]
+def _adjusted(tests: Mapping[NamePair, DifferenceTest]) -> dict[NamePair, AdjustedTest]:
+    p_values = holm([test.p for test in tests.values()]).tolist()
+    return {
+        pair: AdjustedTest(unadjusted=test, p_adjusted=defined(p), significant=p < ALPHA)
+        for (pair, test), p in zip(tests.items(), p_values, strict=True)
+    }

@@ -1,8 +1,10 @@
-"""The parts of an account of a result. The terminal and the page each show them in their own way."""
+"""The parts of a report. The terminal and the page each show them in their own way."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+Row = Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Tiles:
 @dataclass(frozen=True)
 class Table:
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Row]
     left: int = 1  # how many columns are set left
 
 
@@ -75,7 +77,7 @@ class Bars:
     bars: Sequence[Bar]
 
 
-class Mistake(NamedTuple):
+class MistakeCard(NamedTuple):
     title: str
     size: str
     examples: Sequence[tuple[str, str]]  # what names a row, and its text
@@ -83,7 +85,7 @@ class Mistake(NamedTuple):
 
 @dataclass(frozen=True)
 class Mistakes:
-    mistakes: Sequence[Mistake]
+    mistakes: Sequence[MistakeCard]
 
 
 Block = Text | Tiles | Table | HeatMap | Charts | Bars | Mistakes

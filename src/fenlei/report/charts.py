@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from math import ceil
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -57,7 +58,7 @@ def svg(chart: Chart, number: int) -> str:
                 lows, highs = zip(*line.band, strict=True)
                 axes.fill_between(line.x, lows, highs, color=colour, alpha=0.12, lw=0)
         if chart.ticks:
-            step = -(-len(chart.ticks) // MAX_TICKS)
+            step = ceil(len(chart.ticks) / MAX_TICKS)
             axes.set_xticks(range(0, len(chart.ticks), step), chart.ticks[::step])
         else:
             axes.set_xlim(0, 1)

@@ -1,131 +1,160 @@
 """Which curves a result has, and what to say under each."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from fenlei.metrics.intervals import Result
+from fenlei.evaluation.results import Evaluation
+from fenlei.metrics.against_rest import AgainstRest
+from fenlei.metrics.curves import Curves
+from fenlei.metrics.reliability import Calibration
 from fenlei.report.blocks import Block, Chart, Charts, Line, Section, Table
+from fenlei.report.views import MethodView
 from fenlei.report.wording import Words
 
 MAX_LINES = 11
 
 
-def curves(result: Result, labels: Result, w: Words) -> Iterator[Section]:
-    """`labels` is the part of the result that judges labels, if any does."""
-    charts = [*_roc_and_precision(result, w), *_calibration(result, labels, w), *_coverage(result, labels, w)]
+class NamedCurves(NamedTuple):
+    name: str
+    auc: float
+    average_precision: float | None
+    curves: Curves
+
+
+def curves(result: Evaluation, w: Words) -> Iterator[Section]:
+    charts = [*_roc_and_precision(result, w), *_calibration(result, w), *_coverage(result, w)]
     if charts:
         yield Section(w("Curves", "曲线"), [Charts(charts)])
 
 
-def routing(labels: Result, w: Words) -> Iterator[Section]:
-    if not (reached := labels.get("coverage_at")):
+def routing(view: MethodView) -> Iterator[Section]:
+    w, trade_off = view.w, view.result.trade_off
+    if not (trade_off and trade_off.coverage_at):
         return
     header = w("for a precision of", "要达到的精确率"), w("accept from confidence", "置信度下限"), w.name("coverage")
-    rows = [(f"{own['precision']:.0%}", f"{own['confidence']:.4f}", w.share(own["coverage"])) for own in reached]
+    rows = [(f"{own.precision:.0%}", f"{own.confidence:.4f}", w.share(own.coverage)) for own in trade_off.coverage_at]
     blocks: list[Block] = [Table(header, rows)]
     yield Section(w("How much could go through unread, in hindsight", "有多少可以自动通过（按本批数据回看）"), blocks)
 
 
-def _drawn(result: Result, w: Words) -> tuple[list[tuple[str, float, float, Result]], str]:
-    """Each line's name, AUC, average precision and points; and what the lines are."""
-
-    def pooled(name: str, own: Result) -> tuple[str, float, float, Result]:
-        return name, own["micro_auc"], own["micro_average_precision"], own["curves"]
-
-    if result.get("positive") is not None and "scores" in result:
-        label = w.quoted(result["positive"])
+def _named_curves(result: Evaluation, w: Words) -> tuple[list[NamedCurves], str]:
+    """The lines to draw, and a sentence on what they are."""
+    if result.scores:
         lines = [
-            (result["positive"] if "statuses" in result else name, own["auc"], own["average_precision"], own["curves"])
-            for name, own in result["scores"].items()
+            NamedCurves(
+                name=str(result.positive) if result.is_of_one_model else name,
+                auc=own.roc.auc,
+                average_precision=own.measures["average_precision"].value,
+                curves=own.curves,
+            )
+            for name, own in result.scores.scores.items()
         ]
+        label = w.quoted(result.positive)
         return lines, w(f"{label} against the rest.", f"以{label}为正类。")
-    if "against_rest" in result:
-        classes = result["against_rest"]["classes"]
+    holder = result.class_scores or result.first
+    if holder and (by_class := holder.against_rest):
         lines = [
-            (name, own["auc"], own["average_precision"], own["curves"])
-            for name, own in classes.items()
-            if "curves" in own
+            NamedCurves(name, own.roc.auc, own.average_precision, curves=own.curves)
+            for name, own in by_class.classes.items()
+            if own.curves
         ]
-        if len(lines) == len(classes):
+        if len(lines) == len(by_class.classes):
             return lines, w("Each class against the rest.", "每个类别分别与其余类别区分。")
-        lines.insert(0, pooled(w("all classes", "全部类别"), result["against_rest"]))
+        lines.insert(0, _pooled(w("all classes", "全部类别"), by_class))
         return lines, w("All classes pooled, and the largest.", "全部类别的汇总，以及最大的几个类别。")
-    lines = [pooled(own["method"], own["against_rest"]) for own in result.get("methods", ()) if "against_rest" in own]
+    lines = [_pooled(own.method, own.against_rest) for own in result.methods if own.against_rest]
     return lines, w("Each method, with all classes pooled.", "每条线是一个方案在全部类别上的汇总。")
 
 
-def _roc_and_precision(result: Result, w: Words) -> Iterator[Chart]:
-    lines, about = _drawn(result, w)
-    if not lines:
+def _pooled(name: str, by_class: AgainstRest) -> NamedCurves:
+    return NamedCurves(name, by_class.micro_auc, by_class.micro_average_precision, curves=by_class.curves)
+
+
+def _roc_and_precision(result: Evaluation, w: Words) -> Iterator[Chart]:
+    named, about = _named_curves(result, w)
+    if not named:
         return
+    roc_lines, precision_lines = [], []
+    for name, auc, average_precision, points in named[:MAX_LINES]:
+        roc, precision = points.roc, points.precision_recall
+        roc_lines.append(Line(f"{name} · AUC {auc:.3f}", roc.false_positive_rate, roc.sensitivity))
+        precision_lines.append(Line(f"{name} · AP {average_precision:.3f}", precision.recall, precision.precision))
     yield Chart(
-        w("ROC", "ROC 曲线"),
-        w.title("false_positive_rate"),
-        w.title("sensitivity"),
-        [Line(f"{name} · AUC {auc:.3f}", *points["roc"].values()) for name, auc, _, points in lines[:MAX_LINES]]
-        + [Line(w("chance", "随机猜测"), [0, 1], [0, 1], "guide")],
-        about + w(" The nearer the top left corner, the better.", "曲线越靠近左上角越好。"),
+        title=w("ROC", "ROC 曲线"),
+        x_title=w.title("false_positive_rate"),
+        y_title=w.title("sensitivity"),
+        lines=[*roc_lines, _diagonal(w("chance", "随机猜测"))],
+        caption=about + w(" The nearer the top left corner, the better.", "曲线越靠近左上角越好。"),
     )
     yield Chart(
-        w("Precision and recall", "精确率与召回率"),
-        w.title("recall"),
-        w.title("precision"),
-        [
-            Line(f"{name} · AP {mean:.3f}", *points["precision_recall"].values())
-            for name, _, mean, points in lines[:MAX_LINES]
-        ],
-        w(
+        title=w("Precision and recall", "精确率与召回率"),
+        x_title=w.title("recall"),
+        y_title=w.title("precision"),
+        lines=precision_lines,
+        caption=w(
             "Finding more brings more false alarms. The nearer the top right corner, the better.",
             "想找得更全，误报就会增多。曲线越靠近右上角越好。AP 为平均精确率。",
         ),
     )
 
 
-def _calibration(result: Result, labels: Result, w: Words) -> Iterator[Chart]:
-    sources = {labels["method"]: labels} if labels.get("calibration") else result.get("scores", {})
+def _calibrations(result: Evaluation) -> dict[str, Calibration]:
+    """That of the best model, or else those of the scores that are probabilities."""
+    best = result.best
+    if best and best.calibration and best.calibration.calibration:
+        return {best.method: best.calibration}
+    scores = result.scores.scores if result.scores else {}
+    return {name: own.calibration for name, own in scores.items() if own.calibration}
+
+
+def _calibration(result: Evaluation, w: Words) -> Iterator[Chart]:
     lines = [
         Line(
-            f"{name} · {w.name('calibration_error')} {own['calibration_error']:.3f}",
-            [part["probability"] for part in own["calibration"]],
-            [part["observed"] for part in own["calibration"]],
-            "dots",
-            [part["observed_ci"] for part in own["calibration"]],
+            name=f"{name} · {w.name('calibration_error')} {own.calibration_error:.3f}",
+            x=[part.probability for part in own.calibration],
+            y=[part.observed.value or 0.0 for part in own.calibration],
+            style="dots",
+            band=[part.observed.interval or (0, 0) for part in own.calibration],
         )
-        for name, own in sources.items()
-        if own.get("calibration")
+        for name, own in _calibrations(result).items()
     ]
     if lines:
         yield Chart(
-            w("Can its confidence be trusted?", "置信度是否可信"),
-            w("Stated probability", "给出的概率"),
-            w("Share that came true", "实际成立的比例"),
-            [*lines[:MAX_LINES], Line(w("perfect", "理想情况"), [0, 1], [0, 1], "guide")],
-            w(
+            title=w("Can its confidence be trusted?", "置信度是否可信"),
+            x_title=w("Stated probability", "给出的概率"),
+            y_title=w("Share that came true", "实际成立的比例"),
+            lines=[*lines[:MAX_LINES], _diagonal(w("perfect", "理想情况"))],
+            caption=w(
                 "Under the diagonal it is too sure of itself; above, too modest. The band is the 95% interval.",
                 "低于对角线为过于自信，高于则为过于保守。浅色带为 95% 置信区间。",
             ),
         )
 
 
-def _coverage(result: Result, labels: Result, w: Words) -> Iterator[Chart]:
-    lines = [
-        Line(own["method"], own["coverage_curve"]["coverage"], own["coverage_curve"]["precision"])
-        for own in result.get("methods", [labels])[:MAX_LINES]
-        if "coverage_curve" in own
-    ]
+def _coverage(result: Evaluation, w: Words) -> Iterator[Chart]:
+    drawn = {own.method: own.trade_off.coverage_curve for own in result.methods[:MAX_LINES] if own.trade_off}
+    lines = [Line(name, curve.coverage, curve.precision) for name, curve in drawn.items()]
     if not lines:
         return
-    if labels["accepted_precision"] is not None:
-        lines.append(Line(w("as it is set", "当前设置"), [labels["coverage"]], [labels["accepted_precision"]], "point"))
-    if target := result.get("target_precision"):
-        lines.append(Line(w("target", "目标"), [0, 1], [target, target], "guide"))
+    model = result.methods[0].model
+    if model and model.accepted_precision.value is not None:
+        lines.append(
+            Line(w("as it is set", "当前设置"), [model.coverage], [model.accepted_precision.value], style="point")
+        )
+    if target := result.target_precision:
+        lines.append(Line(w("target", "目标"), [0, 1], [target, target], style="guide"))
     yield Chart(
-        w("How much can go through unread?", "有多少可以自动通过"),
-        w.title("coverage"),
-        w("Precision of those rows", "通过部分的精确率"),
-        lines,
-        w(
+        title=w("How much can go through unread?", "有多少可以自动通过"),
+        x_title=w.title("coverage"),
+        y_title=w("Precision of those rows", "通过部分的精确率"),
+        lines=lines,
+        caption=w(
             "Let the surest rows through first: the more that pass, the more mistakes are among them.",
             "按置信度从高到低放行：通过的记录越多，其中的错误也越多。",
         ),
         whole=False,
     )
+
+
+def _diagonal(name: str) -> Line:
+    return Line(name, [0, 1], [0, 1], style="guide")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from fenlei.metrics.intervals import Result
+from fenlei.metrics.cutoffs import BestCutoffs, Cutoff
+from fenlei.metrics.scores import ScoreMetrics
 from fenlei.report.blocks import Section, Table, Text
 from fenlei.report.wording import Words
 
@@ -11,38 +12,41 @@ UNASKED = ("youden", "f_beta")  # the rules that every result has
 MIN_DIGITS, ALL_DIGITS = 7, 17
 
 
-def cutoff_verdict(result: Result, name: str, w: Words) -> Iterator[Text]:
-    """For one score, the answer to each cost or floor that was asked for."""
-    who = w("the probability", "概率") if "statuses" in result else w.quoted(name)
-    for rule, found in result["scores"][name].get("cutoffs", {}).items():
+def cutoff_advice(scores: ScoreMetrics, subject: str, w: Words) -> Iterator[Text]:
+    """For the best score, which `subject` names: the answer to each cost or floor that was asked for."""
+    for rule, found in scores.scores[scores.best].cutoffs.items():
         if rule in UNASKED:
             continue
         aim = w("the lowest cost", "总代价最低") if rule == "cost" else _rule(rule, found, w)
-        if not found["best"]:
-            yield Text(w(f"No cut-off of {who} reaches {aim}.", f"{who}没有截断值能满足{aim}。"), "warning")
+        if not found.best:
+            yield Text(w(f"No cut-off of {subject} reaches {aim}.", f"{subject}没有截断值能满足{aim}。"), "warning")
             continue
-        best = found["best"][0]
-        condition = _condition(best, result["direction"], w)
-        advice = w(f"call a row positive when {who} is {condition}", f"可在{who} {condition} 时判为正类")
-        if best["cut"] is None:
+        best = found.best[0]
+        condition = _condition(best, scores.direction, w)
+        advice = w(f"call a row positive when {subject} is {condition}", f"可在{subject} {condition} 时判为正类")
+        if best.cut is None:
             advice = w("call no row positive", "应全不判为正类")
-        keys = dict.fromkeys(("sensitivity", "specificity", rule.removeprefix("min_")))
-        rates = w(", ", "，").join(f"{w.name(key)} {w.share(best[key])}" for key in keys if key in best)
+        shares = {"sensitivity": best.sensitivity, "specificity": best.specificity}
+        if rule == "min_precision" and best.precision is not None:
+            shares["precision"] = best.precision
+        rates = w(", ", "，").join(f"{w.name(key)} {w.share(share)}" for key, share in shares.items())
         yield Text(w(f"For {aim}, {advice}: {rates}.", f"要使{aim}，{advice}：{rates}。"))
 
 
-def cutoff_table(result: Result, w: Words) -> Iterator[Section]:
+def cutoff_table(scores: ScoreMetrics, w: Words) -> Iterator[Section]:
     rows, remarks = [], []
-    for name, own in result["scores"].items():
-        for rule, found in own.get("cutoffs", {}).items():
-            title, cuts = _rule(rule, found, w), [_condition(best, result["direction"], w) for best in found["best"]]
-            for cut, best in zip(cuts, found["best"], strict=True):
-                rates = (w.share(best[key]) for key in ("sensitivity", "specificity", "precision"))
-                rows.append([name, title, cut, *rates, *(f"{best[key]:,}" for key in ("tp", "fp", "fn", "tn"))])
+    for name, own in scores.scores.items():
+        for rule, found in own.cutoffs.items():
+            title, cuts = _rule(rule, found, w), [_condition(best, scores.direction, w) for best in found.best]
+            for cut, best in zip(cuts, found.best, strict=True):
+                rates = map(w.share, (best.sensitivity, best.specificity, best.precision))
+                rows.append(
+                    [name, title, cut, *rates, *(f"{count:,}" for count in (best.tp, best.fp, best.fn, best.tn))]
+                )
             if not cuts:
                 remarks.append(w(f"{name}: no cut-off reaches {title}.", f"{name}：没有截断值能满足{title}。"))
             elif len(cuts) > 1:
-                ties, shown = found["ties"], w.listed(cuts, 4)
+                ties, shown = found.ties, w.listed(cuts, 4)
                 remarks.append(
                     w(
                         f"{name}: {ties} cut-offs tie at {title}: {shown}.",
@@ -56,23 +60,25 @@ def cutoff_table(result: Result, w: Words) -> Iterator[Section]:
             "A cut-off that is chosen on these rows will do a little worse on new ones.",
             "截断值是在这批数据上选出的，用于新数据时效果通常会略差。",
         )
-        yield Section(w("Cut-offs", "最佳截断值"), [Table(header, rows, 3), *map(Text, remarks), Text(caveat, "aside")])
+        yield Section(
+            w("Cut-offs", "最佳截断值"), [Table(header, rows, left=3), *map(Text, remarks), Text(caveat, "aside")]
+        )
 
 
-def _rule(rule: str, found: Result, w: Words) -> str:
+def _rule(rule: str, found: BestCutoffs, w: Words) -> str:
     if rule == "youden":
-        return w("Youden's index ", "约登指数 ") + f"{found['value']:.4g}"
+        return w("Youden's index ", "约登指数 ") + f"{found.value:.4g}"
     if rule == "f_beta":
-        return f"F{found['beta']:g} {found['value']:.4g}"
+        return f"F{found.beta:g} {found.value:.4g}"
     if rule == "cost":
-        return w("cost ", "总代价 ") + f"{found['value']:,.10g}"
-    return f"{w.name(rule.removeprefix('min_'))} ≥ {found['floor']:g}"
+        return w("cost ", "总代价 ") + f"{found.value:,.10g}"
+    return f"{w.name(rule.removeprefix('min_'))} ≥ {found.floor:g}"
 
 
-def _condition(best: Result, direction: str, w: Words) -> str:
-    if best["cut"] is None:
+def _condition(best: Cutoff, direction: str, w: Words) -> str:
+    if best.cut is None:
         return w("never", "全不判为正类")
-    shown = _shortened(best["cut"], best["next_score"], direction == "higher")
+    shown = _shortened(best.cut, best.next_score, direction == "higher")
     return w(f"{shown} or more", f"≥ {shown}") if direction == "higher" else w(f"{shown} or less", f"≤ {shown}")
 
 

@@ -10,6 +10,7 @@ from fenlei.report.blocks import Bars, Block, Chart, Charts, HeatMap, Mistakes, 
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 LONG_TABLE = 40  # rows; a longer one scrolls
+GREEN, RED = "22,122,88", "200,52,66"
 
 
 class Markup(str):
@@ -25,13 +26,13 @@ def tag(name: str, *children: str | Iterable[str], **attributes: object) -> Mark
     return Markup(f"<{name}{opening}>{''.join(p if isinstance(p, Markup) else escape(p) for p in parts)}</{name}>")
 
 
-def page(title: str, subtitle: str, sections: Sequence[Section], language: str) -> str:
+def page(sections: Sequence[Section], *, title: str, subtitle: str, language: str) -> str:
     numbers = count()
     opening, *rest = sections
     body = tag(
         "main",
         tag("header", tag("h1", title), tag("p", subtitle)),
-        tag("section.verdict", (_block(block, numbers) for block in opening.blocks)),
+        tag("section.summary", (_block(block, numbers) for block in opening.blocks)),
         (tag("section", tag("h2", own.title), (_block(block, numbers) for block in own.blocks)) for own in rest),
     )
     head = Markup(
@@ -41,6 +42,11 @@ def page(title: str, subtitle: str, sections: Sequence[Section], language: str) 
     style = tag("style", Markup(files(__package__).joinpath("page.css").read_text("utf-8")))
     html = tag("html", tag("head", head, tag("title", title), style), tag("body", body), lang=language)
     return f"<!doctype html>\n{html}\n"
+
+
+def _classed(name: str, **classes: bool) -> str:
+    """The name for `tag`, with the classes that apply."""
+    return ".".join([name, *(key for key, applies in classes.items() if applies)])
 
 
 def _block(block: Block, numbers: Iterator[int]) -> Markup:
@@ -72,10 +78,10 @@ def _block(block: Block, numbers: Iterator[int]) -> Markup:
 
 def _table(table: Table) -> Markup:
     def row(kind: str, cells: Sequence[str]) -> Markup:
-        return tag("tr", (tag(kind + ".left" * (at < table.left), cell) for at, cell in enumerate(cells)))
+        return tag("tr", (tag(f"{kind}.left" if at < table.left else kind, cell) for at, cell in enumerate(cells)))
 
     grid = tag("table", tag("thead", row("th", table.header)), tag("tbody", (row("td", cells) for cells in table.rows)))
-    return tag("div.scroll" + ".long" * (len(table.rows) > LONG_TABLE) + ".narrow" * (len(table.header) < 5), grid)
+    return tag(_classed("div.scroll", long=len(table.rows) > LONG_TABLE, narrow=len(table.header) < 5), grid)
 
 
 def _heat_map(grid: HeatMap) -> Markup:
@@ -84,10 +90,16 @@ def _heat_map(grid: HeatMap) -> Markup:
         if not size:
             return tag("td.none", "·")
         share = size / sum(grid.cells[row])
-        depth, colour = (0.15 + 0.8 * share, "22,122,88") if row == column else (0.06 + 0.85 * share**0.7, "200,52,66")
+        if row == column:
+            opacity, colour = 0.15 + 0.8 * share, GREEN
+        else:
+            opacity, colour = 0.06 + 0.85 * share**0.7, RED
         title = f"{grid.truths[row]} → {grid.answers[column]}: {share:.1%}"
         return tag(
-            "td" + ".dark" * (depth > 0.62), f"{size:,}", style=f"background:rgba({colour},{depth:.2f})", title=title
+            _classed("td", dark=opacity > 0.62),
+            f"{size:,}",
+            style=f"background:rgba({colour},{opacity:.2f})",
+            title=title,
         )
 
     header = tag(
@@ -98,7 +110,7 @@ def _heat_map(grid: HeatMap) -> Markup:
         for row, name in enumerate(grid.truths)
     )
     crowded = len(grid.answers) * max(map(len, grid.answers)) > 60
-    return tag("div.scroll", tag("table.heat" + ".crowded" * crowded, tag("thead", header), tag("tbody", rows)))
+    return tag("div.scroll", tag(_classed("table.heat", crowded=crowded), tag("thead", header), tag("tbody", rows)))
 
 
 def _chart(chart: Chart, number: int) -> Markup:
@@ -113,7 +125,7 @@ def _chart(chart: Chart, number: int) -> Markup:
 def _bars(bars: Bars) -> Markup:
     cells = []
     for name, value, (low, high), text, strong in bars.bars:
-        bar = tag("i" + ".strong" * strong, style=f"width:{value:.2%}")
+        bar = tag(_classed("i", strong=strong), style=f"width:{value:.2%}")
         whisker = tag("u", style=f"left:{low:.2%};width:{high - low:.2%}")
         cells += [tag("span", name), tag("div", bar, whisker), tag("b", text)]
     return tag("div.bars", cells)

@@ -1,9 +1,15 @@
-"""The sections on scores."""
+"""The sections on scores: those for one positive class, and those that are each for one class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from fenlei.metrics.intervals import Result
+from fenlei.core.estimates import Estimate
+from fenlei.evaluation.results import ClassScores, Evaluation
+from fenlei.metrics.against_rest import ClassScore
+from fenlei.metrics.scores import Score, ScoreMetrics
 from fenlei.report.blocks import Section, Table, Text, Tile, Tiles
+from fenlei.report.comparison import lead_over_others
+from fenlei.report.cutoffs import cutoff_advice, cutoff_table
+from fenlei.report.summary import rows_tile
 from fenlei.report.wording import Words
 
 MEASURES = (
@@ -17,84 +23,113 @@ MEASURES = (
 )
 
 
-def score_verdict(result: Result, w: Words, style: str) -> Iterator[Text]:
-    if result.get("positive") is None:
-        auc, classes = w.figure("auc", result["against_rest"]["macro_auc"]), len(result["scores"])
-        yield Text(
-            w(
-                f"Each of {classes} classes against the rest, the mean AUC is {auc}, where 0.5 is chance.",
-                f"{classes} 个类别逐一与其余类别区分，平均 AUC 为 {auc}（0.5 相当于随机猜测）。",
-            ),
-            style,
+def score_summary(result: Evaluation, w: Words) -> Iterator[Text]:
+    if scores := result.scores:
+        yield from _positive_summary(result, scores, w)
+        yield from _under_chance(scores.scores, w)
+        yield from lead_over_others(scores.comparisons, scores.best, measure="auc", w=w)
+        subject = w("the probability", "概率") if result.is_of_one_model else w.quoted(scores.best)
+        yield from cutoff_advice(scores, subject, w)
+    elif by_class := result.class_scores:
+        auc, classes = w.figure("auc", by_class.against_rest.macro_auc), len(by_class.scores)
+        text = w(
+            f"Each of {classes} classes against the rest, the mean AUC is {auc}, where 0.5 is chance.",
+            f"{classes} 个类别逐一与其余类别区分，平均 AUC 为 {auc}（0.5 相当于随机猜测）。",
         )
+        yield Text(text, "plain" if result.best else "lead")
+        yield from _under_chance(by_class.scores, w)
+
+
+def score_tiles(result: Evaluation, w: Words) -> Tiles:
+    figures: dict[str, float | None] = {}
+    column = positives = ""
+    if scores := result.scores:
+        column, best = scores.best, scores.scores[scores.best]
+        figures = {"auc": best.roc.auc, "average_precision": best.measures["average_precision"].value}
+        positives = f"{result.positive}{w(': ', '：')}{w.rows(scores.positives)}"
+    elif result.class_scores:
+        pooled = result.class_scores.against_rest
+        figures = {"macro_auc": pooled.macro_auc, "micro_auc": pooled.micro_auc}
+    tiles = [Tile(w.title(key), w.figure(key, value), column) for key, value in figures.items()]
+    return Tiles([*tiles, rows_tile(result.rows, positives, w)])
+
+
+def score_sections(result: Evaluation, w: Words) -> Iterator[Section]:
+    title = w("Scores", "得分的区分能力")
+    if scores := result.scores:
+        blocks: list[Text | Table] = [_table({name: _measures(own) for name, own in scores.scores.items()}, w)]
+        if span := scores.partial:
+            axis, low, high = w.name(span.axis), span.low, span.high
+            text = w(
+                f"The partial AUC is over {axis} {low:g} to {high:g}.",
+                f"部分 AUC 取{axis} {low:g} 至 {high:g} 的区间。",
+            )
+            blocks.append(Text(text))
+        yield Section(title, blocks)
+        yield from cutoff_table(scores, w)
+    elif result.class_scores:
+        yield Section(title, [_table(_class_measures(result.class_scores), w)])
+
+
+def _positive_summary(result: Evaluation, scores: ScoreMetrics, w: Words) -> Iterator[Text]:
+    roc, label = scores.scores[scores.best].roc, w.quoted(result.positive)
+    auc = w.estimate("auc", roc.estimate)
+    subject = w("The model", "模型") if result.is_of_one_model else w.quoted(scores.best)
+    text = w(
+        f"{subject} tells {label} from the rest with an AUC of {auc}.",
+        f"{subject}区分{label}与其余记录的 AUC 为 {auc}。",
+    )
+    if len(scores.scores) > 1:
+        text += w(" It is the highest of the scores.", "这是各项得分中最高的。")
+    if result.best:
+        yield Text(text)
     else:
-        name, best = best_score(result)
-        label, auc = w.quoted(result["positive"]), w.estimate(best, "auc")
-        who = w("The model", "模型") if "statuses" in result else w.quoted(name)
+        yield Text(text, "lead")
+        odds = w.share(roc.auc)
         yield Text(
             w(
-                f"{who} tells {label} from the rest with an AUC of {auc}.",
-                f"{who}区分{label}与其余记录的 AUC 为 {auc}。",
-            )
-            + w(" It is the highest of the scores.", "这是各项得分中最高的。") * (len(result["scores"]) > 1),
-            style,
-        )
-        if style == "lead":
-            odds = w.share(best["auc"])
-            yield Text(
-                w(
-                    f"Given one row of {label} and one other, it ranks them rightly {odds} of the time; chance is 50%.",
-                    f"也就是说，任取一条{label}记录和一条其他记录，它排对先后的概率是 {odds}；随机猜测为 50%。",
-                )
-            )
-        if best["auc_ci"] and best["auc_ci"][0] <= 0.5 <= best["auc_ci"][1]:
-            yield Text(
-                w("These rows do not show that it beats chance.", "这些数据还不足以说明它好于随机猜测。"), "warning"
-            )
-    for name, own in result["scores"].items():
-        if own["auc"] < 0.5:
-            auc, reverse = w.figure("auc", own["auc"]), w.figure("auc", 1 - own["auc"])
-            yield Text(
-                w(
-                    f"{w.quoted(name)} has an AUC of {auc}, under chance. Reversing the scores gives {reverse}: "
-                    "check the positive class and the direction.",
-                    f"{w.quoted(name)}的 AUC 为 {auc}，低于随机猜测；把得分反过来则为 {reverse}。"
-                    "请核对正类和得分的方向。",
-                ),
-                "warning",
-            )
-
-
-def score_tiles(result: Result, w: Words) -> Tiles:
-    if result.get("positive") is None:
-        tiles = [Tile(w.title(key), w.figure(key, result["against_rest"][key])) for key in ("macro_auc", "micro_auc")]
-        return Tiles([*tiles, Tile(w("Rows judged", "评估记录数"), f"{result['rows']:,}")])
-    name, best = best_score(result)
-    tiles = [Tile(w.title(key), w.figure(key, best[key]), name) for key in ("auc", "average_precision")]
-    sides = f"{result['positive']}{w(': ', '：')}{w.rows(result['positives'])}"
-    return Tiles([*tiles, Tile(w("Rows judged", "评估记录数"), f"{result['rows']:,}", sides)])
-
-
-def score_table(result: Result, w: Words) -> Iterator[Section]:
-    rows = []
-    for name, own in result["scores"].items():
-        for at, key in enumerate(key for key in MEASURES if key in own):
-            bounds = own.get(f"{key}_ci")
-            rows.append([name * (not at), w.name(key), w.figure(key, own[key]), w.interval(key, bounds) * bool(bounds)])
-    blocks: list[Text | Table] = [Table([w("score", "得分"), *map(w.name, ("measure", "value", "interval"))], rows, 2)]
-    if span := result.get("partial"):
-        axis, low, high = w.name(span["axis"]), span["low"], span["high"]
-        blocks.append(
-            Text(
-                w(
-                    f"The partial AUC is over {axis} {low:g} to {high:g}.",
-                    f"部分 AUC 取{axis} {low:g} 至 {high:g} 的区间。",
-                )
+                f"Given one row of {label} and one other, it ranks them rightly {odds} of the time; chance is 50%.",
+                f"也就是说，任取一条{label}记录和一条其他记录，它排对先后的概率是 {odds}；随机猜测为 50%。",
             )
         )
-    yield Section(w("Scores", "得分的区分能力"), blocks)
+    if roc.auc_ci and roc.auc_ci[0] <= 0.5 <= roc.auc_ci[1]:
+        yield Text(w("These rows do not show that it beats chance.", "这些数据还不足以说明它好于随机猜测。"), "warning")
 
 
-def best_score(result: Result) -> tuple[str, Result]:
-    """The name and the measures of the score with the highest AUC."""
-    return max(result["scores"].items(), key=lambda item: item[1]["auc"])
+def _under_chance(scores: Mapping[str, Score | ClassScore], w: Words) -> Iterator[Text]:
+    for name, own in scores.items():
+        if own.roc.auc < 0.5:
+            auc, reverse = w.figure("auc", own.roc.auc), w.figure("auc", 1 - own.roc.auc)
+            text = w(
+                f"{w.quoted(name)} has an AUC of {auc}, under chance. Reversing the scores gives {reverse}: "
+                "check the positive class and the direction.",
+                f"{w.quoted(name)}的 AUC 为 {auc}，低于随机猜测；把得分反过来则为 {reverse}。请核对正类和得分的方向。",
+            )
+            yield Text(text, "warning")
+
+
+def _measures(score: Score) -> dict[str, Estimate]:
+    measures = {"auc": score.roc.estimate} | score.measures
+    if score.calibration:
+        measures["calibration_error"] = Estimate(score.calibration.calibration_error)
+    return {key: measures[key] for key in MEASURES if key in measures}
+
+
+def _class_measures(by_class: ClassScores) -> dict[str, dict[str, Estimate]]:
+    return {
+        name: {
+            "auc": own.roc.estimate,
+            "average_precision": Estimate(own.average_precision),
+            "break_even": Estimate(own.break_even),
+        }
+        for name, own in by_class.scores.items()
+    }
+
+
+def _table(scores: dict[str, dict[str, Estimate]], w: Words) -> Table:
+    rows = [
+        (name if key == "auc" else "", w.name(key), *w.cells(key, estimate))
+        for name, measures in scores.items()
+        for key, estimate in measures.items()
+    ]
+    return Table([w("score", "得分"), *w.names("measure", "value", "interval")], rows, left=2)

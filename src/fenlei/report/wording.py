@@ -1,10 +1,10 @@
 """Names and numbers in English and in Chinese. A sentence stands beside its translation, where it is used."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from fenlei.core.errors import counted
+from fenlei.core.estimates import Estimate
 
 NAMES = {
     "accuracy": ("accuracy", "准确率"),
@@ -76,6 +76,9 @@ class Words:
     def name(self, key: str) -> str:
         return self(*NAMES.get(key, (key, key)))
 
+    def names(self, *keys: str) -> list[str]:
+        return [self.name(key) for key in keys]
+
     def title(self, key: str) -> str:
         name = self.name(key)
         return name[0].upper() + name[1:] if key in NAMES else name
@@ -94,11 +97,16 @@ class Words:
     def interval(self, key: str, bounds: Sequence[float] | None) -> str:
         return self(" to ", " 至 ").join(self.figure(key, bound) for bound in bounds) if bounds else self.share(None)
 
-    def estimate(self, result: Mapping[str, Any], key: str) -> str:
+    def estimate(self, key: str, estimate: Estimate) -> str:
         """A figure in a sentence, with its interval if it has one."""
-        bounds = result[f"{key}_ci"]
-        shown = f"{self.name('interval')} {self.interval(key, bounds)}"
-        return self.figure(key, result[key]) + self(f" ({shown})", f"（{shown}）") * bool(bounds)
+        figure, bounds = self.cells(key, estimate)
+        if not bounds:
+            return figure
+        return self(f"{figure} (95% interval {bounds})", f"{figure}（95% 置信区间 {bounds}）")
+
+    def cells(self, key: str, estimate: Estimate) -> tuple[str, str]:
+        """A figure and its interval, for a table."""
+        return self.figure(key, estimate.value), self.interval(key, estimate.interval) if estimate.interval else ""
 
     def rows(self, count: int) -> str:
         return self(counted(count, "row"), f"{count:,} 条")
@@ -107,10 +115,13 @@ class Words:
         return f"“{label}”"
 
     def listed(self, labels: Sequence[str], most: int = 6, quote: bool = True) -> str:
-        shown = self(", ", "" if quote else "、").join(
-            self.quoted(label) if quote else label for label in labels[:most]
-        )
-        return shown + (self(f" and {len(labels) - most:,} more", f"等 {len(labels):,} 个") * (len(labels) > most))
+        names = [self.quoted(label) if quote else label for label in labels[:most]]
+        shown = self(", ", "" if quote else "、").join(names)
+        if len(labels) <= most:
+            return shown
+        return self(f"{shown} and {len(labels) - most:,} more", f"{shown}等 {len(labels):,} 个")
 
     def p(self, p: float | None) -> str:
-        return self.share(None) if p is None else "<0.0001" if p < 0.0001 else f"{p:.4f}"
+        if p is None:
+            return self.share(None)
+        return "<0.0001" if p < 0.0001 else f"{p:.4f}"

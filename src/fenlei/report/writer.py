@@ -1,39 +1,65 @@
-"""A result of evaluate, compare or metrics, told so that anyone can read it."""
+"""A result of evaluate, compare or metrics, written as a web page."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from fenlei import __version__
 from fenlei.core.errors import require
+from fenlei.core.json_values import Json, from_json
 from fenlei.report.wording import Words
 from fenlei.store.atomic import AnyPath, replacing
 
+if TYPE_CHECKING:
+    from fenlei.evaluation.results import Evaluation
+
 LANGUAGES = ("zh", "en")
+MIN_CHINESE = 1 / 5  # of the characters in the classes and examples
 
 
-def write(result: dict[str, Any], path: AnyPath, language: str | None = None) -> None:
-    """One offline HTML file. It is in Chinese if the classes or the examples are, unless `language` says."""
+def write(result: Json, path: AnyPath, language: str | None = None) -> None:
+    """Write a report with charts, as one HTML file that works offline.
+
+    Args:
+        result: From `evaluate`, from `compare` with `details=True`, or what a command prints with `--json`.
+        path: The file to write.
+        language: "zh" or "en". By default it is Chinese if the classes or the examples are.
+
+    >>> from fenlei import report
+    >>> result = fenlei.evaluate(fenlei.train("complaints.csv"), "complaints-test.csv")
+    >>> report.write(result, "report.html", language="en")
+    """
+    from fenlei.evaluation.results import Evaluation
+
+    write_page(from_json(Evaluation, result), path, language)
+
+
+def write_page(result: "Evaluation", path: AnyPath, language: str | None) -> None:
     from fenlei.report.outline import outline
     from fenlei.report.page import page
 
     require(language in (None, *LANGUAGES), f"language cannot be {language!r}. Choose zh or en.")
-    words = "".join(_users_words(result))
-    w = Words(language or ("zh" if len(re.findall("[\u4e00-\u9fff]", words)) > len(words) / 5 else "en"))
-    title = (
-        w("Classifiers compared", "分类方案对比报告")
-        if "methods" in result
-        else w("Classifier report", "分类效果评估报告")
-    )
-    about = [w.listed([Path(name).name for name in result.get("data", ())], quote=False), f"fenlei {__version__}"]
-    about.insert(1, "" if "methods" in result else result.get("method", ""))
-    html = page(title, " · ".join(filter(None, about)), outline(result, w), w("en", "zh-CN"))
+    w = Words(language or _language_of(result))
+    if result.ranking:
+        title, method = w("Classifiers compared", "分类方案对比报告"), ""
+    else:
+        title, method = w("Classifier report", "分类效果评估报告"), result.first.method if result.first else ""
+    files = w.listed([Path(name).name for name in result.data], quote=False)
+    subtitle = " · ".join(filter(None, [files, method, f"fenlei {__version__}"]))
+    html = page(outline(result, w), title=title, subtitle=subtitle, language=w("en", "zh-CN"))
     with replacing(path) as draft:
         draft.write_text(html, "utf-8", "replace")
 
 
-def _users_words(result: dict[str, Any]) -> Iterator[str]:
-    main = result.get("methods", [result])[0]
-    yield from main.get("classes") or [result.get("positive") or "", *result.get("scores", ())]
-    yield from (example["text"] for mistake in main.get("confusions", ()) for example in mistake["examples"])
+def _language_of(result: "Evaluation") -> str:
+    words = "".join(_users_words(result))
+    return "zh" if len(re.findall("[\u4e00-\u9fff]", words)) > MIN_CHINESE * len(words) else "en"
+
+
+def _users_words(result: "Evaluation") -> Iterator[str]:
+    if result.best:
+        yield from result.best.labels.classes
+        yield from (example.text for mistake in result.best.confusions or () for example in mistake.examples)
+    elif scores := result.scores or result.class_scores:
+        yield from (result.positive or "", *scores.scores)

@@ -36,6 +36,6 @@ def compare(data: tuple[Path, ...], report: Path | None, language: str | None, a
     result = comparison.compare(data, details=bool(report), **options)
     for line in reading_lines(result | {"left_out": {}}):
         say(line)
-    deliver(result, as_json, report, language)
+    deliver(result, as_json=as_json, report=report, language=language)
     if result["saved"]:
         say(f"Saved {result['methods'][0]['method']} as {result['saved']}")

@@ -23,4 +23,5 @@ def evaluate(
     from fenlei.evaluation import evaluator
     from fenlei.store.loading import load_model
 
-    deliver(evaluator.evaluate(load_model(model), data, **options), as_json, report, language)
+    result = evaluator.evaluate(load_model(model), data, **options)
+    deliver(result, as_json=as_json, report=report, language=language)

@@ -23,4 +23,4 @@ def metrics(file: Path, report: Path | None, language: str | None, as_json: bool
     check_report(report, [file])
     from fenlei.evaluation.table import judge_table
 
-    deliver(judge_table(file, **options), as_json, report, language)
+    deliver(judge_table(file, **options), as_json=as_json, report=report, language=language)

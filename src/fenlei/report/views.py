@@ -1,0 +1,173 @@
+"""One method's result as a report shows it. All that is said differently of hierarchical classes is here."""
+
+from collections.abc import Iterator
+
+from fenlei.evaluation.hierarchical import HierarchicalMetrics
+from fenlei.evaluation.results import MethodResult
+from fenlei.metrics.confusion import Matrix
+from fenlei.report.blocks import Section, Table, Text, Tile
+from fenlei.report.label_kinds import label_kind
+from fenlei.report.wording import Words
+
+MIN_TO_NAME = 5  # rows that a class needs to be called the weakest
+
+
+class MethodView:
+    """Of flat classes."""
+
+    def __init__(self, result: MethodResult, w: Words) -> None:
+        self.result, self.labels, self.w = result, result.labels, w
+        self.kind = label_kind(result, w)
+
+    def quality(self, routes: bool) -> list[str]:
+        return self.kind.quality(routes)
+
+    def tiles(self) -> list[Tile]:
+        return self.kind.tiles()
+
+    def baseline(self) -> Text:
+        w, (label, share) = self.w, self._commonest_class()
+        interval = self.labels.measures["accuracy"].interval
+        if not self.labels.beats_commonest_class:
+            warning = w(
+                f"This is no better than always guessing the commonest class, {label}, which gets {share}.",
+                f"这并不比一律猜最常见的类别{label}更好：那样猜的准确率也有 {share}。",
+            )
+        elif interval and interval[0] <= self.labels.commonest_class.accuracy:
+            warning = w(
+                f"Always guessing the commonest class, {label}, gets {share}. The lead over that may be chance.",
+                f"一律猜最常见的类别{label}也有 {share} 的准确率，目前的领先可能只是偶然。",
+            )
+        else:
+            return self._plain_baseline()
+        return Text(warning, "warning")
+
+    def weak_spots(self) -> Iterator[Text]:
+        w = self.w
+        classes = {name: own for name, own in self.labels.classes.items() if own.support >= MIN_TO_NAME}
+        if len(classes) < 2 or self.labels.measures["accuracy"].value == 1:
+            return
+        name = min(classes, key=lambda name: (classes[name].measures["recall"].value, -classes[name].support))
+        label, found, support = w.quoted(name), classes[name].tp, classes[name].support
+        text = w(
+            f"The class most often missed is {label}: {found:,} of {support:,} found.",
+            f"最容易漏掉的类别是{label}：{support:,} 条中找出了 {found:,} 条。",
+        )
+        if mistakes := self.result.confusions:
+            title, rows = self.kind.mistake_title(mistakes[0]), w.rows(mistakes[0].rows)
+            text += w(f" The commonest mistake: {title} ({rows}).", f"最常见的错误是{title}（{rows}）。")
+        yield Text(text)
+
+    def never_predicted(self) -> list[str]:
+        """The classes that are worth a note for it."""
+        unseen = self.result.model.unseen if self.result.model else []
+        classes = self.labels.classes.items()
+        return [name for name, own in classes if own.measures["precision"].value is None and name not in unseen]
+
+    def precision_notes(self) -> list[Text]:
+        return []
+
+    def confusion(self) -> tuple[str, Matrix | None]:
+        """The heat map's title and counts."""
+        return self.w("Confusion matrix", "混淆矩阵"), self.labels.confusion
+
+    def levels(self) -> list[Section]:
+        return []
+
+    def _commonest_class(self) -> tuple[str, str]:
+        w, commonest = self.w, self.labels.commonest_class
+        return w.quoted(commonest.label) if commonest.label else w.name("no answer"), w.share(commonest.accuracy)
+
+    def _plain_baseline(self) -> Text:
+        label, share = self._commonest_class()
+        return Text(
+            self.w(
+                f"Always guessing the commonest class, {label}, would get {share} right.",
+                f"作为对照，一律猜最常见的类别{label}能答对 {share}。",
+            )
+        )
+
+
+class HierarchicalView(MethodView):
+    """An answer that stops short is inexact on purpose, so nothing is warned of for that alone."""
+
+    def __init__(self, result: MethodResult, w: Words, metrics: HierarchicalMetrics) -> None:
+        super().__init__(result, w)
+        self.metrics = metrics
+
+    def quality(self, routes: bool) -> list[str]:
+        w, metrics, rows = self.w, self.metrics, self.labels.rows
+        if not metrics.levels:
+            return super().quality(routes)
+        top, score = w.share(metrics.levels[0].accuracy.value), w.share(metrics.hierarchical_f1)
+        depth, true_depth = (w.figure("depth", value) for value in (metrics.mean_depth, metrics.mean_true_depth))
+        exact = w.share(self.labels.measures["accuracy"].value)
+        sentences = [
+            w(
+                f"Of {w.rows(rows)}, {top} get the right top-level class. Hierarchical F1 is {score}.",
+                f"在 {rows:,} 条记录中，一级类目判对的占 {top}，层级 F1 为 {score}。",
+            ),
+            w(
+                f"Answers stop where the model is sure: on average at level {depth}, where the truth lies at "
+                f"{true_depth}. {exact} are exactly the true class.",
+                f"模型只答到有把握的层级：答案平均深 {depth} 级，真实类别平均深 {true_depth} 级。"
+                f"与真实类别完全一致的占 {exact}。",
+            ),
+        ]
+        if self.result.model and self.result.model.ranking:
+            offered = w.share(self.result.model.ranking["recall@5"])
+            sentences.append(
+                w(
+                    f"Five suggestions a row find {offered} of the true classes.",
+                    f"每条记录给出 5 个候选，可命中 {offered} 的真实类别。",
+                )
+            )
+        return sentences
+
+    def tiles(self) -> list[Tile]:
+        w, figures = self.w, self._figures()
+        remarks = {
+            "hierarchical_f1": w("a near miss earns part credit", "答得接近也有部分得分"),
+            "hierarchical_precision": w("of the levels answered", "所答层级中正确的比例"),
+            "mean_depth": w("the truth's: ", "真实类别：") + figures["mean_true_depth"],
+        }
+        return [Tile(w.title(key), figures[key], remark) for key, remark in remarks.items()]
+
+    def baseline(self) -> Text:
+        return self._plain_baseline()
+
+    def weak_spots(self) -> Iterator[Text]:
+        return iter(())
+
+    def never_predicted(self) -> list[str]:
+        return []
+
+    def precision_notes(self) -> list[Text]:
+        note = self.w(
+            "For this precision, an answer that stops above the true class counts as right.",
+            "计算这一精确率时，答出真实类别的上位类也算正确。",
+        )
+        return [Text(note)]
+
+    def confusion(self) -> tuple[str, Matrix | None]:
+        return self.w("Confusion at the top level", "一级类目的混淆矩阵"), self.metrics.top_level_confusion
+
+    def levels(self) -> list[Section]:
+        w = self.w
+        header = w("level", "层级"), w.name("rows"), w.name("accuracy"), w.name("interval")
+        rows = [(str(own.level), f"{own.rows:,}", *w.cells("accuracy", own.accuracy)) for own in self.metrics.levels]
+        how = w(
+            "A level's accuracy is that of its likeliest class, over the rows whose true class lies that deep. "
+            "The hierarchical measures count every class on the way down to an answer.",
+            "各层级的准确率按该层概率最高的类目计算，只统计真实类别达到该层的记录。层级指标则把通往答案的每一级类目都计算在内。",
+        )
+        overall = Table(w.names("measure", "value"), [(w.name(key), shown) for key, shown in self._figures().items()])
+        return [Section(w("By level", "各层级的表现"), [Text(how, "aside"), Table(header, rows), overall])]
+
+    def _figures(self) -> dict[str, str]:
+        keys = "hierarchical_precision", "hierarchical_recall", "hierarchical_f1", "mean_depth", "mean_true_depth"
+        return {key: self.w.figure(key, getattr(self.metrics, key)) for key in keys}
+
+
+def view_of(result: MethodResult, w: Words) -> MethodView:
+    return HierarchicalView(result, w, result.hierarchical) if result.hierarchical else MethodView(result, w)
