@@ -15,7 +15,7 @@ class Shards(ABC, Generic[T]):
     a shard. `extras` are iterables with one further argument for each shard.
     """
 
-    apart: ClassVar[bool]  # whether shards sit in other processes, so that visiting them in turn wastes workers
+    remote: ClassVar[bool]  # whether shards sit in other processes, so that visiting them in turn wastes workers
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -33,7 +33,7 @@ class Shards(ABC, Generic[T]):
         """Some of the shards."""
 
     @abstractmethod
-    def deal(
+    def repartition(
         self, split: Callable[..., list[Any]], join: Callable[[list[Any]], U], count: int, *extras: Iterable[Any]
     ) -> "Shards[U]":
         """Split each shard into `count` pieces, and join the i-th pieces into the i-th new shard."""
@@ -48,7 +48,7 @@ class Shards(ABC, Generic[T]):
 
     def gather(self, function: Callable[[list[T]], U]) -> U:
         """The result of one call, on one worker, with all the shards."""
-        return next(self.deal(_alone, list, 1).each(function))
+        return next(self.repartition(_alone, list, 1).each(function))
 
 
 def _alone(shard: T) -> list[T]:
@@ -58,19 +58,19 @@ def _alone(shard: T) -> list[T]:
 class Engine(ABC):
     """Where work runs."""
 
-    apart: ClassVar[bool]  # whether its workers are other processes, which must read their own input
+    remote: ClassVar[bool]  # whether its workers are other processes, which must read their own input
 
     @abstractmethod
     def load(self, function: Callable[[T], U], items: Iterable[T]) -> Shards[U]:
         """A shard for each item."""
 
     def load_reporting(
-        self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], hear: Callable[[Any], None]
+        self, function: Callable[[T], tuple[U, Any]], items: Iterable[T], on_report: Callable[[Any], None]
     ) -> Shards[U]:
         """The function gives a shard and a report. The reports are brought here, in order, and not kept."""
         both = self.load(function, items)
         for report in both.each(itemgetter(1)):
-            hear(report)
+            on_report(report)
         return both.map(itemgetter(0))
 
     def require_visible(self, paths: Iterable[Any]) -> None:  # noqa: B027

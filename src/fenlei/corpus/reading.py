@@ -48,7 +48,7 @@ def read_corpus(
     keep_unlabelled: bool = False,
 ) -> Corpus:
     """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
-    sources = iter(parts(data, read_options, apart=engine.apart))
+    sources = iter(parts(data, read_options, apart=engine.remote))
     first = next(sources)
     infer = partial(_infer_columns, read_options=read_options, keep=keep, notation=train_options.taxonomy)
     columns, roles = next(engine.load(infer, [first]).each(lambda inferred: inferred))
@@ -63,7 +63,7 @@ def read_corpus(
 
     def held_sources() -> Iterator[Iterable[Records]]:
         nonlocal held_parts
-        for part in () if held is None else parts(held, read_options, columns.names, apart=engine.apart):
+        for part in () if held is None else parts(held, read_options, columns.names, apart=engine.remote):
             held_parts += 1
             yield part
 

@@ -85,4 +85,4 @@ def to_shards(
 
     corpus_rows = np.full(sum(part_sizes), -1)  # -1 for a row that is left out
     corpus_rows[positions] = np.arange(len(positions))
-    return parts.deal(split, join, len(spans), np.split(corpus_rows, np.cumsum(part_sizes)[:-1]))
+    return parts.repartition(split, join, len(spans), np.split(corpus_rows, np.cumsum(part_sizes)[:-1]))

@@ -78,7 +78,7 @@ def _needing_scheduler() -> Iterator[None]:
 
 
 class ClusterEngine(Engine):
-    apart = True
+    remote = True
 
     def __init__(self, client: Any) -> None:
         self.client = client
@@ -164,7 +164,7 @@ class ClusterEngine(Engine):
 
 
 class ClusterShards(Shards[T]):
-    apart = True
+    remote = True
 
     def __init__(self, engine: ClusterEngine, futures: list[Any]) -> None:
         self._engine, self._futures = engine, futures
@@ -195,7 +195,7 @@ class ClusterShards(Shards[T]):
     def only(self, numbers: Sequence[int]) -> "ClusterShards[T]":
         return ClusterShards(self._engine, [self._futures[number] for number in numbers])
 
-    def deal(
+    def repartition(
         self, split: Callable[..., list[Any]], join: Callable[[list[Any]], U], count: int, *extras: Iterable[Any]
     ) -> "ClusterShards[U]":
         cut, shared = self.map(split, *extras), self._engine.share(lambda *pieces: join(list(pieces)))

@@ -81,7 +81,7 @@ def _identity(value: T, *_kept_alive: Any) -> T:
 
 
 class LocalShards(Shards[T]):
-    apart = False
+    remote = False
 
     def __init__(self, handles: list[_Handle], budget: Budget) -> None:
         self._handles, self._budget = handles, budget
@@ -114,7 +114,7 @@ class LocalShards(Shards[T]):
     def only(self, numbers: Sequence[int]) -> "LocalShards[T]":
         return LocalShards([self._handles[number] for number in numbers], self._budget)
 
-    def deal(
+    def repartition(
         self, split: Callable[..., list[Any]], join: Callable[[list[Any]], U], count: int, *extras: Iterable[Any]
     ) -> "LocalShards[U]":
         budget = self._budget
@@ -131,7 +131,7 @@ class LocalShards(Shards[T]):
 
 
 class LocalEngine(Engine):
-    apart = False
+    remote = False
 
     def __init__(self, gigabytes: float = float("inf")) -> None:
         self._budget = Budget(gigabytes)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +13,12 @@ from fenlei.core.arrays import ratio
 from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import TEXT_NAMES, heading
-from fenlei.core.json_values import to_json
+from fenlei.core.keywords import ReadKeywords, lists_keywords
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records, row_ids
 from fenlei.core.search_options import IndexOptions
 from fenlei.core.sparse import Sparse
-from fenlei.core.summaries import sources_read
+from fenlei.core.summaries import ReadSummary, sources_read
 from fenlei.engine.threads import parallel_imap, parallel_map, slices
 from fenlei.features.schema.columns import Columns, infer_columns
 from fenlei.features.text.vocabulary import BatchCounts, CountedTexts, FoundTerms, discover
@@ -29,7 +29,7 @@ from fenlei.search.index import Index
 from fenlei.search.lexicon import CHARACTER, Lexicon, searchable
 from fenlei.search.weights import Bm25
 
-RUN = 1 << 17  # postings that fit in a core's cache
+POSTINGS_AT_ONCE = 1 << 17  # as many as fit in a core's cache
 
 
 class _Batch(NamedTuple):
@@ -39,12 +39,23 @@ class _Batch(NamedTuple):
     blank: list[str]  # the ids of rows without a term
 
 
-def build_index(data: Data, **options: Any) -> Index:
-    """Index files, folders, a data frame, or a list of texts or of records.
+@lists_keywords
+def build_index(
+    data: Data, *, k1: float = IndexOptions.k1, b: float = IndexOptions.b, **options: Unpack[ReadKeywords]
+) -> Index:
+    """Make documents searchable, as `fenlei index` does. `index.summary` says what was read.
 
-    The keywords are the options of `fenlei index`. `index.summary` says what was read.
+    Args:
+        data: Files, folders, a data frame, or a list of texts or of records.
+        k1: How long further repeats of a term keep raising a document's score.
+        b: How far a document's length counts against it, from 0 to 1.
+        **options: How to read the data, as for `train`.
+
+    >>> index = fenlei.index("pages.csv")
+    >>> index.search("苹果派")[0].id
+    '10'
     """
-    read_options, settings = ReadOptions.take(options), IndexOptions.only(options)
+    read_options, settings = ReadOptions.only(options), IndexOptions(k1=k1, b=b)
     sources = read(data, read_options, ("text",))
     first = next(sources)
     columns, taken = infer_columns(first, read_options, labelled=False)
@@ -68,7 +79,8 @@ def build_index(data: Data, **options: Any) -> Index:
     texts = Texts.from_arrow(pa.concat_arrays([batch.texts.to_arrow() for batch in batches]))
     roles = {name: "id" if role == "id" else "ignore" for name, role in taken.items()}
     roles |= dict.fromkeys([*extra, *columns.text], "text")
-    return Index(lexicon, bm25, postings, ids, texts.data, texts.offsets, _summary(batches) | {"columns": roles})
+    reading = _summary(batches, roles)
+    return Index(lexicon, bm25, postings, ids=ids, content=texts.data, bounds=texts.offsets, reading=reading)
 
 
 def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch, Sparse, FoundTerms]:
@@ -79,7 +91,7 @@ def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch
     own = columns.id and columns.own_ids(records)
     ids = [name or str(other) for name, other in zip(own or [""] * len(records), fallback, strict=True)]
     blank = [ids[row] for row in np.flatnonzero(counts.lengths == 0)]
-    return _Batch(replace(records, table=None, original=None), ids, texts, blank), counts, found
+    return _Batch(replace(records, table=None, original=None), ids=ids, texts=texts, blank=blank), counts, found
 
 
 def _distinct_ids(batches: Sequence[_Batch], columns: Columns) -> tuple[str, ...]:
@@ -102,20 +114,21 @@ def _weigh(lists: Sparse, lexicon: Lexicon, settings: IndexOptions) -> tuple[Bm2
     """From posting lists of counts, in place: at this size, each copy costs more than the arithmetic."""
     lengths = np.zeros(lists.width)
     bounds, occurrences = add_up(lists.arrays, lexicon.kinds <= CHARACTER, lengths)  # words, but no function words
-    postings = Sparse.from_csr(bounds, lists.indices[: bounds[-1]], lists.values[: bounds[-1]], lists.width)
-    bm25 = Bm25(settings.k1, settings.b, ratio(lengths, lengths.mean()).astype(np.float32), occurrences)
+    postings = Sparse.from_csr(bounds, lists.indices[: bounds[-1]], lists.values[: bounds[-1]], width=lists.width)
+    relative_lengths = ratio(lengths, lengths.mean()).astype(np.float32)
+    bm25 = Bm25(k1=settings.k1, b=settings.b, lengths=relative_lengths, occurrences=occurrences)
 
     def saturate(run: slice) -> None:
         postings.values[run] = bm25.saturation(postings.values[run], postings.indices[run])
 
-    parallel_map(saturate, slices(bounds[-1], RUN))
+    parallel_map(saturate, slices(bounds[-1], POSTINGS_AT_ONCE))
     return bm25, postings
 
 
-def _summary(batches: Sequence[_Batch]) -> dict[str, Any]:
+def _summary(batches: Sequence[_Batch], roles: dict[str, str]) -> ReadSummary:
     read, notes = sources_read((batch.origin, len(batch.ids)) for batch in batches)
     if unread := [f"{b.origin.place(row)} ({why})" for b in batches for row, why in b.origin.problems.items()]:
         notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")
     if blank := [name for batch in batches for name in batch.blank]:
         notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")
-    return {"read": to_json(read), "left_out": {}, "notes": notes}
+    return ReadSummary(read=read, columns=roles, left_out={}, notes=notes)

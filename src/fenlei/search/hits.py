@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, overload
 
+from fenlei.core.json_values import Json
 from fenlei.core.predictions import DIGITS
 from fenlei.search.feedback import Query
 from fenlei.search.snippets import Snippet, Span, snippet
@@ -47,7 +48,7 @@ class Hit:
     def _passage(self) -> Snippet:
         return snippet(self.text, self._hits.marked, self._hits.source.lexicon)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         marks = [list(span) for span in self.marks]
         return {"id": self.id, "score": round(self.score, DIGITS), "snippet": self.snippet, "marks": marks}
 
@@ -97,6 +98,6 @@ class Hits(Sequence[Hit]):
         texts = (index.texts[row] for row in self.feedback_rows)
         return query_words(self.vector, self.typed, texts, lexicon=index.lexicon, occurrences=index.bm25.occurrences)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         query = {word: round(weight, DIGITS) for word, weight in self.query.items()}
         return {"query": query, "hits": [hit.to_json() for hit in self]}

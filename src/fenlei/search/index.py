@@ -1,7 +1,7 @@
 """A searchable collection."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -11,9 +11,11 @@ import numpy as np
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.cells import Texts
 from fenlei.core.errors import listed, require
+from fenlei.core.json_values import Json, to_json
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.summaries import ReadSummary
 from fenlei.kernels.neighbours import add_postings
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import unit_rows
@@ -40,7 +42,7 @@ class Index(Stored, tag="index"):
     ids: tuple[str, ...]
     content: Array  # the texts in UTF-8, end to end
     bounds: Ints
-    reading: dict[str, Any] = field(default_factory=dict)  # names the user's files, so it is not saved
+    reading: ReadSummary | None = None  # names the user's files, so it is not saved
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,9 +51,10 @@ class Index(Stored, tag="index"):
         return f"<fenlei index: {len(self):,} documents>"
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Json:
         """The size and the settings and, until the index is saved and loaded, what was read."""
-        return {"rows": len(self), "terms": len(self.lexicon), "k1": self.bm25.k1, "b": self.bm25.b} | self.reading
+        stored = {"rows": len(self), "terms": len(self.lexicon), "k1": self.bm25.k1, "b": self.bm25.b}
+        return stored | to_json(self.reading or {})
 
     @cached_property
     def texts(self) -> Texts:

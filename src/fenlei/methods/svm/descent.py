@@ -20,9 +20,9 @@ def solve(problems: Shards[Problem], size: Size, blocks: Floats, tolerance: floa
     tolerance /= max(1, size.squares / size.rows / 2)
     rows = problems.each(lambda problem: len(problem.ridges))
     duals = [np.zeros((len(blocks), count, LANES), np.float32) for count in rows]
-    sweep = _sweep_apart if problems.apart else _sweep_in_turn
+    sweep = _sweep_in_parallel if problems.remote else _sweep_in_turn
     first = sweep(problems, blocks, duals, 0)
-    for number in range(1, passes * (MAX_SHARDS_A_ROUND if problems.apart else 1)):
+    for number in range(1, passes * (MAX_SHARDS_A_ROUND if problems.remote else 1)):
         if sweep(problems, blocks, duals, number) <= tolerance * first:
             break
 
@@ -33,7 +33,7 @@ def _sweep_in_turn(problems: Shards[Problem], blocks: Floats, duals: list[Floats
     return sum(next(problems.only([at]).each(visit, [duals[at]])) for at in range(len(problems)))
 
 
-def _sweep_apart(problems: Shards[Problem], blocks: Floats, duals: list[Floats], seed: int) -> float:
+def _sweep_in_parallel(problems: Shards[Problem], blocks: Floats, duals: list[Floats], seed: int) -> float:
     """In each round a few shards start from the same weights, and their updates are added (CoCoA+, Ma et al. 2015).
 
     An update must be as cautious as its round has shards. Wider rounds would need that many more passes, each of
