@@ -1,7 +1,11 @@
 import ast
+import inspect
 from pathlib import Path
 
+import pytest
+
 import fenlei
+from fenlei import metrics
 
 
 def test_a_type_checker_sees_every_lazy_name():
@@ -10,3 +14,13 @@ def test_a_type_checker_sees_every_lazy_name():
     seen = {}
     exec(compile(ast.Module(block.body, []), fenlei.__file__, "exec"), seen)
     assert {name: seen.get(name) for name in fenlei.__all__} == {name: getattr(fenlei, name) for name in fenlei.__all__}
+
+
+PUBLIC = [getattr(package, name) for package in (fenlei, metrics) for name in package.__all__]
+
+
+@pytest.mark.parametrize("function", filter(inspect.isfunction, PUBLIC), ids=lambda function: function.__name__)
+def test_a_public_function_names_its_keywords_and_has_an_example(function):
+    kinds = [parameter.kind for parameter in inspect.signature(function).parameters.values()]
+    assert inspect.Parameter.VAR_KEYWORD not in kinds
+    assert ">>> " in function.__doc__

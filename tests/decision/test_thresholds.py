@@ -9,7 +9,7 @@ import pytest
 import fenlei
 from fenlei.core.features import Scores
 from fenlei.decision import thresholds
-from fenlei.decision.calibration import Calibration
+from fenlei.decision.calibration import SigmoidCalibration
 from fenlei.decision.multilabel import MultilabelDecision
 from fenlei.decision.single_label import SingleLabelDecision
 from fenlei.decision.validation import Candidates
@@ -36,7 +36,7 @@ def trials(seed, rows=4000, classes=4):
 @pytest.mark.parametrize("multilabel", [True, False])
 def test_each_class_has_its_own_threshold_also_after_reloading(tmp_path, multilabel):
     kind = MultilabelDecision if multilabel else SingleLabelDecision
-    decision = kind(("A", "B"), Calibration.fixed(1, exclusive=False), np.array([0.2, 0.8]))
+    decision = kind(("A", "B"), SigmoidCalibration.fixed(1), np.array([0.2, 0.8]))
     container.write(decision, tmp_path / "d")
     shares = np.array([[0.3, 0.6], [0.1, 0.6]], np.float32)
     for rule in decision, container.read(tmp_path / "d"):

@@ -19,7 +19,7 @@ import pytest
 from serving import APPLES, serving
 
 import fenlei
-from fenlei.decision.calibration import Calibration
+from fenlei.decision.calibration import SigmoidCalibration
 from fenlei.search import build_index
 
 pytest.importorskip("fastapi")
@@ -53,7 +53,7 @@ def folder(tmp_path_factory, news):
 
     # A model whose scores for any text are A 0.3 and B 0.6, with thresholds of 0.2 and 0.8.
     model = cut(fenlei.train(["甲乙", "甲", "乙"], [["A", "B"], ["A"], ["B"]], method="svm"), A=0.2, B=0.8)
-    model = replace(model, decision=replace(model.decision, calibration=Calibration(False, (0.0, 0.0, 0.0, 1.0, 0.0))))
+    model = replace(model, decision=replace(model.decision, calibration=SigmoidCalibration((0.0, 0.0, 0.0, 1.0, 0.0))))
     model.scorer.blocks[:] = 0
     model.scorer.blocks[0, -1, :2] = np.log([0.3 / 0.7, 0.6 / 0.4])
     model.save(folder / "cuts.fenlei")

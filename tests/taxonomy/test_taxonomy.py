@@ -9,7 +9,7 @@ import pytest
 import fenlei
 from fenlei.core.features import Scores
 from fenlei.core.options import TrainOptions
-from fenlei.decision.calibration import Calibration
+from fenlei.decision.calibration import SoftmaxCalibration
 from fenlei.decision.hierarchical import HierarchicalDecision
 from fenlei.decision.hierarchy import Hierarchy
 from fenlei.taxonomy.scheme import load_taxonomy
@@ -147,7 +147,7 @@ def test_a_scheme_as_it_is_typed_and_saved(tmp_path, kind, top, below):
 
 def test_the_answer_stops_where_it_is_sure():
     tree, nodes = Hierarchy.of(["TP311.1", "TP311.5", "G633"], Taxonomy("clc"))
-    decision = HierarchicalDecision(nodes, Calibration.fixed(1, True), cuts=np.full(len(nodes), 0.9), tree=tree)
+    decision = HierarchicalDecision(nodes, SoftmaxCalibration.fixed(1), cuts=np.full(len(nodes), 0.9), tree=tree)
     sure, unsure = decision.decide(
         Scores(np.log([[0.48, 0.47, 0.05], [0.2, 0.2, 0.6]], dtype=np.float32)), np.ones(2, bool)
     )

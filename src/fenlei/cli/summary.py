@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from fenlei.core.errors import counted, listed
+from fenlei.core.json_values import Json
 from fenlei.report.wording import Words
 
 TAKEN_AS = {
@@ -22,7 +22,7 @@ TAKEN_AS = {
 percent = Words().share
 
 
-def reading_lines(summary: dict[str, Any]) -> Iterator[str]:
+def reading_lines(summary: Json) -> Iterator[str]:
     """What was read, what each column was taken as, and what was left out."""
     for source in summary["read"]:
         encodings = f" ({listed(source['encodings'])})" if source["encodings"] else ""
@@ -36,7 +36,7 @@ def reading_lines(summary: dict[str, Any]) -> Iterator[str]:
         yield from (f"  {place}" for place in note["first"])
 
 
-def training_lines(summary: dict[str, Any]) -> Iterator[str]:
+def training_lines(summary: Json) -> Iterator[str]:
     terms = f", {summary['vocabulary']:,} terms ({summary['weighting']} weights)" if summary["weighting"] else ""
     blend = f" with {' and '.join(summary['blend'])} blended in" if summary["blend"] else ""
     yield f"Trained {summary['method']}{blend} on {summary['rows']:,} rows, {summary['classes']:,} classes{terms}"
@@ -57,5 +57,5 @@ def training_lines(summary: dict[str, Any]) -> Iterator[str]:
     yield from note_lines(summary)
 
 
-def note_lines(summary: dict[str, Any]) -> Iterator[str]:
+def note_lines(summary: Json) -> Iterator[str]:
     return (f"Note: {note}" for note in summary["notes"])

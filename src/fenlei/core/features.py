@@ -26,7 +26,7 @@ class Features:
 
     @classmethod
     def of_table(cls, numbers: Floats, categories: Ints, levels: tuple[int, ...] = ()) -> "Features":
-        return cls(Sparse.empty(len(numbers)), numbers, categories, levels)
+        return cls(terms=Sparse.empty(len(numbers)), numbers=numbers, categories=categories, levels=levels)
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -36,7 +36,7 @@ class Features:
         return int(self.numbers.shape[1] + self.categories.shape[1])
 
     def take(self, rows: Array | slice) -> "Features":
-        return Features(self.terms.take(rows), self.numbers[rows], self.categories[rows], self.levels)
+        return Features(self.terms.take(rows), self.numbers[rows], self.categories[rows], levels=self.levels)
 
 
 @dataclass(frozen=True, eq=False)

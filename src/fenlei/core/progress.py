@@ -25,4 +25,4 @@ def track(
     items: Iterable[T], title: str, unit: str, total: int | None = None, size: Callable[[T], int] = lambda _: 1
 ) -> Iterator[T]:
     """The items, each counted as `size(item)` units of progress."""
-    return listener.track(items, title, unit, total, size)
+    return listener.track(items, title, unit, total=total, size=size)

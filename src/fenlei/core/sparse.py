@@ -38,7 +38,7 @@ class Sparse(Stored, tag="sparse"):
 
     @classmethod
     def from_lengths(cls, lengths: Array, indices: Array, values: Array | None = None, width: int = 0) -> "Sparse":
-        return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, values, width)
+        return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, values, width=width)
 
     @classmethod
     def from_even_rows(cls, indices: Ints, values: Array, width: int) -> "Sparse":
@@ -48,16 +48,16 @@ class Sparse(Stored, tag="sparse"):
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[int]], width: int) -> "Sparse":
-        return cls.from_lengths(np.fromiter(map(len, rows), int), np.fromiter(chain(*rows), np.int32), None, width)
+        return cls.from_lengths(np.fromiter(map(len, rows), int), np.fromiter(chain(*rows), np.int32), width=width)
 
     @classmethod
     def empty(cls, rows: int) -> "Sparse":
-        return cls.from_csr(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), None, 0)
+        return cls.from_csr(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), width=0)
 
     @classmethod
     def one_hot(cls, codes: Array, width: int) -> "Sparse":
         """A negative code gives an empty row."""
-        return cls.from_lengths(codes >= 0, codes[codes >= 0], None, width)
+        return cls.from_lengths(codes >= 0, codes[codes >= 0], width=width)
 
     @classmethod
     def stack(cls, parts: Sequence["Sparse"]) -> "Sparse":
@@ -68,7 +68,7 @@ class Sparse(Stored, tag="sparse"):
             np.concatenate([part.lengths for part in parts]),
             np.concatenate([part.indices for part in parts]),
             np.concatenate([part.values for part in parts]),
-            parts[0].width,
+            width=parts[0].width,
         )
 
     def __len__(self) -> int:
@@ -105,7 +105,7 @@ class Sparse(Stored, tag="sparse"):
         else:
             places = np.repeat(self.starts - starts, lengths) + np.arange(lengths.sum())
             indices, values = self.indices[places], self.values[places]
-        return Sparse.from_lengths(lengths, indices, values, self.width)
+        return Sparse.from_lengths(lengths, indices, values, width=self.width)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self if self.entries == len(self.indices) else self.packed())
@@ -163,7 +163,7 @@ class Sparse(Stored, tag="sparse"):
     def check_bounds(self) -> None:
         """Kernels check none."""
         require(len(self.values) == len(self.indices), "columns and values differ in number")
-        check_range("a row's start", self.starts, 0, len(self.indices) + 1)
-        check_range("a row's end", self.ends, 0, len(self.indices) + 1)
-        check_range("a column index", self.indices, 0, self.width)
+        check_range("a row's start", self.starts, low=0, high=len(self.indices) + 1)
+        check_range("a row's end", self.ends, low=0, high=len(self.indices) + 1)
+        check_range("a column index", self.indices, low=0, high=self.width)
         require((self.lengths >= 0).all(), "a row ends before it starts")

@@ -1,10 +1,12 @@
 """Scores to probabilities, learned on rows that the method did not see. The order of a row's classes never changes."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from fenlei.core.arrays import Floats
+from fenlei.core.arrays import Bools, Floats
 from fenlei.core.errors import require
 from fenlei.core.features import Scores
 from fenlei.core.sparse import Sparse
@@ -17,60 +19,112 @@ FITTED_CANDIDATES = 12  # with independent probabilities, only each row's best c
 
 
 @dataclass(frozen=True)
-class Calibration(Stored, tag="calibration"):
-    """Log-odds are a weighted sum of a few rising functions of the score; see `_inputs`.
+class Calibration(Stored, ABC, tag="calibration"):
+    """Log-odds are a weighted sum of a few rising functions of the score."""
 
-    With the second weight 0, the exclusive form is temperature scaling. The second input lets overconfident
-    scores, such as those of Bayes, flatten out.
-    """
-
-    exclusive: bool  # whether a row's probabilities add up to 1
     weights: tuple[float, ...]
     unit: float = 1.0  # the usual lead of the best class over the next
 
-    @classmethod
-    def fixed(cls, sharpness: float, exclusive: bool) -> "Calibration":
-        return cls(exclusive, (sharpness, 0.0) if exclusive else (sharpness, 0.0, 0.0, 0.0, 1.0))
+    exclusive: ClassVar[bool]  # whether a row's probabilities add up to 1
+    other_weights: ClassVar[tuple[float, ...]]  # beside the first, where there are no rows to fit them on
 
     @classmethod
-    def fit(cls, scores: Scores, labels: Sparse, exclusive: bool) -> "Calibration":
-        rows = sample_rows(scores, scores.values.shape[1] if exclusive else 2 * FITTED_CANDIDATES)
-        columns, values = best(scores.values[rows], scores.values.shape[1] if exclusive else FITTED_CANDIDATES)
-        truth = labels.take(rows).holds(scores.take(rows).classes_at(columns))
+    def fixed(cls, logit_scale: float) -> Self:
+        return cls((logit_scale, *cls.other_weights))
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, scores: Scores, labels: Sparse) -> Self: ...
+
+    @abstractmethod
+    def probabilities(self, values: Floats) -> Floats: ...
+
+    def shares(self, values: Floats) -> Floats:
+        """Probabilities for a row with one label, which add up to 1 at most."""
+        return self.probabilities(values)
+
+    @staticmethod
+    def _inputs(values: Floats, unit: float) -> list[Floats]:
+        """How far a score is behind its row's best, plainly and damped."""
+        behind = values - values.max(axis=1, keepdims=True)
+        return [behind, -np.log1p(behind * (-4 / unit))]
+
+    @classmethod
+    def _examples(cls, scores: Scores, labels: Sparse, candidates: int) -> tuple[Floats, Bools, float]:
+        """The inputs of each row's best candidates, which of those are right, and the unit."""
+        columns, values = best(scores.values, candidates)
         leads = values[:, 0] - values[:, min(1, values.shape[1] - 1)]
         unit = float(np.median(leads[leads > 0])) if leads.any() else 1.0
-        of_all_classes = _inputs(scores.values[rows], unit, exclusive)
-        inputs = np.stack([np.take_along_axis(values, columns, axis=1) for values in of_all_classes])
-        if not exclusive:  # each candidate then competes with "no", whose log-odds are 0
-            inputs = np.stack([inputs, np.zeros_like(inputs)], axis=-1).reshape(len(inputs), -1, 2)
-            truth = np.stack([truth, ~truth], axis=-1).reshape(-1, 2)
-        return cls(exclusive, tuple(fit_softmax(inputs, truth, nonnegative=4)[0].tolist()), unit)
+        inputs = np.stack([np.take_along_axis(part, columns, axis=1) for part in cls._inputs(scores.values, unit)])
+        return inputs, labels.holds(scores.classes_at(columns)), unit
 
-    def probabilities(self, values: Floats) -> Floats:
-        inputs = _inputs(values, self.unit, self.exclusive)
-        odds = self.weights[0] * inputs[0]
-        for weight, values in zip(self.weights[1:], inputs[1:], strict=True):
-            odds = odds + weight * values
-        if not self.exclusive:
-            return np.asarray(1 / (1 + np.exp(np.minimum(-odds, 80))))
-        shares = np.exp(odds)
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+    def _log_odds(self, values: Floats) -> Floats:
+        first, *others = self._inputs(values, self.unit)
+        odds = self.weights[0] * first
+        for weight, part in zip(self.weights[1:], others, strict=True):
+            odds = odds + weight * part
+        return odds
+
+    def state(self) -> dict[str, Any]:
+        return {"exclusive": self.exclusive} | super().state()
+
+    @classmethod
+    def restore(cls, **state: Any) -> "Calibration":
+        kind = SoftmaxCalibration if state.pop("exclusive") else SigmoidCalibration
+        return kind(**state)
 
     def check(self) -> None:
-        require(len(self.weights) == (2 if self.exclusive else 5) and self.unit > 0, "the calibration is incomplete")
+        require(len(self.weights) == 1 + len(self.other_weights) and self.unit > 0, "the calibration is incomplete")
         require(min(self.weights[:4]) >= 0, "the calibration reverses the scores")
 
 
-def _inputs(values: Floats, unit: float, exclusive: bool) -> list[Floats]:
-    """How far a score is behind its row's best, plainly and damped.
-
-    Where classes do not compete, also that distance as a share of the row's usual one, the score itself, and 1.
+class SoftmaxCalibration(Calibration):
+    """Classes compete. With the second weight 0 this is temperature scaling; that weight lets overconfident scores,
+    such as those of Bayes, flatten out.
     """
-    behind = values - values.max(axis=1, keepdims=True)
-    inputs = [behind, -np.log1p(behind * (-4 / unit))]
-    if exclusive:
-        return inputs
-    return [*inputs, behind / (1e-9 - behind.mean(axis=1, keepdims=True)), values, np.ones_like(values)]
+
+    exclusive = True
+    other_weights = (0.0,)
+
+    @classmethod
+    def fit(cls, scores: Scores, labels: Sparse) -> Self:
+        classes = scores.values.shape[1]
+        rows = sample_rows(scores, classes)
+        inputs, truth, unit = cls._examples(scores.take(rows), labels.take(rows), classes)
+        return cls(tuple(fit_softmax(inputs, truth, nonnegative=2)[0].tolist()), unit)
+
+    def probabilities(self, values: Floats) -> Floats:
+        odds = np.exp(self._log_odds(values))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+class SigmoidCalibration(Calibration):
+    """Each class is judged by itself."""
+
+    exclusive = False
+    other_weights = (0.0, 0.0, 0.0, 1.0)
+
+    @classmethod
+    def fit(cls, scores: Scores, labels: Sparse) -> Self:
+        rows = sample_rows(scores, 2 * FITTED_CANDIDATES)
+        inputs, truth, unit = cls._examples(scores.take(rows), labels.take(rows), FITTED_CANDIDATES)
+        # Each candidate competes with "no", whose log-odds are 0.
+        inputs = np.stack([inputs, np.zeros_like(inputs)], axis=-1).reshape(len(inputs), -1, 2)
+        truth = np.stack([truth, ~truth], axis=-1).reshape(-1, 2)
+        return cls(tuple(fit_softmax(inputs, truth, nonnegative=4)[0].tolist()), unit)
+
+    def probabilities(self, values: Floats) -> Floats:
+        return np.asarray(1 / (1 + np.exp(np.minimum(-self._log_odds(values), 80))))
+
+    def shares(self, values: Floats) -> Floats:
+        probabilities = self.probabilities(values)
+        return probabilities / np.maximum(probabilities.sum(axis=1, keepdims=True), 1)
+
+    @staticmethod
+    def _inputs(values: Floats, unit: float) -> list[Floats]:
+        """Also the distance behind the best as a share of the row's usual one, the score itself, and 1."""
+        behind, damped = Calibration._inputs(values, unit)
+        return [behind, damped, behind / (1e-9 - behind.mean(axis=1, keepdims=True)), values, np.ones_like(values)]
 
 
 def sample_rows(scores: Scores, candidates: int) -> slice:

@@ -10,7 +10,6 @@ from fenlei.core.errors import require
 from fenlei.core.features import Scores
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.decision.calibration import Calibration
 from fenlei.decision.hierarchy import Hierarchy
 from fenlei.decision.multilabel import MultilabelDecision, is_sure, weakest_confidence
 from fenlei.decision.rule import Choice, Decision, Ranking
@@ -86,8 +85,7 @@ class HierarchicalDecision(Decision):
         return product(labels, self.label_paths)
 
     def calibrated(self, validation: ValidationSet) -> Self:
-        calibration = Calibration.fit(validation.scores, validation.labels, exclusive=not self.several_paths)
-        calibrated = replace(self, calibration=calibration)
+        calibrated = super().calibrated(validation)
         return replace(calibrated, tree=self.tree.fitted(calibrated.candidates(validation)))
 
     def at_precision(self, candidates: Candidates, target: float) -> Self:

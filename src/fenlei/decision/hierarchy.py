@@ -107,7 +107,7 @@ class Hierarchy(Stored, tag="hierarchy"):
         require(0 < self.scored <= len(self.paths) == self.paths.width, "the class tree has the wrong size")
         check_array("answerable classes", self.answerable, np.bool_, len(self.paths))
         check_array("the levels' reach", self.reach, np.float64, None)
-        check_range("a class's level", self.paths.lengths, 1, len(self.reach) + 1)
+        check_range("a class's level", self.paths.lengths, low=1, high=len(self.reach) + 1)
 
 
 def numbered_paths(paths: Sequence[Sequence[str]], nodes: Sequence[str]) -> Sparse:

@@ -8,10 +8,9 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.decision.calibration import Calibration
 from fenlei.decision.rule import Choice, Decision, Ranking
 from fenlei.decision.thresholds import EVEN, precision_cuts, rcut
-from fenlei.decision.validation import Candidates, ValidationScore, ValidationSet
+from fenlei.decision.validation import Candidates, ValidationScore
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +34,6 @@ class MultilabelDecision(Decision):
             sure = is_sure(chosen, ranking.probabilities, self.may_be_empty)
             chosen[:, 0] |= ~sure
         return Choice(chosen, sure, weakest_confidence(chosen, ranking.probabilities))
-
-    def calibrated(self, validation: ValidationSet) -> Self:
-        return replace(self, calibration=Calibration.fit(validation.scores, validation.labels, exclusive=False))
 
     def at_precision(self, candidates: Candidates, target: float) -> Self:
         return replace(self, cuts=precision_cuts(candidates, target))

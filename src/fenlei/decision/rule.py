@@ -119,9 +119,9 @@ class Decision(Stored, ABC):
         """Rows x the answers that count as right for their labels."""
         return labels
 
-    @abstractmethod
     def calibrated(self, validation: ValidationSet) -> Self:
         """With its probabilities fitted to validation rows."""
+        return replace(self, calibration=self.calibration.fit(validation.scores, validation.labels))
 
     def candidates(self, validation: ValidationSet) -> Candidates:
         """What thresholds are learned from. Rows with no evidence have no candidates, but count as missed."""

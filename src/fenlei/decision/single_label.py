@@ -8,7 +8,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.decision.calibration import Calibration
+from fenlei.decision.calibration import SigmoidCalibration, SoftmaxCalibration
 from fenlei.decision.rule import Choice, Decision, Ranking
 from fenlei.decision.thresholds import precision_cuts
 from fenlei.decision.validation import Candidates, ValidationScore, ValidationSet
@@ -37,7 +37,8 @@ class SingleLabelDecision(Decision):
     def calibrated(self, validation: ValidationSet) -> Self:
         """Where only each row's best candidates are scored, the true class may be none of them."""
         all_scored = validation.scores.values.shape[1] == len(self.classes)
-        return replace(self, calibration=Calibration.fit(validation.scores, validation.labels, exclusive=all_scored))
+        kind = SoftmaxCalibration if all_scored else SigmoidCalibration
+        return replace(self, calibration=kind.fit(validation.scores, validation.labels))
 
     def at_precision(self, candidates: Candidates, target: float) -> Self:
         return replace(self, cuts=precision_cuts(candidates.best_only(), target))
@@ -49,10 +50,7 @@ class SingleLabelDecision(Decision):
         )
 
     def _probabilities(self, scores: Floats) -> Floats:
-        probabilities = self.calibration.probabilities(scores)
-        if not self.calibration.exclusive:
-            probabilities /= np.maximum(probabilities.sum(axis=1, keepdims=True), 1)
-        return probabilities
+        return self.calibration.shares(scores)
 
     def _candidates_needed(self, top: int) -> int:
         return top if self.cuts is None else super()._candidates_needed(top)

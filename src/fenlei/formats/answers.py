@@ -1,6 +1,6 @@
 """Predictions as Arrow columns of text, built a column at a time."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pyarrow.compute
 
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Texts, from_numpy, lists, scalar, strings
+from fenlei.core.json_values import Json
 from fenlei.core.predictions import DIGITS, NO_EVIDENCE, STATUSES, Predictions
 from fenlei.core.write_options import WriteOptions
 
@@ -35,7 +36,7 @@ def answer_columns(predictions: Predictions, write_options: WriteOptions) -> dic
     return columns
 
 
-def explanation_line(explanation: Mapping[str, Any]) -> str:
+def explanation_line(explanation: Json) -> str:
     """The deciding terms, the nearest rows and the path through a tree, whichever there are."""
     terms = (f"{item['term']} ({item['weight']:.3g})" for item in explanation.get("terms", ()))
     neighbours = (

@@ -32,7 +32,7 @@ def map_batches(
         # Rows are numbered through all the parts, so the count runs a little ahead of the work.
         positions = accumulate(shards.only(range(len(shards) - 1)).each(_rows_in), initial=1)
         results = shards.each(lambda part, position: list(map(function, numbered(part, position))), positions)
-        yield from chain.from_iterable(progress.track(results, "Classifying", "parts", len(shards)))
+        yield from chain.from_iterable(progress.track(results, "Classifying", "parts", total=len(shards)))
 
 
 def _rows_in(part: Part) -> int:

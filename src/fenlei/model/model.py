@@ -232,11 +232,11 @@ class Model(Stored, tag="model"):
         require(
             self.scorer.shape == (terms, numbers, levels, len(self.classes)), "the method does not fit the features"
         )
-        check_range("a row's number", self.scorer.kept_rows, 0, len(self.ids))
+        check_range("a row's number", self.scorer.kept_rows, low=0, high=len(self.ids))
         if self.examples:
             kept_terms, _, _, kept_classes = self.examples.shape
             require((kept_terms, kept_classes) == (terms, len(self.classes)), "the kept rows do not fit the features")
-            check_range("a row's number", self.examples.kept_rows, 0, len(self.ids))
+            check_range("a row's number", self.examples.kept_rows, low=0, high=len(self.ids))
 
 
 def _are_few_texts(items: list[Any]) -> bool:

@@ -74,7 +74,7 @@ class Hits(Sequence[Hit]):
     def __getitem__(self, place: int | slice) -> Hit | list[Hit]:
         if isinstance(place, slice):
             return [self[at] for at in range(len(self))[place]]
-        return Hit(self.source.ids[self.rows[place]], self.scores[place], self.rows[place], self)
+        return Hit(id=self.source.ids[self.rows[place]], score=self.scores[place], _row=self.rows[place], _hits=self)
 
     def __repr__(self) -> str:
         more = f" and {len(self) - 5} more" if len(self) > 5 else ""

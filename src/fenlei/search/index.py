@@ -214,7 +214,7 @@ class Index(Stored, tag="index"):
         require(self.postings.lengths.all(), "a term is in no document")
         check_array("texts", self.content, np.uint8, None)
         check_array("text bounds", self.bounds, np.int64, len(self) + 1)
-        check_range("a text's bound", self.bounds, 0, len(self.content) + 1)
+        check_range("a text's bound", self.bounds, low=0, high=len(self.content) + 1)
         self.texts.to_arrow().validate(full=True)
 
 

@@ -115,8 +115,8 @@ class Lexicon(Stored, tag="lexicon"):
         check_array("the terms' columns", self.columns, np.int32, len(self.vocabulary) + 1)
         check_array("the columns' kinds", self.kinds, np.uint8, None)
         check_array("phrases", self.phrases, np.int64, None)
-        check_range("a term's column", self.columns, -1, len(self))
-        check_range("a column's kind", self.kinds, 0, PHRASE + 1)
+        check_range("a term's column", self.columns, low=-1, high=len(self))
+        check_range("a column's kind", self.kinds, low=0, high=PHRASE + 1)
         require(self.stems.count("\n") + len(self.phrases) < len(self), "stems and columns differ in number")
 
 

@@ -45,7 +45,7 @@ def constructor_of(options: type[Options], without: tuple[str, ...] = ()) -> Cal
 def to_sparse(matrix: Any) -> Sparse:
     with np.errstate(over="ignore"):
         if issparse(matrix):
-            return Sparse.from_csr(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
+            return Sparse.from_csr(matrix.indptr, matrix.indices, matrix.data, width=matrix.shape[1])
         return compress(matrix)
 
 

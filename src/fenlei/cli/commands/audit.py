@@ -6,6 +6,7 @@ import click
 
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.terminal import present, table
+from fenlei.core.json_values import Json
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 SHOWN = 30
@@ -34,7 +35,7 @@ def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options:
     present({"rows": found.checked, "suspects": found.suspects}, as_json, _lines)
 
 
-def _lines(result: dict[str, Any]) -> Iterator[str]:
+def _lines(result: Json) -> Iterator[str]:
     suspects = result["suspects"]
     yield f"{len(suspects):,} of {result['rows']:,} labels are doubtful."
     if suspects:

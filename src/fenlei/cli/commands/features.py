@@ -7,6 +7,7 @@ import click
 from fenlei.cli.flags import data_argument, flags_of, json_flag
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
+from fenlei.core.json_values import Json
 from fenlei.core.options import SELECTORS, ReadOptions, RunOptions
 
 HEADINGS = {
@@ -33,7 +34,7 @@ def features(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     present(rank_features(data, **options), as_json, _lines)
 
 
-def _lines(ranking: dict[str, Any]) -> Iterator[str]:
+def _lines(ranking: Json) -> Iterator[str]:
     yield from reading_lines(ranking)
     yield from note_lines(ranking)
     if "terms" in ranking:
@@ -57,7 +58,7 @@ def _lines(ranking: dict[str, Any]) -> Iterator[str]:
         yield from table(["column", *headings.values(), "Gini's two-way split"], rows)
 
 
-def _split(attribute: dict[str, Any]) -> str:
+def _split(attribute: Json) -> str:
     return attribute["attribute"] + ("" if attribute["threshold"] is None else f" <= {attribute['threshold']:.14g}")
 
 

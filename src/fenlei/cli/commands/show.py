@@ -9,6 +9,7 @@ from fenlei.cli.flags import PATH, check_file, json_flag
 from fenlei.cli.summary import training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.errors import listed, require
+from fenlei.core.json_values import Json
 from fenlei.store.atomic import replacing
 
 
@@ -32,7 +33,7 @@ def show(
             "trees" in description,
             f"{model} holds no tree: its method is {description['method']}. Train with --method c45, cart or id3.",
         )
-        description["trees"] = _chosen(description["trees"], only, depth, model)
+        description["trees"] = _chosen(description["trees"], only, depth=depth, model=model)
     if output:
         check_file(output, [model], "tree.svg")
         _draw(description["trees"], output)
@@ -58,7 +59,7 @@ def _draw(trees: list[Any], output: Path) -> None:
         draft.write_text(DRAWINGS[output.suffix.lower()](trees), "utf-8")
 
 
-def _lines(description: dict[str, Any], rules: bool) -> Iterator[str]:
+def _lines(description: Json, rules: bool) -> Iterator[str]:
     yield from training_lines(description)
     for role, names in description["columns"].items():
         if names:

@@ -36,7 +36,7 @@ class Moments:
         counts, sums, squares, lows, highs = (np.full(shape, start, float) for start in (0, 0, 0, np.inf, -np.inf))
         add_ranges(numbers, labels.arrays, counts, sums, lows, highs)
         add_squares(numbers, labels.arrays, means := ratio(sums, counts), squares)
-        return cls(counts, means, squares, lows, highs)
+        return cls(counts=counts, means=means, squares=squares, lows=lows, highs=highs)
 
     @classmethod
     def by_class(cls, examples: Examples) -> "Moments":
@@ -48,4 +48,4 @@ class Moments:
         share = ratio(other.counts, counts)
         squares = self.squares + other.squares + apart**2 * self.counts * share
         lows, highs = np.minimum(self.lows, other.lows), np.maximum(self.highs, other.highs)
-        return Moments(counts, self.means + apart * share, squares, lows, highs)
+        return Moments(counts=counts, means=self.means + apart * share, squares=squares, lows=lows, highs=highs)

@@ -34,9 +34,9 @@ class Scaling(Stored, tag="scaling"):
         counts, means = moments.counts[0], moments.means[0]
         if angles:
             low, high = (np.where(counts > 0, ends[0], 0) for ends in (moments.lows, moments.highs))
-            return cls(True, means, low, (high - low) * varies(high - low, means))
+            return cls(angles=True, means=means, origins=low, spreads=(high - low) * varies(high - low, means))
         deviations = np.sqrt(ratio(moments.squares[0], counts))
-        return cls(False, means, means, deviations * varies(deviations, means))
+        return cls(angles=False, means=means, origins=means, spreads=deviations * varies(deviations, means))
 
     def width(self, levels: tuple[int, ...]) -> int:
         return len(self.means) * (1 + self.angles) + sum(levels)

@@ -34,9 +34,9 @@ class Folding(Stored, tag="folding"):
     def check(self) -> None:
         check_array("folding runs", self.lengths, np.int32, None)
         check_array("folding steps", self.steps, np.int32, len(self.lengths))
-        check_range("a folding run", self.lengths, 1, 0x110001)
+        check_range("a folding run", self.lengths, low=1, high=0x110001)
         require(0 < self.lengths.sum() <= 0x110000, "the folding table has the wrong size")
-        check_range("a folded character", self.table, 0, 0x110000 << ROLE_BITS)
+        check_range("a folded character", self.table, low=0, high=0x110000 << ROLE_BITS)
 
 
 @cache

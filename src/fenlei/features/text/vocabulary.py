@@ -66,7 +66,13 @@ class Vocabulary(Stored, tag="vocabulary"):
             texts.data, texts.offsets, table, self._slots, self.keys, False, matrix, fingerprints, *_UNSPELLED
         )
         bounds, indices, counts = matrix
-        return Sparse(bounds[:-1], bounds[1:], indices[: bounds[-1]], counts[: bounds[-1]], len(self)), fingerprints
+        return Sparse(
+            starts=bounds[:-1],
+            ends=bounds[1:],
+            indices=indices[: bounds[-1]],
+            values=counts[: bounds[-1]],
+            width=len(self),
+        ), fingerprints
 
     def find(self, keys: Keys) -> Ints:
         """Each key's column, or -1."""
@@ -123,7 +129,7 @@ def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
     size = kernels.count_terms(texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, letters, ends)
     for array, used in (indices, bounds[-1]), (counts, bounds[-1]), (keys, size), (letters, ends[size]):
         array.resize(used, refcheck=False)  # gives the rest back without a copy
-    found = Sparse.from_csr(bounds, indices, counts, size)
+    found = Sparse.from_csr(bounds, indices, counts, width=size)
     spellings = pa.Array.from_buffers(
         pa.binary(), size, [None, pa.py_buffer(ends[: size + 1].copy()), pa.py_buffer(letters)]
     )

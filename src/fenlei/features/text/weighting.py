@@ -142,4 +142,4 @@ class Weighting(Stored, tag="weighting"):
         require(self.scheme in SCHEMES and 0 <= self.opening < 100, "the weighting is unknown")
         check_array("term weights", self.weights, np.float32, None)
         check_array("telling terms", self.telling, np.bool_, len(self.weights))
-        check_range("a term's weight", self.weights, 0, 1000)
+        check_range("a term's weight", self.weights, low=0, high=1000)

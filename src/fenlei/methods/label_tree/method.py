@@ -62,7 +62,7 @@ class LabelTree(Method):
             pairs = np.unique(rows * np.int64(len(groups)) + np.repeat(np.arange(len(groups)), sizes)[at])
             rows, lengths = np.unique(pairs // len(groups), return_counts=True)
             return self._train_siblings(
-                examples.take(rows), Sparse.from_lengths(lengths, pairs % len(groups), None, len(groups))
+                examples.take(rows), Sparse.from_lengths(lengths, pairs % len(groups), width=len(groups))
             )
 
         weights, biases = zip(*parallel_map(train_node, inner), strict=True)
@@ -142,8 +142,8 @@ class LabelTreeScorer(Scorer, tag="svm-tree"):
         check_array("the nodes' biases", self.biases, np.float32, nodes)
         check_array("the nodes' children", self.children, np.int64, nodes + 1)
         check_array("the nodes' classes", self.labels, np.int32, nodes)
-        check_range("a node's class", self.labels, -1, self._classes)
-        check_range("a node's children", self.children, 1, nodes + 1)
+        check_range("a node's class", self.labels, low=-1, high=self._classes)
+        check_range("a node's children", self.children, low=1, high=nodes + 1)
         downward = (np.diff(self.children) >= 0).all() and (self.children[:-1] > np.arange(nodes)).all()
         require(downward and self.children[[0, -1]].tolist() == [1, nodes], "the nodes do not form a tree")
         require(0 < self.beam <= 1000 and self._classes, "the search is out of range")

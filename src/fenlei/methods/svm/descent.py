@@ -57,5 +57,5 @@ def _visit_copy(
     own_duals, blocks = duals.copy(), aligned_zeros(*weights.shape[:2], LANES)
     own_weights = blocks[..., : weights.shape[2]]
     own_weights[:] = weights
-    moved = problem.visit(own_duals, blocks, seed, caution)
+    moved = problem.visit(own_duals, blocks, seed, caution=caution)
     return moved, own_duals, (own_weights - weights) / np.float32(caution)

@@ -33,9 +33,9 @@ class Svm(Method):
     blend: bool = option(True, "Add the scores of Bayes and Rocchio, in shares chosen on validation rows.")
     tolerance: float = option(0.05, "On texts, stop when a pass moves this share of what the first moved.")
     passes: int = option(100, "The most passes over the rows.")
-    has_text: bool = field(default=False, repr=False)
-    plain_texts: bool = field(default=False, repr=False)
-    few_rows: bool = field(default=False, repr=False)
+    default_balance: float = field(default=0, repr=False)
+    members: tuple[Method, ...] = field(default=(), repr=False)  # worth blending in, for this task
+    half_precision: bool = field(default=False, repr=False)  # a table's few weights are not worth rounding
 
     weightings = ("light", "supervised")
     default_logit_scale = 3.0
@@ -49,31 +49,25 @@ class Svm(Method):
         )
 
     def for_task(self, task: Task) -> "Svm":
-        return replace(
-            self,
-            has_text=task.has_text,
-            plain_texts=not task.has_attributes and not task.multilabel,
-            few_rows=task.rows / task.classes < FEW_ROWS,
-        )
+        if task.has_attributes or task.multilabel:
+            return replace(self, half_precision=task.has_text)
+        bayes = Bayes(alpha=0.005, balanced=True)
+        members = (bayes, Rocchio()) if task.rows / task.classes < FEW_ROWS else (bayes,)
+        return replace(self, default_balance=1, members=members, half_precision=True)
 
     def search_space(self) -> Sequence["Svm"]:
         return [replace(self, C=cost) for cost in OTHER_CS] if self.C is None else []
 
     def blend_members(self) -> Sequence[Method]:
-        if not (self.blend and self.plain_texts):
-            return []
-        bayes = Bayes(alpha=0.005, balanced=True)
-        return [bayes, Rocchio()] if self.few_rows else [bayes]
+        return self.members if self.blend else ()
 
     def combine(self, scorers: Iterable[tuple[Scorer, float]]) -> Scorer:
-        """A table's few weights are not worth rounding."""
-        return LinearScorer.weighted_sum(scorers) if self.has_text else super().combine(scorers)
+        return LinearScorer.weighted_sum(scorers) if self.half_precision else super().combine(scorers)
 
     def train(self, shards: Shards[Examples]) -> LinearScorer:
         sizes = shards.sum(lambda examples: column_counts(examples.labels))
         rarity = ratio(np.asarray((sizes.astype(float) ** 2).sum() / max(sizes.sum(), 1)), sizes)
-        default_balance = 1 if self.plain_texts else 0
-        balance = default_balance if self.balance is None else self.balance
+        balance = self.default_balance if self.balance is None else self.balance
         problems = shards.view(partial(Problem.of, costs=(self.C or USUAL_C) * rarity**balance))
         size = problems.sum(Problem.size, Size.plus)
         blocks = empty_blocks(len(sizes), size.width)

@@ -26,7 +26,12 @@ class Size(NamedTuple):
     squares: float  # the rows' summed squared lengths
 
     def plus(self, other: "Size") -> "Size":
-        return Size(self.rows + other.rows, self.width, self.entries + other.entries, self.squares + other.squares)
+        return Size(
+            rows=self.rows + other.rows,
+            width=self.width,
+            entries=self.entries + other.entries,
+            squares=self.squares + other.squares,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +51,9 @@ class Problem:
 
     def size(self) -> Size:
         terms = self.examples.features.terms
-        return Size(len(terms), terms.width, terms.entries, float(self.squares.sum(dtype=float)))
+        return Size(
+            rows=len(terms), width=terms.width, entries=terms.entries, squares=float(self.squares.sum(dtype=float))
+        )
 
     @cached_property
     def memberships(self) -> tuple[Ints, Ints]:

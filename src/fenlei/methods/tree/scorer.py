@@ -152,15 +152,15 @@ class Trees(Scorer, tag="trees"):
         check_array("the nodes' counts", self.counts, np.float32, nodes, 2 if self.one_a_label else None)
         check_array("the branches' values", self.codes, np.int32, None)
         check_array("the branches' nodes", self.targets, np.int32, len(self.codes))
-        check_range("a node's number of children", self.widths, 0, nodes)
-        check_range("a node's column", self.columns, -1, self.numbers + len(self.levels) + self.terms)
+        check_range("a node's number of children", self.widths, low=0, high=nodes)
+        check_range("a node's column", self.columns, low=-1, high=self.numbers + len(self.levels) + self.terms)
         require(self.counts.size and self.counts.min() >= 0, "a node's count is negative")
         require(self.roots == 1 or (self.roots > 1 and self.one_a_label), "the nodes do not form a tree")
         require((self.firsts > np.arange(nodes)).all(), "a node comes after its children")
         two_unless_leaf = np.where(self.columns >= 0, 2, 0)
         wanted = np.where(self.tests_category, np.maximum(self.widths, 2), two_unless_leaf)
         require(np.array_equal(self.widths, wanted), "a node has the wrong number of children")
-        check_range("a branch's node", self.targets, self.roots, nodes)
+        check_range("a branch's node", self.targets, low=self.roots, high=nodes)
         tests = self.parents[self.targets]
         require(self.tests_category[tests].all() and (np.diff(tests) >= 0).all(), "the branches are out of order")
         levels = np.array(self.levels, np.int64)[self.columns[tests] - self.numbers]
