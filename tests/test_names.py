@@ -19,7 +19,7 @@ def test_a_type_checker_sees_every_lazy_name():
 PUBLIC = [getattr(package, name) for package in (fenlei, metrics) for name in package.__all__]
 
 
-@pytest.mark.parametrize("function", filter(inspect.isfunction, PUBLIC), ids=lambda function: function.__name__)
+@pytest.mark.parametrize("function", list(filter(inspect.isfunction, PUBLIC)), ids=lambda function: function.__name__)
 def test_a_public_function_names_its_keywords_and_has_an_example(function):
     kinds = [parameter.kind for parameter in inspect.signature(function).parameters.values()]
     assert inspect.Parameter.VAR_KEYWORD not in kinds

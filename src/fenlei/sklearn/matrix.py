@@ -46,7 +46,12 @@ class _OfClassSums(MethodClassifier):
 
 
 class RocchioClassifier(_LinearClassifier, _OfClassSums):
-    """The class whose prototype has the largest cosine."""
+    """The class whose prototype has the largest cosine.
+
+    >>> X, y = [[3, 0], [2, 1], [0, 2], [1, 4]], ["a", "a", "b", "b"]
+    >>> RocchioClassifier().fit(X, y).predict([[5, 1], [0, 3]]).tolist()
+    ['a', 'b']
+    """
 
     __init__ = constructor_of(Rocchio)
     _measures_lengths = True
@@ -56,7 +61,12 @@ class RocchioClassifier(_LinearClassifier, _OfClassSums):
 
 
 class SVMClassifier(_LinearClassifier):
-    """A linear SVM for each class against the rest. C is 2 unless given."""
+    """A linear SVM for each class against the rest. C is 2 unless given.
+
+    >>> X, y = [[3, 0], [2, 1], [0, 2], [1, 4]], ["a", "a", "b", "b"]
+    >>> SVMClassifier(C=1).fit(X, y).predict([[5, 1], [0, 3]]).tolist()
+    ['a', 'b']
+    """
 
     __init__ = constructor_of(Svm, without=("blend",))
 
@@ -65,7 +75,12 @@ class SVMClassifier(_LinearClassifier):
 
 
 class KNNClassifier(MethodClassifier):
-    """The exact k nearest rows by cosine."""
+    """The exact k nearest rows by cosine.
+
+    >>> X, y = [[3, 0], [2, 1], [0, 2], [1, 4]], ["a", "a", "b", "b"]
+    >>> KNNClassifier(k=2).fit(X, y).predict([[5, 1], [0, 3]]).tolist()
+    ['a', 'b']
+    """
 
     __init__ = constructor_of(Knn)
     _measures_lengths = True
@@ -88,7 +103,12 @@ class KNNClassifier(MethodClassifier):
 
 
 class BayesClassifier(_OfClassSums):
-    """Naive Bayes on counts or other values of 0 or more."""
+    """Naive Bayes on counts or other values of 0 or more.
+
+    >>> X, y = [[3, 0], [2, 1], [0, 2], [1, 4]], ["a", "a", "b", "b"]
+    >>> BayesClassifier().fit(X, y).predict([[5, 1], [0, 3]]).tolist()
+    ['a', 'b']
+    """
 
     __init__ = constructor_of(Bayes)
 

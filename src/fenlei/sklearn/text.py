@@ -34,7 +34,11 @@ class _TakesTexts(BaseEstimator):
 
 
 class TextVectorizer(TransformerMixin, _TakesTexts):
-    """Raw texts to a sparse matrix. The supervised weightings and `select` (as in "chi2:5000") need `y`."""
+    """Raw texts to a sparse matrix. The supervised weightings and `select` (as in "chi2:5000") need `y`.
+
+    >>> TextVectorizer().fit_transform(["宽带断了", "话费太贵"]).shape[0]
+    2
+    """
 
     def __init__(self, weighting: str = "tfidf", select: str | None = None, min_df: int = 1) -> None:
         self.weighting, self.select, self.min_df = weighting, select, min_df
@@ -80,6 +84,9 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
     """`fenlei.train` as an estimator; the trained model is `model_`. `y` is classes, or a 0/1 column a label.
 
     scikit-learn needs a class for every row, so a text with no known word gets the classes' training shares.
+
+    >>> TextClassifier().fit(["宽带断了", "话费太贵"], ["网络", "资费"]).predict(["宽带很慢"]).tolist()
+    ['网络']
     """
 
     __init__ = constructor_of(TrainOptions, without=("taxonomy", "scheme", "depth", "confidence", "keep_examples"))
