@@ -110,7 +110,7 @@ def compare(
             fit(corpus, plan_training(corpus, best.config.train_options)).model().save(save)
     result = ModelEvaluation(
         data=[str(path) for path in paths_in(data) + paths_in(test)],
-        rows=best.sums.confusion.rows,
+        rows=ranking.methods[0].labels.rows,
         experiment=Experiment(
             design=design,
             varied=varied.option if varied else None,

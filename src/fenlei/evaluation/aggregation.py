@@ -72,7 +72,7 @@ def model_mistakes(total: MetricAccumulator, structure: ClassStructure, describe
 
 
 def _model_metrics(total: MetricAccumulator, classes: Sequence[str]) -> ModelMetrics:
-    rows, statuses = total.confusion.rows, total.statuses.tolist()
+    rows, statuses = int(total.confusion.rows), total.statuses.tolist()
     return ModelMetrics(
         unseen=sorted(set(total.confusion.names) - set(classes)),
         statuses=dict(zip(STATUSES, statuses, strict=True)),

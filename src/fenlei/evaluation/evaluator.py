@@ -101,7 +101,7 @@ def evaluate_model(
         total = total + batch.sums if total else batch.sums
         left_out += batch.left_out
         notes |= dict.fromkeys(batch.notes)
-    require_labelled(total.confusion.rows if total else 0, data, left_out=left_out, option="--label")
+    require_labelled(int(total.confusion.rows) if total else 0, data, left_out=left_out, option="--label")
     assert total
     sample = total.sample
     result = method_result(
@@ -110,7 +110,7 @@ def evaluate_model(
     mistakes = model_mistakes(total, structure, describe=lambda rows: sample.examples[rows].tolist())
     return ModelEvaluation(
         data=[str(path) for path in paths_in(data)],
-        rows=total.confusion.rows,
+        rows=result.labels.rows,
         target_precision=model.training.decision.precision,
         positive=eval_options.positive,
         first=replace(result, confusions=mistakes),

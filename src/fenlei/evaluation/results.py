@@ -53,7 +53,7 @@ class MethodResult:
     trade_off: CoverageTradeOff | None = inlined(default=None)
     against_rest: AgainstRest | None = optional_key()
     trial: TrialSummary | None = inlined(default=None)
-    unanswered: int | None = optional_key()  # blank cells in a column of labels
+    unanswered: float | None = optional_key()  # blank cells in a column of labels
     confusions: list[Mistake] | None = optional_key()
 
     def estimate(self, measure: str) -> Estimate:
@@ -75,6 +75,12 @@ class ClassScores:
     unscored: list[str]  # the classes with no column
     against_rest: AgainstRest
     scores: dict[str, ClassScore]
+
+
+@dataclass(frozen=True)
+class WeightColumn:
+    column: str
+    kind: str  # counts or sampling
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +119,7 @@ class Evaluation:
     experiment: Experiment | None = inlined(default=None)
     target_precision: float | None = optional_key()
     positive: str | None = optional_key()
+    weight: WeightColumn | None = optional_key()
     first: MethodResult | None = inlined(default=None)  # the model, or the first column of labels
     ranking: Ranking | None = inlined(default=None)
     scores: ScoreMetrics | None = inlined(default=None)

@@ -1,18 +1,13 @@
-"""A table's columns of scores: reading them, and telling which class each is for."""
+"""A table's columns of scores, and which class each is for."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Floats, Ints
-from fenlei.core.cells import distinct, from_numpy
+from fenlei.core.arrays import Bools, Floats
 from fenlei.core.errors import InputError, listed, require
-from fenlei.core.records import Records
-from fenlei.evaluation.ground_truth import PLACES
 from fenlei.evaluation.results import ClassScores
-from fenlei.features.schema.columns import column
-from fenlei.features.tabular.numbers import is_number, read_numbers
 from fenlei.metrics.against_rest import against_rest
 from fenlei.metrics.inputs import implied_positive, require_both_sides
 from fenlei.metrics.options import EvalOptions
@@ -55,11 +50,15 @@ class ScoreColumns:
 
     def for_positive(self, positive: str, eval_options: EvalOptions) -> ScoreMetrics:
         truth = self._truths([positive])[:, 0]
-        return score_metrics(truth, self.scores, eval_options, lower_is_positive=self.lower_is_positive)
+        return score_metrics(
+            truth, self.scores, eval_options, lower_is_positive=self.lower_is_positive, weights=self.truth.weights
+        )
 
     def against_rest(self, classes: list[str]) -> ClassScores:
         scores = np.column_stack(list(self.scores.values()))
-        found = against_rest(classes, self._truths(classes), -scores if self.lower_is_positive else scores)
+        found = against_rest(
+            classes, self._truths(classes), -scores if self.lower_is_positive else scores, weights=self.truth.weights
+        )
         assert found
         by_column = {
             name: replace(found.classes[label], class_=label) for name, label in zip(self.scores, classes, strict=True)
@@ -75,34 +74,3 @@ class ScoreColumns:
 
     def _class_named_by(self, name: str) -> str | None:
         return next((label for label in self.codes if name in (prefix + label for prefix in PREFIXES)), None)
-
-
-def read_scores(batches: list[Records], name: str, labelled: Bools, *, decimal: str | None) -> Floats:
-    """Of the labelled rows. A blank or a word among them is refused, with its place."""
-    parts, first = [], 0
-    for records in batches:
-        cells, wanted = column(records, name, "--score"), labelled[first : first + len(records)]
-        rows, first = np.flatnonzero(wanted), first + len(records)
-        cells = cells if wanted.all() else cells.take(from_numpy(rows))
-        try:
-            parts.append(read_numbers(cells, partial(_place, records, rows, name), decimal))
-            bad = np.isnan(parts[-1])
-        except InputError:
-            codes, texts = distinct(cells)
-            if not (bad := ~np.array([*map(is_number, texts), False])[codes]).any():
-                raise
-        if bad.any():
-            codes, texts = distinct(cells)
-            shown = {int(rows[at]): [*texts, ""][codes[at]][:30] for at in np.flatnonzero(bad)[: PLACES + 1]}
-            places = (
-                f"{text!r} in {records.place(row).removeprefix(f'{records.source}, ')}" for row, text in shown.items()
-            )
-            raise InputError(
-                f"{records.source}, column {name}: these are not numbers: {listed(places, PLACES)}. "
-                "Fill in a score for each, or remove those rows."
-            )
-    return np.concatenate(parts)
-
-
-def _place(records: Records, rows: Ints, name: str, at: int) -> str:
-    return records.place(int(rows[at]), name)

@@ -20,14 +20,16 @@ from fenlei.evaluation.evaluator import check_positive
 from fenlei.evaluation.examples import examples_at
 from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
 from fenlei.evaluation.mistakes import commonest_mistakes
-from fenlei.evaluation.results import MethodResult, Ranking, TableEvaluation
-from fenlei.evaluation.score_columns import ScoreColumns, read_scores
+from fenlei.evaluation.number_columns import NumberColumns, read_number_columns
+from fenlei.evaluation.results import MethodResult, Ranking, TableEvaluation, WeightColumn
+from fenlei.evaluation.score_columns import ScoreColumns
 from fenlei.features.labels import Cell, Labelling, label_cells
 from fenlei.features.schema.columns import Columns, column
 from fenlei.formats import Data, paths_in, read
 from fenlei.metrics.labels import label_comparisons, label_metrics
 from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.outcomes import Outcomes, outcomes_type
+from fenlei.metrics.weights import total
 
 
 class LabelColumns(NamedTuple):
@@ -43,6 +45,19 @@ class LabelColumns(NamedTuple):
         used = np.unique(np.concatenate([own.answers.indices for own in (self.truth, *self.predicted.values())]))
         return sorted(self.truth.names[code] for code in used.tolist())
 
+    def restricted_to(self, numbers: NumberColumns) -> "LabelColumns":
+        """With the outcomes of the rows that were kept, and their weights."""
+
+        def restricted(outcomes: Outcomes) -> Outcomes:
+            kept = outcomes if len(numbers.kept) == len(outcomes) else outcomes.take(numbers.kept)
+            return replace(kept, weights=numbers.weights)
+
+        return self._replace(
+            truth=restricted(self.truth),
+            predicted={name: restricted(outcomes) for name, outcomes in self.predicted.items()},
+            left_out=self.left_out + numbers.left_out,
+        )
+
 
 def judge_table(
     data: Data,
@@ -51,6 +66,8 @@ def judge_table(
     score: str | Sequence[str] = (),
     *,
     lower_is_positive: bool = False,
+    weight: str | None = None,
+    drop_missing: bool = False,
     **options: Any,
 ) -> Json:
     """The keywords are the options of `fenlei metrics`, and the result is what that prints with `--json`."""
@@ -61,17 +78,23 @@ def judge_table(
     require(
         score or not eval_options.needs_scores, "Cut-offs and a partial AUC need scores. Name a column with --score."
     )
-    batches = list(read(data, read_options, (truth, *predicted, *score)))
+    expected = (truth, *predicted, *score) if weight is None else (truth, *predicted, *score, weight)
+    batches = list(read(data, read_options, expected))
     labels = _read_label_columns(batches, truth=truth, predicted=predicted, separator=read_options.label_separator)
     rows = np.flatnonzero(labels.labelled)
     require_labelled(len(rows), data, left_out=labels.left_out, option="--truth")
+    numbers = read_number_columns(
+        batches, labels.labelled, score=score, weight=weight, decimal=read_options.decimal, drop_missing=drop_missing
+    )
+    rows, labels, weights = rows[numbers.kept], labels.restricted_to(numbers), numbers.weights
     if eval_options.positive is not None:
         check_positive(eval_options, labels.classes)
 
     result = TableEvaluation(
         data=[str(path) for path in paths_in(data)],
-        rows=len(rows),
+        rows=int(weights.counts.sum()) if weights else len(rows),
         positive=eval_options.positive,
+        weight=WeightColumn(str(weight), weights.kind) if weights else None,
         left_out=labels.left_out.reasons,
         notes=list(dict.fromkeys(note for records in batches for note in records.notes)),
     )
@@ -89,7 +112,7 @@ def judge_table(
     if score:
         columns = ScoreColumns(
             truth=labels.truth,
-            scores={name: read_scores(batches, name, labels.labelled, decimal=read_options.decimal) for name in score},
+            scores=numbers.scores,
             lower_is_positive=lower_is_positive,
             where=f"{batches[0].source}, column {truth}: ",
         )
@@ -155,7 +178,7 @@ def _column_result(
     return MethodResult(
         method=name,
         labels=label_metrics(confusion, outcomes, beta),
-        unanswered=int((outcomes.answers.lengths == 0).sum()),
+        unanswered=total(outcomes.answers.lengths == 0, outcomes.weights),
         confusions=mistakes,
     )
 

@@ -11,6 +11,7 @@ from fenlei.metrics import delong
 from fenlei.metrics.curves import Curves, area, average_precision, break_even, curves_of
 from fenlei.metrics.delong import AucEstimate
 from fenlei.metrics.sweep import Sweep
+from fenlei.metrics.weights import RowWeights
 
 MAX_CURVES = 10
 LARGEST_CLASSES = 3  # of more classes than MAX_CURVES, these get curves
@@ -38,19 +39,23 @@ class AgainstRest:
     classes: dict[str, ClassScore]
 
 
-def against_rest(names: Sequence[str], truths: Bools, scores: Floats) -> AgainstRest | None:
+def against_rest(
+    names: Sequence[str], truths: Bools, scores: Floats, *, weights: RowWeights | None = None
+) -> AgainstRest | None:
     """From rows x classes of both. A class that every row has, or none, has no curve and is left out."""
     support = truths.sum(axis=0)
     usable = np.flatnonzero((support > 0) & (support < len(truths)))
     if not len(usable):
         return None
+    if weights:
+        support = weights.values @ truths
     by_size = usable[np.argsort(-support[usable], kind="stable")]
     drawn = by_size if len(usable) <= MAX_CURVES else by_size[:LARGEST_CLASSES]
 
     def class_score(at: int) -> ClassScore:
-        sweep = Sweep.of(truths[:, at], scores[:, at])
+        sweep, roc = delong.sweep_and_estimate(truths[:, at], scores[:, at], weights)
         return ClassScore(
-            roc=delong.estimate(sweep),
+            roc=roc,
             average_precision=average_precision(sweep),
             break_even=break_even(sweep),
             curves=curves_of(sweep) if at in drawn else None,
@@ -59,7 +64,10 @@ def against_rest(names: Sequence[str], truths: Bools, scores: Floats) -> Against
     classes = {names[at]: class_score(at) for at in usable.tolist()}
     aucs = [score.roc.auc for score in classes.values()]
     precisions = [score.average_precision for score in classes.values()]
-    pooled = Sweep.of(truths.ravel(), scores.ravel())
+    if weights:  # as floats, since the pairs of pooled rows can be too many for 64 bits
+        pooled = Sweep.of_weights(truths.ravel(), scores.ravel(), np.repeat(weights.values, len(names)).astype(float))
+    else:
+        pooled = Sweep.of(truths.ravel(), scores.ravel())
     return AgainstRest(
         micro_auc=area(pooled),
         micro_average_precision=average_precision(pooled),

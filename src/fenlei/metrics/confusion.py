@@ -9,7 +9,7 @@ import numpy as np
 
 from fenlei.core.arrays import Floats
 from fenlei.metrics.additive import Additive
-from fenlei.metrics.intervals import quotient, share_interval
+from fenlei.metrics.intervals import quotient, sampled_share_interval, share_interval
 
 Pair = tuple[str | None, str | None]
 Matrix = dict[str, dict[str, int]]  # for each true class, its rows by answer; the answer "" is none
@@ -61,6 +61,19 @@ class Counts:
         share = share_interval(self.tp, self.tp + errors / weight)
         return share / (share + weight[..., None] * (1 - share))
 
+    def intervals(self, beta: float, squares: "Counts | None" = None) -> dict[str, Floats]:
+        """Of the measures in `by_class`. With sampling weights, `squares` holds the counts of their squares."""
+        if squares is None:
+            bounds = {name: share_interval(*share) for name, share in self.shares().items()}
+            return bounds | {name: self.f_beta_interval(weight) for name, weight in f_scores(beta).items()}
+        bounds = {name: sampled_share_interval(share, squares.shares()[name]) for name, share in self.shares().items()}
+        for name, weight in f_scores(beta).items():
+            miss = weight**2 / (1 + weight**2)
+            trials = self.tp + miss * self.fn + (1 - miss) * self.fp
+            squared_trials = squares.tp + miss**2 * squares.fn + (1 - miss) ** 2 * squares.fp
+            bounds[name] = sampled_share_interval((self.tp, trials), (squares.tp, squared_trials))
+        return bounds
+
     def by_class(self, beta: float) -> dict[str, Floats]:
         ratios = {name: quotient(*share) for name, share in self.shares().items()}
         return ratios | {name: self.f_beta(weight) for name, weight in f_scores(beta).items()}
@@ -106,8 +119,8 @@ class Confusion(Additive):
 
     cells: Counter[Pair]
     alone: Counter[str | None]  # rows that have this label and no other
-    rows: int
-    exact: int
+    rows: float  # all these counts are whole unless the rows have sampling weights
+    exact: float
     row_f1: float
 
     @property
@@ -116,7 +129,7 @@ class Confusion(Additive):
 
     def counts(self) -> Counts:
         numbering = {name: code for code, name in enumerate([*self.names, None])}
-        hits, truths, answers = np.zeros((3, len(numbering)), np.int64)
+        hits, truths, answers = np.zeros((3, len(numbering)), type(self.rows))
         for (truth, answer), size in self.cells.items():
             truths[numbering[truth]] += size
             answers[numbering[answer]] += size

@@ -36,13 +36,14 @@ def roc_points(sweep: Sweep) -> tuple[Floats, Floats]:
 
 def precision_recall_points(sweep: Sweep) -> tuple[Floats, Floats]:
     """Recall and precision."""
-    return sweep.tp / sweep.tp[-1], sweep.tp / np.maximum(sweep.tp + sweep.fp, 1)
+    called = sweep.tp + sweep.fp
+    return sweep.tp / sweep.tp[-1], sweep.tp / np.where(called > 0, called, 1)
 
 
 def area(sweep: Sweep) -> float:
     """Under the ROC curve. Whole numbers until the last step keep it exact."""
     twice_won = np.diff(sweep.fp, prepend=0) @ (sweep.tp + np.append(0, sweep.tp[:-1]))
-    return int(twice_won) / (2 * int(sweep.tp[-1]) * int(sweep.fp[-1]))
+    return twice_won.item() / (2 * sweep.tp[-1].item() * sweep.fp[-1].item())
 
 
 def partial_area(sweep: Sweep, span: PartialRange) -> tuple[float, float]:

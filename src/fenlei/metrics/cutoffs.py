@@ -19,10 +19,10 @@ MAX_TIES = 10
 class Cutoff:
     cut: float | None  # None calls no row positive
     next_score: float | None  # the nearest that it leaves out
-    tp: int
-    fp: int
-    fn: int
-    tn: int
+    tp: float  # these four are whole unless the rows have sampling weights
+    fp: float
+    fn: float
+    tn: float
     sensitivity: float
     specificity: float
     precision: float | None

@@ -1,7 +1,8 @@
 """DeLong's variance of the AUC and his tests, in O(n log n)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from math import nan, sqrt
 from typing import NamedTuple
 
@@ -12,8 +13,9 @@ from fenlei.core.estimates import Estimate, defined
 from fenlei.engine.threads import parallel_map
 from fenlei.metrics.curves import area
 from fenlei.metrics.intervals import Z
-from fenlei.metrics.significance import DifferenceTest, z_test
+from fenlei.metrics.significance import DifferenceTest, NamePair, z_test
 from fenlei.metrics.sweep import Sweep
+from fenlei.metrics.weights import RowWeights
 
 
 @dataclass(frozen=True)
@@ -58,35 +60,36 @@ def variance(sweep: Sweep) -> float:
 
 
 def estimate(sweep: Sweep) -> AucEstimate:
-    auc, auc_variance = area(sweep), variance(sweep)
+    return _estimate(area(sweep), variance(sweep))
+
+
+def sweep_and_estimate(truth: Bools, scores: Array, weights: RowWeights | None) -> tuple[Sweep, AucEstimate]:
+    sweep = Sweep.of(truth, scores, weights)
+    if weights is None:
+        return sweep, estimate(sweep)
+    placed = _placements(truth, scores, sweep, weighted=True)
+    return sweep, _estimate(area(sweep), _covariance(placed, placed, _sides(truth, weights)))
+
+
+def _estimate(auc: float, auc_variance: float) -> AucEstimate:
     margin = Z * sqrt(auc_variance)
     interval = Estimate.of(auc, np.clip([auc - margin, auc + margin], 0, 1)).interval
     return AucEstimate(auc, interval, defined(auc_variance))
 
 
-def placements(truth: Bools, columns: Sequence[Array]) -> list[Placements]:
-    """Of each column of scores."""
+def paired_tests(
+    truth: Bools, scores: Mapping[str, Array], weights: RowWeights | None = None
+) -> dict[NamePair, DifferenceTest]:
+    """Of every pair of scores of the same rows."""
+    if len(scores) < 2:
+        return {}
 
-    def of_column(scores: Array) -> Placements:
-        sides = []
-        for side, (sizes, places) in zip((truth, ~truth), _by_cut(Sweep.of(truth, scores)), strict=True):
-            by_row = np.empty(sizes.sum())
-            by_row[np.argsort(scores[side])[::-1]] = np.repeat(places, sizes)
-            sides.append(by_row)
-        return Placements(*sides)
+    def placements(column: Array) -> Placements:
+        return _placements(truth, column, Sweep.of(truth, column, weights), weighted=weights is not None)
 
-    return parallel_map(of_column, columns)
-
-
-def paired_test(first: Placements, second: Placements) -> PairedAucTest:
-    """For two scores of the same rows."""
-    difference_variance = covariance = nan
-    if min(map(len, first)) >= 2:
-        sides = list(zip(first, second, strict=True))
-        difference_variance = sum(float((a - b).var(ddof=1)) / len(a) for a, b in sides)
-        covariance = sum(float(np.cov(a, b)[0, 1]) / len(a) for a, b in sides)
-    test = z_test(float((first.positives - second.positives).mean()), difference_variance)
-    return PairedAucTest(difference=test.difference, z=test.z, p=test.p, covariance=defined(covariance))
+    placed = dict(zip(scores, parallel_map(placements, list(scores.values())), strict=True))
+    sides = _sides(truth, weights) if weights else None
+    return {(a, b): _paired_test(placed[a], placed[b], sides) for a, b in combinations(scores, 2)}
 
 
 def unpaired_test(first: Sweep, second: Sweep) -> DifferenceTest:
@@ -100,3 +103,39 @@ def unpaired_test(first: Sweep, second: Sweep) -> DifferenceTest:
         return test
     freedom = variances.sum() ** 2 / (variances**2 / (rows - 1)).sum()
     return replace(test, p=float(2 * stdtr(freedom, -abs(test.z))))
+
+
+def _placements(truth: Bools, scores: Array, sweep: Sweep, *, weighted: bool) -> Placements:
+    ascending, sides = sweep.cuts[::-1], []
+    for side, (sizes, by_cut) in zip((truth, ~truth), _by_cut(sweep), strict=True):
+        own = scores[side]
+        order, by_row = np.argsort(own), np.empty(len(own))
+        if weighted:
+            by_row[order] = by_cut[::-1][np.searchsorted(ascending, own[order])]
+        else:  # the sizes count the rows at each cut, which saves the search
+            by_row[order[::-1]] = np.repeat(by_cut, sizes)
+        sides.append(by_row)
+    return Placements(*sides)
+
+
+def _sides(truth: Bools, weights: RowWeights) -> list[RowWeights]:
+    return [weights.take(truth), weights.take(~truth)]
+
+
+def _covariance(first: Placements, second: Placements, sides: list[RowWeights]) -> float:
+    """Of two AUCs of weighted rows."""
+    return sum(weights.covariance_of_means(a, b) for weights, a, b in zip(sides, first, second, strict=True))
+
+
+def _paired_test(first: Placements, second: Placements, sides: list[RowWeights] | None) -> PairedAucTest:
+    gaps = Placements(first.positives - second.positives, first.negatives - second.negatives)
+    difference = sides[0].mean(gaps.positives) if sides else float(gaps.positives.mean())
+    if sides:
+        gap_variance, covariance = _covariance(gaps, gaps, sides), _covariance(first, second, sides)
+    elif min(map(len, gaps)) < 2:
+        gap_variance = covariance = nan
+    else:
+        gap_variance = sum(float(side.var(ddof=1)) / len(side) for side in gaps)
+        covariance = sum(float(np.cov(a, b)[0, 1]) / len(a) for a, b in zip(first, second, strict=True))
+    test = z_test(difference, gap_variance)
+    return PairedAucTest(difference=test.difference, z=test.z, p=test.p, covariance=defined(covariance))

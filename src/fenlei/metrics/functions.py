@@ -1,6 +1,7 @@
 """The measures, for lists and arrays. A higher score stands for the positive class."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from fenlei.core.json_values import Json, to_json
 from fenlei.metrics import curves, delong, inputs
 from fenlei.metrics.labels import label_comparisons, label_metrics
 from fenlei.metrics.options import EvalOptions, PartialRange
-from fenlei.metrics.reliability import Reliability
+from fenlei.metrics.reliability import calibration_of
 from fenlei.metrics.scores import score_metrics
 from fenlei.metrics.sweep import Sweep
 
@@ -149,7 +150,7 @@ def calibration(truth: ArrayLike, probabilities: ArrayLike, positive: Any = None
     is_positive = inputs.binary(truth, positive)
     values = inputs.numbers(probabilities, len(is_positive))
     require(values.min() >= 0 and values.max() <= 1, "Probabilities must lie between 0 and 1.")
-    return to_json(Reliability.of(is_positive, values).calibration())
+    return to_json(calibration_of(is_positive, values))
 
 
 def delong_test(
@@ -176,8 +177,8 @@ def delong_test(
     if second_truth is not None:
         return to_json(delong.unpaired_test(_sweep(truth, first, positive), _sweep(second_truth, second, positive)))
     is_positive = inputs.binary(truth, positive)
-    columns = [inputs.numbers(scores, len(is_positive)) for scores in (first, second)]
-    return to_json(delong.paired_test(*delong.placements(is_positive, columns)))
+    scores = {"first": inputs.numbers(first, len(is_positive)), "second": inputs.numbers(second, len(is_positive))}
+    return to_json(delong.paired_tests(is_positive, scores)["first", "second"])
 
 
 def mcnemar_test(truth: Any, first: Any, second: Any) -> Json:
@@ -197,19 +198,23 @@ def mcnemar_test(truth: Any, first: Any, second: Any) -> Json:
     return to_json(comparison)
 
 
-def judge_labels(truth: Any, predicted: Any, beta: float = 1.0) -> Json:
+def judge_labels(truth: Any, predicted: Any, beta: float = 1.0, *, weight: ArrayLike | None = None) -> Json:
     """All that `fenlei metrics --predicted` gives.
 
     Args:
         truth: Each row's label, or list of labels.
         predicted: Each row's answer. A missing one is wrong.
         beta: How much more recall matters than precision to F-beta.
+        weight: A number for each row. Whole numbers are counts of like rows; any others are sampling weights.
 
     >>> result = judge_labels(["a", "a", "b", "b"], ["a", "b", "b", "b"])
     >>> result["accuracy"], result["classes"]["a"]["recall"]
     (0.75, 0.5)
     """
     (outcomes,) = inputs.outcomes(truth, predicted)
+    if weight is not None:
+        kept, weights = inputs.row_weights(weight, len(outcomes))
+        outcomes = replace(outcomes.take(kept), weights=weights)
     return to_json(label_metrics(outcomes.confusion(), outcomes, EvalOptions(beta=beta).beta))
 
 
@@ -225,6 +230,7 @@ def judge_scores(
     min_specificity: float | None = None,
     min_precision: float | None = None,
     partial: str | None = None,
+    weight: ArrayLike | None = None,
 ) -> Json:
     """All that `fenlei metrics --score` gives.
 
@@ -239,6 +245,7 @@ def judge_scores(
         min_specificity: Find the best cut-off with at least this specificity.
         min_precision: Find the best cut-off with at least this precision.
         partial: The range of a partial AUC, as in "specificity:0.9-1".
+        weight: A number for each row. Whole numbers are counts of like rows; any others are sampling weights.
 
     >>> score = judge_scores([1, 1, 0, 0], [4, 2, 3, 1], min_sensitivity=1)["scores"]["score"]
     >>> score["auc"], score["cutoffs"]["min_sensitivity"]["best"][0]["cut"]
@@ -258,7 +265,13 @@ def judge_scores(
         min_precision=min_precision,
         partial=partial,
     )
-    return {"rows": len(is_positive)} | to_json(score_metrics(is_positive, checked, eval_options))
+    rows, weights = len(is_positive), None
+    if weight is not None:
+        kept, weights = inputs.row_weights(weight, rows)
+        is_positive, checked = is_positive[kept], {name: values[kept] for name, values in checked.items()}
+        inputs.require_both_sides(is_positive, True if positive is None else positive, "Among the rows with weight, ")
+        rows = int(weights.counts.sum())
+    return {"rows": rows} | to_json(score_metrics(is_positive, checked, eval_options, weights=weights))
 
 
 def _sweep(truth: ArrayLike, scores: ArrayLike, positive: Any) -> Sweep:

@@ -8,6 +8,7 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools
 from fenlei.core.errors import InputError, listed, require
 from fenlei.metrics.outcomes import Outcomes, label_matrix, outcomes_type
+from fenlei.metrics.weights import RowWeights
 
 _YES, _NO = {"1", "1.0", "true"}, {"0", "0.0", "false"}
 
@@ -76,6 +77,19 @@ def outcomes(truth: Any, *predicted: Any) -> list[Outcomes]:
     numbering: dict[str, int] = {}
     truths, *answers = (label_matrix(list(map(labels, cells)), numbering) for cells in columns)
     return [outcomes_type(multilabel).of(tuple(numbering), truths, own) for own in answers]
+
+
+def row_weights(weight: Any, rows: int) -> tuple[Array, RowWeights]:
+    """The rows whose weight is not 0, and their weights."""
+    try:
+        values = np.asarray(weight, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Every weight must be a number: {error}.") from None
+    require(values.shape == (rows,), f"There are {rows:,} truths but weights of shape {values.shape}. Give one a row.")
+    _refuse(~np.isfinite(values) | (values < 0), "The weight is missing, infinite or negative")
+    require(values.any(), "Every weight is 0. Give some rows a weight above 0.")
+    kept = np.flatnonzero(values)
+    return kept, RowWeights.of(values[kept], "In weight, ")
 
 
 def _is_missing(value: Any) -> bool:

@@ -37,6 +37,19 @@ def share_interval(hits: Any, trials: Any) -> Floats:
     return np.where(np.asarray(trials)[..., None] > 0, bounds, np.nan)
 
 
+def sampled_share_interval(share: tuple[Any, Any], squares: tuple[Any, Any]) -> Floats:
+    """Wilson's interval at the effective number of rows, as Korn and Graubard define it.
+
+    `share` sums the sampling weights of the hits and of the trials, and `squares` sums their squares.
+    """
+    (hits, trials), (squared_hits, squared_trials) = share, squares
+    rate = quotient(hits, trials)
+    hit_weight, miss_weight = quotient(squared_hits, hits), quotient(squared_trials - squared_hits, trials - hits)
+    mixed = (hits > 0) & (hits < trials)
+    row_weight = np.where(mixed, hit_weight * (1 - rate) + miss_weight * rate, quotient(squared_trials, trials))
+    return share_interval(hits / row_weight, trials / row_weight)
+
+
 def resamples(sizes: Ints, total: int, *, cost: int, seed: int = 0) -> Iterator[Ints]:
     """Blocks of resamples x groups of rows: how often each group comes up in `total` draws from groups of these sizes.
 

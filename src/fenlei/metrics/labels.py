@@ -9,8 +9,14 @@ import numpy as np
 from fenlei.core.arrays import Floats
 from fenlei.core.estimates import Estimate
 from fenlei.core.json_values import inlined, optional_key
-from fenlei.metrics.confusion import Confusion, Counts, Matrix, f_scores
-from fenlei.metrics.intervals import bootstrap_estimate, estimates, quotient, resamples, share_interval
+from fenlei.metrics.confusion import Confusion, Counts, Matrix
+from fenlei.metrics.intervals import (
+    bootstrap_estimate,
+    estimates,
+    resamples,
+    sampled_share_interval,
+    share_interval,
+)
 from fenlei.metrics.outcomes import Outcomes, distinct_rows
 from fenlei.metrics.significance import (
     DifferenceTest,
@@ -37,11 +43,11 @@ class CommonestClass:
 class ClassMetrics:
     """One class against the rest."""
 
-    support: int
-    tp: int
-    fp: int
-    fn: int
-    tn: int
+    support: float  # these five are whole unless the rows have sampling weights
+    tp: float
+    fp: float
+    fn: float
+    tn: float
     measures: dict[str, Estimate] = inlined()
 
 
@@ -59,13 +65,17 @@ class LabelMetrics:
 
 def label_metrics(confusion: Confusion, sample: Outcomes, beta: float = 1.0) -> LabelMetrics:
     """`sample` holds some or all of the rows, for the intervals of multi-label data."""
-    counts, rows = confusion.counts(), confusion.rows
+    counts, squares, rows = confusion.counts(), sample.squared_counts(), round(confusion.rows)
     distinct, sizes = sample.bootstrap_rows(confusion)
     (replicates,) = _replicates([distinct], sizes, rows=rows, beta=beta)
+    if squares is None:
+        accuracy_interval = share_interval(counts.exact, counts.rows)
+    else:
+        accuracy_interval = sampled_share_interval((counts.exact, counts.rows), (squares.exact, squares.rows))
     measures = {}
     for name, value in sample.overall(counts, beta).items():
         if name in sample.same_as_accuracy(counts):
-            measures[name] = Estimate.of(value, share_interval(confusion.exact, rows))
+            measures[name] = Estimate.of(value, accuracy_interval)
         else:
             measures[name] = bootstrap_estimate(float(value), replicates[name], lowest=-1 if name in SIGNED else 0)
     label, size = min(confusion.alone.items(), key=lambda item: (-item[1], str(item[0])), default=(None, 0))
@@ -74,9 +84,9 @@ def label_metrics(confusion: Confusion, sample: Outcomes, beta: float = 1.0) -> 
         rows=rows,
         beta=beta,
         measures=measures,
-        commonest_class=CommonestClass(label, size / rows),
+        commonest_class=CommonestClass(label, size / confusion.rows),
         beats_commonest_class=confusion.exact > size,
-        classes=dict(zip(confusion.names, _class_metrics(counts, beta), strict=True)),
+        classes=dict(zip(confusion.names, _class_metrics(counts, squares, beta), strict=True)),
         confusion=sample.matrix(confusion),
     )
 
@@ -87,7 +97,7 @@ def label_comparisons(by_name: Mapping[str, Outcomes]) -> list[PairComparison]:
         return []
     first = next(iter(by_name.values()))
     distinct, sizes = distinct_rows(list(by_name.values()))
-    replicates = dict(zip(by_name, _replicates(distinct, sizes, rows=len(first), beta=1), strict=True))
+    replicates = dict(zip(by_name, _replicates(distinct, sizes, rows=int(sizes.sum()), beta=1), strict=True))
     observed = {name: own.overall(own.counts(sizes[None]), beta=1) for name, own in zip(by_name, distinct, strict=True)}
 
     def bootstrapped(measure: str, a: str, b: str) -> DifferenceTest:
@@ -96,17 +106,20 @@ def label_comparisons(by_name: Mapping[str, Outcomes]) -> list[PairComparison]:
 
     pairs = list(combinations(by_name, 2))
     tests: dict[str, dict[NamePair, DifferenceTest]] = {}
-    tests["accuracy"] = {(a, b): mcnemar(by_name[a].exact, by_name[b].exact) for a, b in pairs}
+    main_test = first.main_test
+    if first.sampling_weights is None:
+        tests["accuracy"] = {(a, b): mcnemar(by_name[a].exact, by_name[b].exact, first.weights) for a, b in pairs}
+    else:  # McNemar's test is of counts
+        tests["accuracy"], main_test = {(a, b): bootstrapped("accuracy", a, b) for a, b in pairs}, "bootstrap"
     for measure in BOOTSTRAPPED:
         if measure in next(iter(observed.values())):
             tests[measure] = {(a, b): bootstrapped(measure, a, b) for a, b in pairs}
-    return pair_comparisons(tests, measure=first.main_measure, test=first.main_test)
+    return pair_comparisons(tests, measure=first.main_measure, test=main_test)
 
 
-def _class_metrics(counts: Counts, beta: float) -> list[ClassMetrics]:
-    columns = {name: estimates(quotient(*share), share_interval(*share)) for name, share in counts.shares().items()}
-    for name, weight in f_scores(beta).items():
-        columns[name] = estimates(counts.f_beta(weight), counts.f_beta_interval(weight))
+def _class_metrics(counts: Counts, squares: Counts | None, beta: float) -> list[ClassMetrics]:
+    intervals = counts.intervals(beta, squares)
+    columns = {name: estimates(values, intervals[name]) for name, values in counts.by_class(beta).items()}
     cells = np.column_stack([counts.tp, counts.fp, counts.fn, counts.tn]).tolist()
     return [
         ClassMetrics(

@@ -14,6 +14,7 @@ from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, scramble
 from fenlei.core.sparse import Sparse
 from fenlei.metrics.confusion import Confusion, Counts, Matrix, Pair
 from fenlei.metrics.intervals import quotient
+from fenlei.metrics.weights import RowWeights, taken, total
 
 
 class Entries(NamedTuple):
@@ -40,6 +41,7 @@ class Outcomes(ABC):
     names: tuple[str, ...]
     truths: Sparse
     answers: Sparse
+    weights: RowWeights | None = None
 
     multilabel: ClassVar[bool]
     main_measure: ClassVar[str]  # what methods are ranked by
@@ -53,7 +55,7 @@ class Outcomes(ABC):
 
     @staticmethod
     def stack(parts: Sequence["Outcomes"]) -> "Outcomes":
-        """The first part's labels keep their codes."""
+        """Of parts without weights. The first part's labels keep their codes."""
         numbering: dict[str, int] = {}
         truths, answers = [], []
         for part in parts:
@@ -66,7 +68,12 @@ class Outcomes(ABC):
         return len(self.truths)
 
     def take(self, rows: Array) -> Self:
-        return replace(self, truths=self.truths.take(rows).packed(), answers=self.answers.take(rows).packed())
+        truths, answers = self.truths.take(rows).packed(), self.answers.take(rows).packed()
+        return replace(self, truths=truths, answers=answers, weights=taken(self.weights, rows))
+
+    @property
+    def sampling_weights(self) -> Floats | None:
+        return self.weights.sampling if self.weights else None
 
     @cached_property
     def sides(self) -> Sides:
@@ -84,11 +91,13 @@ class Outcomes(ABC):
         return self.row_f1 == 1
 
     def keys(self) -> Keys:
-        """Rows with the same truths and answers have the same key, however the labels are numbered."""
+        """Rows with the same truths, answers and sampling weight have the same key, however the labels are numbered."""
         hashes = np.array([crc32(name.encode()) << 32 | crc32(name.encode()[::-1]) for name in self.names], np.uint64)
         keys = np.zeros(len(self), np.uint64)
         for seed, side in enumerate(self.sides):
             np.add.at(keys, side.rows, scramble(hashes, seed)[side.labels])
+        if self.sampling_weights is not None:
+            keys += scramble(self.sampling_weights.view(np.uint64))
         return keys
 
     def mistakes(self) -> list[Pair]:
@@ -102,21 +111,30 @@ class Outcomes(ABC):
 
     def confusion(self) -> Confusion:
         names = [None, *self.names]  # so a label's place is its code + 1
-        truths, answers = self._cells()
+        rows, truths, answers = self._cells()
         keys = (truths.astype(np.int64) + 1) * len(names) + answers + 1
-        cells = {(names[key // len(names)], names[key % len(names)]): size for key, size in _value_counts(keys)}
-        lone_labels = self.truths.first()[self.truths.lengths < 2]
+        cells = {divmod(key, len(names)): size for key, size in _value_counts(keys, taken(self.weights, rows))}
+        alone = self.truths.lengths < 2
+        lone_labels = _value_counts(self.truths.first()[alone], taken(self.weights, alone))
         return Confusion(
-            cells=Counter(cells),
-            alone=Counter({names[code + 1]: size for code, size in _value_counts(lone_labels)}),
-            rows=len(self),
-            exact=int(self.exact.sum()),
-            row_f1=float(self.row_f1.sum()),
+            cells=Counter({(names[truth], names[answer]): size for (truth, answer), size in cells.items()}),
+            alone=Counter({names[code + 1]: size for code, size in lone_labels}),
+            rows=total(np.ones(len(self), int), self.weights),
+            exact=total(self.exact, self.weights),
+            row_f1=total(self.row_f1, self.weights),
         )
+
+    def squared_counts(self) -> Counts | None:
+        """With each sampling weight squared, if there are any: intervals need these."""
+        if self.weights is None or self.weights.sampling is None:
+            return None
+        return replace(self, weights=replace(self.weights, sampling=self.weights.squares)).confusion().counts()
 
     def counts(self, draws: Array) -> Counts:
         """The counts of each resample, from resamples x rows of how often each row is drawn."""
         truths, answers = self.sides
+        if self.weights:
+            draws = self.weights.scaled(draws)
         shape = len(draws), len(self.names)
 
         def by_label(side: Entries, which: Bools) -> Floats:
@@ -140,9 +158,10 @@ class Outcomes(ABC):
     def same_as_accuracy(self, counts: Counts) -> Collection[str]:
         """The measures that are the share of rows wholly right, and so need no bootstrap."""
 
-    @abstractmethod
     def bootstrap_rows(self, confusion: Confusion) -> tuple["Outcomes", Array]:
         """Distinct rows to resample and how many each stands for. These outcomes may be a sample of `confusion`'s."""
+        (distinct,), sizes = distinct_rows([self])
+        return distinct, sizes
 
     @abstractmethod
     def matrix(self, confusion: Confusion, rename: Callable[[str], str] = str) -> Matrix | None:
@@ -156,8 +175,8 @@ class Outcomes(ABC):
     def _entries(self, side: Sparse, other: Sparse) -> Entries: ...
 
     @abstractmethod
-    def _cells(self) -> tuple[Ints, Ints]:
-        """The truth and the answer of each entry in the confusion matrix, with -1 for none."""
+    def _cells(self) -> tuple[Ints, Ints, Ints]:
+        """The row, the truth and the answer of each entry in the confusion matrix, with -1 for none."""
 
 
 class SingleLabelOutcomes(Outcomes):
@@ -176,6 +195,8 @@ class SingleLabelOutcomes(Outcomes):
         return {"accuracy"}
 
     def bootstrap_rows(self, confusion: Confusion) -> tuple[Outcomes, Array]:
+        if self.sampling_weights is not None:
+            return super().bootstrap_rows(confusion)
         numbering = {name: code for code, name in enumerate(confusion.names)}
         pairs = sorted(confusion.cells, key=str)
         truths, answers = (
@@ -194,8 +215,8 @@ class SingleLabelOutcomes(Outcomes):
         rows, labels, _ = side.coordinates()
         return Entries(rows, labels, other.first()[rows] == labels)
 
-    def _cells(self) -> tuple[Ints, Ints]:
-        return self.truths.first(), self.answers.first()
+    def _cells(self) -> tuple[Ints, Ints, Ints]:
+        return np.arange(len(self)), self.truths.first(), self.answers.first()
 
 
 class MultiLabelOutcomes(Outcomes):
@@ -210,26 +231,32 @@ class MultiLabelOutcomes(Outcomes):
     def same_as_accuracy(self, counts: Counts) -> Collection[str]:
         return {"accuracy", "exact_match"}
 
-    def bootstrap_rows(self, confusion: Confusion) -> tuple[Outcomes, Array]:
-        (distinct,), sizes = distinct_rows([self])
-        return distinct, sizes
-
     def matrix(self, confusion: Confusion, rename: Callable[[str], str] = str) -> None:
         return None
 
     def mistake_sizes(self, confusion: Confusion) -> Counter[Pair]:
-        return Counter(self.take(np.flatnonzero(~self.exact)).mistakes())
+        wrong = self.take(np.flatnonzero(~self.exact))
+        if wrong.weights is None:
+            return Counter(wrong.mistakes())
+        sizes: Counter[Pair] = Counter()
+        for pair, weight in zip(wrong.mistakes(), wrong.weights.values.tolist(), strict=True):
+            sizes[pair] += weight
+        return sizes
 
     def _entries(self, side: Sparse, other: Sparse) -> Entries:
         (rows, labels, _), (other_rows, other_labels, _) = side.coordinates(), other.coordinates()
         width = len(self.names)
         return Entries(rows, labels, np.isin(rows * width + labels, other_rows * width + other_labels))
 
-    def _cells(self) -> tuple[Ints, Ints]:
+    def _cells(self) -> tuple[Ints, Ints, Ints]:
         truths, answers = self.sides
         false_alarms = answers.labels[~answers.shared]
         found_or_missed = np.where(truths.shared, truths.labels, -1)
-        return np.append(truths.labels, np.full(len(false_alarms), -1)), np.append(found_or_missed, false_alarms)
+        return (
+            np.append(truths.rows, answers.rows[~answers.shared]),
+            np.append(truths.labels, np.full(len(false_alarms), -1)),
+            np.append(found_or_missed, false_alarms),
+        )
 
 
 def outcomes_type(multilabel: bool) -> type[Outcomes]:
@@ -240,9 +267,15 @@ def distinct_rows(compared: Sequence[Outcomes]) -> tuple[list[Outcomes], Array]:
     """One of each set of rows that are alike in all of `compared`, and the sets' sizes: far fewer to resample."""
     keys = np.sum([scramble(outcomes.keys(), seed) for seed, outcomes in enumerate(compared)], axis=0)
     _, rows, sizes = np.unique(keys, return_index=True, return_counts=True)
+    if weights := compared[0].weights:
+        sizes = np.array([size for _, size in _value_counts(keys, RowWeights(weights.counts))])
     return [outcomes.take(rows) for outcomes in compared], sizes
 
 
-def _value_counts(keys: Ints) -> list[tuple[int, int]]:
-    values, sizes = np.unique(keys, return_counts=True)
+def _value_counts(keys: Array, weights: RowWeights | None) -> list[tuple[int, int]]:
+    if weights is None:
+        values, sizes = np.unique(keys, return_counts=True)
+    else:
+        values, places = np.unique(keys, return_inverse=True)
+        sizes = np.bincount(places, weights.values).astype(weights.values.dtype)
     return list(zip(values.tolist(), sizes.tolist(), strict=True))

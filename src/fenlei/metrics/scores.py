@@ -17,10 +17,11 @@ from fenlei.metrics.cutoffs import BestCutoffs, best_cutoffs
 from fenlei.metrics.delong import AucEstimate
 from fenlei.metrics.intervals import bootstrap_estimate
 from fenlei.metrics.options import EvalOptions, PartialRange
-from fenlei.metrics.reliability import Calibration, Reliability
+from fenlei.metrics.reliability import Calibration, calibration_of
 from fenlei.metrics.score_bootstrap import Measures, bootstrap, curve_measures
 from fenlei.metrics.significance import DifferenceTest, NamePair, PairComparison, bootstrap_test, pair_comparisons
 from fenlei.metrics.sweep import Sweep
+from fenlei.metrics.weights import RowWeights, total
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +36,8 @@ class Score:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreMetrics:
-    positives: int
-    negatives: int
+    positives: float  # both are whole unless the rows have sampling weights
+    negatives: float
     direction: str  # whether a higher or a lower score stands for the positive class
     partial: PartialRange | None = optional_key()
     scores: dict[str, Score]
@@ -58,7 +59,12 @@ class _Swept(NamedTuple):
 
 
 def score_metrics(
-    truth: Bools, scores: Mapping[str, Array], eval_options: EvalOptions, *, lower_is_positive: bool = False
+    truth: Bools,
+    scores: Mapping[str, Array],
+    eval_options: EvalOptions,
+    *,
+    lower_is_positive: bool = False,
+    weights: RowWeights | None = None,
 ) -> ScoreMetrics:
     """Each score by itself, and every pair of them."""
     span = eval_options.span
@@ -71,15 +77,15 @@ def score_metrics(
         return curve_measures(sweep, span, is_probability=name in probabilities)
 
     def sweep_score(name: str) -> _Swept:
-        sweep = Sweep.of(truth, scores[name])
+        sweep, roc = delong.sweep_and_estimate(truth, scores[name], weights)
         return _Swept(
-            roc=delong.estimate(sweep),
+            roc=roc,
             measures=measure(name, sweep),
             cutoffs=best_cutoffs(sweep, eval_options, negated=lower_is_positive),
             curves=curves_of(sweep),
         )
 
-    jobs: list[Callable[[], Any]] = [partial(bootstrap, truth, scores, measure)]
+    jobs: list[Callable[[], Any]] = [partial(bootstrap, truth, scores, measure, weights=weights)]
     jobs += [partial(sweep_score, name) for name in scores]
     replicates, *sweeps = parallel_map(call, jobs)
     swept: dict[str, _Swept] = dict(zip(scores, sweeps, strict=True))
@@ -89,28 +95,21 @@ def score_metrics(
         return Score(
             roc=roc,
             measures={key: bootstrap_estimate(value, replicates[name][key]) for key, value in measures.items()},
-            calibration=Reliability.of(truth, scores[name]).calibration() if name in probabilities else None,
+            calibration=calibration_of(truth, scores[name], weights) if name in probabilities else None,
             auc_reversed=1 - roc.auc if roc.auc < 0.5 else None,
             cutoffs=cutoffs,
             curves=curves,
         )
 
-    tests = {"auc": _delong_tests(truth, scores)} | _bootstrap_tests(swept, replicates)
+    tests = {"auc": delong.paired_tests(truth, scores, weights)} | _bootstrap_tests(swept, replicates)
     return ScoreMetrics(
-        positives=int(truth.sum()),
-        negatives=int((~truth).sum()),
+        positives=total(truth, weights),
+        negatives=total(~truth, weights),
         direction="lower" if lower_is_positive else "higher",
         partial=span,
         scores=dict(zip(scores, parallel_map(score, scores), strict=True)),
         comparisons=pair_comparisons(tests, measure="auc", test="delong"),
     )
-
-
-def _delong_tests(truth: Bools, scores: Mapping[str, Array]) -> dict[NamePair, DifferenceTest]:
-    if len(scores) < 2:
-        return {}
-    placements = dict(zip(scores, delong.placements(truth, list(scores.values())), strict=True))
-    return {(a, b): delong.paired_test(placements[a], placements[b]) for a, b in combinations(scores, 2)}
 
 
 def _bootstrap_tests(

@@ -10,8 +10,10 @@ from fenlei.core.arrays import Bools, Floats
 from fenlei.core.estimates import Estimate, defined
 from fenlei.core.json_values import inlined
 from fenlei.metrics.intervals import Z
+from fenlei.metrics.weights import RowWeights, total
 
 ALPHA = 0.05
+MAX_TERMS = 1_000_000  # a shorter sum takes less time than importing SciPy
 NamePair = tuple[str, str]
 
 
@@ -86,12 +88,11 @@ def bootstrap_test(difference: float, first: Floats, second: Floats) -> Differen
     return z_test(difference, float(differences.var(ddof=1)) if len(differences) > 1 else nan)
 
 
-def mcnemar(first_right: Bools, second_right: Bools) -> McNemarTest:
+def mcnemar(first_right: Bools, second_right: Bools, weights: RowWeights | None = None) -> McNemarTest:
     """The exact test, on the rows that only one of the two gets right."""
-    wins, losses = int((first_right & ~second_right).sum()), int((second_right & ~first_right).sum())
-    rows, steps = len(first_right), np.arange(min(wins, losses))
-    log_ways = np.append(0, np.cumsum(np.log((wins + losses - steps) / (steps + 1))))
-    tail = float(np.exp(log_ways - (wins + losses) * np.log(2)).sum())
+    wins, losses = int(total(first_right & ~second_right, weights)), int(total(second_right & ~first_right, weights))
+    rows = int(weights.counts.sum()) if weights else len(first_right)
+    tail = _fair_coin_tail(min(wins, losses), tosses=wins + losses)
     variance = (wins + losses - (wins - losses) ** 2 / rows) / rows**2
     return McNemarTest(
         difference=z_test((wins - losses) / rows, variance).difference,
@@ -108,6 +109,17 @@ def holm(p_values: Sequence[float | None]) -> Floats:
     order, adjusted = np.argsort(given), np.empty(len(given))
     adjusted[order] = np.maximum.accumulate(given[order] * np.arange(len(given), 0, -1))
     return np.minimum(adjusted, 1)
+
+
+def _fair_coin_tail(heads: int, tosses: int) -> float:
+    """The chance of at most so many heads."""
+    if heads > MAX_TERMS:
+        from scipy.special import betainc
+
+        return float(betainc(tosses - heads, heads + 1, 0.5))
+    steps = np.arange(heads)
+    log_ways = np.append(0, np.cumsum(np.log((tosses - steps) / (steps + 1))))
+    return float(np.exp(log_ways - tosses * np.log(2)).sum())
 
 
 def _adjusted(tests: Mapping[NamePair, DifferenceTest]) -> dict[NamePair, AdjustedTest]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fenlei.evaluation.results import Evaluation, ModelMetrics
+from fenlei.evaluation.results import Evaluation, ModelMetrics, WeightColumn
 from fenlei.report.views import MethodView
 from fenlei.report.wording import Words
 
@@ -35,7 +35,22 @@ def notes(result: Evaluation, view: MethodView | None, w: Words) -> Iterator[str
     if result.class_scores and result.class_scores.unscored:
         names = w.listed(result.class_scores.unscored)
         yield w(f"No score column, so only among the rest: {names}.", f"{names}类别没有得分列，只作为负例参与计算。")
+    if result.weight:
+        yield _about_weights(result.weight, w)
     yield from result.notes
+
+
+def _about_weights(weight: WeightColumn, w: Words) -> str:
+    name = w.quoted(weight.column)
+    if weight.kind == "counts":
+        return w(
+            f"{name} holds whole numbers, so each row counts as that many rows, in the intervals too.",
+            f"{name}列均为整数，按频数处理：每行代表相应条数的记录，置信区间也按此计算。",
+        )
+    return w(
+        f"{name} is taken as sampling weights, scaled to a mean of 1. The intervals allow for their unevenness.",
+        f"{name}列按抽样权重处理，并缩放至均值为 1；置信区间已考虑权重不均的影响。",
+    )
 
 
 def _trained_on(model: ModelMetrics, rows: int, w: Words) -> str:

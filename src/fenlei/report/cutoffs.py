@@ -40,9 +40,7 @@ def cutoff_table(scores: ScoreMetrics, w: Words) -> Iterator[Section]:
             title, cuts = _rule(rule, found, w), [_condition(best, scores.direction, w) for best in found.best]
             for cut, best in zip(cuts, found.best, strict=True):
                 rates = map(w.share, (best.sensitivity, best.specificity, best.precision))
-                rows.append(
-                    [name, title, cut, *rates, *(f"{count:,}" for count in (best.tp, best.fp, best.fn, best.tn))]
-                )
+                rows.append([name, title, cut, *rates, *map(w.count, (best.tp, best.fp, best.fn, best.tn))])
             if not cuts:
                 remarks.append(w(f"{name}: no cut-off reaches {title}.", f"{name}：没有截断值能满足{title}。"))
             elif len(cuts) > 1:

@@ -50,5 +50,5 @@ def _grid(matrix: Matrix, classes: list[str], w: Words) -> HeatMap:
         corner=w("truth \\ answer", "真实 \\ 预测"),
         truths=truths,
         answers=[name for name, _ in columns],
-        cells=list(zip(*(sizes for _, sizes in columns), strict=True)),
+        cells=list(zip(*([round(size, 1) for size in sizes] for _, sizes in columns), strict=True)),
     )

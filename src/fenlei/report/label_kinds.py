@@ -33,7 +33,7 @@ class LabelKind(ABC):
         """The measures that stand beside the main one where methods are ranked."""
 
     @abstractmethod
-    def unanswered_notes(self, rows: int) -> list[str]: ...
+    def unanswered_notes(self, rows: float) -> list[str]: ...
 
     @abstractmethod
     def sampled_parts(self) -> str:
@@ -72,7 +72,8 @@ class LabelKind(ABC):
 class SingleLabel(LabelKind):
     def quality(self, routes: bool) -> list[str]:
         w, rows, accuracy = self.w, self.labels.rows, self.labels.measures["accuracy"]
-        right, shown = round((accuracy.value or 0) * rows), w.estimate("accuracy", accuracy)
+        assert accuracy.value is not None
+        right, shown = round(accuracy.value * rows), w.estimate("accuracy", accuracy)
         condition = w("With no review, ", "若全部不经复核，") if routes else ""
         return [
             w(
@@ -97,12 +98,12 @@ class SingleLabel(LabelKind):
     def ranking_columns(self) -> list[str]:
         return ["macro_f1"]
 
-    def unanswered_notes(self, rows: int) -> list[str]:
+    def unanswered_notes(self, rows: float) -> list[str]:
         w = self.w
         return [
             w(
                 f"With no predicted label, and counted as wrong: {w.rows(rows)}.",
-                f"有 {rows:,} 条记录没有预测标签，按答错计。",
+                f"有 {w.count(rows)} 条记录没有预测标签，按答错计。",
             )
         ]
 
@@ -143,7 +144,7 @@ class MultiLabel(LabelKind):
     def ranking_columns(self) -> list[str]:
         return ["macro_f1", "exact_match"]
 
-    def unanswered_notes(self, rows: int) -> list[str]:
+    def unanswered_notes(self, rows: float) -> list[str]:
         return []  # no label can be the right answer
 
     def sampled_parts(self) -> str:

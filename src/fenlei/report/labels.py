@@ -29,7 +29,7 @@ def positive_class(view: MethodView, label: str | None) -> Iterator[Section]:
         return
     w, own = view.w, view.labels.classes[label]
     counts = {"TP": own.tp, "FP": own.fp, "FN": own.fn, "TN": own.tn}
-    rows: list[Row] = [(name, f"{count:,}", "") for name, count in counts.items()]
+    rows: list[Row] = [(name, w.count(count), "") for name, count in counts.items()]
     rows += [(_rate_name(view, key), *w.cells(key, own.measures[key])) for key in RATES if key in own.measures]
     table = Table(w.names("measure", "value", "interval"), rows)
     yield Section(w(f"{w.quoted(label)} against the rest", f"以{w.quoted(label)}为正类"), [table])
@@ -67,7 +67,7 @@ def by_class(view: MethodView) -> Iterator[Section]:
     for name in names:
         own = classes[name]
         shares = (w.share(own.measures[key].value) for key in keys)
-        rows.append([name, f"{own.support:,}", *shares, w.interval("f1", own.measures["f1"].interval)])
+        rows.append([name, w.count(own.support), *shares, w.interval("f1", own.measures["f1"].interval)])
     if view.result.against_rest:
         header.append("AUC")
         for row, auc in zip(rows, _aucs(view.result.against_rest, names), strict=True):

@@ -48,10 +48,10 @@ class MethodView:
         if len(classes) < 2 or self.labels.measures["accuracy"].value == 1:
             return
         name = min(classes, key=lambda name: (classes[name].measures["recall"].value, -classes[name].support))
-        label, found, support = w.quoted(name), classes[name].tp, classes[name].support
+        label, found, support = w.quoted(name), w.count(classes[name].tp), w.count(classes[name].support)
         text = w(
-            f"The class most often missed is {label}: {found:,} of {support:,} found.",
-            f"最容易漏掉的类别是{label}：{support:,} 条中找出了 {found:,} 条。",
+            f"The class most often missed is {label}: {found} of {support} found.",
+            f"最容易漏掉的类别是{label}：{support} 条中找出了 {found} 条。",
         )
         if mistakes := self.result.confusions:
             title, rows = self.kind.mistake_title(mistakes[0]), w.rows(mistakes[0].rows)

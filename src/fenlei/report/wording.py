@@ -53,6 +53,8 @@ NAMES = {
     "no answer": ("(no answer)", "（未作答）"),
     "others": ("(others)", "（其余类别）"),
     "no label": ("no label", "没有标签"),
+    "no score": ("no score", "缺少得分"),
+    "no weight": ("no weight", "缺少权重"),
     "no text": ("no text", "没有文本"),
     "unreadable": ("unreadable", "无法读取"),
     "not a class number": ("not a class number", "分类号无法识别"),
@@ -108,8 +110,13 @@ class Words:
         """A figure and its interval, for a table."""
         return self.figure(key, estimate.value), self.interval(key, estimate.interval) if estimate.interval else ""
 
-    def rows(self, count: int) -> str:
-        return self(counted(count, "row"), f"{count:,} 条")
+    def count(self, count: float) -> str:
+        """A sum of sampling weights is not whole."""
+        return f"{count:,}" if isinstance(count, int) else f"{count:,.1f}"
+
+    def rows(self, count: float) -> str:
+        english = counted(count, "row") if isinstance(count, int) else f"{self.count(count)} rows"
+        return self(english, f"{self.count(count)} 条")
 
     def quoted(self, label: object) -> str:
         return f"“{label}”"

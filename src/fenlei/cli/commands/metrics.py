@@ -15,6 +15,8 @@ from fenlei.metrics.options import EvalOptions
 @click.option("--predicted", multiple=True, metavar="COL", help="A column of predicted labels. Repeat to compare.")
 @click.option("--score", multiple=True, metavar="COL", help="A column of scores. Repeat to compare, or one a class.")
 @click.option("--lower-is-positive", is_flag=True, help="A lower score stands for the positive class.")
+@click.option("--weight", metavar="COL", help="A column of counts, or of sampling weights if some are not whole.")
+@click.option("--drop-missing", is_flag=True, help="Judge only the rows that have every score and a weight.")
 @report_flags
 @flags_of(EvalOptions, ReadOptions, without=("label", "ignore", "feature", "number", "category"))
 @json_flag

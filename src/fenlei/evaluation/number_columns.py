@@ -1,0 +1,111 @@
+"""Reading a table's columns of scores and weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, Floats, Ints
+from fenlei.core.cells import Column, distinct, from_numpy
+from fenlei.core.errors import InputError, listed, require
+from fenlei.core.records import Records
+from fenlei.core.summaries import LeftOutRows
+from fenlei.evaluation.ground_truth import PLACES, LeftOut
+from fenlei.features.schema.columns import column
+from fenlei.features.tabular.numbers import MISSING, is_number, plain, read_numbers
+from fenlei.metrics.weights import RowWeights
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberColumns:
+    kept: Ints  # of the labelled rows, those that are complete and have a weight above 0
+    scores: dict[str, Floats]  # of those
+    weights: RowWeights | None
+    left_out: LeftOut
+
+
+def read_number_columns(
+    batches: list[Records],
+    labelled: Bools,
+    *,
+    score: Sequence[str],
+    weight: str | None,
+    decimal: str | None,
+    drop_missing: bool,
+) -> NumberColumns:
+    rows, source = np.flatnonzero(labelled), batches[0].source
+    read = partial(_read, batches, labelled, decimal=decimal, allow_missing=drop_missing)
+    scores = {name: read(name=name, option="--score") for name in score}
+    weights = np.ones(len(rows)) if weight is None else read(name=weight, option="--weight")
+    if len(negative := rows[weights < 0]):
+        raise InputError(f"{_place(batches, negative[0])}, column {weight}: a weight cannot be negative.")
+    no_score = np.zeros(len(rows), bool)
+    for values in scores.values():
+        no_score |= np.isnan(values)
+    missing = {"no score": rows[no_score], "no weight": rows[np.isnan(weights) & ~no_score]}
+    reasons = {
+        reason: LeftOutRows(len(own), [_place(batches, row) for row in own[:PLACES]])
+        for reason, own in missing.items()
+        if len(own)
+    }
+    kept = np.flatnonzero(~no_score & (weights > 0))
+    require(len(kept), f"{source}: no row is left, since each lacks a number or has a weight of 0.")
+    return NumberColumns(
+        kept=kept,
+        scores={name: values[kept] for name, values in scores.items()},
+        weights=None if weight is None else RowWeights.of(weights[kept], f"{source}, column {weight}: "),
+        left_out=LeftOut(reasons),
+    )
+
+
+def _read(
+    batches: list[Records], labelled: Bools, *, name: str, option: str, decimal: str | None, allow_missing: bool
+) -> Floats:
+    """Of the labelled rows, with NaN where a number is missing. A word among them is refused, with its place."""
+    parts, first = [], 0
+    for records in batches:
+        cells, wanted = column(records, name, option), labelled[first : first + len(records)]
+        rows, first = np.flatnonzero(wanted), first + len(records)
+        cells = cells if wanted.all() else cells.take(from_numpy(rows))
+        try:
+            parts.append(read_numbers(cells, partial(_cell_place, records, rows, name=name), decimal))
+        except InputError:
+            codes, texts = distinct(cells)
+            is_word = [not is_number(text) and plain(text) not in MISSING for text in texts]
+            if not (words := np.array([*is_word, False])[codes]).any():
+                raise
+            raise InputError(
+                f"{records.source}, column {name}: these are not numbers: {_quoted(records, rows, cells, bad=words)}. "
+                "Write a number for each, or remove those rows."
+            ) from None
+        if not allow_missing and (missing := np.isnan(parts[-1])).any():
+            shown = _quoted(records, rows, cells, bad=missing)
+            raise InputError(
+                f"{records.source}, column {name}: these are not numbers: {shown}. "
+                "Fill in a number for each, or judge only the complete rows with --drop-missing."
+            )
+    return np.concatenate(parts)
+
+
+def _quoted(records: Records, rows: Ints, cells: Column, *, bad: Bools) -> str:
+    """The first few bad cells, each with its place."""
+    codes, texts = distinct(cells)
+    shown = []
+    for at in np.flatnonzero(bad)[: PLACES + 1]:
+        text, place = [*texts, ""][codes[at]], records.place(int(rows[at])).removeprefix(f"{records.source}, ")
+        shown.append(f"{text[:30]!r} in {place}")
+    return listed(shown, PLACES)
+
+
+def _cell_place(records: Records, rows: Ints, at: int, *, name: str) -> str:
+    return records.place(int(rows[at]), name)
+
+
+def _place(batches: list[Records], row: int) -> str:
+    """Of a row that is numbered from 0 through all the batches."""
+    for records in batches:
+        if row < len(records):
+            break
+        row -= len(records)
+    return records.place(int(row))
