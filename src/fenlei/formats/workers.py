@@ -30,14 +30,14 @@ class Stopped(Exception):
     """A worker died or ran out of time."""
 
 
-def call(function: Callable[..., T], *arguments: Any) -> T:
-    """`function(*arguments)` in a worker. There are as many workers as threads that call at once."""
+def call(function: Callable[..., T], *arguments: Any, memory: int = MAX_MEMORY) -> T:
+    """`function(*arguments)` in a worker, within so many bytes. Each thread that calls at once has a worker."""
     try:
         worker = _idle.pop()
         worker.timer.cancel()
     except IndexError:
         worker = _Worker()
-    result = worker.call(function, arguments)
+    result = worker.call(function, arguments, min(memory, MAX_MEMORY))
     worker.release()
     return result
 
@@ -53,6 +53,7 @@ class _Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # or a program with no console opens one each
         )
         try:
             self.receive()
@@ -60,10 +61,10 @@ class _Worker:
             self.close()
             raise RuntimeError(f"Cannot start a process to read documents with {sys.executable}.") from None
 
-    def call(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    def call(self, function: Callable[..., T], arguments: tuple[Any, ...], memory: int) -> T:
         start = monotonic()
         try:
-            _send((function, arguments, MAX_SECONDS), self.process.stdin)
+            _send((function, arguments, MAX_SECONDS, memory), self.process.stdin)
             return self.receive()
         except BaseException as error:
             self.close()
@@ -71,7 +72,7 @@ class _Worker:
                 raise
         if monotonic() - start >= MAX_SECONDS:
             raise Stopped(f"reading it takes more than {MAX_SECONDS:g} seconds")
-        raise Stopped(f"it crashes the parser, or needs more than {MAX_MEMORY >> 30} GB of memory")
+        raise Stopped(f"it crashes the parser, or needs more than {memory / (1 << 30):.2g} GB of memory")
 
     def receive(self) -> Any:
         return pickle.load(self.process.stdout)
@@ -97,19 +98,24 @@ def serve() -> None:
     """A worker's main loop. It ends with its parent, when the pipe closes."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a parser that prints must not garble the answers
-    with suppress(ImportError, ValueError, OSError):  # Windows has no such limits, and a lower one may be in force
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     _send("ready", answers)
     with suppress(EOFError):
         while True:
-            function, arguments, seconds = pickle.load(sys.stdin.buffer)
+            function, arguments, seconds, memory = pickle.load(sys.stdin.buffer)
+            _limit(memory)
             faulthandler.dump_traceback_later(seconds, exit=True)  # a watchdog that needs no GIL
             result = function(*arguments)
             faulthandler.cancel_dump_traceback_later()
             _send(result, answers)
+            del result, arguments  # they must not count against the next call's memory
+
+
+def _limit(memory: int) -> None:
+    with suppress(ImportError, ValueError, OSError):  # Windows has no such limits, and a lower one may be in force
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
 
 def _send(value: Any, pipe: Any) -> None:

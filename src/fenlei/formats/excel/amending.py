@@ -1,32 +1,36 @@
 """Answers written into a copy of the user's own .xlsx file, so that formulas, formats and all else stay."""
 
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import chain
 from pathlib import Path
 
 from lxml import etree
 
-from fenlei.formats.excel.answers import OutputRow, Placement, output_rows, place_answers
-from fenlei.formats.excel.book import Book
-from fenlei.formats.excel.filters import widen_filter, widen_tables
+from fenlei.formats.excel.answers import OutputRow, Placement, ReadSheet, answers_by_sheet, place_answers
+from fenlei.formats.excel.filters import TableChange, widen_filter, widen_table
 from fenlei.formats.excel.package import Element, add_child, open_package
 from fenlei.formats.excel.references import widen
-from fenlei.formats.excel.row_editor import RowEditor
-from fenlei.formats.excel.sheet_xml import SheetXml
+from fenlei.formats.excel.row_editor import Addition, RowEditor
+from fenlei.formats.excel.sheet import Sheet
+from fenlei.formats.excel.sheet_xml import SheetXml, row_runs
 from fenlei.formats.excel.styles import Styles
 from fenlei.formats.tabulation import Tabulation
 
 
-def amend(table: Tabulation, book: Book, path: Path) -> bool:
+def amend(table: Tabulation, sheets: Sequence[ReadSheet], path: Path) -> bool:
     """Returns whether it could. A new header would move the rows, away from the formulas that name them."""
-    package = open_package(book.content)
-    if not package or not book.has_header:
+    package = open_package(sheets[0].book.content)
+    if not package or not package.can_be_copied() or not all(sheet.book.has_header for sheet in sheets):
         return False
     try:
-        if not (part := package.sheets().get(book.chosen.name)):
-            return False
-        styles = Styles(package)
-        _amend_sheet(SheetXml(package, part), table, book=book, styles=styles)
+        parts, styles = package.sheets(), Styles(package)
+        for book, answers in answers_by_sheet(table, sheets):
+            if not (part := parts.get(book.chosen.name)):
+                return False
+            xml = SheetXml(package, part)
+            placement = place_answers(table, book, xml.formula_width)
+            _amend_sheet(xml, book.chosen, placement=placement, answers=answers, styles=styles)
     except etree.XMLSyntaxError:  # the reader of cells is more lenient
         return False
     styles.save()
@@ -34,17 +38,24 @@ def amend(table: Tabulation, book: Book, path: Path) -> bool:
     return True
 
 
-def _amend_sheet(sheet: SheetXml, table: Tabulation, *, book: Book, styles: Styles) -> None:
-    placement = place_answers(table, book, sheet.formula_width)
-    totals = widen_tables(sheet, placement)
-    widen_filter(sheet, placement)
-    _set_widths(sheet.root, placement)
-    for dimension in sheet.root.findall("{*}dimension"):
+def _amend_sheet(
+    xml: SheetXml, sheet: Sheet, *, placement: Placement, answers: Iterator[OutputRow], styles: Styles
+) -> None:
+    own_headings = dict(enumerate(placement.names, placement.left))
+    headings, totals_row = widen_table(xml, sheet, placement) or TableChange(own_headings)
+    widen_filter(xml, placement)
+    _set_widths(xml.root, placement)
+    for dimension in xml.root.findall("{*}dimension"):
         widen(dimension, placement.right)
-    header = OutputRow(placement.header_row, placement.names)
-    answers = (row for row in output_rows(table, placement.names) if row.number not in totals)
-    editor = RowEditor(sheet.root, placement, styles)
-    sheet.save(editor.amended(sheet.runs(), chain([header], answers)))
+    additions = chain(
+        [Addition(placement.header_row, headings, is_header=True)],
+        (
+            Addition(row.number, dict(enumerate(row.cells, placement.left)), row.colour)
+            for row in answers
+            if row.number != totals_row
+        ),
+    )
+    xml.save(RowEditor(xml.root, styles).amended(row_runs(xml.package, xml.part), additions))
 
 
 def _set_widths(root: Element, placement: Placement) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fenlei.formats.excel.sheets import Sheet
+from fenlei.formats.excel.sheet import Sheet
 from fenlei.formats.layout import Layout
 
 

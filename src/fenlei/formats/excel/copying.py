@@ -1,25 +1,29 @@
 """A workbook that cannot be amended is written afresh, with every value in its cell and the answers beside them."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fenlei.core.errors import require
-from fenlei.formats.excel.answers import output_rows, place_answers
+from fenlei.formats.excel.answers import OutputRow, Placement, ReadSheet, answers_by_sheet, place_answers
 from fenlei.formats.excel.book import Book
 from fenlei.formats.excel.limits import MAX_ROWS
+from fenlei.formats.excel.sheet import Sheet
 from fenlei.formats.excel.sheet_writer import BOLD, SheetWriter
-from fenlei.formats.excel.sheets import Sheet
 from fenlei.formats.tabulation import Tabulation
 
 
-def copy_book(workbook: Any, table: Tabulation, book: Book) -> None:
-    for sheet, name in zip(book.sheets, _allowed_names(book.sheets), strict=True):
-        writer = SheetWriter(workbook, name)
-        if sheet is book.chosen:
-            _copy_with_answers(writer, table, book)
-            writer.worksheet.activate()
-        else:
-            _copy_sheet(writer, sheet)
+def copy_book(workbook: Any, table: Tabulation, read_sheets: Sequence[ReadSheet]) -> None:
+    sheets = read_sheets[0].book.sheets
+    writers = {
+        sheet.name: SheetWriter(workbook, name) for sheet, name in zip(sheets, _allowed_names(sheets), strict=True)
+    }
+    writers[read_sheets[0].book.chosen.name].worksheet.activate()
+    for book, answers in answers_by_sheet(table, read_sheets):
+        _copy_with_answers(writers.pop(book.chosen.name), book, placement=place_answers(table, book), answers=answers)
+    for sheet in sheets:
+        if sheet.name in writers:
+            _copy_sheet(writers[sheet.name], sheet)
 
 
 def _allowed_names(sheets: list[Sheet]) -> list[str]:
@@ -42,16 +46,15 @@ def _copy_sheet(writer: SheetWriter, sheet: Sheet) -> None:
         writer.worksheet.hide()
 
 
-def _copy_with_answers(writer: SheetWriter, table: Tabulation, book: Book) -> None:
+def _copy_with_answers(writer: SheetWriter, book: Book, *, placement: Placement, answers: Iterator[OutputRow]) -> None:
     """Every row stays in its place, except that a sheet with no header gains one."""
-    sheet, placement = book.chosen, place_answers(table, book)
+    sheet = book.chosen
     shift = 0 if book.has_header else 1
     header_row, last_row = book.header_row + shift, sheet.top + sheet.height - 1 + shift
     require(last_row < MAX_ROWS, f"The sheet {sheet.name} has no room for a header. Write .csv or .parquet instead.")
     if not book.has_header:
         writer.write(sheet.top, sheet.left, book.layout.names, style=BOLD)
         writer.write(sheet.top, placement.left, placement.names, style=BOLD)
-    answers = output_rows(table, placement.names)
     answer = next(answers, None)
     for row, cells in enumerate(sheet.rows(), sheet.top + shift):
         if answer and answer.number + shift == row:

@@ -1,21 +1,31 @@
 """A filter or an Excel table over the records takes in the answers, so that sorting moves them with their rows."""
 
+from typing import NamedTuple
+
 from xlsxwriter.utility import xl_range_abs
 
 from fenlei.formats.excel.answers import Placement
-from fenlei.formats.excel.package import Element, add_child, serialized
+from fenlei.formats.excel.area import Area
+from fenlei.formats.excel.package import Element, add_child, escaped, serialized
 from fenlei.formats.excel.references import area_of, widen
+from fenlei.formats.excel.sheet import Sheet
 from fenlei.formats.excel.sheet_xml import SheetXml
 
 
-def widen_filter(sheet: SheetXml, placement: Placement) -> None:
-    area = sheet.root.find("{*}autoFilter")
-    if area is None or not _holds_records(area, placement):
+class TableChange(NamedTuple):
+    headings: dict[int, str]  # by column, the cells of the header that must be written, as the table names them
+    totals_row: int | None = None  # it must stay blank, or the table would have to declare a text there
+
+
+def widen_filter(xml: SheetXml, placement: Placement) -> None:
+    area = xml.root.find("{*}autoFilter")
+    if area is None or not area_of(area).top <= placement.header_row <= area_of(area).bottom:
         return
-    widen(area, placement.right)
+    for element in [area, *xml.root.iter("{*}sortState")]:
+        widen(element, placement.right)
     # The workbook repeats the filter's area under a hidden name, and LibreOffice goes by that.
-    package = sheet.package
-    number = list(package.sheets().values()).index(sheet.part)
+    package = xml.package
+    number = list(package.sheets().values()).index(xml.part)
     workbook = package.parse(package.workbook)
     for name in workbook.iterfind(f".//{{*}}definedName[@name='_xlnm._FilterDatabase'][@localSheetId='{number}']"):
         if name.text and "#REF!" not in name.text:
@@ -24,35 +34,49 @@ def widen_filter(sheet: SheetXml, placement: Placement) -> None:
     package.replace(package.workbook, [serialized(workbook)])
 
 
-def widen_tables(sheet: SheetXml, placement: Placement) -> set[int]:
-    """Returns their rows of totals, which must stay blank: a table would have to declare a text there."""
-    totals = set()
-    for part in sheet.package.related(sheet.part, "table").values():
-        table = sheet.package.parse(part)
-        if _holds_records(table, placement) and _can_gain(table, placement.names):
-            _add_columns(table, placement)
-            sheet.package.replace(part, [serialized(table)])
-            if table.get("totalsRowCount", "0") != "0":
-                totals.add(area_of(table).bottom)
-    return totals
+def widen_table(xml: SheetXml, sheet: Sheet, placement: Placement) -> TableChange | None:
+    """The table also gains any columns that lie between it and the answers."""
+    tables = {part: xml.package.parse(part) for part in xml.package.related(xml.part, "table").values()}
+    obstacles = [*sheet.merged, *map(area_of, tables.values()), *xml.array_formulas]
+    for part, table in tables.items():
+        area = area_of(table)
+        gained = area._replace(left=area.right + 1, right=placement.right)
+        holds_records = area.top == placement.header_row and area.right < placement.left
+        is_query = table.get("tableType", "worksheet") != "worksheet"
+        if not holds_records or is_query or any(map(gained.overlaps, obstacles)):
+            continue
+        present = [_cell(sheet, area.top, column) for column in range(gained.left, placement.left)]
+        names = _add_columns(table, [str(cell or "") for cell in present] + placement.names)
+        for element in [table, *table.iter("{*}autoFilter", "{*}sortState")]:
+            widen(element, placement.right)
+        xml.package.replace(part, [serialized(table)])
+        return TableChange(
+            headings=_changed(names, present, gained),
+            totals_row=area.bottom if table.get("totalsRowCount", "0") != "0" else None,
+        )
+    return None
 
 
-def _holds_records(element: Element, placement: Placement) -> bool:
-    area = area_of(element)
-    return area.top == placement.header_row and area.right == placement.left - 1
+def _cell(sheet: Sheet, row: int, column: int) -> object:
+    at = column - sheet.left
+    return sheet.columns[at][row - sheet.top] if 0 <= at < len(sheet.columns) else None
 
 
-def _can_gain(table: Element, names: list[str]) -> bool:
-    """A table cannot repeat a name in any letter case, nor outgrow a query that fills it."""
-    own = {column.get("name", "").lower() for column in table.iter("{*}tableColumn")}
-    return own.isdisjoint(names) and table.get("tableType", "worksheet") == "worksheet"
-
-
-def _add_columns(table: Element, placement: Placement) -> None:
+def _add_columns(table: Element, headings: list[str]) -> list[str]:
+    """Their names. A table allows no blank one, nor `status` beside `Status`, so such a name gains a space."""
     columns = table.find("{*}tableColumns")
+    taken = {"", *(column.get("name", "").lower() for column in columns)}
     first_id = max(int(column.get("id")) for column in columns) + 1
-    for number, name in enumerate(placement.names, first_id):
-        add_child(columns, "tableColumn", id=number, name=name)
+    names = []
+    for number, name in enumerate(headings, first_id):
+        while name.lower() in taken:
+            name += " "
+        taken.add(name.lower())
+        names.append(name)
+        add_child(columns, "tableColumn", id=number, name=escaped(name).replace("\n", "_x000a_"))
     columns.set("count", str(len(columns)))
-    for area in [table, *table.findall("{*}autoFilter")]:
-        widen(area, placement.right)
+    return names
+
+
+def _changed(names: list[str], present: list[object], gained: Area) -> dict[int, str]:
+    return {gained.left + at: name for at, name in enumerate(names) if at >= len(present) or name != present[at]}

@@ -1,6 +1,7 @@
 """The parts of an .xlsx file: a zip of XML files that point to one another."""
 
 import posixpath
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,8 +14,15 @@ from lxml import etree
 
 Element = Any  # lxml's, which writes back the prefixes that it read. Excel refuses a file whose prefixes changed.
 
+DAMAGE = (BadZipFile, zlib.error, NotImplementedError)
 PIECE_BYTES = 1 << 13  # the tree of this much XML fits the processor's cache, which saves a third of the time
 _PLAIN_WORKBOOK = b"spreadsheetml.sheet.main+xml"  # one with macros would not open under the name .xlsx
+_NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def escaped(text: str) -> str:
+    """Excel spells a character that XML cannot hold as _x0001_."""
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def add_child(parent: Element, name: str, /, **attributes: object) -> Element:
@@ -33,12 +41,26 @@ class Package:
         self.members = {name.lower().replace("\\", "/"): name for name in self.archive.namelist()}
         self.replaced: dict[str, Iterable[bytes]] = {}
 
+    def can_be_copied(self) -> bool:
+        with suppress(*DAMAGE):
+            return _PLAIN_WORKBOOK in b"".join(self.pieces("[Content_Types].xml")) and self.archive.testzip() is None
+        return False
+
     def pieces(self, part: str) -> Iterator[bytes]:
         """The bytes of a part as it was read. There are none if there is no such part."""
         if member := self.members.get(part.lower()):
             with self.archive.open(member) as file:
                 while piece := file.read(PIECE_BYTES):
                     yield piece
+
+    def may_hold(self, part: str, name: str) -> bool:
+        """Whether an element of this name seems to end in it. This is far quicker than parsing."""
+        ends, before = (f"/{name}>".encode(), f":{name}>".encode()), b""
+        for piece in self.pieces(part):
+            if any(end in before + piece for end in ends):
+                return True
+            before = piece[-len(ends[0]) :]
+        return False
 
     def parse(self, part: str) -> Element:
         """An empty element stands for a part that is absent."""
@@ -83,9 +105,7 @@ class Package:
 
 
 def open_package(content: bytes) -> Package | None:
-    """None for any other kind of workbook, and for one with a part that cannot be copied."""
-    with suppress(BadZipFile, zlib.error, NotImplementedError):
-        package = Package(content)
-        if _PLAIN_WORKBOOK in b"".join(package.pieces("[Content_Types].xml")) and package.archive.testzip() is None:
-            return package
+    """None for a workbook that is no zip."""
+    with suppress(*DAMAGE):
+        return Package(content)
     return None

@@ -12,13 +12,18 @@ from fenlei.core.records import Records
 from fenlei.formats.batches import batches
 from fenlei.formats.blanks import without_blank_rows
 from fenlei.formats.excel.book import Book
-from fenlei.formats.excel.sheets import Sheet, load_sheets
+from fenlei.formats.excel.sheet import Sheet
+from fenlei.formats.excel.sheets import is_plain_text, load_sheets
 from fenlei.formats.layout import MAX_TITLE_ROWS, SAMPLE_ROWS, count_known, find_layout, known_names
+from fenlei.formats.registry import module
 from fenlei.formats.values import column_of
 
 
 def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    sheets = load_sheets(path)
+    if is_plain_text(path):
+        yield from module("delimited.reader").read(path, read_options, expected)
+        return
+    sheets = load_sheets(path, read_options.encoding)
     filled = [sheet for sheet in sheets if sheet.height and sheet.visible]
     if read_options.sheet is not None:
         sheet = _named(sheets, str(read_options.sheet), path)
@@ -33,7 +38,7 @@ def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iter
         layout.names.extend(str(number) for number in range(len(layout.names) + 1, len(sheet.columns) + 1))
     if sheet.height <= layout.start:
         return
-    notes = layout.notes
+    notes = layout.notes + sheet.notes
     if read_options.sheet is None and (others := [other.name for other in filled if other is not sheet]):
         notes += (f"{path}: read the sheet {sheet.name} and not {listed(others)}. Choose another with --sheet.",)
     records = Records(

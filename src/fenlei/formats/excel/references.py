@@ -3,11 +3,13 @@
 from functools import cache
 from string import digits
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_range
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_range
 
+from fenlei.formats.excel.area import Area
 from fenlei.formats.excel.limits import MAX_ROWS
 from fenlei.formats.excel.package import Element
-from fenlei.formats.excel.sheets import Area
+
+column_letters = cache(xl_col_to_name)
 
 
 def column_number(cell: str) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
+from fenlei.formats.excel.area import Area
 from fenlei.formats.excel.package import Element, Package, serialized
 from fenlei.formats.excel.references import area_of, column_number
 
@@ -14,19 +15,19 @@ class SheetXml:
     def __init__(self, package: Package, part: str) -> None:
         self.package, self.part = package, part
         self.formula_width = 0  # the columns up to the last that a formula fills, even with a blank result
-        for data, finished in self._parse():
+        self.array_formulas: list[Area] = []
+        for data, finished in _parse(package, part):
             for formula in data.iter("{*}f"):
-                own = column_number(formula.getparent().get("r", "A1"))
-                self.formula_width = max(self.formula_width, own + 1, area_of(formula).right + 1)
+                self._add_formula(formula)
             del data[finished]
         self.root = data.getparent()  # all but the rows, to be edited in place
 
-    def runs(self) -> Iterator[Element]:
-        """Copies of `sheetData` that each hold the next few rows."""
-        for data, finished in self._parse():
-            run = data.makeelement(data.tag, nsmap=data.nsmap)
-            run.extend(data[finished])
-            yield run
+    def _add_formula(self, formula: Element) -> None:
+        self.formula_width = max(self.formula_width, column_number(formula.getparent().get("r") or "A1") + 1)
+        if formula.get("ref"):
+            self.formula_width = max(self.formula_width, area_of(formula).right + 1)
+        if formula.get("t") == "array":
+            self.array_formulas.append(area_of(formula))
 
     def save(self, runs: Iterable[Element]) -> None:
         """Replace the sheet with `root` around these rows."""
@@ -41,14 +42,23 @@ class SheetXml:
             yield xml[xml.index(b">") + 1 : xml.rindex(b"<")]  # without its own tags
         yield after
 
-    def _parse(self) -> Iterator[tuple[Element, slice]]:
-        """`sheetData` as it grows, and which of its rows are finished. The caller takes those out."""
-        parser = etree.XMLPullParser(["start"], tag="{*}sheetData", resolve_entities=False, remove_comments=True)
-        data = None
-        for piece in self.package.pieces(self.part):
-            parser.feed(piece)
-            for _, started in parser.read_events():
-                data = started if data is None else data
-            if data is not None:
-                yield data, slice(-1)
-        yield parser.close().find("{*}sheetData"), slice(None)
+
+def row_runs(package: Package, part: str) -> Iterator[Element]:
+    """Copies of `sheetData` that each hold the next few rows."""
+    for data, finished in _parse(package, part):
+        run = data.makeelement(data.tag, nsmap=data.nsmap)
+        run.extend(data[finished])
+        yield run
+
+
+def _parse(package: Package, part: str) -> Iterator[tuple[Element, slice]]:
+    """`sheetData` as it grows, and which of its rows are finished. The caller takes those out."""
+    parser = etree.XMLPullParser(["start"], tag="{*}sheetData", resolve_entities=False, remove_comments=True)
+    data = None
+    for piece in package.pieces(part):
+        parser.feed(piece)
+        for _, started in parser.read_events():
+            data = started if data is None else data
+        if data is not None:
+            yield data, slice(-1)
+    yield parser.close().find("{*}sheetData"), slice(None)

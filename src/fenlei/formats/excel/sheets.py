@@ -1,79 +1,60 @@
-"""A workbook's cells. They are loaded in a worker process, since a small file can ask for any amount of memory."""
+"""Loading a workbook's cells. A worker process does it, since a small file can ask for any amount of memory."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+import codecs
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import python_calamine as calamine
 
-from fenlei.core.cells import text_of
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, require
 from fenlei.formats import workers
+from fenlei.formats.documents.text import document_text
+from fenlei.formats.excel.area import Area
+from fenlei.formats.excel.sheet import Sheet
 from fenlei.formats.streams import check_expansion
 
+FREE_SPAN = 3_000_000  # cells that the sheets may span together, however few are filled
+MAX_SPAN_PER_CELL = 100
+FREE_MEMORY = 700 << 20
+MEMORY_PER_BYTE = 50  # of the file
 
-class Area(NamedTuple):
-    """A rectangle of cells. Rows and columns count from 0, and both ends are included."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
-
-
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    name: str
-    visible: bool
-    very_hidden: bool  # so that Excel's menus do not show it
-    top: int  # the row and column of its first cell, from 0
-    left: int
-    columns: list[tuple[Any, ...]]  # None where a cell is empty
-    merged: list[Area]
-
-    @property
-    def height(self) -> int:
-        return len(self.columns[0]) if self.columns else 0
-
-    def rows(self) -> Iterator[tuple[Any, ...]]:
-        return zip(*self.columns, strict=True)
-
-    def first_rows(self, count: int) -> list[list[str]]:
-        """As text, to find the header in."""
-        return [list(map(text_of, row)) for row in islice(self.rows(), count)]
-
-    def columns_from(self, start: int) -> list[Sequence[Any]]:
-        """Without the first `start` rows. A cell that is merged down, as a class often is, fills each of its rows."""
-        columns = [list(cells[start:]) for cells in self.columns]
-        for area in self.merged if len(columns) > 1 else []:
-            first = area.top - self.top - start
-            end = min(area.bottom - self.top + 1, self.height) - start
-            column = area.left - self.left
-            if 0 <= first < end and 0 <= column < len(columns):
-                columns[column][first:end] = [columns[column][first]] * (end - first)
-        return list(columns)
+_SAVE_AGAIN = "Open it in a spreadsheet program, and save it as .xlsx."
+_STRAY_CELLS = "Clear any stray cell far from the table, or save the sheet as CSV."
 
 
-def load_sheets(path: Path) -> list[Sheet]:
-    check_expansion(_expanded_size(path), path.stat().st_size, where=str(path), remedy="save the sheet as CSV")
+def load_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
+    """`encoding` is for a web page under a workbook's name."""
+    size = path.stat().st_size
+    check_expansion(_expanded_size(path), size, where=str(path), remedy="save the sheet as CSV")
     try:
-        loaded = workers.call(_load, path.resolve())
+        loaded = workers.call(_load, path.resolve(), encoding, memory=FREE_MEMORY + MEMORY_PER_BYTE * size)
     except workers.Stopped as error:
-        raise InputError(f"{path} is past the limits for a workbook: {error}. Save the sheet as CSV.") from None
-    if not isinstance(loaded, str):
-        return loaded
-    if loaded.startswith("Cell limit"):
-        raise InputError(
-            f"{path} is past the limits for a workbook: a sheet spans over 100 million cells. Clear any stray cell "
-            "far from the table, or save the sheet as CSV."
-        )
-    raise InputError(
-        f"{path} cannot be read as a workbook ({loaded}). It may be damaged, have a password, or be text or a web "
-        "page under this name. Open it in a spreadsheet program, and save it as .xlsx."
-    )
+        raise InputError(f"{path} is past the limits for a workbook: {error}. {_STRAY_CELLS}") from None
+    if isinstance(loaded, InputError):
+        raise InputError(f"{path} {loaded}")
+    check_expansion(sum(sheet.merged_size() for sheet in loaded), size, where=str(path), remedy="unmerge its cells")
+    return _with_formula_notes(loaded, path)
+
+
+def is_plain_text(path: Path) -> bool:
+    """Whether it is a table with tabs or commas, which systems also export under a workbook's name."""
+    head = _head(path)
+    return not _is_markup(head) and b"\n" in head and not any(byte in head for byte in range(9))
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        head = file.read(4096)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return head.decode("utf-16", "replace").encode()
+    return head.removeprefix(codecs.BOM_UTF8)
+
+
+def _is_markup(head: bytes) -> bool:
+    return head.lstrip().startswith((b"<", b"MIME-Version"))
 
 
 def _expanded_size(path: Path) -> int:
@@ -84,32 +65,106 @@ def _expanded_size(path: Path) -> int:
         return 0
 
 
-def _load(path: Path) -> list[Sheet] | str:
-    """The sheets, or why there are none."""
-    try:
-        with path.open("rb") as file:
-            book = calamine.CalamineWorkbook.from_filelike(file)
-        return [_sheet(book, about) for about in book.sheets_metadata if about.typ == calamine.SheetTypeEnum.WorkSheet]
-    except calamine.CalamineError as error:
-        return str(error)[:200]
+def _with_formula_notes(sheets: list[Sheet], path: Path) -> list[Sheet]:
+    """A formula with no saved result reads as blank or as 0, so only a sheet with such cells is searched."""
+    suspects = [sheet.name for sheet in sheets if any(None in cells or 0 in cells for cells in sheet.columns)]
+    if not suspects:
+        return sheets
+    from fenlei.formats.excel.formulas import unsaved_formulas
+
+    notes = {
+        name: f"{path}, sheet {name}: its formulas, as in {cell}, have no saved result, so they read as blank or 0. "
+        "Open the workbook in a spreadsheet program, and save it."
+        for name, cell in unsaved_formulas(path.read_bytes(), suspects).items()
+    }
+    return [replace(sheet, notes=(notes[sheet.name],)) if sheet.name in notes else sheet for sheet in sheets]
 
 
-def _sheet(book: Any, about: Any) -> Sheet:
+def _load(path: Path, encoding: str | None) -> list[Sheet] | InputError:
+    """The sheets, or what to say after the file's name."""
     try:
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
-        merged = [Area(*first, *last) for first, last in sheet.merged_cell_ranges]
+        return _load_markup(path, encoding) if _is_markup(_head(path)) else _load_workbook(path)
+    except InputError as error:
+        return InputError(str(error))  # without the traceback, which would keep the cells in memory
+    except (calamine.CalamineError, SyntaxError) as error:
+        if str(error).startswith("Cell limit"):
+            return InputError(f"is past the limits for a workbook: a sheet spans too many cells. {_STRAY_CELLS}")
+        return InputError(
+            f"cannot be read as a workbook ({str(error)[:200]}). It may be damaged, or have a password. {_SAVE_AGAIN}"
+        )
+
+
+def _load_markup(path: Path, encoding: str | None) -> list[Sheet]:
+    from fenlei.formats.excel.markup_tables import markup_tables
+
+    try:
+        text, _ = document_text(path.read_bytes(), encoding)
+    except InputError:
+        raise InputError("is a web page in an unknown encoding. Name the right one with --encoding.") from None
+    grids = [] if text.startswith("MIME-Version") else [grid for grid in markup_tables(text) if grid.cells]
+    require(grids, f"cannot be read as a workbook: it is a web page with no plain table. {_SAVE_AGAIN}")
+    sheets, free_span = [], FREE_SPAN
+    for name, cells, merged in grids:
+        bottom, right = map(max, zip(*cells, strict=True))
+        span = (bottom + 1) * (right + 1)
+        if span > MAX_SPAN_PER_CELL * len(cells):
+            free_span -= span
+        if free_span < 0:
+            raise _too_sparse(name, bottom, right)
+        columns = [tuple(cells.get((row, column)) for row in range(bottom + 1)) for column in range(right + 1)]
+        within = [area._replace(bottom=min(area.bottom, bottom), right=min(area.right, right)) for area in merged]
+        sheets.append(Sheet(name, columns, [area for area in within if area.left <= right and area[:2] != area[2:]]))
+    return sheets
+
+
+def _load_workbook(path: Path) -> list[Sheet]:
+    with path.open("rb") as file:
+        book = calamine.CalamineWorkbook.from_filelike(file)
+    sheets, free_span = [], FREE_SPAN
+    for about in book.sheets_metadata:
+        if about.typ != calamine.SheetTypeEnum.WorkSheet:
+            continue
+        cells, merged = _cells_and_merged(book, about.name)
+        if _is_sparse(cells):
+            free_span -= cells.height * cells.width
+        if free_span < 0:
+            raise _too_sparse(about.name, *cells.end)
+        top, left = cells.start or (0, 0)
+        rows = cells.to_python(preserve_errors=True, empty_as_none=True)
+        sheet = Sheet(
+            about.name,
+            columns=[_plain_column(column) for column in zip(*rows, strict=True)],
+            merged=merged,
+            top=top,
+            left=left,
+            visible=about.visible == calamine.SheetVisibleEnum.Visible,
+            very_hidden=about.visible == calamine.SheetVisibleEnum.VeryHidden,
+        )
+        sheets.append(sheet)
+    return sheets
+
+
+def _cells_and_merged(book: Any, name: str) -> tuple[Any, list[Area]]:
+    try:
+        cells = book.get_sheet_by_name(name, load_merged_cells=True)
+        return cells, [Area(*first, *last) for first, last in cells.merged_cell_ranges]
     except calamine.MergedCellsNotSupported:  # an .ods file
-        sheet, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), []
-    rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
-    top, left = sheet.start or (0, 0)
-    return Sheet(
-        about.name,
-        visible=about.visible == calamine.SheetVisibleEnum.Visible,
-        very_hidden=about.visible == calamine.SheetVisibleEnum.VeryHidden,
-        top=top,
-        left=left,
-        columns=[_plain_column(cells) for cells in zip(*rows, strict=True)],
-        merged=merged,
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+
+
+def _is_sparse(cells: Any) -> bool:
+    """For an ordinary table, its first rows settle it."""
+    span = cells.height * cells.width
+    filled = accumulate(len(row) - row.count(None) for row in cells.iter_rows(empty_as_none=True)) if span else [0]
+    return not any(MAX_SPAN_PER_CELL * count >= span for count in filled)
+
+
+def _too_sparse(name: str, bottom: int, right: int) -> InputError:
+    from xlsxwriter.utility import xl_rowcol_to_cell
+
+    return InputError(
+        f"is past the limits for a workbook: the sheet {name} reaches to {xl_rowcol_to_cell(bottom, right)}, "
+        f"and under 1 in {MAX_SPAN_PER_CELL} of those cells is filled. {_STRAY_CELLS}"
     )
 
 

@@ -19,7 +19,7 @@ class Styles:
     def coloured(self, style: str, colour: str) -> str:
         """The number of the style with this colour. A fill of the user's own may mean something, and stays."""
         if (style, colour) not in self.copies:
-            self.copies[style, colour] = self._add_copy(int(style), colour)
+            self.copies[style, colour] = self._add_copy(int(style) if style.isdecimal() else 0, colour)
         return self.copies[style, colour]
 
     def save(self) -> None:
@@ -31,7 +31,7 @@ class Styles:
         yield from [serialized(self.root)] if self.fill_numbers else self.package.pieces(self.part)
 
     def _add_copy(self, number: int, colour: str) -> str:
-        if not self.fills or number >= len(self.styles) or self.styles[number].get("fillId", "0") != "0":
+        if not self.fills or number >= len(self.styles) or self.styles[number].get("fillId") not in (None, "", "0"):
             return str(number)
         copy, listing = deepcopy(self.styles[number]), self.styles[number].getparent()
         copy.attrib.update({"fillId": str(self._fill_number(colour)), "applyFill": "1"})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,7 @@ from xlsxwriter.exceptions import FileCreateError
 from fenlei.core.errors import require
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.excel.amending import amend
-from fenlei.formats.excel.answers import output_rows
+from fenlei.formats.excel.answers import ReadSheet, output_rows
 from fenlei.formats.excel.book import Book
 from fenlei.formats.excel.copying import copy_book
 from fenlei.formats.excel.limits import MAX_COLUMNS, MAX_ROWS
@@ -21,18 +22,34 @@ from fenlei.formats.tabulation import Tabulation, tabulated
 
 
 def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
-    with tabulated(results, write_options, path.parent) as table:
-        require(
-            table.rows < MAX_ROWS and len(table.schema) <= MAX_COLUMNS,
-            f"A sheet holds {MAX_ROWS - 1:,} rows and {MAX_COLUMNS:,} columns, and the output has "
-            f"{table.rows:,} and {len(table.schema):,}. Write .csv or .parquet instead.",
-        )
-        if not isinstance(table.original, Book):
+    books: list[Book | None] = []  # of each batch
+
+    def noting_books() -> Results:
+        for records, predictions in results:
+            in_place = isinstance(records.original, Book) and records.lines is not None
+            books.append(records.original if in_place else None)
+            yield records, predictions
+
+    with tabulated(noting_books(), write_options, path.parent) as table:
+        sheets = _sheets_of_one_workbook(books)
+        if not sheets:
             with _new_workbook(path) as workbook:
                 _write_table(SheetWriter(workbook, "predictions"), table)
-        elif not amend(table, table.original, path):
+        elif not amend(table, sheets, path):
             with _new_workbook(path) as workbook:
-                copy_book(workbook, table, table.original)
+                copy_book(workbook, table, sheets)
+
+
+def _sheets_of_one_workbook(books: list[Book | None]) -> list[ReadSheet]:
+    """There are none if any row comes from elsewhere."""
+    sheets = []
+    for book, batches in groupby(books):
+        if book is None:
+            return []
+        sheets.append(ReadSheet(book, batch_count=len(list(batches))))
+    is_one_file = all(sheet.book.content == sheets[0].book.content for sheet in sheets)
+    is_each_read_once = len({sheet.book.chosen.name for sheet in sheets}) == len(sheets)
+    return sheets if is_one_file and is_each_read_once else []
 
 
 @contextmanager
@@ -49,9 +66,14 @@ def _new_workbook(path: Path) -> Iterator[Any]:
 
 def _write_table(writer: SheetWriter, table: Tabulation) -> None:
     names = table.schema.names
+    require(
+        table.rows < MAX_ROWS and len(names) <= MAX_COLUMNS,
+        f"A sheet holds {MAX_ROWS - 1:,} rows and {MAX_COLUMNS:,} columns, and the output has "
+        f"{table.rows:,} and {len(names):,}. Write .csv or .parquet instead.",
+    )
     writer.write(0, 0, names, style=BOLD)
     sample = []
-    for number, row in enumerate(output_rows(table, names), 1):
+    for number, row in enumerate(output_rows(table, table, names), 1):
         writer.write(number, 0, row.cells, style=row.colour, may_cut=row.is_document)
         if number <= 100:
             sample.append(row.cells)
