@@ -10,6 +10,7 @@ import time
 import zipfile
 import zlib
 
+import pyarrow as pa
 import pytest
 from documents import STORY, lay_out, notes_of, pdf_of, response, rows_of, word_of
 
@@ -72,7 +73,7 @@ def test_a_crawl(tmp_path, name, pack):
         response("<http://a.example/>", chunks, headers="Content-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n"),
         response("http://a.example/gone", b"<p>not found", status="404 Not Found"),
         response("http://a.example/logo", b"GIF89a", "image/gif"),
-        response("http://a.example/bad", b"not gzip", headers="Content-Encoding: gzip\r\n"),
+        response("http://a.example/bad", b"\x1f\x8b spoiled", headers="Content-Encoding: gzip\r\n"),
         response("http://a.example/paper", pdf_of("论文"), "application/pdf"),
     ]
     path = lay_out(tmp_path, {name: b"".join(map(pack, records))}) / name
@@ -114,6 +115,7 @@ for path in sys.argv[1:]:
 """
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="no cap")
 def test_input_past_a_limit_is_refused_under_a_cap_from_a_script_with_no_main_guard(tmp_path):
     bomb = gzip.compress(b" " * (MAX_DOCUMENT_BYTES + 1), 1)
     cases = {
@@ -173,3 +175,40 @@ def test_a_daemon_process_can_read_pages(tmp_path):
     lay_out(tmp_path, {"a.html": "<p>甲"})
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(rows_of, [tmp_path / "a.html"])[0]["text"] == "甲"
+
+
+PAGE = f"<p>{STORY[0]}".encode()
+
+
+def chunked(body):
+    return b"".join(b"%x;a=b\r\n%s\r\n" % (len(piece), piece) for piece in (body[:7], body[7:], b""))
+
+
+@pytest.mark.parametrize(
+    "coding, transfer, body",
+    [
+        ("", "chunked", PAGE),
+        ("gzip", "", PAGE),
+        ("gzip", "chunked", PAGE),
+        ("gzip", "chunked", gzip.compress(PAGE)),
+        ("GZIP", "Chunked", chunked(PAGE)),
+        ("deflate", "", zlib.compress(PAGE)),
+        ("deflate", "chunked", chunked(zlib.compress(PAGE, wbits=-15))),
+        ("deflate", "", PAGE),
+        ("br", "", pa.compress(PAGE, "brotli", asbytes=True)),
+        ("br", "", PAGE),
+        ("zstd", "", pa.compress(PAGE, "zstd", asbytes=True)),
+        ("utf-8", "", PAGE),
+    ],
+    ids=lambda value: value if isinstance(value, str) else len(value),
+)
+def test_a_body_is_decoded_as_far_as_it_is_encoded(tmp_path, coding, transfer, body):
+    headers = f"Content-Encoding: {coding}\r\nTransfer-Encoding: {transfer}\r\n"
+    row = only_row(tmp_path, "a.warc", response("http://a.example/", body, headers=headers))
+    assert (row["text"], row["problem"]) == (STORY[0], None)
+
+
+@pytest.mark.parametrize("text", ["2024\nwas a good year", "2024\r\nwas a good year", "0\r\nis a number"])
+def test_a_decoded_text_may_start_like_a_chunk(tmp_path, text):
+    crawl = response("http://a.example/", text.encode(), "text/plain", headers="Transfer-Encoding: chunked\r\n")
+    assert only_row(tmp_path, "a.warc", crawl)["text"] == text

@@ -14,6 +14,7 @@ from fenlei.formats.documents import folder
 from fenlei.formats.documents.text import document_text
 
 PREDICTING = ("text", "label")
+POSIX_ONLY = pytest.mark.skipif(os.name == "nt", reason="Windows cannot make such files")
 
 
 def cells(rows, *names):
@@ -39,6 +40,7 @@ def test_sub_folders_are_classes_and_every_kind_of_document_is_read(tmp_path):
     ]
 
 
+@POSIX_ONLY
 def test_hidden_and_system_files_are_passed_over_and_counted(tmp_path):
     junk = [".DS_Store", "a/._1.txt", "a/Thumbs.db", "a/~$1.docx", "a/1.txt~", "__MACOSX/a/1.txt", ".git/config"]
     others = ["a/1.jpg", "a/2.JPG", "a/页_files/frame.html", "README.md", "list.csv"]
@@ -50,6 +52,7 @@ def test_hidden_and_system_files_are_passed_over_and_counted(tmp_path):
         assert count in notes
 
 
+@POSIX_ONLY
 def test_links_are_followed_but_nothing_is_read_twice(tmp_path):
     lay_out(tmp_path, {"data/z/1.txt": "one", "elsewhere/2.txt": "two", "private.txt": "above"})
     data = tmp_path / "data"
@@ -62,6 +65,7 @@ def test_links_are_followed_but_nothing_is_read_twice(tmp_path):
     assert "already read: 3" in notes_of(data)
 
 
+@POSIX_ONLY
 def test_odd_names(tmp_path):
     names = ["001/=1+1.txt", "1/a\nb.txt", "a b/-x .txt", "v1.2/report.2024"]
     assert [row["name"] for row in rows_of(lay_out(tmp_path, dict.fromkeys(names, "x")))] == names
@@ -71,7 +75,7 @@ def test_names_left_in_gbk_by_an_archive_are_decoded(tmp_path):
     names = ["体育/足球新闻.txt", "财经/股票市场.txt"]
     try:
         lay_out(tmp_path, {os.fsdecode(name.encode("gbk")): "x" for name in names})
-    except OSError:
+    except (OSError, UnicodeError):
         pytest.skip("this file system takes only UTF-8 names")
     assert cells(rows_of(tmp_path), "name", "label") == [(name, name[:2]) for name in names]
 

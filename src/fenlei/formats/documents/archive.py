@@ -1,13 +1,19 @@
-"""A tar or zip archive, read as the folder that it holds."""
+"""A tar or zip archive, read as the folder that it holds.
 
-import os
+A member's name may be one that no file can have, or differ from another only in case. So the members' bytes are put
+end to end in one temporary file, where they can be read in any order.
+"""
+
+import lzma
+import re
 import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import dirname, join
 from tempfile import TemporaryDirectory
 from typing import IO
 
@@ -15,50 +21,91 @@ from fenlei.core.errors import InputError, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.formats.documents import folder
+from fenlei.formats.documents.names import decoded_names
+from fenlei.formats.documents.walking import File, Listing, is_hidden, reason_to_skip
 from fenlei.formats.streams import check_expansion
 
-ENTRY_BYTES = 4096  # what even an empty file takes on disk
+ENTRY_BYTES = 4096  # what even an empty member counts for
 UTF8_NAME = 0x800
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, UnicodeError)
 
 
 def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    with TemporaryDirectory(prefix="fenlei-") as scratch:
-        root = Path(scratch)
-        _unpack(path, root)
-        tops = [entry for entry in root.iterdir() if not entry.name.startswith((".", "__MACOSX"))]
-        if len(tops) == 1 and tops[0].is_dir():
-            root = tops[0]
+    with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as scratch:
+        listing = _listing(path, _members(path, Path(scratch, "members")))
+        folders = {str(file.offset): dirname(file.name) for file in listing.files}
+        copy_folder = re.compile(rf"{re.escape(scratch)}[\\/](\d+)[\\/]")
 
         def named(text: str) -> str:
-            return text.replace(str(root), str(path))
+            """A table is read from a copy, and messages name its place in the archive."""
+            return copy_folder.sub(lambda match: join(listing.origin, folders[match[1]], ""), text)
 
         try:
-            for records in folder.read(root, read_options, expected):
+            for records in folder.read_listing(listing, read_options, expected):
                 yield replace(records, source=named(records.source), notes=tuple(map(named, records.notes)))
         except InputError as error:
-            raise InputError(named(str(error))) from None
+            raise type(error)(named(str(error))) from None
 
 
-def _unpack(path: Path, root: Path) -> None:
-    total, packed = 0, path.stat().st_size
+def _members(path: Path, spool_path: Path) -> list[File]:
+    members, total, packed = [], 0, path.stat().st_size
     try:
-        for name, size, content in _zip_files(path) if path.suffix.lower() == ".zip" else _tar_files(path):
-            total += size + ENTRY_BYTES
-            check_expansion(total, packed, where=str(path), remedy="unpack it first")
-            steps = PurePosixPath(name.replace("\\", "/").lstrip("/")).parts
-            require(steps and ".." not in steps, f"{path} holds {name!r}, which points outside it. Pack it again.")
-            target = root.joinpath(*steps)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("wb") as copy:
-                shutil.copyfileobj(content, copy)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        reason = str(error).splitlines()[0].rstrip(":")
+        with spool_path.open("wb") as spool:
+            for name, size, content in _zip_files(path) if path.suffix.lower() == ".zip" else _tar_files(path):
+                total += size + ENTRY_BYTES
+                check_expansion(total, packed, where=str(path), remedy="unpack it first")
+                start = spool.tell()
+                shutil.copyfileobj(content, spool)
+                members.append(File(name, str(spool_path), size=spool.tell() - start, offset=start))
+                spool.write(b"\n")  # so that even an empty member has an offset of its own
+    except _DAMAGE as error:
+        reason = str(error).partition("\n")[0].rstrip(":")
         raise InputError(f"{path} is damaged or locked ({reason}). Unpack it, and give the folder.") from None
+    return members
+
+
+def _listing(path: Path, members: list[File]) -> Listing:
+    """Of two members with the very same name, the later is the newer."""
+    listing = Listing(path.resolve(), origin=decoded_names([str(path)])[0])
+    names = decoded_names([member.name for member in members])
+    by_steps = {_steps(name, path): member for name, member in zip(names, members, strict=True)}
+    by_steps = _within_lone_folder(by_steps)
+    entries: dict[tuple[str, ...], set[str]] = {}
+    for steps in by_steps:
+        for depth, step in enumerate(steps):
+            entries.setdefault(steps[:depth], set()).add(step)
+    skipped = {}
+    for steps, member in by_steps.items():
+        for depth, step in enumerate(steps):
+            if reason := reason_to_skip(step, entries[steps[:depth]]):
+                skipped[steps[: depth + 1]] = reason
+                break
+        else:
+            listing.files.append(member._replace(name="/".join(steps)))
+    listing.files.sort()
+    listing.skipped.update(skipped.values())
+    return listing
+
+
+def _steps(name: str, path: Path) -> tuple[str, ...]:
+    """Without a root or a drive. Backslashes are looked for only now: in GBK, one may be half of a character."""
+    steps = tuple(step for step in re.split(r"^[A-Za-z]:[\\/]|[\\/]", name) if step not in ("", "."))
+    require(steps and ".." not in steps, f"{path} holds {name!r}, which points outside it. Pack it again.")
+    require(len(steps) <= 100, f"{path} holds folders that are nested over 100 deep, which is the limit.")
+    return steps
+
+
+def _within_lone_folder(by_steps: dict[tuple[str, ...], File]) -> dict[tuple[str, ...], File]:
+    """A folder that holds everything is no class."""
+    shown = {steps: member for steps, member in by_steps.items() if not is_hidden(steps[0])}
+    if len({steps[0] for steps in shown}) != 1 or any(len(steps) == 1 for steps in shown):
+        return by_steps
+    return {steps[1:]: member for steps, member in shown.items()}
 
 
 def _tar_files(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
     """Links and devices are not documents."""
-    with tarfile.open(path) as archive:
+    with tarfile.open(path, encoding="utf-8") as archive:
         for member in archive:
             if member.isfile() and (content := archive.extractfile(member)):
                 yield member.name, member.size, content
@@ -67,14 +114,14 @@ def _tar_files(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
 def _zip_files(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
-            if not member.is_dir():
+            is_folder = member.orig_filename.endswith(("/", "\\")) and not member.file_size
+            if not is_folder:
                 with archive.open(member) as content:
                     yield _zip_name(member), member.file_size, content
 
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
-    """Windows writes names in its own encoding. They keep their bytes, which the folder reader decodes."""
-    if member.flag_bits & UTF8_NAME:
-        return member.filename
-    # From Python 3.12 on, `filename` may come from a second, Unicode field, which cp437 cannot hold.
-    return os.fsdecode(member.orig_filename.partition("\0")[0].encode("cp437"))
+    """Windows writes names in its own encoding. They keep their bytes until they are all decoded together."""
+    # `filename` has its backslashes changed on Windows, and from Python 3.12 on it may come from a second field.
+    name = member.orig_filename.partition("\0")[0]
+    return name if member.flag_bits & UTF8_NAME else name.encode("cp437").decode(errors="surrogateescape")

@@ -63,7 +63,11 @@ class TablePart:
 
 
 def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    for part in _parts(walk(path), read_options, expected, split=False):
+    return read_listing(walk(path), read_options, expected)
+
+
+def read_listing(listing: Listing, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+    for part in _parts(listing, read_options, expected, split=False):
         yield from part
 
 
@@ -98,7 +102,9 @@ def _table_parts(
     contents: Contents, read_options: ReadOptions, expected: Sequence[str], *, split: bool
 ) -> Iterator[TablePart]:
     for file in contents.tables:
-        source = sources.Source(Path(file.path), read_options, tuple(expected), among_several=len(contents.tables) > 1)
+        source = sources.Source(
+            file.local_path(), read_options, tuple(expected), among_several=len(contents.tables) > 1
+        )
         label = file.name.rpartition("/")[0] if set(read_options.label) <= {FILE_NAME} else ""
         for part in source.split() if split else [source]:
             yield TablePart(source.path, part, label=label, notes=contents.notes)
@@ -108,4 +114,6 @@ def _raw_document(file: File) -> RawDocument:
     suffix, problem = file.suffix, file.problem
     if not problem and suffix in UNREAD_KINDS:
         problem = f"{suffix} files cannot be read; save it as {UNREAD_KINDS[suffix]}"
-    return RawDocument(file.name, KINDS.get(suffix, "text"), size=file.size, content=file.path, problem=problem)
+    return RawDocument(
+        file.name, KINDS.get(suffix, "text"), size=file.size, content=file.path, problem=problem, offset=file.offset
+    )

@@ -25,6 +25,7 @@ class RawDocument(NamedTuple):
     size: int
     content: str | bytes  # a file's absolute path, or the document itself
     problem: str | None = None  # why it is already known to be unreadable
+    offset: int | None = None  # where it starts, in a file that holds others too
 
 
 def unreadable(name: str, problem: str) -> RawDocument:
@@ -58,7 +59,10 @@ def _content(source: RawDocument) -> bytes | Document:
         return source.content
     try:
         with open(source.content, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as a small file)
-            return file.read()
+            if source.offset is None:
+                return file.read()
+            file.seek(source.offset)
+            return file.read(source.size)
     except OSError as error:
         return Document("", problem=f"it cannot be opened: {error.strerror or error}")
 

@@ -3,12 +3,14 @@
 import os
 import stat
 from collections import Counter, deque
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import splitext
 from typing import NamedTuple
 
-from fenlei.formats.documents.names import decoded_names
+from fenlei.core.records import BATCH_BYTES
+from fenlei.formats.documents.names import allowed_name, decoded_names
 
 SYSTEM_NAMES = frozenset(
     {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "$recycle.bin", "system volume information"}
@@ -22,6 +24,7 @@ class File(NamedTuple):
     path: str  # absolute
     size: int
     problem: str | None = None
+    offset: int | None = None  # for a member of an archive, where its bytes lie in `path`
 
     @property
     def suffix(self) -> str:
@@ -31,7 +34,20 @@ class File(NamedTuple):
 
     def head(self, size: int) -> bytes:
         with Path(self.path).open("rb") as stream:
-            return stream.read(size)
+            stream.seek(self.offset or 0)
+            return stream.read(min(size, self.size))
+
+    def local_path(self) -> Path:
+        """The readers of tables need a file, so a member is copied into a folder of its own."""
+        if self.offset is None:
+            return Path(self.path)
+        copy = Path(self.path).with_name(str(self.offset)) / allowed_name(self.name.rpartition("/")[2])
+        copy.parent.mkdir(exist_ok=True)
+        with Path(self.path).open("rb") as members, copy.open("wb") as file:
+            members.seek(self.offset)
+            for start in range(0, self.size, BATCH_BYTES):
+                file.write(members.read(min(BATCH_BYTES, self.size - start)))
+        return copy
 
 
 @dataclass
@@ -65,8 +81,8 @@ def walk(root: Path) -> Listing:
                 found.files.append(File(name, entry.path, status.st_size))
             elif not stat.S_ISDIR(status.st_mode):
                 found.skipped["pipes and devices"] += 1
-            elif entry.is_symlink():  # last, so that a folder is read under its own name
-                waiting.append((f"{name}/", os.path.realpath(entry.path)))
+            elif (target := os.path.realpath(entry.path)) != entry.path:  # a link, or a junction on Windows
+                waiting.append((f"{name}/", target))  # last, so that a folder is read under its own name
             else:
                 waiting.appendleft((f"{name}/", entry.path))
     names = decoded_names([file.name for file in found.files])
@@ -87,10 +103,21 @@ def _entries(folder: str, prefix: str, found: Listing) -> list[os.DirEntry[str]]
         return []
     kept = []
     for name in sorted(entries):
-        if name.startswith((".", "~$")) or name.endswith("~") or name.lower() in SYSTEM_NAMES:
-            found.skipped["hidden and system files"] += 1
-        elif name.endswith(RESOURCE_ENDS) and any(name[:-6] + end in entries for end in (".html", ".htm")):
-            found.skipped["folders of a saved page's pictures"] += 1
+        if reason := reason_to_skip(name, entries):
+            found.skipped[reason] += 1
         else:
             kept.append(entries[name])
     return kept
+
+
+def reason_to_skip(name: str, neighbours: Container[str]) -> str | None:
+    """For a file or a folder, among the others in its folder."""
+    if is_hidden(name):
+        return "hidden and system files"
+    if name.endswith(RESOURCE_ENDS) and any(name[:-6] + end in neighbours for end in (".html", ".htm")):
+        return "folders of a saved page's pictures"
+    return None
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in SYSTEM_NAMES

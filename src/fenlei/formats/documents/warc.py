@@ -14,6 +14,7 @@ from fenlei.core.errors import InputError, listed, optional, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import MAX_DOCUMENT_BYTES, Records
 from fenlei.formats.documents.extraction import extract
+from fenlei.formats.documents.http_body import decoded_body
 from fenlei.formats.documents.parsing import TOO_LARGE, RawDocument, unreadable
 from fenlei.formats.streams import COMPRESSIONS, check_expansion, opened
 
@@ -78,18 +79,22 @@ def _source(record: Any, url: str, skipped: Counter[str]) -> RawDocument | None:
 
 
 def _payload(record: Any, url: str, *, size: int, skipped: Counter[str]) -> RawDocument | None:
-    media = record.headers.get("Content-Type", "")
+    media, codings = record.headers.get("Content-Type", ""), ""
     if record.is_http:
-        record.parse_http("all")
-        status, media = record.http_headers.status_code or 200, record.http_headers.get("Content-Type", "")
-        if not 200 <= status < 300:
+        record.parse_http("none")
+        headers = record.http_headers
+        media = headers.get("Content-Type", "")
+        codings = f"{headers.get('Content-Encoding', '')},{headers.get('Transfer-Encoding', '')}"
+        if not 200 <= (headers.status_code or 200) < 300:
             skipped["redirects and error pages"] += 1
             return None
     media = media.partition(";")[0].strip().lower()
     if media not in MEDIA or url.startswith("metadata:") or url.endswith("/robots.txt"):
         skipped[media if media not in MEDIA else "crawlers' own files"] += 1
         return None
-    data = record.reader.read(MAX_DOCUMENT_BYTES + 1)
-    if max(size, len(data)) > MAX_DOCUMENT_BYTES:
+    if size > MAX_DOCUMENT_BYTES:
+        return unreadable(url, TOO_LARGE)
+    data = decoded_body(record.reader.read(size), codings, limit=MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES:
         return unreadable(url, TOO_LARGE)
     return RawDocument(url, MEDIA[media], size=len(data), content=data)
