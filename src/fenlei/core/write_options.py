@@ -15,4 +15,5 @@ class WriteOptions:
     names: bool = True  # whether a table gets a column of the classes' names, where the answers have any
     with_input: bool = False  # whether JSON objects also carry the input's columns; tables always do
     scheme: str | None = None  # the kind of class numbers, for catalogue records: clc, ddc or lcc
+    shelf_numbers: tuple[str, ...] | None = None  # the only numbers that a catalogue record may gain
     separator: str = "|"  # between several labels in a cell

@@ -86,8 +86,8 @@ def writer_for(output: AnyPath) -> str:
     return str(name)
 
 
-def write(results: Results, output: AnyPath, write_options: WriteOptions) -> None:
-    """The extension picks the format."""
+def write(results: Results, output: AnyPath, write_options: WriteOptions) -> list[str]:
+    """The extension picks the format. Returns any notes for the summary."""
     writer = module(writer_for(output))
     with replacing(output) as draft:
-        writer.write(results, draft, suffix_of(Path(output)), write_options)
+        return writer.write(results, draft, suffix_of(Path(output)), write_options) or []

@@ -37,6 +37,7 @@ from fenlei.model.summary import ModelDescription, TrainingSummary
 from fenlei.store import container
 from fenlei.store.atomic import AnyPath
 from fenlei.taxonomy.notations import CLASS_NUMBERS
+from fenlei.taxonomy.shelving import shelf_numbers
 
 # Fewer texts and characters than these are classified at once, without batches or threads.
 FEW_TEXTS = 2000
@@ -63,6 +64,7 @@ class Model(Stored, tag="model"):
     seen: Keys  # the training rows' fingerprints, sorted
     training: TrainingSummary
     reading: ReadSummary | None = None  # names the user's files, so it is not saved
+    shelf_numbers: tuple[str, ...] | None = None  # the class numbers that are long enough to shelve by
 
     @property
     def columns(self) -> Columns:
@@ -84,7 +86,12 @@ class Model(Stored, tag="model"):
         options = WriteOptions(separator=self.labelling.separator or WriteOptions.separator, names=False)
         if taxonomy := self.labelling.taxonomy:
             named = any(self.decision.class_names[: len(self.classes)]) or bool(taxonomy.codes)
-            return replace(options, scheme=taxonomy.kind if taxonomy.kind in CLASS_NUMBERS else None, names=named)
+            options = replace(options, names=named)
+        if taxonomy and taxonomy.kind in CLASS_NUMBERS:
+            numbers = self.shelf_numbers
+            if numbers is None:  # the first release saved none, so each class counts as one record
+                numbers = shelf_numbers(taxonomy, dict.fromkeys(self.classes, 1))
+            options = replace(options, scheme=taxonomy.kind, shelf_numbers=numbers)
         return options
 
     def __repr__(self) -> str:

@@ -53,7 +53,7 @@ class Driver:
             resumable.write_file(Path(output))
         else:
             require(self.run_options.cluster is None, "A cluster reads files. Save the data, and give its path.")
-            formats.write(self.results(), output, write_options)
+            self._add(RunSummary(notes=formats.write(self.results(), output, write_options)))
 
     def _batches(self) -> Results:
         job = self.job

@@ -36,7 +36,8 @@ CLC_MAIN_CLASSES = {
 }
 _CLC = re.compile(r"(T[BD-HJ-NPQSUV]|DF|[A-KN-VXZ])(\d[\d.+]*)?((?:-\d[\d.+]*)*)", re.ASCII)
 _DDC = re.compile(r"[A-Z]{0,2}\s*(\d{3}(?:\.\d+)?)\.?(?:[\s/].*|[A-Z].*)?", re.ASCII)
-_LCC = re.compile(r"([A-HJ-NP-VZ][A-Z]{0,2})(?:\s*(\d{1,4}(?:\.\d+)?)(?:[\s.A-Z/].*)?)?", re.ASCII)
+_LCC_CLASS = "K[A-Z]{0,2}|DAW|DJK|[A-HJ-NP-VZ][A-Z]?"  # so that a mark such as LAW is none
+_LCC = re.compile(rf"({_LCC_CLASS})(?:\s*(\d{{1,4}}(?:\.\d+)?)(?:[\s.A-Z/].*)?)?", re.ASCII)
 _MARKS = str.maketrans("。·—–−“”〔〕【】〈〉’′", "..---\"\"[][]<>''")
 
 

@@ -15,6 +15,7 @@ from fenlei.methods.registry import name_of, spec_of
 from fenlei.model.model import Model
 from fenlei.model.summary import TrainingSummary
 from fenlei.taxonomy.notations import CLASS_NUMBERS
+from fenlei.taxonomy.shelving import shelf_numbers
 from fenlei.training.fitting import score_rows, select_rows
 from fenlei.training.plan import TrainingPlan
 from fenlei.training.tuning import TuningResult, tune
@@ -55,7 +56,16 @@ class FitResult:
             seen=sorted_distinct(corpus.counts.fingerprints[self.plan.rows]),
             training=self.summary,
             reading=replace(corpus.summary, notes=notes),
+            shelf_numbers=self._shelf_numbers(),
         )
+
+    def _shelf_numbers(self) -> tuple[str, ...] | None:
+        labels, taxonomy = self.corpus.labels, self.corpus.labelling.taxonomy
+        if not taxonomy or taxonomy.kind not in CLASS_NUMBERS:
+            return None
+        _, classes, _ = labels.take(self.plan.rows).without_unseen().coordinates()
+        counts = np.bincount(classes, minlength=len(labels.classes)).tolist()
+        return shelf_numbers(taxonomy, dict(zip(labels.classes, counts, strict=True)))
 
     def _examples(self) -> KnnScorer:
         weighting, rows = self.tuned.weighting, self.plan.rows

@@ -2,6 +2,8 @@ import gzip
 import io
 import random
 import re
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pymarc
@@ -16,6 +18,7 @@ from fenlei.core.predictions import ACCEPTED, REVIEW, Predictions
 from fenlei.core.write_options import WriteOptions
 from fenlei.formats import streams
 
+SAMPLES = Path(__file__).parents[1] / "samples"
 CN, US = "00000nam0 2200000   450 ", "00000nam  2200000   4500"
 
 
@@ -135,7 +138,7 @@ def test_marc21_gains_a_number_linked_to_an_883(tmp_path, form, output, scheme, 
     assert record[tag]["8"] == record["883"]["8"] == "2\\p"
     assert (record[tag]["a"], record["883"]["c"], record["883"].indicator1) == ("I242.4", "0.9000", "0")
     assert re.fullmatch(r"\d{8}", record["883"]["d"]) and record["883"]["a"].startswith("fenlei")
-    assert rows_of(tmp_path / output)[0][scheme] == "I242.4"
+    assert rows_of(tmp_path / output)[0][scheme] == ""  # until someone has checked it
     record.remove_fields(tag, "883")
     assert record.as_marc() == old
 
@@ -223,3 +226,96 @@ def test_from_an_export_to_suggested_numbers(tmp_path, news):
     results = fenlei.train(tmp_path / "old.mrc").stream(tmp_path / "new.mrc", ReadOptions())
     formats.write(results, tmp_path / "out.mrc", WriteOptions(scheme="clc"))
     assert [row["clc"] for row in rows_of(tmp_path / "out.mrc")] == ["F83", ""]
+
+
+def test_a_mark_of_biography_beside_a_dewey_number():
+    summary = fenlei.train(SAMPLES / "dewey-biography.mrc").summary
+    assert (summary["rows"], summary["classes"], summary["left_out"]) == (24, 3, {})
+
+
+def test_marks_that_are_no_numbers(tmp_path):
+    fields = ["082 00$a[Fic]$a813/.54$a92", "050 00$aLAW", "050 00$aKFN5225$aIN PROCESS$aQA76"]
+    (row,) = read(tmp_path, iso("245 10$aA", *fields, leader=US))
+    assert (row["ddc"], row["lcc"]) == ("813/.54", "KFN5225;QA76")
+
+
+def test_a_record_with_only_a_mark_is_not_learned_from_and_gains_a_number(tmp_path):
+    numbers = ["QA76", "DJK4", "LAW", "IN PROCESS", "MLCS 2002/01"]
+    records = [iso(f"245 10$abook {at}", f"050 00$a{number}", leader=US) for at, number in enumerate(numbers)]
+    written = rewritten(tmp_path, b"".join(records), scheme="lcc", number="Z699")
+    assert [b"Z699" in record for record in written.split(b"\x1d")[:-1]] == [False, False, True, True, True]
+    assert fenlei.train(tmp_path / "in.mrc").classes == ("DJK4", "QA76")
+
+
+def test_declared_marc8_with_several_special_letters_in_a_row(tmp_path):
+    assert rows_of(SAMPLES / "marc8-vietnamese.mrc")[0]["text"] == "Con người Việt Nam"
+    vietnamese = iso("245 10$a\xa3\xbd\xe1\xbcng \xb3i", leader=US, encoding="latin-1")
+    chinese = iso("245 10$aPython程序设计基础", leader=US, encoding="gbk")
+    assert [row["text"] for row in read(tmp_path, vietnamese + chinese)] == ["Đường đi", "Python程序设计基础"]
+
+
+def test_other_declarations_are_believed_where_the_bytes_allow(tmp_path):
+    russian = iso("245 10$aВойна и мир", leader=US.replace("nam  ", "nam a"))
+    traditional = iso("100   $a20200101d2020    em y0chiy0121    ea", "200 1 $a紅樓夢", encoding="gbk")
+    assert [row["text"] for row in read(tmp_path, russian + traditional)] == ["Война и мир", "紅樓夢"]
+    assert read(tmp_path, xml(russian, encoding="koi8-r"), "in.xml")[0]["text"] == "Война и мир"
+    assert read(tmp_path, xml(iso("200 1 $a紅樓夢"), encoding="big5"), "in.xml")[0]["text"] == "紅樓夢"
+
+
+def test_cnmarc_that_becomes_unicode_says_so(tmp_path):
+    as_xml = rewritten(tmp_path, (SAMPLES / "cnmarc-gbk.mrc").read_bytes(), output="out.xml")
+    back = rewritten(tmp_path, as_xml, "in.xml")
+    general = "100   $a20200101d2020    em y0chiy01200110ea"
+    from_gbk = rewritten(tmp_path, xml(iso(general, *NOVEL[1:]), encoding="gbk"), "in.xml")
+    records = [*pymarc.parse_xml_to_array(io.BytesIO(as_xml)), *pymarc.MARCReader(back + from_gbk, force_utf8=True)]
+    assert {record["100"]["a"] for record in records} == {"20200101d2020    em y0chiy50      ea"}
+    assert records[-1]["200"]["a"] == "红楼梦"
+
+
+def test_loose_marcxml_becomes_a_valid_record(tmp_path):
+    loose = (SAMPLES / "empty-indicators.xml").read_bytes()
+    expected = iso("FMT   $aBK", "001 1", "245   $aPython programming", leader="00000nam a2200000 a 4500")
+    assert rewritten(tmp_path, loose, "in.xml", status=REVIEW) == expected
+    assert rewritten(tmp_path, loose.replace(b'ind1=""', b'ind1="\xe3\x80\x80"'), "in.xml", status=REVIEW) == expected
+    with pytest.raises(InputError, match="row 1: field '245' has a wrong"):
+        rewritten(tmp_path, loose.replace(b'code="a"', b'code="ab"'), "in.xml")
+
+
+def catalogue(numbers):
+    return b"".join(
+        iso(f"245 10$a{title} {at}", f"084   $a{number}$2clc", leader=US)
+        for title, number, count in numbers
+        for at in range(count)
+    )
+
+
+@pytest.mark.parametrize("saved_by_first_release", [False, True])
+def test_a_number_too_short_to_shelve_by_is_not_written(tmp_path, saved_by_first_release):
+    subjects = {"databases": "TP311.13", "languages": "TP312", "systems": "TP316", "networks": "TP393"}
+    old = [(f"computer {word}", number, 20) for word, number in subjects.items()]
+    old += [("computer basics", "TP3", 2), ("stock markets", "F83", 20)]
+    new = [iso(f"245 10$a{title}", leader=US) for title in ("computer", "computer languages", "stock markets")]
+    lay_out(tmp_path, {"old.mrc": catalogue(old), "new.mrc": b"".join(new)})
+    fenlei.train(tmp_path / "old.mrc").save(tmp_path / "a.fenlei")
+    model = fenlei.load(tmp_path / "a.fenlei")
+    if saved_by_first_release:
+        model = replace(model, shelf_numbers=None)
+    vague = model.predict(tmp_path / "new.mrc")[0]
+    assert vague.status == "accepted" and vague.predicted in ("TP3", "TP31")
+    summary = fenlei.predict(model, tmp_path / "new.mrc", tmp_path / "out.mrc")
+    written = pymarc.MARCReader((tmp_path / "out.mrc").read_bytes())
+    assert [[field["a"] for field in record.get_fields("084")] for record in written] == [[], ["TP312"], ["F83"]]
+    assert f"1 accepted answer too short to shelve by: {vague.predicted}." in summary.notes[0]
+
+
+@pytest.mark.parametrize("output", ["out.mrc", "out.xml"])
+def test_our_unchecked_numbers_are_not_learned_from(tmp_path, monkeypatch, output):
+    monkeypatch.setattr(streams, "BATCH_BYTES", 300)
+    checked = iso("084   $81\\p$aR5$2clc", "245 10$amedicine", "883 1 $81\\p$afenlei 0.1.0", leader=US)
+    from_elsewhere = iso("084   $81\\p$aK2$2clc", "245 10$ahistory", "883 0 $81\\p$aother", leader=US)
+    new = b"".join(iso(f"245 10$anovel {at}", leader=US) for at in range(3))
+    rewritten(tmp_path, new + checked + from_elsewhere + catalogue([("stocks", "F83", 2)]), output=output)
+    model = fenlei.train(tmp_path / output)
+    assert (model.classes, model.summary["rows"]) == (("F83", "K2", "R5"), 4)
+    assert "unchecked numbers that fenlei gave to 3 records" in " ".join(model.summary["notes"])
+    assert rewritten(tmp_path, (tmp_path / output).read_bytes(), "again.mrc", output).count(b"I242.4") == 3

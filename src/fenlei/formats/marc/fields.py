@@ -1,6 +1,8 @@
 """What the fields of MARC 21 and CNMARC mean to a classifier."""
 
-from collections.abc import Iterator, Mapping
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +11,14 @@ from fenlei.core.errors import optional
 pymarc = optional("pymarc", "marc")
 
 SCHEMES = ("clc", "ddc", "lcc")
+PROCESS = "fenlei"  # as field 883 names what gave a number
+
+# The same subfields also hold marks that are no numbers: B and [Fic] in Dewey, LAW and IN PROCESS in LCC.
+_NUMBER = {
+    "clc": re.compile(r"\W*[A-Z]", re.IGNORECASE),
+    "ddc": re.compile(r"\W*[A-Z]{0,2}\s*\d[/']?\d[/']?\d", re.IGNORECASE),
+    "lcc": re.compile(r"\W*(K[A-Z]{0,2}|DAW|DJK|[A-HJ-NP-VZ][A-Z]?)\s*(\d|\W*$)", re.IGNORECASE),
+}
 
 
 class NumberField(NamedTuple):
@@ -41,13 +51,38 @@ def dialect_of(record: Any) -> Dialect:
 
 
 def cells_of(record: Any) -> dict[str, str]:
-    """A record's id, text, and numbers of each scheme."""
-    dialect, identity = dialect_of(record), record.get("001")
-    numbers = {scheme: ";".join(dict.fromkeys(numbers_in(record, dialect.numbers[scheme]))) for scheme in SCHEMES}
-    return {
-        "id": (identity.data or "").strip() if identity else "",
-        "text": "\n".join(_texts(record, dialect)),
-    } | numbers
+    """A record's id, its text, and the numbers of each scheme that a person gave or checked."""
+    dialect, identity, unchecked = dialect_of(record), record.get("001"), unchecked_links(record)
+    cells = {"id": (identity.data or "").strip() if identity else "", "text": "\n".join(_texts(record, dialect))}
+    for scheme, place in dialect.numbers.items():
+        values = _values(field for field in _fields_at(record, place) if unchecked.isdisjoint(links_of(field)))
+        numbers = [value for value in values if _is_number(value, scheme)]
+        cells[scheme] = ";".join(numbers or values)  # where none is a number, the summary shows what is there
+    return cells
+
+
+def has_number(record: Any, scheme: str) -> bool:
+    values = _values(_fields_at(record, dialect_of(record).numbers[scheme]))
+    return any(_is_number(value, scheme) for value in values)
+
+
+def has_unchecked_number(record: Any) -> bool:
+    unchecked = unchecked_links(record)
+    return bool(unchecked) and any(
+        not unchecked.isdisjoint(links_of(field)) for field in record.fields if field.tag in _NUMBER_TAGS
+    )
+
+
+def unchecked_links(record: Any) -> set[int]:
+    """The links of the fields that we added. A first indicator of 1 says that a person has had a hand in them."""
+    ours = (field for field in record.get_fields("883") if field.get("a", "").lower().startswith(PROCESS))
+    return {link for field in ours if field.indicator1 != "1" for link in links_of(field)}
+
+
+def links_of(field: Any) -> list[int]:
+    """Fields that share a number in $8 belong together."""
+    matches = (re.match(r"\d{1,9}", value) for value in field.get_subfields("8"))
+    return [int(match[0]) for match in matches if match]
 
 
 def _texts(record: Any, dialect: Dialect) -> Iterator[str]:
@@ -57,7 +92,16 @@ def _texts(record: Any, dialect: Dialect) -> Iterator[str]:
             yield " ".join(value.strip() for code, value in field.subfields if code in codes)
 
 
-def numbers_in(record: Any, place: NumberField) -> Iterator[str]:
+def _fields_at(record: Any, place: NumberField) -> Iterator[Any]:
     for field in record.fields:
         if field.tag == place.tag and field.get("2", "").strip().lower().startswith(place.source or ""):
-            yield from filter(None, map(str.strip, field.get_subfields("a")))
+            yield field
+
+
+def _values(fields: Iterable[Any]) -> list[str]:
+    values = (value.strip() for field in fields for value in field.get_subfields("a"))
+    return list(dict.fromkeys(filter(None, values)))
+
+
+def _is_number(value: str, scheme: str) -> bool:
+    return bool(_NUMBER[scheme].match(unicodedata.normalize("NFKC", value)))

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from fenlei.core.errors import InputError, require
+from fenlei.formats.marc.conversion import for_unicode
 from fenlei.formats.marc.encodings import MARC8
 from fenlei.formats.marc.entries import Change
-from fenlei.formats.marc.fields import MARC21, dialect_of, pymarc
+from fenlei.formats.marc.fields import pymarc
 from fenlei.formats.marc.iso2709 import LEADER_BYTES, RawField, raw_fields, unpadded
 
 MAX_RECORD_BYTES, MAX_FIELD_BYTES = 99_999, 9_999
@@ -23,12 +24,10 @@ def write(changes: Iterable[Change], file: BinaryIO) -> None:
 
 
 def _converted(change: Change) -> bytes:
-    record = change.entry.record
-    require(record, f"{change.place} is damaged and cannot become ISO 2709. Mend it, or write MARCXML.")
-    leader = str(record.leader)
-    coding = "a" if dialect_of(record) is MARC21 else leader[9]
-    fields = _inserted(_encoded(record.fields, "UTF-8"), _encoded(change.added, "UTF-8"))
-    return _assemble(f"{leader[:9]}{coding}22{leader[12:]}", fields, change.place)
+    entry, added, place = change
+    require(entry.record, f"{place} is damaged and cannot become ISO 2709. Mend it, or write MARCXML.")
+    record = for_unicode(entry.record, place)
+    return _assemble(str(record.leader), _inserted(_encoded(record.fields, "UTF-8"), _encoded(added, "UTF-8")), place)
 
 
 def _amended(change: Change) -> bytes:

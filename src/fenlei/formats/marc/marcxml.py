@@ -27,7 +27,8 @@ def entries(blocks: Iterator[bytes], source: str, encoding: str | None) -> Itera
             head = b"" if _RECORD_START.match(raws[0]) else raws.pop(0)
         if raws:
             last = raws[-1]
-            yield [_entry(raw, name, head) for raw, name in zip(raws, encodings_of(raws, encoding), strict=True)]
+            names = encodings_of(raws, encoding, xml_head=head)
+            yield [_entry(raw, name, head) for raw, name in zip(raws, names, strict=True)]
     ends_after_a_record = RECORD_END.search(last) and b"collection" not in RECORD_END.split(last)[-1]
     if head and COLLECTION_HEAD.fullmatch(head) and ends_after_a_record:
         yield [Entry(b"", None, head, problem="the file is cut off before it")]

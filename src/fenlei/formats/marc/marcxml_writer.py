@@ -7,8 +7,9 @@ from typing import Any, BinaryIO
 from xml.sax.saxutils import escape
 
 from fenlei.core.errors import InputError, require
+from fenlei.formats.marc.conversion import for_unicode
 from fenlei.formats.marc.entries import Change, Entry
-from fenlei.formats.marc.fields import MARC21, dialect_of, pymarc
+from fenlei.formats.marc.fields import pymarc
 from fenlei.formats.marc.iso2709 import whole_record
 from fenlei.formats.marc.marcxml import COLLECTION_HEAD, PREFIX, RECORD_END
 
@@ -44,9 +45,7 @@ def _converted(entry: Entry, place: str) -> bytes:
         record = entry.record if entry.is_xml else whole_record(entry)
     except ValueError:
         raise InputError(f"{place} has a field that cannot become MARCXML. Mend it, or write ISO 2709.") from None
-    if dialect_of(record) is MARC21:
-        record.leader.coding_scheme = "a"
-    return _FORBIDDEN_IN_XML.sub(b" ", pymarc.record_to_xml(record, namespace=True)) + b"\n"
+    return _FORBIDDEN_IN_XML.sub(b" ", pymarc.record_to_xml(for_unicode(record, place), namespace=True)) + b"\n"
 
 
 def _inserted(raw: bytes, field: Any) -> bytes:

@@ -9,12 +9,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError, counted, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.formats.marc import iso2709, marcxml
 from fenlei.formats.marc.entries import Entry
-from fenlei.formats.marc.fields import SCHEMES, cells_of
+from fenlei.formats.marc.fields import SCHEMES, cells_of, has_unchecked_number
 from fenlei.formats.streams import chunks
 
 COLUMNS = ("id", "text", *SCHEMES)
@@ -45,11 +45,21 @@ def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
         f"{path} is in UTF-16, which is not read for MARC. Export it again in UTF-8.",
     )
     syntax = marcxml if opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<") else iso2709
-    first = 1
+    first, unchecked = 1, 0
+    held = None  # until the end, when the unchecked records are counted
     for entries in syntax.entries(chain([opening], blocks), str(path), encoding):
-        yield _records(entries, str(path), first)
+        if held is not None:
+            yield held
+        held = _records(entries, str(path), first)
         first += len(entries)
-    require(first > 1, f"{path} holds no MARC records. Export them as ISO 2709 or as MARCXML.")
+        unchecked += sum(has_unchecked_number(entry.record) for entry in entries if not entry.problem)
+    if held is None:
+        raise InputError(f"{path} holds no MARC records. Export them as ISO 2709 or as MARCXML.")
+    note = (
+        f"{path}: left out the unchecked numbers that fenlei gave to {counted(unchecked, 'record')}. "
+        "Once a number is checked, delete its field 883, or set that field's first indicator to 1."
+    )
+    yield replace(held, notes=(note,)) if unchecked else held
 
 
 def _records(entries: list[Entry], source: str, first: int) -> Records:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fenlei import __version__
 from fenlei.core.predictions import DIGITS
-from fenlei.formats.marc.fields import CNMARC, dialect_of, numbers_in, pymarc
+from fenlei.formats.marc.fields import CNMARC, PROCESS, dialect_of, links_of, pymarc
 
 
 class Suggestion(NamedTuple):
@@ -16,26 +16,17 @@ class Suggestion(NamedTuple):
 
 
 def fields_for(record: Any, scheme: str, suggestions: Sequence[Suggestion]) -> list[Any]:
-    """None at all if the record already has a number of this scheme."""
     dialect = dialect_of(record)
     place = dialect.numbers[scheme]
-    if any(numbers_in(record, place)):
-        return []
     if dialect is CNMARC:
         return [_field(place.tag, place.indicators, {"a": number}) for number, _ in suggestions]
-    fields = []
-    for link_number, (number, confidence) in enumerate(suggestions, _last_link(record) + 1):
+    fields, last_link = [], max((link for field in record.fields for link in links_of(field)), default=0)
+    for link_number, (number, confidence) in enumerate(suggestions, last_link + 1):
         link = {"8": f"{link_number}\\p"}
-        provenance = {"a": f"fenlei {__version__}", "c": f"{confidence:.{DIGITS}f}", "d": f"{date.today():%Y%m%d}"}
+        provenance = {"a": f"{PROCESS} {__version__}", "c": f"{confidence:.{DIGITS}f}", "d": f"{date.today():%Y%m%d}"}
         fields.append(_field(place.tag, place.indicators, link | {"a": number, "2": place.source}))
         fields.append(_field("883", "0 ", link | provenance))
     return fields
-
-
-def _last_link(record: Any) -> int:
-    """Fields that share a number in $8 belong together."""
-    links = (re.match(r"\d{1,9}", value) for field in record.fields for value in field.get_subfields("8"))
-    return max((int(link[0]) for link in links if link), default=0)
 
 
 def _field(tag: str, indicators: str, values: Mapping[str, str | None]) -> Any:

@@ -1,24 +1,34 @@
 """Catalogue records written back with their accepted numbers."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fenlei.core.errors import require
+from fenlei.core.errors import counted, listed, require
 from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.marc import iso2709_writer, marcxml_writer
 from fenlei.formats.marc.entries import Change, Entry
-from fenlei.formats.marc.fields import SCHEMES
+from fenlei.formats.marc.fields import SCHEMES, has_number
 from fenlei.formats.marc.suggestions import Suggestion, fields_for
 
 
-def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[str]:
+    """Returns a note on the numbers that were too short to be written."""
     syntax = marcxml_writer if suffix.endswith("xml") else iso2709_writer
+    too_short: Counter[str] = Counter()
     with path.open("wb") as file:
-        syntax.write(_changes(results, write_options.scheme), file)
+        syntax.write(_changes(results, write_options, too_short), file)
+    note = (
+        f"Wrote no number for {counted(too_short.total(), 'accepted answer')} too short to shelve by: "
+        f"{listed(number for number, _ in too_short.most_common())}. Write an .xlsx file to see them all."
+    )
+    return [note] if too_short else []
 
 
-def _changes(results: Results, scheme: str | None) -> Iterator[Change]:
+def _changes(results: Results, write_options: WriteOptions, too_short: Counter[str]) -> Iterator[Change]:
+    scheme, shelf_numbers = write_options.scheme, write_options.shelf_numbers
+    allowed = None if shelf_numbers is None else set(shelf_numbers)
     for records, predictions in results:
         require(
             isinstance(records.original, list) and isinstance(records.original[0], Entry),
@@ -31,7 +41,13 @@ def _changes(results: Results, scheme: str | None) -> Iterator[Change]:
             "Train it with --taxonomy clc, ddc or lcc, or write a .csv or .xlsx file.",
         )
         for row, entry in enumerate(records.original):
-            suggestions = [] if entry.problem else _accepted(predictions, row)
+            needs_number = not entry.problem and not has_number(entry.record, str(scheme))
+            suggestions = []
+            for suggestion in _accepted(predictions, row) if needs_number else []:
+                if allowed is None or suggestion.number in allowed:
+                    suggestions.append(suggestion)
+                else:
+                    too_short[suggestion.number] += 1
             added = fields_for(entry.record, str(scheme), suggestions) if suggestions else []
             yield Change(entry, added, records.place(row))
 
