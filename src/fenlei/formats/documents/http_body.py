@@ -27,7 +27,8 @@ def decoded_body(body: bytes, codings: str, limit: int) -> bytes:
 
 def _joined_chunks(body: bytes) -> bytes:
     """A text may start with a line such as 2024, so the chunks must lead on to one another."""
-    chunks, at = [], 0
+    chunks: list[bytes] = []
+    at = 0
     while header := _CHUNK.match(body, at):
         size = int(header[1], 16)
         if not size and (chunks or not body[header.end() :].strip()):

@@ -1,6 +1,6 @@
 """The cells and colours that the rows of an .xlsx sheet gain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 class Addition(NamedTuple):
     number: int  # of the row, from 0
-    cells: dict[int, str | float | None]  # by column, from left to right
+    cells: Mapping[int, str | float | None]  # by column, from left to right
     colour: str | None = None
     is_header: bool = False
 
