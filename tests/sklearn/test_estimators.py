@@ -36,9 +36,19 @@ def counts(seed, rows=300, terms=400, classes=19):
     return sparse.csr_matrix(X), y
 
 
-@pytest.mark.parametrize("kind", [RocchioClassifier, KNNClassifier, BayesClassifier, SVMClassifier])
+DENSE, SPARSE = (f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse"))
+ROUNDING = "weights and copies agree to float32's precision, and the check asks for more"
+EXPECTED_FAILURES = {
+    RocchioClassifier: {},
+    KNNClassifier: dict.fromkeys([DENSE, SPARSE], "a heavy row is still one of the k neighbours"),
+    BayesClassifier: {SPARSE: ROUNDING, "check_class_weight_classifiers": "its rows have negative counts"},
+    SVMClassifier: dict.fromkeys([DENSE, SPARSE], ROUNDING),
+}
+
+
+@pytest.mark.parametrize("kind", EXPECTED_FAILURES)
 def test_contract(kind):
-    check_estimator(kind(), on_skip=None)
+    check_estimator(kind(), expected_failed_checks=EXPECTED_FAILURES[kind], on_skip=None)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -46,12 +46,21 @@ class Examples:
     features: Features
     labels: Sparse  # rows x classes
     rows: Ints  # each row's number in the corpus
+    weights: Floats | None = None  # how much each row counts, above 0; None if all count once
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def weighted_labels(self) -> Sparse:
+        """The labels, with each row's weight as their value."""
+        if self.weights is None:
+            return self.labels
+        return self.labels.packed().with_values(np.repeat(self.weights, self.labels.lengths))
+
     def take(self, rows: Array | slice) -> "Examples":
-        return Examples(self.features.take(rows), self.labels.take(rows), self.rows[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return Examples(self.features.take(rows), self.labels.take(rows), self.rows[rows], weights=weights)
 
     @classmethod
     def stack(cls, parts: Sequence["Examples"]) -> "Examples":
@@ -64,7 +73,9 @@ class Examples:
             categories=np.concatenate([part.features.categories for part in parts]),
         )
         labels = Sparse.stack([part.labels for part in parts])
-        return cls(features, labels, np.concatenate([part.rows for part in parts]))
+        weights = [part.weights for part in parts if part.weights is not None]
+        rows = np.concatenate([part.rows for part in parts])
+        return cls(features, labels, rows, weights=np.concatenate(weights) if weights else None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -133,6 +133,10 @@ class Sparse(Stored, tag="sparse"):
     def with_values(self, values: Array) -> "Sparse":
         return replace(self, values=values.astype(np.float32, copy=False))
 
+    def column_sums(self) -> Floats:
+        _, columns, values = self.coordinates()
+        return np.bincount(columns, values, self.width)
+
     def first(self) -> Ints:
         """Each row's first column, or -1: the class codes of rows with one label."""
         codes = np.full(len(self), -1, np.int32)

@@ -19,13 +19,14 @@ def _clip(value: float) -> float:
 @kernel
 def add_ranges(numbers: Floats, labels: Rows, counts: Floats, sums: Floats, lows: Floats, highs: Floats) -> None:
     """Take each row's known numbers into the counts, sums and ranges (classes x columns) of its classes."""
-    starts, ends, classes, _ = labels
+    starts, ends, classes, weights = labels
     for row in range(len(numbers)):
-        for label in classes[starts[row] : ends[row]]:
+        for at in range(starts[row], ends[row]):
+            label, weight = classes[at], np.float64(weights[at])
             for column in range(numbers.shape[1]):
                 value = _clip(numbers[row, column])
-                counts[label, column] += not np.isnan(value)
-                sums[label, column] += 0 if np.isnan(value) else value
+                counts[label, column] += 0 if np.isnan(value) else weight
+                sums[label, column] += 0 if np.isnan(value) else weight * value
                 lows[label, column] = value if value < lows[label, column] else lows[label, column]
                 highs[label, column] = value if value > highs[label, column] else highs[label, column]
 
@@ -33,12 +34,13 @@ def add_ranges(numbers: Floats, labels: Rows, counts: Floats, sums: Floats, lows
 @kernel
 def add_squares(numbers: Floats, labels: Rows, means: Floats, squares: Floats) -> None:
     """Add each known number's squared distance from its class's mean."""
-    starts, ends, classes, _ = labels
+    starts, ends, classes, weights = labels
     for row in range(len(numbers)):
-        for label in classes[starts[row] : ends[row]]:
+        for at in range(starts[row], ends[row]):
+            label, weight = classes[at], np.float64(weights[at])
             for column in range(numbers.shape[1]):
                 distance = _clip(numbers[row, column]) - means[label, column]
-                squares[label, column] += 0 if np.isnan(distance) else distance * distance
+                squares[label, column] += 0 if np.isnan(distance) else weight * distance * distance
 
 
 @kernel

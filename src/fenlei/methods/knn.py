@@ -72,7 +72,7 @@ class Knn(Method):
 
 
 def _index(examples: Examples) -> tuple[Postings, Sparse, Ints]:
-    return Postings(transpose(unit_rows(examples.features.terms))), examples.labels.packed(), examples.rows
+    return Postings(transpose(unit_rows(examples.features.terms))), examples.weighted_labels.packed(), examples.rows
 
 
 @dataclass(frozen=True, eq=False)

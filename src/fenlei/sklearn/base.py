@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -25,12 +26,13 @@ ROWS_A_THREAD = 2048
 
 
 def constructor_of(options: type[Options], without: tuple[str, ...] = ()) -> Callable[..., None]:
-    """An `__init__` whose keywords are a dataclass's fields, as scikit-learn's `get_params` needs it."""
+    """An `__init__` whose keywords are a dataclass's fields and `class_weight`, as scikit-learn's `get_params` needs it."""
     keywords = [
         Parameter(field.name, Parameter.POSITIONAL_OR_KEYWORD, default=field.default)
         for field in fields(options)
         if field.repr and field.name not in without
     ]
+    keywords.append(Parameter("class_weight", Parameter.POSITIONAL_OR_KEYWORD, default=None))
     signature = Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *keywords])
 
     def __init__(self: Any, *arguments: Any, **given: Any) -> None:
@@ -53,6 +55,21 @@ def require_finite(values: Array) -> None:
     require(np.isfinite(values).all(), "Input X contains NaN, infinity, or a value too large for float32.")
 
 
+def row_weights(estimator: Any, y: Any, sample_weight: Any) -> Floats | None:
+    """Each row's own weight times that of its class, or None if neither is given."""
+    class_weight = getattr(estimator, "class_weight", None)
+    if sample_weight is None and class_weight is None:
+        return None
+    weights = compute_sample_weight(class_weight, y)
+    if sample_weight is not None:
+        given = np.asarray(sample_weight, float)
+        require(given.shape in ((), weights.shape), f"sample_weight has the shape {given.shape}, not {weights.shape}.")
+        weights = weights * given
+    require(np.isfinite(weights).all() and weights.min() >= 0, "Weights must be numbers, 0 or more.")
+    require(weights.any(), "Every weight is zero, which leaves nothing to learn from.")
+    return weights
+
+
 def require_one_each(rows: int, labels: Sparse) -> None:
     require(rows == len(labels), f"X has {rows} samples and y has {len(labels)}: inconsistent numbers.")
 
@@ -64,6 +81,10 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
 
     def _method(self) -> Method:
         raise NotImplementedError
+
+    def _options(self) -> dict[str, Any]:
+        """The parameters that are the method's own."""
+        return {name: value for name, value in self.get_params().items() if name != "class_weight"}
 
     def _adds_up(self) -> bool:
         return bool(self.scorer_.additive)
@@ -88,21 +109,24 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
         require_finite(squared_lengths(terms) if self._measures_lengths else terms.values)
         return Features.of_terms(terms)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = np.asarray(y) if isinstance(y, list) else y
         if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubU" and len(y)):
             y = validate_data(self, y=y)
             check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self.scorer_ = self._train(X, Sparse.one_hot(codes, len(self.classes_)))
+        self.scorer_ = self._train(X, Sparse.one_hot(codes, len(self.classes_)), row_weights(self, y, sample_weight))
         return self
 
-    def _train(self, X: Any, labels: Sparse) -> Any:
-        return self._train_on(self._features(X, reset=True), labels)
+    def _train(self, X: Any, labels: Sparse, weights: Floats | None) -> Any:
+        return self._train_on(self._features(X, reset=True), labels, weights)
 
-    def _train_on(self, features: Features, labels: Sparse) -> Any:
+    def _train_on(self, features: Features, labels: Sparse, weights: Floats | None) -> Any:
         require_one_each(len(features), labels)
-        return self._method().train(LocalShards.of(Examples(features, labels, np.arange(len(labels)))))
+        examples = Examples(features, labels, np.arange(len(labels)), weights=weights)
+        if weights is not None:
+            examples = examples.take(weights > 0)
+        return self._method().train(LocalShards.of(examples))
 
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self, "scorer_")

@@ -1,9 +1,11 @@
 """Rocchio, kNN, Bayes and the SVM on matrices, which are taken as they are: no weighting, scaling or tuning."""
 
-from typing import Any, cast
+from typing import Any, Self, cast
 
+import numpy as np
 from scipy.sparse import issparse
 from scipy.special import softmax
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
 from fenlei.core.arrays import Floats, Ints
@@ -27,15 +29,15 @@ class _LinearClassifier(MethodClassifier):
 class _OfClassSums(MethodClassifier):
     """A method that needs only the sum of each class's rows."""
 
-    def _train(self, X: Any, labels: Sparse) -> Any:
+    def _train(self, X: Any, labels: Sparse, weights: Floats | None) -> Any:
         matrix, method = self._checked(self._matrix(X, reset=True)), cast(Bayes | Rocchio, self._method())
         if issparse(matrix) or self._counts_presence():
-            return self._train_on(self._terms(matrix, reset=True), labels)
+            return self._train_on(self._terms(matrix, reset=True), labels, weights)
         require_one_each(len(matrix), labels)
-        members = transpose(labels)
-        sums = to_sparse(members.to_scipy() @ matrix)
+        labels = labels if weights is None else labels.with_values(weights)
+        sums = to_sparse(transpose(labels).to_scipy() @ matrix)
         require_finite(sums.values)
-        return method.of_table(ClassTable(sums, members.lengths.astype(float)))
+        return method.of_table(ClassTable(sums, labels.column_sums()))
 
     def _checked(self, matrix: Any) -> Any:
         return matrix
@@ -56,8 +58,22 @@ class RocchioClassifier(_LinearClassifier, _OfClassSums):
     __init__ = constructor_of(Rocchio)
     _measures_lengths = True
 
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """A class's mean does not depend on its weight, so `class_weight` shifts its score, as a prior would."""
+        super().fit(X, y, sample_weight)
+        class_weight = self.get_params()["class_weight"]
+        self.intercept_ = np.zeros(len(self.classes_), np.float32)
+        if class_weight is not None:
+            weights = compute_class_weight(class_weight, classes=self.classes_, y=np.ravel(y))
+            self.intercept_ += np.log(np.maximum(weights, 1e-30)) / Rocchio.default_logit_scale
+        return self
+
     def _method(self) -> Rocchio:
-        return Rocchio(**self.get_params())
+        return Rocchio(**self._options())
+
+    def _scores(self, X: Any) -> Floats:
+        scores = super()._scores(X)
+        return scores + self.intercept_ if self.intercept_.any() else scores
 
 
 class SVMClassifier(_LinearClassifier):
@@ -71,7 +87,7 @@ class SVMClassifier(_LinearClassifier):
     __init__ = constructor_of(Svm, without=("blend",))
 
     def _method(self) -> Svm:
-        return Svm(**self.get_params())
+        return Svm(**self._options())
 
 
 class KNNClassifier(MethodClassifier):
@@ -86,7 +102,7 @@ class KNNClassifier(MethodClassifier):
     _measures_lengths = True
 
     def _method(self) -> Knn:
-        return Knn(**self.get_params())
+        return Knn(**self._options())
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's share of the votes."""
@@ -99,7 +115,7 @@ class KNNClassifier(MethodClassifier):
         check_is_fitted(self)
         scorer: Any = self.scorer_
         rows, cosines = scorer.neighbours(self._features(X, reset=False).terms, k or scorer.k)
-        return 1 - cosines, rows
+        return 1 - cosines, scorer.kept_rows[rows]
 
 
 class BayesClassifier(_OfClassSums):
@@ -113,7 +129,7 @@ class BayesClassifier(_OfClassSums):
     __init__ = constructor_of(Bayes)
 
     def _method(self) -> Bayes:
-        return Bayes(**self.get_params())
+        return Bayes(**self._options())
 
     def _counts_presence(self) -> bool:
         return self._method().kind == "bernoulli"

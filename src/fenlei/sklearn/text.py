@@ -102,8 +102,9 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
             if self.multilabel_
             else names[labels.indices]
         )
+        options = {name: value for name, value in self.get_params().items() if name != "class_weight"}
         # No class's name can be taken for a list of labels, whatever is in it.
-        self.model_ = train(_texts(X), cells, **self.get_params(), label_separator="")
+        self.model_ = train(_texts(X), cells, **options, label_separator="")
         self.columns_ = np.array([names.tolist().index(name) for name in self.model_.classes])
         return self
 

@@ -65,8 +65,8 @@ class TreeClassifier(MethodClassifier):
         self.raising = raising
         self.alpha = alpha
 
-    def fit(self, X: Any, y: Any) -> Self:
-        super().fit(X, y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        super().fit(X, y, sample_weight)
         self.scorer_.routes  # noqa: B018 (laid out now, so that the first prediction is as fast as the rest)
         return self
 

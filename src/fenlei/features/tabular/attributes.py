@@ -124,9 +124,9 @@ def category_counts(shards: Shards[Examples]) -> list[Ints]:
 def _category_counts(examples: Examples) -> list[Ints]:
     rows, classes, _ = examples.labels.coordinates()
     width, features = examples.labels.width, examples.features
-    return [
-        np.bincount((codes[rows] + 1) * np.int64(width) + classes, minlength=(levels + 1) * width)[width:].reshape(
-            -1, width
-        )
-        for codes, levels in zip(features.categories.T, features.levels, strict=True)
-    ]
+    weights = None if examples.weights is None else examples.weights[rows]
+    tables = []
+    for codes, levels in zip(features.categories.T, features.levels, strict=True):
+        cells = (codes[rows] + 1) * np.int64(width) + classes  # the first row of the table takes the missing values
+        tables.append(np.bincount(cells, weights, (levels + 1) * width).reshape(-1, width)[1:])
+    return tables

@@ -1,5 +1,7 @@
 """Columns that give the label away, such as one that is filled in after the class is known."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
@@ -19,6 +21,7 @@ def leakage_notes(shards: Shards[Examples], columns: Columns) -> list[str]:
     """A gap counts as a value of its own: that a cell was filled in at all can be what tells."""
     if not columns.attributes or (rows := shards.sum(len)) < MIN_ROWS:
         return []
+    shards = shards.view(lambda examples: replace(examples, weights=None))
     sizes = shards.sum(lambda examples: column_counts(examples.labels))
     if sizes.sum() != rows:
         return []

@@ -40,7 +40,7 @@ class Moments:
 
     @classmethod
     def by_class(cls, examples: Examples) -> "Moments":
-        return cls.of(examples.features.numbers, examples.labels)
+        return cls.of(examples.features.numbers, examples.weighted_labels)
 
     def __add__(self, other: "Moments") -> "Moments":
         """Chan, Golub and LeVeque 1983."""

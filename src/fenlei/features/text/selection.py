@@ -27,8 +27,8 @@ class ClassTable:
     @classmethod
     def of(cls, examples: Examples, presence: bool) -> "ClassTable":
         """Of the terms' values or, with `presence`, of how many rows hold each."""
-        members = transpose(examples.labels)
-        return cls(product(members, examples.features.terms, presence), members.lengths.astype(float))
+        labels = examples.weighted_labels
+        return cls(product(transpose(labels), examples.features.terms, presence), labels.column_sums())
 
     def __add__(self, other: "ClassTable") -> "ClassTable":
         return ClassTable(add(self.cells, other.cells), self.sizes + other.sizes)

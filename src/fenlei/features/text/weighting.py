@@ -47,7 +47,8 @@ class TermStatistics:
 
     @classmethod
     def of(cls, examples: Examples) -> "TermStatistics":
-        table = ClassTable.of(examples, presence=True)
+        """Rows count once here, whatever their weight: one heavy row does not make its terms common."""
+        table = ClassTable.of(replace(examples, weights=None), presence=True)
         one_each = (examples.labels.lengths == 1).all()
         return cls(len(examples), table.totals if one_each else column_counts(examples.features.terms), table)
 

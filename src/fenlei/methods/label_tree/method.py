@@ -81,7 +81,7 @@ class LabelTree(Method):
 
     def _train_siblings(self, examples: Examples, labels: Sparse) -> tuple[Sparse, Floats]:
         terms, used = compact(examples.features.terms)
-        local = Examples(Features.of_terms(terms), labels, examples.rows)
+        local = replace(examples, features=Features.of_terms(terms), labels=labels)
         scorer = Svm(self.C, self.balance).train(LocalShards.of(local))
         width = examples.features.terms.width
         weights = Sparse.stack(

@@ -47,6 +47,8 @@ class Problem:
         rows, classes, _ = examples.labels.coordinates()
         row_costs = np.full(len(examples), costs[costs > 0].min(initial=np.inf) if costs.any() else 1)
         np.maximum.at(row_costs, rows, costs[classes])
+        if examples.weights is not None:
+            row_costs *= examples.weights
         return cls(examples, (0.5 / row_costs).astype(np.float32), squared_lengths(examples.features.terms))
 
     def size(self) -> Size:
