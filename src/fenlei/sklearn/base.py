@@ -26,7 +26,7 @@ ROWS_A_THREAD = 2048
 
 
 def constructor_of(options: type[Options], without: tuple[str, ...] = ()) -> Callable[..., None]:
-    """An `__init__` whose keywords are a dataclass's fields and `class_weight`, as scikit-learn's `get_params` needs it."""
+    """An `__init__` whose keywords are a dataclass's fields and `class_weight`, as `get_params` needs it."""
     keywords = [
         Parameter(field.name, Parameter.POSITIONAL_OR_KEYWORD, default=field.default)
         for field in fields(options)
