@@ -11,8 +11,8 @@ from statistics import mean
 from harness import RACE, Bench, Table, race, read_jsonl
 from peer_commands import page_text
 
-from fenlei import formats
 from fenlei.core.options import ReadOptions
+from fenlei.features.schema import sniffer
 
 COPIES = 100
 FILES = 100_000
@@ -35,7 +35,7 @@ def run(bench: Bench) -> Iterator[Table]:
 def main_text(pages: list[Path]) -> Table:
     marked = {page: page.with_suffix(".expected.txt") for page in pages if page.with_suffix(".expected.txt").exists()}
     extractors = {
-        "fenlei": lambda page: next(formats.read(page, ReadOptions())).table["text"][0].as_py(),
+        "fenlei": lambda page: next(sniffer.read(page, ReadOptions())).table["text"][0].as_py(),
         "trafilatura": page_text,
     }
     table = Table(

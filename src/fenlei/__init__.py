@@ -9,6 +9,7 @@ from fenlei.core.lazy import lazy_getattr
 
 if TYPE_CHECKING:
     from fenlei.analysis.audit import audit as audit
+    from fenlei.analysis.inspection import inspect as inspect
     from fenlei.comparison.runner import compare as compare
     from fenlei.core.errors import InputError as InputError
     from fenlei.evaluation.evaluator import evaluate as evaluate
@@ -31,6 +32,7 @@ _HOMES = {
     "compare": "comparison",
     "evaluate": "evaluation.evaluator",
     "index": "search:build_index",
+    "inspect": "analysis.inspection",
     "load": "store.loading",
     "predict": "prediction.driver",
     "rank_features": "ranking",

@@ -25,10 +25,11 @@ resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 sys.path.insert(0, sys.argv[1])
 from tables import answers
 from fenlei import formats
+from fenlei.features.schema import sniffer
 from fenlei.core.errors import InputError
 from fenlei.core.options import ReadOptions
 from fenlei.core.write_options import WriteOptions
-batches = formats.read(sys.argv[2], ReadOptions())
+batches = sniffer.read(sys.argv[2], ReadOptions())
 try:
     if sys.argv[3:]:
         formats.write(((records, answers(len(records))) for records in batches), sys.argv[3], WriteOptions())

@@ -16,9 +16,9 @@ import pytest
 import xlsxwriter
 from tables import HEADER, ROWS, batches, cells, lines
 
-from fenlei import formats
 from fenlei.core.errors import InputError
 from fenlei.core.options import ReadOptions
+from fenlei.features.schema import sniffer
 from fenlei.formats import sources, streams
 from fenlei.formats.json import reader
 
@@ -117,10 +117,10 @@ def save_book(path, **sheets):
 def test_a_workbook_with_a_cover_titles_and_gaps(tmp_path):
     rows = [(), (None, "一月投诉"), (), *((None, *row) for row in [*TABLE[:3], (), *TABLE[3:]])]
     path = save_book(tmp_path / "a.xlsx", 说明=[["内部资料"]], 一月=rows, 二月=TABLE[:2])
-    assert cells(path) == cells(path, sheet="2") == TABLE
+    assert cells(path) == [*TABLE, TABLE[1]] and cells(path, sheet="2") == TABLE
     assert cells(path, sheet="二月") == TABLE[:2]
-    (records,) = batches(path)
-    assert "not 说明, 二月" in records.notes[-1]
+    records, _ = batches(path)
+    assert "read 一月, 二月 and not 说明" in records.notes[-1]
     assert records.place(2).endswith("sheet 一月, row 3 (spreadsheet row 8)")
     with pytest.raises(InputError, match="one of: 说明, 一月, 二月"):
         cells(path, sheet="三月")
@@ -189,8 +189,8 @@ def test_data_in_memory():
 
 def test_standard_input_is_handed_on_as_it_arrives():
     script = (
-        "from fenlei import formats; from fenlei.core.options import ReadOptions\n"
-        "for records in formats.read('-', ReadOptions()): print(ascii(records.table['text'].to_pylist()), flush=True)"
+        "from fenlei.features.schema import sniffer; from fenlei.core.options import ReadOptions\n"
+        "for records in sniffer.read('-', ReadOptions()): print(ascii(records.table['text'].to_pylist()), flush=True)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         for sent, texts in [(b"a,b\r\n\n", ["a,b", ""]), (f"{ROWS[0][1]}\n猫".encode("gbk"), [ROWS[0][1]])]:
@@ -208,7 +208,7 @@ def test_parts_hold_every_row_once(tmp_path, monkeypatch, size):
     paths[0].write_text(JSON_LINES.rstrip(), "utf-8")
     pyarrow.parquet.write_table(pa.table(COLUMNS), paths[1], row_group_size=2)
     paths[2].write_text(lines(TABLE), "utf-8")
-    parts = pickle.loads(pickle.dumps(formats.parts(paths, ReadOptions(), apart=True)))
+    parts = pickle.loads(pickle.dumps(sniffer.parts(paths, ReadOptions(), apart=True)))
     assert len(set(map(repr, parts))) == len(parts) >= 5
     assert all(part.path.is_absolute() and str(part.path) in repr(part) for part in parts)
     for _ in range(2):

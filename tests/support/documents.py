@@ -6,8 +6,8 @@ from pathlib import Path
 
 import docx
 
-from fenlei import formats
 from fenlei.core.options import ReadOptions
+from fenlei.features.schema import sniffer
 
 STORY = [
     "市图书馆今天宣布，新馆将在下个月开放，首批上架图书八十万册，读者可以凭身份证直接借阅。",
@@ -20,13 +20,13 @@ def rows_of(data, expected=(), **options):
     """Each row's cells, with its `name` and `problem`."""
     return [
         row | {"name": records.names and records.names[at], "problem": records.problems.get(at)}
-        for records in formats.read(data, ReadOptions(**options), expected)
+        for records in sniffer.read(data, ReadOptions(**options), expected)
         for at, row in enumerate(records.table.to_pylist())
     ]
 
 
 def notes_of(data, expected=()):
-    return " ".join(note for records in formats.read(data, ReadOptions(), expected) for note in records.notes)
+    return " ".join(note for records in sniffer.read(data, ReadOptions(), expected) for note in records.notes)
 
 
 def lay_out(root: Path, files: dict):

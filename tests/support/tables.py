@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fenlei import formats
 from fenlei.core.cells import as_text
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import Predictions
+from fenlei.features.schema import sniffer
 
 # Model-written complaints.
 ROWS = [
@@ -20,7 +20,7 @@ HEADER = ("id", "text", "label")
 
 
 def batches(path, expected=(), **options):
-    return list(formats.read(path, ReadOptions(**options), expected))
+    return list(sniffer.read(path, ReadOptions(**options), expected))
 
 
 def cells(path, expected=(), **options):

@@ -12,6 +12,7 @@ from fenlei.core.options import TrainOptions
 from fenlei.decision.calibration import SoftmaxCalibration
 from fenlei.decision.hierarchical import HierarchicalDecision
 from fenlei.decision.hierarchy import Hierarchy
+from fenlei.features.schema.sniffer import read
 from fenlei.taxonomy.scheme import load_taxonomy
 from fenlei.taxonomy.taxonomy import Taxonomy
 
@@ -107,7 +108,7 @@ def test_any_cell_is_refused_or_has_a_stable_path(kind, rounds=4000):
 
 def test_the_whole_scheme_loads_with_its_true_parents(shared):
     path = shared / "library/clc-scheme.jsonl.gz"
-    taxonomy = load_taxonomy(TrainOptions(taxonomy="clc", scheme=path))
+    taxonomy = load_taxonomy(TrainOptions(taxonomy="clc", scheme=path), read)
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         entries = list(map(json.loads, lines))
     assert len(taxonomy.codes) == len(entries) == 45_785
@@ -123,7 +124,7 @@ def test_the_whole_scheme_loads_with_its_true_parents(shared):
     assert taxonomy.labels("O156.21") == taxonomy.labels("O156.2+1") == ["O156.2+1"]
     assert [taxonomy.is_answer(code) for code in ("I3/7", "B019.13", "I2")] == [False, False, True]
 
-    workbook = load_taxonomy(TrainOptions(taxonomy="clc", scheme=shared / "library/clc-scheme.xlsx"))
+    workbook = load_taxonomy(TrainOptions(taxonomy="clc", scheme=shared / "library/clc-scheme.xlsx"), read)
     both = [entry for entry in entries if entry["code"] in workbook._rows]
     agreed = Counter((None, *workbook.path(entry["code"]))[-2] == entry["parent"] for entry in both)
     assert len(both) > 18_000 and agreed[True] > 0.99 * len(both)
@@ -141,7 +142,7 @@ def test_a_scheme_as_it_is_typed_and_saved(tmp_path, kind, top, below):
     wide = "".join(chr(ord(character) + 0xFEE0) for character in top)
     for table in f"code,parent\n{wide},\n{below},{wide}\n", f"code,name,level\n{top},a,1.0\n,,\n{below},b,2.0\n":
         (tmp_path / "s.csv").write_text(table, "utf-8")
-        taxonomy = load_taxonomy(TrainOptions(taxonomy=kind, scheme=tmp_path / "s.csv"))
+        taxonomy = load_taxonomy(TrainOptions(taxonomy=kind, scheme=tmp_path / "s.csv"), read)
         assert taxonomy.path(below) == (top, below) and taxonomy.is_answer(top)
 
 

@@ -18,7 +18,8 @@ from fenlei.corpus.reading import read_corpus
 from fenlei.decision.rule import MAX_CANDIDATES
 from fenlei.engine.factory import open_engine
 from fenlei.evaluation.examples import examples
-from fenlei.formats import Data, is_piped, labelled, read
+from fenlei.features.schema.sniffer import read
+from fenlei.formats import Data, is_piped, labelled
 from fenlei.prediction.review import in_order
 from fenlei.training.fit_result import fit
 from fenlei.training.plan import check_options, plan_training

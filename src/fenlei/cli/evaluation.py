@@ -33,11 +33,14 @@ def check_report(report: Path | None, inputs: Iterable[AnyPath | None]) -> None:
 
 
 def deliver(values: Json, *, as_json: bool, report: Path | None, language: str | None) -> None:
+    from fenlei.core.summaries import SOURCES_SHOWN
     from fenlei.evaluation.results import Evaluation
     from fenlei.report.outline import findings
     from fenlei.report.writer import write_page
 
     result = from_json(Evaluation, values)
+    for read in (result.columns_read or [])[:SOURCES_SHOWN]:
+        say(str(read))
     if report:
         write_page(result, report, language)
         say(f"Wrote {report}")

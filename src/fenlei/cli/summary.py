@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fenlei.core.errors import counted, listed
 from fenlei.core.json_values import Json
+from fenlei.core.summaries import with_sheet
 from fenlei.report.wording import Words
 
 TAKEN_AS = {
@@ -14,10 +15,13 @@ TAKEN_AS = {
     "number": "Numbers",
     "category": "Categories",
     "identifier": "Left out as identifiers",
+    "not an id": "Left out, as no id since its values are blank or repeat",
     "empty": "Left out as empty",
     "ignore": "Ignored",
     "unused": "Not used beside the text (add with --feature)",
 }
+
+PLAIN_NUMBERS = "1234.5"
 
 percent = Words().share
 
@@ -26,11 +30,17 @@ def reading_lines(summary: Json) -> Iterator[str]:
     """What was read, what each column was taken as, and what was left out."""
     for source in summary["read"]:
         encodings = f" ({listed(source['encodings'])})" if source["encodings"] else ""
-        yield f"Read {counted(source['rows'], 'row')} from {source['source']}{encodings}"
+        where = with_sheet(source["source"], source.get("sheet"))
+        yield f"Read {counted(source['rows'], 'row')} from {where}{encodings}"
     columns = defaultdict(list)
     for name, role in summary["columns"].items():
-        columns[role].append(name)
+        example = summary.get("formats", {}).get(name, PLAIN_NUMBERS)
+        columns[role].append(name if example == PLAIN_NUMBERS else f"{name} (as in {example})")
     yield from (f"  {title}: {listed(columns[role], 20)}" for role, title in TAKEN_AS.items() if role in columns)
+    if (labels := summary.get("label_format")) and labels["separators"]:
+        yield f"  Several labels a row, joined by {listed(map(repr, labels['separators']))}"
+    elif labels and labels["multilabel"]:
+        yield "  Several labels a row"
     for reason, note in summary["left_out"].items():
         yield f"Left out {counted(note['rows'], 'row')}: {reason}"
         yield from (f"  {place}" for place in note["first"])

@@ -25,7 +25,8 @@ from fenlei.evaluation.class_structure import ClassStructure, structure_of
 from fenlei.evaluation.evaluator import check_positive
 from fenlei.evaluation.examples import Example, examples_at
 from fenlei.evaluation.results import Experiment, MethodResult, ModelEvaluation, Ranking, TrialSummary
-from fenlei.formats import Data, is_piped, labelled, paths_in, read
+from fenlei.features.schema.sniffer import Expected, read
+from fenlei.formats import Data, is_piped, labelled, paths_in
 from fenlei.metrics.options import EvalOptions
 from fenlei.store.atomic import AnyPath, check_output
 from fenlei.training.fit_result import fit
@@ -170,5 +171,7 @@ def _examples(corpus: Corpus, rows: Ints, *, sources: list[Data], read_options: 
     if any(map(is_piped, sources)):
         return [Example(corpus.counts.ids[row], text="") for row in rows.tolist()]
     positions = (np.cumsum(~corpus.counts.row_index.named) - 1)[corpus.counts.positions[rows]]
-    batches = chain.from_iterable(read(source, read_options, corpus.columns.names) for source in sources)
+    data, *tests = sources
+    expected = Expected(corpus.columns.names, corpus.columns.inputs)
+    batches = chain(read(data, read_options), *(read(test, read_options, expected) for test in tests))
     return examples_at(batches, corpus.columns, positions)

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """Bad input or usage. The message names the file, the place and the remedy."""
 
 
+class AmbiguityError(InputError):
+    """The data has two plausible readings. The message asks which, and names the option that answers."""
+
+
 def listed(values: Iterable[object], limit: int = 8) -> str:
     """The first few values, for a message."""
     shown = [str(value) for value in islice(values, limit + 1)]

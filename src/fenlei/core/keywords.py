@@ -21,10 +21,12 @@ class ReadKeywords(TypedDict, total=False):
     number: ColumnNames
     category: ColumnNames
     label_separator: str | None
+    missing_label: str | int | Sequence[str | int]
     separator: str | None
     header: bool | None
     decimal: Literal[".", ","] | None
-    sheet: str | int | None
+    date_order: Literal["mdy", "dmy", "ymd"] | None
+    sheet: str | int | Sequence[str | int] | None
     encoding: str | None
 
 

@@ -10,6 +10,7 @@ from typing import Any, Self, get_args
 from fenlei.core.errors import InputError, listed, require
 
 WEIGHTINGS = ("supervised", "light", "tfidf", "counts")
+DATE_ORDERS = ("mdy", "dmy", "ymd")
 SELECTORS = ("chi2", "gain", "gain-ratio", "gini", "mi", "df")
 
 
@@ -67,18 +68,26 @@ class ReadOptions(Options):
     """How to read data. The same on every command."""
 
     text: tuple[str, ...] = option((), "A column of text. Repeat for several.", "COL")
-    label: tuple[str, ...] = option((), "The column of classes. Repeat it for one 0/1 column a label.", "COL")
+    label: tuple[str, ...] = option((), "The column of classes. Repeat it for 0/1 columns, or for levels.", "COL")
     id: str | None = option(None, "The column that names each row.", "COL")
     ignore: tuple[str, ...] = option((), "Leave this column out.", "COL")
     feature: tuple[str, ...] = option((), "Use this column beside the text.", "COL")
     number: tuple[str, ...] = option((), "Use this column, as numbers.", "COL")
     category: tuple[str, ...] = option((), "Use this column, as categories.", "COL")
     label_separator: str | None = option(None, "What stands between labels in one cell; '' for never.", "TEXT")
+    missing_label: tuple[str, ...] = option((), "A cell that stands for no label; '' for none but blanks.", "TEXT")
     separator: str | None = option(None, "What stands between columns.", "TEXT")
     header: bool | None = option(None, "Whether a table's first row names its columns.")
     decimal: str | None = option(None, "The decimal mark, where the numbers leave it open.", choices=(".", ","))
-    sheet: str | None = option(None, "The sheet of a workbook, by name or number.", "SHEET")
+    date_order: str | None = option(None, "The order of day, month and year in 03/05/2024.", choices=DATE_ORDERS)
+    sheet: tuple[str, ...] = option((), "A sheet of a workbook, by name or number. Repeat for several.", "SHEET")
     encoding: str | None = option(None, "The files' encoding, if it is not detected rightly.", "NAME")
+
+    @property
+    def roles(self) -> dict[str, tuple[str, ...]]:
+        """The columns that each option for columns names."""
+        stated = {item.name: getattr(self, item.name) for item in fields(self) if item.metadata["metavar"] == "COL"}
+        return {role: (names,) if names and isinstance(names, str) else names or () for role, names in stated.items()}
 
 
 @dataclass(frozen=True)

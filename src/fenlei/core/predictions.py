@@ -8,6 +8,7 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.json_values import Json
+from fenlei.core.summaries import ColumnsRead
 
 STATUSES = ("accepted", "review", "no-evidence")
 ACCEPTED, REVIEW, NO_EVIDENCE = range(3)
@@ -55,6 +56,7 @@ class Predictions(Sequence[Prediction]):
     class_names: Sequence[str] = ()
     explanations: Sequence[Json | None] = ()
     problems: Mapping[int, str] = field(default_factory=dict)
+    columns_read: Sequence[ColumnsRead] = ()  # of each file or sheet
 
     def __len__(self) -> int:
         return len(self.status)
@@ -135,6 +137,7 @@ class Predictions(Sequence[Prediction]):
             parts[0],
             **arrays,
             ids=[str(identity) for part in parts for identity in part.ids],
+            columns_read=list({each.source: each for part in parts for each in part.columns_read}.values()),
             explanations=[explanation for part in parts for explanation in part.explanations],
             problems={offsets[at] + row: why for at, part in enumerate(parts) for row, why in part.problems.items()},
         )

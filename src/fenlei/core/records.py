@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
 from fenlei.core.arrays import Ints
-from fenlei.core.cells import from_numpy
+from fenlei.core.cells import as_text, from_numpy
+from fenlei.core.headings import heading
 
 BATCH_BYTES = 4 << 20
 MAX_DOCUMENT_BYTES = 32 << 20  # of one file that is a document, or one cell
@@ -41,9 +43,27 @@ class Records:
     lines: range | Ints | None = None  # each row's number in a spreadsheet, which counts headers and blank rows too
     file_class: str | None = None  # the class of rows that have no label column, where each file may be a class
     part: str = ""  # which part of the source it is, where rows are counted from the start of that part
+    sheet: str | None = None  # of a workbook
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        """Arrow builds the list anew each time, which makes a loop over a wide table's columns quadratic."""
+        return list(self.table.column_names)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        by_heading = {heading(name): name for name in reversed(self.column_names)}
+        return by_heading | {name: name for name in self.column_names}
+
+    def spelling(self, name: str) -> str | None:
+        """The table's own name for a column, which may differ in case or width."""
+        return self._spellings[name] if name in self._spellings else self._spellings.get(heading(name))
+
+    def cells(self, row: int) -> list[str]:
+        return [as_text(cells)[0].as_py() or "" for cells in self.table.slice(row, 1).columns]
 
     def place(self, row: int, column: str | None = None) -> str:
         number = self.first + row
@@ -75,10 +95,10 @@ class Records:
         """The same rows, for where only their answers and places are needed."""
         return replace(self, table=blank_table(len(self)), original=None)
 
-    @property
+    @cached_property
     def corrected(self) -> bool:
         """Whether `predict` wrote these rows, so that their labels are a person's corrections."""
-        return {"predicted", "status"} <= set(self.table.column_names)
+        return {"predicted", "status"} <= set(self.column_names)
 
 
 def blank_table(rows: int) -> Any:

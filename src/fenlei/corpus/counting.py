@@ -12,7 +12,8 @@ from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME, Records
 from fenlei.corpus import class_name_rows
 from fenlei.features.labels import Cell, label_cells
-from fenlei.features.schema.columns import Columns, column
+from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.matching import column
 from fenlei.features.tabular.attributes import Attributes
 from fenlei.features.text.vocabulary import BatchCounts, FoundTerms, discover
 from fenlei.kernels.sparse import min_hashes
@@ -53,13 +54,14 @@ def _count(
 ) -> tuple[CountedBatch, FoundTerms, BatchIndex]:
     if records.source == class_name_rows.SOURCE:
         columns, keep = Columns(("text",), ("label",)), ()
-    if columns.label != (FILE_NAME,):  # beside labelled files, one with no labels is a slip and not a class
+    # Beside labelled files, one with no labels is a slip and not a class.
+    if columns.label != (FILE_NAME,) or columns.label_names(records):
         records = replace(records, file_class=None)
     codes, cells = label_cells(records, columns)
     terms, fingerprints, found = discover(columns.texts(records))
     # Without the terms for a text's length, since equal lengths make no near copies.
     wording = replace(terms, ends=np.maximum(terms.starts, terms.ends - LEVELS))
-    attributes = Attributes.read(records, columns, read_options.decimal)
+    attributes = Attributes.read(records, columns, read_options)
     index = BatchIndex(
         origin=replace(records, table=None, original=None),
         corrected=records.corrected,

@@ -9,26 +9,29 @@ from math import ceil
 import numpy as np
 
 from fenlei.core.arrays import Ints, scramble
-from fenlei.core.errors import listed
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.core.protocols import Engine
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
-from fenlei.core.summaries import ReadSummary, sources_read
 from fenlei.corpus.class_name_rows import class_name_rows
 from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.counting import BatchIndex, count_part
 from fenlei.corpus.counts import Counts
+from fenlei.corpus.label_checks import settle_labelling
 from fenlei.corpus.row_index import RowIndex
 from fenlei.corpus.sharding import shard_spans, to_shards
+from fenlei.corpus.summary import summarise
 from fenlei.engine.memory import release_freed
-from fenlei.features.labels import Labelling, lookalikes
-from fenlei.features.schema.columns import Columns, column, infer_columns
+from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.matching import column
+from fenlei.features.schema.roles import infer_columns
+from fenlei.features.schema.schema import Schema
+from fenlei.features.schema.sniffer import Expected, parts, read
 from fenlei.features.tabular.attributes import Categories
 from fenlei.features.text.vocabulary import FoundTerms, Vocabulary, VocabularyBuilder
 from fenlei.features.vectorizer import RecordVectorizer
-from fenlei.formats import Data, parts
+from fenlei.formats import Data
 from fenlei.kernels.lanes import LANES
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.scheme import load_taxonomy
@@ -54,7 +57,7 @@ def read_corpus(
     columns, roles = next(engine.load(infer, [first]).each(lambda inferred: inferred))
     if not train_options.taxonomy and columns.label[0] in CLASS_NUMBERS:  # a catalogue export names its notation
         train_options = replace(train_options, taxonomy=columns.label[0])
-    taxonomy = load_taxonomy(train_options)
+    taxonomy = load_taxonomy(train_options, read)
     only_text = not columns.attributes
 
     builder = VocabularyBuilder()
@@ -63,7 +66,8 @@ def read_corpus(
 
     def held_sources() -> Iterator[Iterable[Records]]:
         nonlocal held_parts
-        for part in () if held is None else parts(held, read_options, columns.names, apart=engine.remote):
+        expected = Expected(columns.names, columns.inputs)
+        for part in () if held is None else parts(held, read_options, expected, apart=engine.remote):
             held_parts += 1
             yield part
 
@@ -77,11 +81,12 @@ def read_corpus(
     counted = engine.load_reporting(count, chain([first], sources, name_parts, held_sources()), collect)
 
     row_index = RowIndex(list(chain(*by_part)), held_batches=sum(map(len, by_part[len(by_part) - held_parts :])))
+    labelling = settle_labelling(row_index, columns, read_options=read_options, taxonomy=taxonomy)
     row_index.leave_out_unusable(needs_terms=only_text, needs_labels=not keep_unlabelled)
-    labelling = Labelling.of(
-        row_index.cells, columns.label[0], separator=read_options.label_separator, taxonomy=taxonomy
-    )
-    labels = row_index.read_labels(labelling, declared=columns.label if len(columns.label) > 1 else ())
+    are_indicators = len(columns.label) > 1 and not columns.levels
+    labels = row_index.read_labels(labelling, declared=columns.label if are_indicators else ())
+    sheets = dict.fromkeys(batch.origin.sheet for batch in row_index.batches if batch.origin.sheet)
+    columns = replace(columns, sheets=tuple(sheets))
     if not keep_unlabelled:
         row_index.require_two_classes(labels.classes)
 
@@ -115,7 +120,7 @@ def read_corpus(
         labels=labels.take(own),
         name_labels=labels.take(names),
         held=row_index.held[own],
-        summary=_summary(row_index, roles, labels.classes),
+        summary=summarise(row_index, labels, schema=Schema(columns, labelling), roles=roles),
     )
 
 
@@ -126,10 +131,7 @@ def _infer_columns(
     for name in keep:
         column(records, name, "--group or --time")
     read_options = replace(read_options, ignore=(*read_options.ignore, *keep))
-    if notation in records.table.column_names and not read_options.label:  # a catalogue has a column for each notation
-        read_options = replace(read_options, label=(str(notation),))
-        records = replace(records, roles={name: role for name, role in records.roles.items() if role != "label"})
-    return infer_columns(records, read_options)
+    return infer_columns(records, read_options, notation=notation)
 
 
 def _vocabulary(builder: VocabularyBuilder, classes: int, max_terms: int | None) -> tuple[Vocabulary, int]:
@@ -146,11 +148,3 @@ def _in_corpus_order(row_index: RowIndex, labels: Sparse) -> Ints:
     by_label = scramble(labels.first()) + labels.lengths.astype(np.uint64)
     keys = by_label, row_index.held, row_index.fingerprints, row_index.named
     return used[np.lexsort([key[used] for key in keys])]
-
-
-def _summary(row_index: RowIndex, roles: dict[str, str], classes: Sequence[str]) -> ReadSummary:
-    read, notes = sources_read((batch.origin, len(batch.sizes)) for batch in row_index.batches)
-    notes += row_index.notes
-    for names in lookalikes(classes)[:5]:
-        notes.append(f"These labels differ only in case or width, and are kept apart: {listed(names)}.")
-    return ReadSummary(read=read, columns=roles, left_out=row_index.left_out, notes=notes)

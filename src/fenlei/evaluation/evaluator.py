@@ -12,13 +12,14 @@ from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.records import Records
+from fenlei.core.summaries import ColumnsRead
 from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, offered_candidates, outcomes_of
 from fenlei.evaluation.aggregation import method_result, model_mistakes, positive_scores
 from fenlei.evaluation.class_structure import structure_of
 from fenlei.evaluation.examples import examples
 from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
 from fenlei.evaluation.results import ModelEvaluation
-from fenlei.features.labels import label_cells
+from fenlei.features.labels import Labelling, label_cells
 from fenlei.formats import Data, labelled, paths_in
 from fenlei.metrics.options import EvalOptions
 from fenlei.model.batches import map_batches
@@ -29,6 +30,7 @@ class BatchResult(NamedTuple):
     sums: MetricAccumulator
     left_out: LeftOut
     notes: tuple[str, ...]
+    read: ColumnsRead
 
 
 @lists_keywords
@@ -92,15 +94,18 @@ def evaluate_model(
     model: Model, data: Data, *, read_options: ReadOptions, run_options: RunOptions, eval_options: EvalOptions
 ) -> ModelEvaluation:
     classes, structure = model.decision.classes, structure_of(model.labelling.taxonomy)
+    eval_options = with_positive_spelled(eval_options, model.labelling)
     check_positive(eval_options, classes)
     evaluate_batch = partial(_evaluate_batch, model=model, read_options=read_options, positive=eval_options.positive)
-    expected = model.columns.given(read_options).names
+    expected = model.schema.expected(read_options)
     total, left_out = None, LeftOut()
     notes: dict[str, None] = {}
+    read: dict[str, ColumnsRead] = {}
     for batch in map_batches(evaluate_batch, data, read_options, expected, run_options):
         total = total + batch.sums if total else batch.sums
         left_out += batch.left_out
         notes |= dict.fromkeys(batch.notes)
+        read[batch.read.source] = batch.read
     require_labelled(int(total.confusion.rows) if total else 0, data, left_out=left_out, option="--label")
     assert total
     sample = total.sample
@@ -117,7 +122,14 @@ def evaluate_model(
         scores=positive_scores({"probability": sample}, eval_options),
         left_out=left_out.reasons,
         notes=list(notes),
+        columns_read=list(read.values()),
     )
+
+
+def with_positive_spelled(eval_options: EvalOptions, labelling: Labelling) -> EvalOptions:
+    if eval_options.positive is None:
+        return eval_options
+    return replace(eval_options, positive=labelling.spelled(eval_options.positive))
 
 
 def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
@@ -134,7 +146,8 @@ def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
 def _evaluate_batch(records: Records, *, model: Model, read_options: ReadOptions, positive: str | None) -> BatchResult:
     columns, structure = model.columns.given(read_options), structure_of(model.labelling.taxonomy)
     numbering = {name: code for code, name in enumerate(model.decision.classes)}
-    truths, labelled, left_out = read_labels(records, *label_cells(records, columns), model.labelling, numbering)
+    labelling = model.labelling.given(read_options)
+    truths, labelled, left_out = read_labels(records, *label_cells(records, columns), labelling, numbering)
     candidates = structure.candidates_needed(len(model.decision.classes), positive)
     predictions, trained_on = model.classify(records, read_options, candidates)
     rows = np.flatnonzero(labelled)
@@ -150,4 +163,5 @@ def _evaluate_batch(records: Records, *, model: Model, read_options: ReadOptions
         positive=positive,
         describe=lambda wrong: examples(records, columns, rows[wrong]),
     )
-    return BatchResult(sums, left_out, records.notes)
+    read = ColumnsRead(records.source, columns.read_from(records, labelled=True), sheet=records.sheet)
+    return BatchResult(sums, left_out, notes=records.notes, read=read)

@@ -9,7 +9,8 @@ from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy
 from fenlei.core.json_values import optional_key
 from fenlei.core.records import Records
-from fenlei.features.schema.columns import Columns, column
+from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.matching import column
 
 EXCERPT = 210  # bytes, which is about as long a line in any script
 MAX_CELLS = 20

@@ -38,9 +38,7 @@ def read_labels(
     if not labelling.multilabel:
         parsed = [labels[:1] for labels in parsed]
     faults = {code: f": {why}" for code, why in reasons_of.items()}
-    blank = np.array(
-        [not labels and (cell == "" or not labelling.multilabel) for cell, labels in zip(cells, parsed, strict=True)]
-    )
+    blank = np.array([labelling.is_missing(cell) or not (cell or labelling.multilabel) for cell in cells])
     faulty = np.isin(codes, list(faults))
     unreadable = np.isin(np.arange(len(codes)), list(records.problems)) & blank[codes]
     reasons = {}

@@ -12,7 +12,7 @@ from fenlei.core.errors import InputError, listed, require
 from fenlei.core.records import Records
 from fenlei.core.summaries import LeftOutRows
 from fenlei.evaluation.ground_truth import PLACES, LeftOut
-from fenlei.features.schema.columns import column
+from fenlei.features.schema.matching import column
 from fenlei.features.tabular.numbers import MISSING, is_number, plain, read_numbers
 from fenlei.metrics.weights import RowWeights
 

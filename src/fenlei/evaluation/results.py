@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fenlei.core.estimates import Estimate
 from fenlei.core.json_values import inlined, optional_key
-from fenlei.core.summaries import LeftOutRows
+from fenlei.core.summaries import ColumnsRead, LeftOutRows
 from fenlei.evaluation.coverage import CoverageTradeOff
 from fenlei.evaluation.hierarchical import HierarchicalMetrics
 from fenlei.evaluation.mistakes import Mistake
@@ -127,6 +127,7 @@ class Evaluation:
     comparisons: list[PairComparison] | None = optional_key()  # of labels and scores, in place of the scores' own
     left_out: dict[str, LeftOutRows] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    columns_read: list[ColumnsRead] | None = optional_key()
 
     @property
     def methods(self) -> list[MethodResult]:

@@ -1,5 +1,6 @@
 """Measure any tool's labels or scores against a table's column of truths."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -15,17 +16,22 @@ from fenlei.core.json_values import Json, to_json
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
+from fenlei.core.summaries import ColumnsRead
 from fenlei.evaluation.class_structure import ClassStructure
-from fenlei.evaluation.evaluator import check_positive
+from fenlei.evaluation.evaluator import check_positive, with_positive_spelled
 from fenlei.evaluation.examples import examples_at
 from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
 from fenlei.evaluation.mistakes import commonest_mistakes
 from fenlei.evaluation.number_columns import NumberColumns, read_number_columns
 from fenlei.evaluation.results import MethodResult, Ranking, TableEvaluation, WeightColumn
 from fenlei.evaluation.score_columns import ScoreColumns
-from fenlei.features.labels import Cell, Labelling, label_cells
-from fenlei.features.schema.columns import Columns, column
-from fenlei.formats import Data, paths_in, read
+from fenlei.features.labels import Cell, Labelling, cell_counts, label_cells
+from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.label_format import infer_labelling
+from fenlei.features.schema.matching import column
+from fenlei.features.schema.sniffer import read
+from fenlei.features.schema.spelling import ask_about_minus_one
+from fenlei.formats import Data, paths_in
 from fenlei.metrics.labels import label_comparisons, label_metrics
 from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.outcomes import Outcomes, outcomes_type
@@ -39,6 +45,8 @@ class LabelColumns(NamedTuple):
     predicted: dict[str, Outcomes]
     labelled: Bools
     left_out: LeftOut
+    labelling: Labelling
+    notes: list[str]
 
     @property
     def classes(self) -> list[str]:
@@ -80,23 +88,27 @@ def judge_table(
     )
     expected = (truth, *predicted, *score) if weight is None else (truth, *predicted, *score, weight)
     batches = list(read(data, read_options, expected))
-    labels = _read_label_columns(batches, truth=truth, predicted=predicted, separator=read_options.label_separator)
+    labels = _read_label_columns(batches, truth=truth, predicted=predicted, read_options=read_options)
     rows = np.flatnonzero(labels.labelled)
     require_labelled(len(rows), data, left_out=labels.left_out, option="--truth")
     numbers = read_number_columns(
         batches, labels.labelled, score=score, weight=weight, decimal=read_options.decimal, drop_missing=drop_missing
     )
     rows, labels, weights = rows[numbers.kept], labels.restricted_to(numbers), numbers.weights
+    eval_options = with_positive_spelled(eval_options, labels.labelling)
     if eval_options.positive is not None:
         check_positive(eval_options, labels.classes)
 
+    roles = {truth: "truth"} | dict.fromkeys(predicted, "predicted") | dict.fromkeys(score, "score")
+    roles |= {} if weight is None else {weight: "weight"}
     result = TableEvaluation(
         data=[str(path) for path in paths_in(data)],
         rows=int(weights.counts.sum()) if weights else len(rows),
         positive=eval_options.positive,
         weight=WeightColumn(str(weight), weights.kind) if weights else None,
         left_out=labels.left_out.reasons,
-        notes=list(dict.fromkeys(note for records in batches for note in records.notes)),
+        notes=list(dict.fromkeys(note for records in batches for note in records.notes)) + labels.notes,
+        columns_read=list({records.source: _columns_read(records, roles) for records in batches}.values()),
     )
     if predicted:
         quoted = _quoted_columns(batches[0], read_options)
@@ -120,18 +132,25 @@ def judge_table(
     return to_json(result)
 
 
+def _columns_read(records: Records, roles: dict[str, str]) -> ColumnsRead:
+    columns = {records.spelling(name) or name: role for name, role in roles.items()}
+    return ColumnsRead(records.source, columns, sheet=records.sheet)
+
+
 def _names(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
 def _read_label_columns(
-    batches: list[Records], *, truth: str, predicted: Sequence[str], separator: str | None
+    batches: list[Records], *, truth: str, predicted: Sequence[str], read_options: ReadOptions
 ) -> LabelColumns:
     """All the columns are read by the same rules, and their labels share one numbering."""
     options = [(truth, "--truth"), *((name, "--predicted") for name in predicted)]
     cells = [[_cells(records, name, option) for records in batches] for name, option in options]
-    distinct = {cell for own in cells for _, found in own for cell in found}
-    labelling = Labelling.of(distinct, truth, separator, None)
+    counts = [sum((cell_counts(codes, found) for codes, found in own), Counter[Cell]()) for own in cells]
+    where = f"{batches[0].source}, column {truth}"
+    ask_about_minus_one(counts[0], read_options.missing_label, where)
+    labelling, notes = infer_labelling(reduce(add, counts), read_options, column=truth, where=where)
     numbering: dict[str, int] = {}
     parsed = [
         [
@@ -149,6 +168,8 @@ def _read_label_columns(
         predicted=dict(zip(predicted, answers, strict=True)),
         labelled=labelled,
         left_out=reduce(add, (left_out for _, _, left_out in parsed[0])),
+        labelling=labelling,
+        notes=notes,
     )
 
 

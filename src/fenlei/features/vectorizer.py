@@ -29,7 +29,7 @@ class RecordVectorizer(Stored, tag="encoder"):
     def count(self, records: Records, read_options: ReadOptions) -> CountedRecords:
         columns = self.columns.given(read_options)
         terms, fingerprints = self.vocabulary.count(columns.texts(records))
-        attributes = Attributes.read(records, columns, read_options.decimal)
+        attributes = Attributes.read(records, columns, read_options)
         codes = self.categories.encode(attributes)
         return CountedRecords(
             Features(terms, attributes.numbers, codes, levels=self.categories.levels),

@@ -1,7 +1,7 @@
 """Weka's ARFF, dense and sparse. The last attribute is the label."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,7 +18,7 @@ from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
 from fenlei.formats.decoding import Utf8Stream
-from fenlei.formats.layout import MAX_COLUMNS
+from fenlei.formats.layout import MAX_COLUMNS, Sniffer
 from fenlei.formats.streams import chunks, line_batches
 
 Line = tuple[int, str]  # with its number
@@ -45,7 +45,7 @@ class Attribute:
         return "0" if self.kind in NUMBERS else ""
 
 
-def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     source = str(path)
     text = Utf8Stream(chunks(path), encoding=read_options.encoding, where=source)
     lines = _lines(text, source)

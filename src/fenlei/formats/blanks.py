@@ -1,4 +1,4 @@
-"""Rows that hold no record: blank ones, and the header again where files were joined."""
+"""Rows that hold no record: blank ones, totals, and the header again where files were joined."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ import pyarrow.compute
 
 from fenlei.core.arrays import Bools
 from fenlei.core.cells import Texts, as_text, strings, to_flags
+from fenlei.core.errors import listed
 from fenlei.core.records import Records
 from fenlei.formats.layout import Layout
 
@@ -22,15 +23,29 @@ def without_blank_rows(records: Records, layout: Layout) -> Records:
     dropped = _rows_where(records.table, [_is_blank] * len(layout.names))
     if layout.header:
         dropped |= _rows_where(records.table, [_reads(cell) for cell in layout.header])
-    if not dropped.any():
+    return _without(records, np.flatnonzero(dropped).tolist())
+
+
+def without_totals(records: Records, rows: list[int]) -> Records:
+    """With a note that names those rows."""
+    if not rows or records.lines is None:
         return records
-    kept = np.flatnonzero(~dropped)
+    firsts = (next(cell for cell in map(str.strip, records.cells(row)) if cell)[:20] for row in rows)
+    places = listed(f"{records.lines[row]} ({first})" for row, first in zip(rows, firsts, strict=True))
+    note = f"{records.source}: passed over totals and remarks, in these spreadsheet rows: {places}."
+    return replace(_without(records, rows), notes=(*records.notes, note))
+
+
+def _without(records: Records, rows: list[int]) -> Records:
+    if not rows:
+        return records
+    kept = np.delete(np.arange(len(records)), rows)
     return replace(records.take(kept), original=records.original, lines=np.asarray(records.lines)[kept])
 
 
 def _rows_where(table: Any, tests: Sequence[Any]) -> Bools:
     found = np.ones(len(table), bool)
-    for cells, test in zip(table.columns, tests, strict=True):
+    for cells, test in zip(table.itercolumns(), tests, strict=False):
         if not found.any():
             break
         found &= test(as_text(cells))

@@ -1,7 +1,7 @@
 """Reading any input and writing any output, by way of the module for its format."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from fenlei.core.records import Records, numbered
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats import memory
 from fenlei.formats.batches import without_long_cells
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.registry import SEEKING, WRITERS, module
 from fenlei.formats.sources import Source, reader_for
 from fenlei.formats.streams import suffix_of
@@ -45,35 +46,33 @@ def labelled(data: Data, labels: Any) -> Data:
     return list(map(Path, data)) if named and os.path.exists(data[0]) else data  # noqa: PTH110
 
 
-def read(data: Data, read_options: ReadOptions, expected: Sequence[str] = ()) -> Iterator[Records]:
-    """Batches of rows, in order. `expected` are the column names that a model remembers."""
-    return numbered(progress.track(_batches(data, read_options, expected), "Reading", "rows", size=len))
+def read(data: Data, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
+    """Batches of rows, in order."""
+    return numbered(progress.track(_batches(data, read_options, sniffer), "Reading", "rows", size=len))
 
 
-def parts(
-    data: Data, read_options: ReadOptions, expected: Sequence[str] = (), apart: bool = False
-) -> Iterable[Iterable[Records]]:
+def parts(data: Data, read_options: ReadOptions, sniffer: Sniffer, *, apart: bool) -> Iterable[Iterable[Records]]:
     """The input as units of work. With `apart`, each is a small description that a worker reads for itself.
 
     Data in memory and standard input can only be sent as they are.
     """
-    sources = _sources(data, read_options, expected)
-    if apart and sources and all(source.path != STDIN for source in sources):
-        return [part for source in sources for part in source.split()]
-    return ([records] for records in read(data, read_options, expected))
-
-
-def _sources(data: Data, read_options: ReadOptions, expected: Sequence[str]) -> list[Source]:
     paths = paths_in(data)
-    return [Source(path, read_options, tuple(expected), len(paths) > 1) for path in paths]
+    if apart and paths and STDIN not in paths:
+        return [part for source in _sources(paths, read_options, sniffer) for part in source.split()]
+    return ([records] for records in read(data, read_options, sniffer))
 
 
-def _batches(data: Data, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    if not (sources := _sources(data, read_options, expected)):
+def _sources(paths: list[Path], read_options: ReadOptions, sniffer: Sniffer) -> list[Source]:
+    for path in paths:
+        if path != STDIN:
+            reader_for(path)  # a slip in the last name should not have to wait for the first file
+    return sniffer.sources([Source(path, read_options, sniffer) for path in paths])
+
+
+def _batches(data: Data, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
+    if not (paths := paths_in(data)):
         yield from map(without_long_cells, memory.read(data))
-    for path in (source.path for source in sources if source.path != STDIN):
-        reader_for(path)  # a slip in the last name should not have to wait for the first file
-    for source in sources:
+    for source in _sources(paths, read_options, sniffer):
         yield from map(without_long_cells, module("stdin").read(read_options)) if source.path == STDIN else source
 
 

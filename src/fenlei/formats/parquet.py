@@ -1,6 +1,6 @@
 """Parquet, a few thousand rows at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -15,13 +15,14 @@ from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.batches import runs
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.streams import check_row
 from fenlei.formats.tabulation import tabulated
 
 MAX_BATCH_ROWS = 4096
 
 
-def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     return read_groups(path, range(len(group_sizes(path))), str(path))
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.options import ReadOptions
-from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
+from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs, without_long_cells
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.registry import READERS, SEEKING, TABLES, module
-from fenlei.formats.streams import COMPRESSIONS, MAX_ROW_BYTES, suffix_of
+from fenlei.formats.streams import MAX_ROW_BYTES, suffix_of
 
 PART_BYTES = 16 << 20
 ARCHIVES = (".tar", ".tgz", ".zip")
@@ -34,18 +35,20 @@ def reader_for(path: Path) -> str:
 class Source:
     path: Path
     read_options: ReadOptions = field(repr=False)
-    expected: tuple[str, ...] = field(repr=False)
-    among_several: bool = field(repr=False)
+    sniffer: Sniffer = field(repr=False)
+    file_class: str | None = field(default=None, repr=False)  # of its rows, if they turn out to have no label
+    notes: tuple[str, ...] = field(default=(), repr=False)
     span: range | None = None  # of bytes in JSON Lines, or of row groups in Parquet
 
     def __iter__(self) -> Iterator[Records]:
-        rows, file_class = 0, self._file_class()
+        rows = 0
         try:
             for records in self._batches():
                 rows += len(records)
                 if self.span is not None:
                     records = replace(records, source=str(self.path), part=records.source.removeprefix(str(self.path)))
-                yield replace(without_long_cells(records), file_class=records.file_class or file_class)
+                file_class, notes = records.file_class or self.file_class, self.notes + records.notes
+                yield replace(without_long_cells(records), file_class=file_class, notes=notes)
         except OSError as error:
             raise InputError(f"Cannot read {error.filename or self.path}: {error.strerror or error}.") from None
         require(
@@ -57,7 +60,7 @@ class Source:
         """As many parts as it can be cut into with certainty, without reading its rows."""
         whole, reader = replace(self, path=self.path.absolute()), reader_for(self.path)
         if reader == "documents.folder":
-            return list(module("documents.folder").parts(whole.path, self.read_options, self.expected))
+            return list(module("documents.folder").parts(whole.path, self.read_options, self.sniffer))
         require(self.path.is_file(), f"{self.path} is not a file, so workers cannot read it. Save it as one.")
         size, spans = self.path.stat().st_size, []
         if reader == "parquet":
@@ -69,24 +72,18 @@ class Source:
 
     def _batches(self) -> Iterator[Records]:
         if self.span is None:
-            return module(reader_for(self.path)).read(self.path, self.read_options, self.expected)
+            return module(reader_for(self.path)).read(self.path, self.read_options, self.sniffer)
         start, stop = self.span.start, self.span.stop
         if reader_for(self.path) == "parquet":
             return module("parquet").read_groups(self.path, self.span, f"{self.path}, row groups {start + 1} to {stop}")
         source = f"{self.path}, bytes {start:,} to {stop:,}"
         return module("json.reader").read_lines(
-            _lines_within(self.path, self.span), source, self.read_options, self.expected
+            _lines_within(self.path, self.span), source, self.read_options, self.sniffer
         )
 
-    def _file_class(self) -> str | None:
-        asked = FILE_NAME in (*self.read_options.label, *self.expected)
-        if (
-            not (asked or (self.among_several and not self.read_options.label))
-            or reader_for(self.path) not in TABLES.values()
-        ):
-            return None
-        name = Path(self.path.stem).stem if self.path.suffix.lower() in COMPRESSIONS else self.path.stem
-        return module("documents.names").decoded_names([name])[0]
+    @property
+    def is_table(self) -> bool:
+        return self.path.exists() and reader_for(self.path) in TABLES.values()
 
 
 def _is_array(path: Path) -> bool:

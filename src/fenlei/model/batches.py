@@ -1,6 +1,6 @@
 """Run a function over the input in order and in flat memory, on threads or on a cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, chain
 from typing import TypeVar
 
@@ -9,7 +9,8 @@ from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.records import Records, numbered
 from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_imap
-from fenlei.formats import Data, parts, read
+from fenlei.features.schema.sniffer import Expected, parts, read
+from fenlei.formats import Data
 from fenlei.formats.registry import module
 
 T = TypeVar("T")
@@ -20,10 +21,10 @@ def map_batches(
     function: Callable[[Records], T],
     data: Data,
     read_options: ReadOptions,
-    expected: Sequence[str],
+    expected: Expected,
     run_options: RunOptions,
 ) -> Iterator[T]:
-    """`expected` are the columns that a model remembers. On a cluster, the function and its results must pickle."""
+    """On a cluster, the function and its results must pickle."""
     if run_options.cluster is None:
         yield from parallel_imap(function, read(data, read_options, expected))
         return

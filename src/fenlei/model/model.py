@@ -20,13 +20,14 @@ from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.predictions import Predictions
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored, check_array, check_range
-from fenlei.core.summaries import ReadSummary
+from fenlei.core.summaries import ColumnsRead, ReadSummary
 from fenlei.core.write_options import WriteOptions
 from fenlei.decision import factory  # noqa: F401 (it restores the decision rules)
 from fenlei.decision.rule import Decision
 from fenlei.engine.threads import slices
 from fenlei.features.labels import Labelling
 from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.schema import Schema
 from fenlei.features.text.weighting import Weighting
 from fenlei.features.vectorizer import RecordVectorizer
 from fenlei.formats import Data
@@ -66,9 +67,16 @@ class Model(Stored, tag="model"):
     reading: ReadSummary | None = None  # names the user's files, so it is not saved
     shelf_numbers: tuple[str, ...] | None = None  # the class numbers that are long enough to shelve by
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "labelling", self.labelling.knowing(self.decision.classes))
+
     @property
     def columns(self) -> Columns:
         return self.vectorizer.columns
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(self.columns, self.labelling)
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -146,7 +154,7 @@ class Model(Stored, tag="model"):
             answers, _ = self.classify(records, read_options, top=top, explain=explain)
             return (records.without_cells() if on_cluster else records), answers
 
-        expected = self.columns.given(read_options).names
+        expected = self.schema.expected(read_options)
         return map_batches(classify, data, read_options=read_options, expected=expected, run_options=run_options)
 
     def classify(
@@ -156,9 +164,12 @@ class Model(Stored, tag="model"):
         counts, fingerprints, remarks = self.vectorizer.count(records, read_options)
         runs = slices(len(records), MAX_SCORES // min(len(self.classes), MANY_CLASSES))
         answers = Predictions.stack([self._decide(counts.take(rows), top=top, explain=explain) for rows in runs])
-        ids = self.columns.given(read_options).ids(records)
+        columns = self.columns.given(read_options)
+        read = ColumnsRead(records.source, columns.read_from(records), sheet=records.sheet)
         trained_on = self.seen[np.searchsorted(self.seen[:-1], fingerprints)] == fingerprints
-        return replace(answers, ids=ids, problems=remarks | dict(records.problems)), trained_on
+        return replace(
+            answers, ids=columns.ids(records), columns_read=(read,), problems=remarks | dict(records.problems)
+        ), trained_on
 
     def requiring(self, confidence: float) -> "Model":
         """The same model, answering with the deepest class of its tree that is this probable.

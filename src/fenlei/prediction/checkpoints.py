@@ -7,13 +7,14 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.json_values import from_json, to_json
 from fenlei.core.predictions import Predictions
 from fenlei.core.records import Records
 from fenlei.core.write_options import Results
@@ -76,16 +77,16 @@ class Checkpoint:
                 arrays = {name: value for name, value in vars(answers).items() if isinstance(value, np.ndarray)}
                 rest = {name: value for name, value in vars(answers).items() if name not in arrays}
                 ids = None if isinstance(answers.ids, range) else answers.ids
-                rest |= {"ids": ids, "problems": list(answers.problems.items())}
+                rest |= {"ids": ids, "problems": list(answers.problems.items()), "columns_read": ()}
                 file.write(json.dumps([rest, list(arrays)]).encode() + b"\n")
                 for array in arrays.values():
                     np.save(file, array, allow_pickle=False)
         with replacing(self.summary_file) as draft:
-            draft.write_text(json.dumps(asdict(summary)))
+            draft.write_text(json.dumps(to_json(summary)))
 
     def summary(self) -> RunSummary:
         with reading_checkpoint(self.summary_file):
-            return RunSummary(**json.loads(self.summary_file.read_text()))
+            return from_json(RunSummary, json.loads(self.summary_file.read_text()))
 
     def answers(self, position: int) -> Iterator[Predictions]:
         """Each batch's. Rows with no id are numbered from `position`."""

@@ -21,6 +21,7 @@ from fenlei.core.records import Records, blank_table
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_imap
+from fenlei.features.schema import sniffer
 from fenlei.model.batches import Part
 from fenlei.prediction.checkpoints import Checkpoint, digest, state_of
 from fenlei.prediction.folder import OutputFolder
@@ -95,8 +96,8 @@ class ResumableRun:
 
     def _plan(self, checkpoint_folder: Path) -> tuple[list[Part], list[Checkpoint]]:
         job = self.job
-        expected = job.model.columns.given(job.read_options).names
-        parts = list(formats.parts(job.data, job.read_options, expected, apart=True))
+        expected = job.model.schema.expected(job.read_options)
+        parts = list(sniffer.parts(job.data, job.read_options, expected, apart=True))
         model = hashlib.sha256(container.to_bytes(job.model)).hexdigest()
         key = digest(__version__, model, job.read_options, job.top, job.explain)
         return parts, [Checkpoint(checkpoint_folder, key, state_of(part)) for part in parts]

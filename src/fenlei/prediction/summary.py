@@ -7,6 +7,8 @@ from itertools import islice
 from fenlei.core.errors import counted
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records
+from fenlei.core.summaries import SOURCES_SHOWN, ColumnsRead
+from fenlei.formats.stdin import SOURCE as STANDARD_INPUT
 
 PROBLEMS_SHOWN = 3
 
@@ -18,6 +20,7 @@ class RunSummary:
     counts: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # the first few
     notes: list[str] = field(default_factory=list)
+    columns_read: list[ColumnsRead] = field(default_factory=list)  # for each file or sheet
 
     @classmethod
     def of(cls, records: Records, answers: Predictions) -> "RunSummary":
@@ -25,7 +28,8 @@ class RunSummary:
         return cls(
             {"rows": len(answers), **statuses, "problems": len(answers.problems)},
             [f"{records.place(row)}: {answers.problems[row]}" for row in islice(answers.problems, PROBLEMS_SHOWN)],
-            list(records.notes),
+            notes=list(records.notes),
+            columns_read=list(answers.columns_read),
         )
 
     @property
@@ -44,4 +48,11 @@ class RunSummary:
         counts = Counter(self.counts)
         counts.update(other.counts)
         self.counts, self.problems, self.notes = dict(counts), self.problems + problems, self.notes + notes
-        return problems + [f"Note: {note}" for note in notes]
+        read = [each for each in other.columns_read if each not in self.columns_read[-1:]]
+        shown = read[: max(SOURCES_SHOWN - len(self.columns_read), 0)]
+        self.columns_read += read
+        return (
+            [str(each) for each in shown if each.source != STANDARD_INPUT]
+            + problems
+            + [f"Note: {note}" for note in notes]
+        )

@@ -20,9 +20,11 @@ from fenlei.core.search_options import IndexOptions
 from fenlei.core.sparse import Sparse
 from fenlei.core.summaries import ReadSummary, sources_read
 from fenlei.engine.threads import parallel_imap, parallel_map, slices
-from fenlei.features.schema.columns import Columns, infer_columns
+from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.roles import infer_columns
+from fenlei.features.schema.sniffer import read
 from fenlei.features.text.vocabulary import BatchCounts, CountedTexts, FoundTerms, discover
-from fenlei.formats import Data, read
+from fenlei.formats import Data
 from fenlei.kernels.postings import add_up
 from fenlei.kernels.sparse import transpose
 from fenlei.search.index import Index

@@ -14,6 +14,7 @@ from fenlei.core.cells import is_text
 from fenlei.core.errors import listed, require
 from fenlei.core.features import Features, Names
 from fenlei.core.json_values import Json, to_json
+from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.features.schema.columns import Columns
@@ -140,7 +141,7 @@ class TreeClassifier(MethodClassifier):
             nominal = {name for name in names if _is_nominal(records.table[name])}
             numbers = tuple(name for name in names if name not in nominal)
             self.columns_ = Columns(numbers=numbers, categories=tuple(name for name in names if name in nominal))
-        cells = Attributes.read(records, self.columns_, None)
+        cells = Attributes.read(records, self.columns_, ReadOptions())
         if reset:
             self.categories_ = Categories.of([(cells.values, cells.declared)])
         return Features.of_table(cells.numbers, self.categories_.encode(cells), self.categories_.levels)

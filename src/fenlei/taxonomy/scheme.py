@@ -1,6 +1,6 @@
 """The user's own table of class numbers, names and parents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -9,9 +9,11 @@ from fenlei.core.cells import as_text
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.headings import heading
 from fenlei.core.options import ReadOptions, TrainOptions
-from fenlei.formats import read
+from fenlei.core.records import Records
 from fenlei.taxonomy.notations import CLASS_NUMBERS, tidy
 from fenlei.taxonomy.taxonomy import Taxonomy
+
+Reader = Callable[[str, ReadOptions, Sequence[str]], Iterable[Records]]
 
 HEADINGS = {
     "code": (
@@ -26,11 +28,12 @@ HEADINGS = {
 }
 
 
-def load_taxonomy(train_options: TrainOptions) -> Taxonomy | None:
+def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
+    """`read` gives a file's rows. It is handed in, since finding a header belongs to the schema step above."""
     if not train_options.scheme:
         return Taxonomy(train_options.taxonomy, train_options.depth) if train_options.taxonomy else None
     kind, source = train_options.taxonomy or "listed", train_options.scheme
-    columns = _columns(source)
+    columns = _columns(source, read)
     codes = [_bare(code, kind) for code in columns["code"]]
     if "parent" in columns:
         parents: Sequence[str | None] = [_bare(code, kind) for code in columns["parent"]]
@@ -69,7 +72,7 @@ def load_taxonomy(train_options: TrainOptions) -> Taxonomy | None:
     return taxonomy
 
 
-def _columns(source: str) -> dict[str, list[str]]:
+def _columns(source: str, read: Reader) -> dict[str, list[str]]:
     known = [name for names in HEADINGS.values() for name in names]
     table: Any = pa.concat_tables(
         [batch.table for batch in read(source, ReadOptions(), known)], promote_options="permissive"

@@ -46,7 +46,7 @@ class FitResult:
         examples = self._examples() if self.plan.options.keep_examples and not keeps_rows else None
         notes = corpus.summary.notes + leakage_notes(corpus.shards, corpus.columns) + self.summary.decision.notes
         return Model(
-            vectorizer=vectorizer,
+            vectorizer=replace(vectorizer, columns=replace(vectorizer.columns, strict=True, named=())),
             labelling=corpus.labelling,
             weighting=weighting,
             scorer=scorer,

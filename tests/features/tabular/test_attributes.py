@@ -57,7 +57,7 @@ def loans(rows=300, seed=0):
         ("card", [f"11010119900101{row:03}{'0123456789X'[row % 11]}" for row in range(33)], "identifier"),
         ("Name", [f"Surname{row}, Mrs. Given Middle (Other)" for row in range(9)], "identifier"),
         ("家庭住址", [f"北京市海淀区中关村大街{row}号院" for row in range(9)], "identifier"),
-        ("seen", [f"03/{day:02}/2024 10:15:00.123456" for day in range(1, 20)], "identifier"),
+        ("seen", [f"03/{day:02}/2024 10:15:00.123456" for day in range(1, 20)], "number"),
         ("photo", [b"\xff\xd8", b"\xff\xd9"], "identifier"),
         ("备注", [f"第{row}次来电反映宽带无法上网" for row in range(9)], "text"),
         ("notes", ["", "?", None], "empty"),
@@ -127,7 +127,7 @@ def test_dates_are_in_order_whatever_their_form():
         "new",
         "new",
     ]
-    with pytest.raises(InputError, match="row 3, column day: '03/05/2024' is not a date"):
+    with pytest.raises(InputError, match="row 3, column day: which part of '03/05/2024' is the month"):
         model.predict({"day": ["2024-01-01", "2024-01-02", "03/05/2024"]})
 
 

@@ -11,8 +11,8 @@ import pytest
 from documents import lay_out, rows_of
 
 import fenlei
-from fenlei import formats
 from fenlei.core.options import ReadOptions
+from fenlei.features.schema import sniffer
 from fenlei.formats import streams
 from fenlei.formats.documents.names import allowed_name
 
@@ -91,7 +91,7 @@ def test_members_whose_names_no_file_could_have(tmp_path, monkeypatch, suffix):
     names = ["A.txt", "D:/b.txt", "a.txt", "a.txt/con.txt", "k/" + "n" * 300 + ".txt", "k/what?.txt", "k/x\\y.txt"]
     path = packed(tmp_path / f"a{suffix}", {name.encode(): name.lower() * at for at, name in enumerate(names)})
     rows = {}
-    for records in formats.read(path, ReadOptions()):
+    for records in sniffer.read(path, ReadOptions()):
         assert [file.name for file in scratch.glob("fenlei-*/*")] == ["members"]
         rows |= dict(zip(records.names, records.table["text"].to_pylist(), strict=True))
     plain = [name.removeprefix("D:/").replace("\\", "/") for name in names]
@@ -113,7 +113,7 @@ def test_tables_in_an_archive_keep_their_names_and_places(tmp_path):
         b"all/y/a.csv": "text\n丙\n",
     }
     path = packed(tmp_path / "a.zip", members)
-    found = list(formats.read(path, ReadOptions()))
+    found = list(sniffer.read(path, ReadOptions()))
     assert [(records.source, records.file_class, records.table["text"][0].as_py()) for records in found] == [
         (f"{path}/x/A.csv", "x", "甲"),
         (f"{path}/x/a.csv", "x", "乙"),

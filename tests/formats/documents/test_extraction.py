@@ -102,14 +102,14 @@ def test_what_is_not_a_crawl_is_refused(tmp_path, content, message):
 
 CAPPED = """
 import resource, sys
-from fenlei import formats
+from fenlei.features.schema import sniffer
 from fenlei import InputError
 from fenlei.core.options import ReadOptions
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 for path in sys.argv[1:]:
     try:
-        print([why for records in formats.read(path, ReadOptions()) for why in records.problems.values()])
+        print([why for records in sniffer.read(path, ReadOptions()) for why in records.problems.values()])
     except InputError as error:
         print(error)
 """

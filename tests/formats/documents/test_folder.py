@@ -10,6 +10,7 @@ import fenlei
 from fenlei.core.errors import InputError
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import MAX_DOCUMENT_BYTES
+from fenlei.features.schema.sniffer import Expected, TableSniffer
 from fenlei.formats.documents import folder
 from fenlei.formats.documents.text import document_text
 
@@ -19,6 +20,9 @@ POSIX_ONLY = pytest.mark.skipif(os.name == "nt", reason="Windows cannot make suc
 
 def cells(rows, *names):
     return [tuple(row[name] for name in names) for row in rows]
+
+
+SNIFFER = TableSniffer(ReadOptions(), Expected())
 
 
 def test_sub_folders_are_classes_and_every_kind_of_document_is_read(tmp_path):
@@ -96,8 +100,10 @@ def test_many_files_come_in_order_and_parts_hold_the_same_rows(tmp_path, monkeyp
     assert cells(rows_of(tmp_path), "name", "text") == sorted(files.items())
     monkeypatch.setattr(folder, "PART_BYTES", 4 << 20)
     monkeypatch.chdir(tmp_path.parent)
-    parts = pickle.loads(pickle.dumps(folder.parts(type(tmp_path)(tmp_path.name), ReadOptions(), ())))
-    assert list(map(repr, parts)) == list(map(repr, folder.parts(type(tmp_path)(tmp_path.name), ReadOptions(), ())))
+    parts = pickle.loads(pickle.dumps(folder.parts(type(tmp_path)(tmp_path.name), ReadOptions(), SNIFFER)))
+    assert list(map(repr, parts)) == list(
+        map(repr, folder.parts(type(tmp_path)(tmp_path.name), ReadOptions(), SNIFFER))
+    )
     assert len(set(map(repr, parts))) == len(parts) == 3
     monkeypatch.chdir("/")
     for _ in range(2):
@@ -115,7 +121,9 @@ def test_a_class_folder_labels_the_tables_in_it(tmp_path):
     files = {"a/1.jsonl": '{"text": "甲"}\n', "a/2.jsonl": '{"text": "乙"}\n', "b/1.jsonl": '{"text": "丙"}\n'}
     model = fenlei.train(lay_out(tmp_path, files))
     assert model.predict(["乙", "丙"]).predicted == ["a", "b"]
-    assert [part.files for part in folder.parts(tmp_path, ReadOptions(), ())] == [[tmp_path / name] for name in files]
+    assert [part.files for part in folder.parts(tmp_path, ReadOptions(), SNIFFER)] == [
+        [tmp_path / name] for name in files
+    ]
 
 
 def test_text_files_at_the_top_are_classes_in_training_and_documents_later(tmp_path):

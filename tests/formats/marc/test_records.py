@@ -16,6 +16,7 @@ from fenlei.core.errors import InputError
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import ACCEPTED, REVIEW, Predictions
 from fenlei.core.write_options import WriteOptions
+from fenlei.features.schema import sniffer
 from fenlei.formats import streams
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -53,7 +54,7 @@ def rewritten(tmp_path, content, name="in.mrc", output="out.mrc", scheme="clc", 
             [number], 0 * ones.astype(int), 0.9 * ones, ones > 0, 0.9 * ones[:, 0], np.full(count, status)
         )
 
-    batches = formats.read(lay_out(tmp_path, {name: content}) / name, ReadOptions(), ["text"])
+    batches = sniffer.read(lay_out(tmp_path, {name: content}) / name, ReadOptions(), ["text"])
     formats.write(
         ((records, answers(len(records))) for records in batches), tmp_path / output, WriteOptions(scheme=scheme)
     )
@@ -103,7 +104,7 @@ def test_the_label_is_the_first_scheme_that_the_file_has(tmp_path, monkeypatch):
     monkeypatch.setattr(streams, "BATCH_BYTES", 100)
     lay_out(tmp_path, {"a.mrc": iso(*NEW) * 3 + iso("200 1 $a书", "676   $a895", "680   $aPL")})
     assert all(
-        batch.roles == {"text": "text", "ddc": "label"} for batch in formats.read(tmp_path / "a.mrc", ReadOptions())
+        batch.roles == {"text": "text", "ddc": "label"} for batch in sniffer.read(tmp_path / "a.mrc", ReadOptions())
     )
 
 

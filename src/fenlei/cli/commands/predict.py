@@ -7,6 +7,7 @@ import click
 
 from fenlei.cli.flags import PATH, flags_of, json_flag
 from fenlei.cli.terminal import printable, say
+from fenlei.core.json_values import to_json
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.store.atomic import check_output
 
@@ -60,7 +61,8 @@ def predict(
     if output:
         driver.write(output, candidates=top is not None)
         if as_json:
-            print(json.dumps({"output": output, **driver.summary.counts}, ensure_ascii=False))
+            result = {"output": output, **driver.summary.counts, "columns_read": to_json(driver.summary.columns_read)}
+            print(json.dumps(result, ensure_ascii=False))
         say(f"{driver.summary}; wrote {output}")
         return
     if as_json:

@@ -1,10 +1,11 @@
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
-from fenlei.cli.summary import reading_lines, training_lines
+from fenlei.cli.summary import note_lines, reading_lines, training_lines
 from fenlei.cli.terminal import present
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
@@ -20,8 +21,17 @@ def train(data: tuple[Path, ...], output: Path, validation: Path | None, as_json
     check_file(output, [*data, validation, options["scheme"]], "model.fenlei")
     from fenlei.training import trainer
 
-    model = trainer.train(data, validation=validation, **options)
+    shown_notes: list[str] = []
+
+    def show_reading(summary: dict[str, Any]) -> None:
+        present(summary, as_json=False, lines=lambda summary: [*reading_lines(summary), *note_lines(summary)])
+        sys.stdout.flush()
+        shown_notes.extend(summary["notes"])
+
+    def closing_lines(summary: dict[str, Any]) -> list[str]:
+        notes = [note for note in summary["notes"] if note not in shown_notes]
+        return [*training_lines(summary | {"notes": notes}), f"Saved {output}"]
+
+    model = trainer.train(data, validation=validation, on_read=None if as_json else show_reading, **options)
     model.save(output)
-    present(
-        model.summary, as_json, lambda summary: [*reading_lines(summary), *training_lines(summary), f"Saved {output}"]
-    )
+    present(model.summary, as_json, closing_lines)

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.cells import Column, Texts, distinct, from_numpy, is_text
+from fenlei.core.cells import Column, Texts, distinct, from_numpy, is_list, is_text
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.features.tabular.dates import is_date
 from fenlei.features.tabular.numbers import MISSING, is_number, plain
@@ -19,6 +19,8 @@ Kind = Literal["number", "category", "text", "identifier", "empty"]
 SAMPLE = 2000
 UNIQUE = 0.9  # distinct values a row, from which a column only names its rows
 NUMERIC_SHARE = 0.8  # above this, a word in the column is a mistake to report and not a category
+RECURRING = 0.75  # distinct values a row, up to which they recur as labels do
+MIN_ROWS = 5
 FEW_VALUES = 12
 TEXT_BYTES = 24
 _ID_NAME = re.compile(
@@ -33,14 +35,14 @@ def kind_of(name: str, column: Column) -> Kind:
         return "category"
     if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
         return "identifier"
-    mean_bytes = np.ptp(Texts.from_arrow(column).offsets) / max(len(column), 1) if is_text(column) else 0
-    if mean_bytes >= 2 * TEXT_BYTES and heading(name) in TEXT_NAMES:
+    size = mean_bytes(column)
+    if size >= 2 * TEXT_BYTES and heading(name) in TEXT_NAMES:
         return "text"
-    values = _sample(column, SAMPLE if mean_bytes < 200 else SAMPLE // 40)
+    values = _sample(column, SAMPLE if size < 200 else SAMPLE // 40)
     if not values:
         return "empty"
     filled = values.total()
-    unique = filled >= 5 and len(values) > UNIQUE * filled and _stays_unique(column)
+    unique = filled >= MIN_ROWS and len(values) > UNIQUE * filled and _stays_unique(column)
     as_names: Kind = "identifier" if unique else "category"
     if _share(values, is_date) >= NUMERIC_SHARE:
         return "number"
@@ -53,16 +55,55 @@ def kind_of(name: str, column: Column) -> Kind:
         return "identifier" if whole and unique and (serial or _is_counter(list(values), len(column))) else "number"
     if heading(name) in TEXT_NAMES:
         return "text"
-    size = sum(len(value.encode()) * count for value, count in values.items()) / filled
-    wordy = _share(values, lambda value: bool(re.search(r"[^\W\d] |[^\x00-\x7f]", value))) > 0.5
-    prose = wordy and size >= TEXT_BYTES and len(values) > filled / 3
+    prose = _are_words(values) and _mean_bytes(values) >= TEXT_BYTES and len(values) > filled / 3
     return "text" if prose and not named_as_id and not _PERSONAL.fullmatch(heading(name)) else as_names
+
+
+def varies(column: Column) -> bool:
+    """Whether its rows differ as texts do. A form's fixed title does not."""
+    values = _sample(column, SAMPLE // 10)
+    return bool(values) and (values.total() < MIN_ROWS or len(values) > min(values.total() / 5, FEW_VALUES))
+
+
+def is_wordy(column: Column) -> bool:
+    """Whether it holds varied words, however few a cell."""
+    return is_text(column) and _are_words(_sample(column, SAMPLE // 10)) and varies(column)
+
+
+def mean_bytes(column: Column) -> float:
+    return float(np.ptp(Texts.from_arrow(column).offsets)) / max(len(column), 1) if is_text(column) else 0.0
+
+
+def could_be_labels(column: Column) -> bool:
+    """Whether it has two values or more, which recur, and are neither dates nor quantities."""
+    values = _sample(column, SAMPLE)
+    if is_list(column):
+        return len(values) > 1
+    if not 2 <= len(values) <= RECURRING * values.total() or _share(values, is_date) >= NUMERIC_SHARE:
+        return False
+    if not _holds_numbers(values):
+        return True
+    codes = all(re.fullmatch(r"-?\d{1,3}(\.0+)?", value) for value in values)
+    return codes and np.ptp([float(value) for value in values]) < 2 * len(values)
+
+
+def are_ids(ids: Sequence[str]) -> bool:
+    """Whether nearly every row has an id of its own. A few rows may have been entered twice."""
+    return len(set(ids) - {""}) >= UNIQUE * len(ids)
 
 
 def holds_dates(column: Column) -> bool:
     if not is_text(column) and not pa.types.is_dictionary(column.type):
         return bool(pa.types.is_date(column.type) or pa.types.is_timestamp(column.type))
     return _share(_sample(column, 5), is_date) > 0.5
+
+
+def _are_words(values: Counter[str]) -> bool:
+    return _share(values, lambda value: bool(re.search(r"[^\W\d] |[^\x00-\x7f]", value))) > 0.5
+
+
+def _mean_bytes(values: Counter[str]) -> float:
+    return sum(len(value.encode()) * count for value, count in values.items()) / values.total()
 
 
 def _sample(column: Column, size: int) -> Counter[str]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import zip_longest
 from zlib import crc32
 
 import numpy as np
@@ -12,13 +13,13 @@ from fenlei.core.arrays import Floats, Ints, Keys, scramble
 from fenlei.core.cells import distinct
 from fenlei.core.features import Examples
 from fenlei.core.headings import heading
+from fenlei.core.options import ReadOptions
 from fenlei.core.protocols import Shards
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored
-from fenlei.features.schema.columns import Columns, column
-from fenlei.features.schema.kinds import holds_dates
-from fenlei.features.tabular.dates import read_dates
-from fenlei.features.tabular.numbers import read_numbers
+from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.matching import column
+from fenlei.features.schema.value_formats import read_values
 
 UNKNOWN = ("", "?")
 
@@ -33,11 +34,10 @@ class Attributes:
     declared: list[bool]  # whether the file gave the values' order
 
     @classmethod
-    def read(cls, records: Records, columns: Columns, decimal: str | None) -> "Attributes":
+    def read(cls, records: Records, columns: Columns, read_options: ReadOptions) -> "Attributes":
         numbers = np.empty((len(columns.numbers), len(records)))
-        for at, name in enumerate(columns.numbers):
-            cells, place = column(records, name), partial(records.place, column=name)
-            numbers[at] = read_dates(cells, place) if holds_dates(cells) else read_numbers(cells, place, decimal)
+        for at, (name, example) in enumerate(zip_longest(columns.numbers, columns.formats)):
+            numbers[at] = read_values(records, name, example=example, read_options=read_options)
         codes, values, declared = np.empty((len(columns.categories), len(records)), np.int32), [], []
         for at, name in enumerate(columns.categories):
             cells = column(records, name)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +14,24 @@ from fenlei.core.cells import Column, Texts, distinct, is_text, to_numpy
 from fenlei.core.errors import InputError
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "/", "无", "未知", "缺失"})
+_OTHER_MARK = {".": ",", ",": "."}
 _FORMS = {
     mark: re.compile(rf"[+-]?(([1-9]\d{{0,2}}([{group} ']\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?%?")
     for mark, group in (".,", ",.")
+}
+
+
+class NumberFormat(NamedTuple):
+    mark: str  # the decimal mark
+    grouped: bool  # whether the other mark is known to group thousands
+
+
+# A model stores a format, and a summary shows it, as an example.
+NUMBER_FORMATS = {
+    "1234.5": NumberFormat(".", grouped=False),
+    "1,234.5": NumberFormat(".", grouped=True),
+    "1234,5": NumberFormat(",", grouped=False),
+    "1.234,5": NumberFormat(",", grouped=True),
 }
 
 
@@ -27,30 +43,85 @@ def is_number(cell: str) -> bool:
     return any(form.fullmatch(plain(cell)) for form in _FORMS.values())
 
 
-def read_numbers(column: Column, place: Callable[[int], str], decimal: str | None = None) -> Floats:
-    """The column as float64, with NaN where a value is missing. `place` names a row's cell for a message."""
+def read_numbers(
+    column: Column, place: Callable[[int], str], decimal: str | None = None, *, trained: NumberFormat | None = None
+) -> Floats:
+    """The column as float64, with NaN where a value is missing. `place` names a row's cell for a message.
+
+    `decimal` is the mark that the user named. Without it, a value with two readings is read as it was when `trained`.
+    """
     if is_text(column) and (digits := _lone_digits(column)) is not None:
         return digits
-    if _is_numeric(column) or (is_text(column) and decimal != ","):
+    usual_mark = decimal or (trained.mark if trained else ".")
+    if _is_numeric(column) or (is_text(column) and usual_mark == "."):
         with suppress(pa.ArrowInvalid):
             numbers = to_numpy(column.cast(pa.float64(), safe=False), np.nan)
             if not np.isinf(numbers).any():
                 return numbers
-    codes, cells = distinct(column)
-    texts = [plain(cell) for cell in cells]
-    point, comma = (np.array([_parse(text, mark) for text in texts], float) for mark in ".,")
+    cells = _Readings(column, place)
+    mark = decimal or cells.mark(trained)
+    cells.refuse(~cells.fits(mark), "has another decimal mark than the rest of its column. Use one mark throughout.")
+    return np.append(cells.values[mark], np.nan)[cells.codes]
 
-    def refuse(bad: Bools, why: str) -> None:
-        if len(rows := np.flatnonzero(np.append(bad, False)[codes])):
-            raise InputError(f"{place(int(rows[0]))}: {cells[codes[rows[0]]]!r} {why}")
 
-    refuse(np.isinf(point) & np.isinf(comma), "is not a number. Correct it, or leave it blank if it is unknown.")
-    if decimal is None and not np.isinf(point).any() and not np.isinf(comma).any():
-        unclear = (point != comma) & np.array(["," in text for text in texts], bool)
-        refuse(unclear, "could have a decimal comma or a thousands comma. Say which mark is decimal with --decimal.")
-    numbers = comma if decimal == "," or (decimal is None and np.isinf(point).any()) else point
-    refuse(np.isinf(numbers), "has another decimal mark than the rest of its column. Use one mark throughout.")
-    return np.append(numbers, np.nan)[codes]
+def number_format(column: Column, place: Callable[[int], str], decimal: str | None = None) -> NumberFormat:
+    """How a column writes its numbers."""
+    if _is_numeric(column) or not (decimal == "," or _has_comma(column)):
+        return NumberFormat(".", grouped=decimal == ".")
+    cells = _Readings(column, place)
+    mark = decimal or cells.mark(None)
+    return NumberFormat(mark, grouped=bool(decimal or cells.having(_OTHER_MARK[mark]).any()))
+
+
+class _Readings:
+    """A column's distinct cells, each read with a decimal point and with a decimal comma."""
+
+    def __init__(self, column: Column, place: Callable[[int], str]) -> None:
+        self.place = place
+        self.codes, self.cells = distinct(column)
+        self.texts = [plain(cell) for cell in self.cells]
+        self.values = {mark: np.array([_parse(text, mark) for text in self.texts], float) for mark in _FORMS}
+        self.refuse(
+            ~self.fits(".") & ~self.fits(","), "is not a number. Correct it, or leave it blank if it is unknown."
+        )
+
+    def fits(self, mark: str) -> Bools:
+        return ~np.isinf(self.values[mark])
+
+    def having(self, character: str) -> Bools:
+        return np.array([character in text for text in self.texts], bool)
+
+    def refuse(self, bad: Bools, why: str) -> None:
+        if len(rows := np.flatnonzero(np.append(bad, False)[self.codes])):
+            raise InputError(f"{self.place(int(rows[0]))}: {self.cells[self.codes[rows[0]]]!r} {why}")
+
+    def mark(self, trained: NumberFormat | None) -> str:
+        """The decimal mark. A cell's neighbours may settle what training left open, but never overrule training."""
+        usual, grouped = trained or NumberFormat(".", grouped=False)
+        other = _OTHER_MARK[usual]
+        # As in 4.500, which is 4.5 or 4500.
+        ambiguous = self.fits(usual) & self.fits(other) & (self.having(usual) | self.having(other))
+        ambiguous &= self.values[usual] != self.values[other]
+        if self.fits(usual).all():
+            if self.fits(other).all() and not grouped:
+                self.refuse(
+                    ambiguous & self.having(other),
+                    "could have a decimal mark or a thousands mark. Say which mark is decimal with --decimal.",
+                )
+            return usual
+        if trained and self.fits(other).all():
+            self.refuse(
+                ambiguous if grouped else ambiguous & self.having(usual),
+                f"is in a column with the decimal mark {other!r}, but training began with {usual!r}. "
+                "Say which mark is decimal with --decimal.",
+            )
+        return other if self.fits(other).all() else usual
+
+
+def _has_comma(column: Column) -> bool:
+    texts = Texts.from_arrow(column)
+    content = texts.data[texts.offsets[0] : texts.offsets[-1]].tobytes()
+    return b"," in content or "，".encode() in content
 
 
 def _lone_digits(column: Column) -> Floats | None:

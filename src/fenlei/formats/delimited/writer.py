@@ -5,6 +5,7 @@ Cells are quoted and joined a column at a time. Predicting a million headlines t
 """
 
 import codecs
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,14 +35,21 @@ def write(results: Results, path: Path, suffix: str, write_options: WriteOptions
         line = layout.start + 1
         file.write(codecs.BOM_UTF8)
         for row in [*layout.titles, header]:
-            file.write(separator.join(_cells(strings(row), separator, "").to_pylist()).encode() + b"\r\n")
+            file.write(_line(row, separator).encode())
+        typed_totals = original.totals if original else {}
+        totals = {at: _line(row + [""] * (len(header) - len(row)), separator) for at, row in typed_totals.items()}
         for batch in table:
             columns = [_cells(cells, separator, write_options.separator) for cells in batch.table.columns]
             rows = joined(joined(*columns, between=separator), "\r\n")
             if original and batch.lines is not None and len(batch.lines):
-                rows = _with_blank_rows(rows, batch.lines, first=line, blank=blank_row)
+                rows = _with_blank_rows(rows, batch.lines, first=line, blank=blank_row, totals=totals)
                 line += len(rows)
             file.write(content(rows))
+        file.writelines(totals.get(at, blank_row).encode() for at in range(line, max(totals, default=0) + 1))
+
+
+def _line(row: Sequence[str], separator: str) -> str:
+    return separator.join(_cells(strings(row), separator, "").to_pylist()) + "\r\n"
 
 
 def _separator(suffix: str, original: TextTable | None) -> str:
@@ -63,10 +71,13 @@ def _cells(column: Any, separator: str, between_labels: str) -> Any:
     return pyarrow.compute.if_else(special, quoted, cells)
 
 
-def _with_blank_rows(rows: Any, lines: range | Ints, *, first: int, blank: str) -> Any:
-    """With the blank rows that the input had between them."""
+def _with_blank_rows(rows: Any, lines: range | Ints, *, first: int, blank: str, totals: dict[int, str]) -> Any:
+    """With the blank rows and the totals that the input had between them."""
     if lines[-1] - first + 1 == len(rows):
         return rows
     picks = np.full(lines[-1] - first + 1, -1)
     picks[np.asarray(lines) - first] = np.arange(len(rows))
+    between = [at for at in totals if first <= at <= lines[-1]]
+    picks[np.array(between, int) - first] = len(rows) + np.arange(len(between))
+    rows = pa.concat_arrays([rows, strings([totals[at] for at in between])])
     return rows.take(from_numpy(picks, picks >= 0)).fill_null(scalar(blank))

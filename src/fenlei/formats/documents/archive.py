@@ -10,7 +10,7 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from posixpath import dirname, join
@@ -23,6 +23,7 @@ from fenlei.core.records import Records
 from fenlei.formats.documents import folder
 from fenlei.formats.documents.names import decoded_names
 from fenlei.formats.documents.walking import File, Listing, is_hidden, reason_to_skip
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.streams import check_expansion
 
 ENTRY_BYTES = 4096  # what even an empty member counts for
@@ -30,7 +31,7 @@ UTF8_NAME = 0x800
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, UnicodeError)
 
 
-def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as scratch:
         listing = _listing(path, _members(path, Path(scratch, "members")))
         folders = {str(file.offset): dirname(file.name) for file in listing.files}
@@ -41,7 +42,7 @@ def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iter
             return copy_folder.sub(lambda match: join(listing.origin, folders[match[1]], ""), text)
 
         try:
-            for records in folder.read_listing(listing, read_options, expected):
+            for records in folder.read_listing(listing, read_options, sniffer):
                 yield replace(records, source=named(records.source), notes=tuple(map(named, records.notes)))
         except InputError as error:
             raise type(error)(named(str(error))) from None

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, FILE_NAME
 from fenlei.formats.documents.parsing import KINDS, UNREAD_KINDS
 from fenlei.formats.documents.walking import File, Listing
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.registry import READERS
 from fenlei.formats.streams import suffix_of
 
@@ -26,17 +26,17 @@ class Contents(NamedTuple):
     notes: tuple[str, ...]
 
 
-def choose_contents(listing: Listing, read_options: ReadOptions, expected: Sequence[str]) -> Contents:
+def choose_contents(listing: Listing, read_options: ReadOptions, sniffer: Sniffer) -> Contents:
     """Only training expects no columns."""
     origin, skipped, notes = listing.origin, listing.skipped.copy(), []
     documents, tables = _documents_and_tables(listing.files, skipped)
-    if FILE_NAME in read_options.label or (not expected and _are_classes(documents, tables)):
+    if FILE_NAME in read_options.label or (not sniffer.expected and _are_classes(documents, tables)):
         tables = sorted(tables + [file for file in documents if file.suffix == ".txt"])
         notes.append(f"Each line of the text files in {origin} is a row. For whole files, use a sub-folder a class.")
     elif tables and _documents_are_the_data(documents, tables, origin):
         skipped["tables beside the documents"] = len(tables)
         tables = []
-    elif FILE_NAME in expected and _are_classes(documents, tables):
+    elif FILE_NAME in sniffer.expected and _are_classes(documents, tables):
         notes.append(f"Each file in {origin} is one document. To read them by the line, give --label '{FILE_NAME}'.")
     if tables:
         skipped["documents beside the tables"] = len(set(documents) - set(tables))

@@ -13,6 +13,7 @@ from fenlei.formats.documents.contents import Contents, choose_contents
 from fenlei.formats.documents.extraction import cost, extract
 from fenlei.formats.documents.parsing import KINDS, UNREAD_KINDS, RawDocument
 from fenlei.formats.documents.walking import File, Listing, walk
+from fenlei.formats.layout import Sniffer
 
 PART_BYTES = 8 * BATCH_BYTES
 
@@ -62,26 +63,26 @@ class TablePart:
             yield replace(records, file_class=self.label or records.file_class, notes=records.notes + self.notes)
 
 
-def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    return read_listing(walk(path), read_options, expected)
+def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
+    return read_listing(walk(path), read_options, sniffer)
 
 
-def read_listing(listing: Listing, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
-    for part in _parts(listing, read_options, expected, split=False):
+def read_listing(listing: Listing, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
+    for part in _parts(listing, read_options, sniffer, split=False):
         yield from part
 
 
-def parts(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Sequence[Iterable[Records]]:
+def parts(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Sequence[Iterable[Records]]:
     """The folder as units of work, which pickle and can be read more than once."""
-    return _parts(walk(path), read_options, expected, split=True)
+    return _parts(walk(path), read_options, sniffer, split=True)
 
 
 def _parts(
-    listing: Listing, read_options: ReadOptions, expected: Sequence[str], *, split: bool
+    listing: Listing, read_options: ReadOptions, sniffer: Sniffer, *, split: bool
 ) -> Sequence[Iterable[Records]]:
-    contents = choose_contents(listing, read_options, expected)
+    contents = choose_contents(listing, read_options, sniffer)
     if contents.tables:
-        return list(_table_parts(contents, read_options, expected, split=split))
+        return list(_table_parts(contents, read_options, sniffer, split=split))
     found, first = [], 1
     for run in runs(map(_raw_document, contents.documents), cost, PART_BYTES if split else float("inf")):
         part = DocumentPart(
@@ -99,13 +100,11 @@ def _parts(
 
 
 def _table_parts(
-    contents: Contents, read_options: ReadOptions, expected: Sequence[str], *, split: bool
+    contents: Contents, read_options: ReadOptions, sniffer: Sniffer, *, split: bool
 ) -> Iterator[TablePart]:
-    for file in contents.tables:
-        source = sources.Source(
-            file.local_path(), read_options, tuple(expected), among_several=len(contents.tables) > 1
-        )
-        label = file.name.rpartition("/")[0] if set(read_options.label) <= {FILE_NAME} else ""
+    folders = {file.local_path(): file.name.rpartition("/")[0] for file in contents.tables}
+    for source in sniffer.sources([sources.Source(path, read_options, sniffer) for path in folders]):
+        label = folders[source.path] if set(read_options.label) <= {FILE_NAME} else ""
         for part in source.split() if split else [source]:
             yield TablePart(source.path, part, label=label, notes=contents.notes)
 

@@ -3,7 +3,7 @@
 import gzip
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,6 +16,7 @@ from fenlei.core.records import MAX_DOCUMENT_BYTES, Records
 from fenlei.formats.documents.extraction import extract
 from fenlei.formats.documents.http_body import decoded_body
 from fenlei.formats.documents.parsing import TOO_LARGE, RawDocument, unreadable
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.streams import COMPRESSIONS, check_expansion, opened
 
 fastwarc = optional("fastwarc.warc", "warc")
@@ -30,7 +31,7 @@ MEDIA = {
 }
 
 
-def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     skipped: Counter[str] = Counter()
     held = None  # until the end, when the notes are known
     for records in extract(_sources(path, skipped), str(path), read_options.encoding):

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -17,7 +17,7 @@ from fenlei.core.headings import heading
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import batches
-from fenlei.formats.layout import known_names
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.streams import chunks, file_blocks
 from fenlei.formats.values import table_of
 
@@ -39,14 +39,14 @@ class Numeral(float):
 _DECODER = json.JSONDecoder(parse_float=Numeral, strict=False)
 
 
-def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     """Either form may have either extension, so the first line decides."""
     pieces = chunks(path)
     head = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
     reader = _read_whole if _is_one_value(head, ".json" in map(str.lower, path.suffixes)) else read_lines
     pieces = chain([head], pieces)
     del head
-    yield from reader(pieces, str(path), read_options=read_options, expected=expected)
+    yield from reader(pieces, str(path), read_options=read_options, sniffer=sniffer)
 
 
 def _is_one_value(head: bytes, named_json: bool) -> bool:
@@ -62,10 +62,8 @@ def _is_one_value(head: bytes, named_json: bool) -> bool:
     return not rest.strip()
 
 
-def read_lines(
-    pieces: Iterable[bytes], source: str, read_options: ReadOptions, expected: Sequence[str]
-) -> Iterator[Records]:
-    exact = known_names(read_options, expected)
+def read_lines(pieces: Iterable[bytes], source: str, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
+    exact = sniffer.known
     seen: dict[str, None] = {}
     first = 1
     for block in file_blocks(pieces, source):
@@ -138,9 +136,7 @@ def _table(rows: list[dict[str, Any]], source: str, exact: set[str]) -> Any:
         raise InputError(f"{source}, one row: {_fault(error)}") from None
 
 
-def _read_whole(
-    pieces: Iterable[bytes], source: str, read_options: ReadOptions, expected: Sequence[str]
-) -> Iterator[Records]:
+def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     data = b"".join(islice(pieces, MAX_ARRAY_BYTES // BATCH_BYTES + 1))
     require(
         len(data) <= MAX_ARRAY_BYTES,
@@ -151,13 +147,13 @@ def _read_whole(
     except (ValueError, RecursionError) as error:
         if getattr(error, "msg", "") == "Extra data" and not data.lstrip().startswith(b"["):
             # JSON Lines, whose first line is longer than a chunk.
-            yield from read_lines([data], source, read_options=read_options, expected=expected)
+            yield from read_lines([data], source, read_options=read_options, sniffer=sniffer)
             return
         line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{source}{line}: {_fault(error)}") from None
     del data
     rows = _objects(_listed(value), source, first=1)
-    table = _table(rows, source, known_names(read_options, expected))
+    table = _table(rows, source, sniffer.known)
     if len(table):
         yield from batches(Records(table, source, encodings=("UTF-8",)))
 

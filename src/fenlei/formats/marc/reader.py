@@ -1,7 +1,7 @@
 """Catalogue records in MARC 21 or CNMARC, as ISO 2709 or MARCXML."""
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ from fenlei.core.cells import strings
 from fenlei.core.errors import InputError, counted, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
+from fenlei.formats.layout import Sniffer
 from fenlei.formats.marc import iso2709, marcxml
 from fenlei.formats.marc.entries import Entry
 from fenlei.formats.marc.fields import SCHEMES, cells_of, has_unchecked_number
@@ -20,14 +21,14 @@ from fenlei.formats.streams import chunks
 COLUMNS = ("id", "text", *SCHEMES)
 
 
-def read(path: Path, read_options: ReadOptions, expected: Sequence[str]) -> Iterator[Records]:
+def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     """The label is the first scheme that the file has. Training waits for a record that shows which that is."""
-    label = next((name for name in (*read_options.label, *expected) if name in SCHEMES), None)
+    label = next((name for name in (*read_options.label, *sniffer.expected) if name in SCHEMES), None)
     waiting: list[Records] = []
     for records in _batches(path, read_options.encoding):
         label = label or next((name for name in SCHEMES if any(records.table[name].to_pylist())), None)
         waiting.append(records)
-        if label or expected:
+        if label or sniffer.expected:
             yield from _with_roles(waiting, label)
             waiting = []
     yield from _with_roles(waiting, label)

@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei.cli.flags import data_argument, flags_of, json_flag
+from fenlei.cli.summary import note_lines, reading_lines
+from fenlei.cli.terminal import present, table
+from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
+
+CLASSES_SHOWN = 20
+NOT_ABOUT_LABELS = tuple(item.name for item in fields(TrainOptions) if item.name not in ("taxonomy", "scheme", "depth"))
+
+
+@click.command()
+@data_argument
+@flags_of(ReadOptions, TrainOptions, RunOptions, without=NOT_ABOUT_LABELS)
+@json_flag
+def inspect(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Show how training would read files: their sheets, each column's role and format, and the classes."""
+    from fenlei.analysis import inspection
+
+    present(inspection.inspect(data, **options), as_json, _lines)
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    yield from reading_lines(result)
+    if classes := list(result["classes"].items()):
+        yield f"{result['rows']:,} rows to learn from, in {len(classes):,} classes"
+        yield from table(["Class", "Rows"], [(name, f"{rows:,}") for name, rows in classes[:CLASSES_SHOWN]])
+    if len(classes) > CLASSES_SHOWN:
+        yield f"and {len(classes) - CLASSES_SHOWN:,} more, which --json lists"
+    yield from note_lines(result)
+    if result["question"]:
+        yield f"Training would stop to ask: {result['question']}"

@@ -1,0 +1,126 @@
+"""Which sheets of a workbook hold the records."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from fenlei.core.errors import AmbiguityError, listed, require
+from fenlei.core.headings import LABEL_NAMES, TEXT_NAMES, heading
+from fenlei.features.schema.file_names import is_split_name
+from fenlei.formats.layout import ChosenSheet, Layout, Rows, SheetSample
+
+CLEAR_LEAD = 3  # a table with this many times the rows of any other is the data, and the others are lists beside it
+
+_ABOUT = re.compile(
+    r".*(说明|說明|须知|封面|目录|示例|样例|字典|对照表|代码表|选项)"
+    r"|(read ?me|cover|instructions?|about|contents|legend|codebook|lookups?|(data )?dictionary)( sheet| page)?"
+)
+
+
+class Wanted(NamedTuple):
+    """Headings that tell the data from other tables."""
+
+    inputs: set[str]  # that a model or an option names; a sheet needs them all
+    label: set[str]  # that a model or an option names
+    sheets: set[str]  # that a model was trained on, which are data whatever they are called
+    training: bool
+
+
+class _Table(NamedTuple):
+    chosen: ChosenSheet
+    name: str
+    rows: int
+    headings: frozenset[str]
+
+
+def choose_sheets(
+    sheets: Sequence[SheetSample],
+    layout_of: Callable[[Rows, str], Layout],
+    *,
+    named: Sequence[str],
+    wanted: Wanted,
+    where: str,
+) -> list[ChosenSheet]:
+    """Those that are `named`, or else every visible sheet that holds the same table."""
+    filled = [at for at, sheet in enumerate(sheets) if sheet.height and sheet.visible]
+    tables = []
+    for at in sorted({_number(sheets, name, where) for name in named}) or filled:
+        sheet = sheets[at]
+        source = f"{where}, sheet {sheet.name}" if len(filled) > 1 or named else where
+        layout = layout_of(sheet.rows, source)
+        if sheet.height > layout.start:
+            headings = frozenset(heading(name) for name in layout.names if not name.startswith("Unnamed: "))
+            tables.append(_Table(ChosenSheet(at, source, layout), sheet.name, sheet.height - layout.start, headings))
+    if named or len(filled) < 2 or not tables:
+        return [table.chosen for table in tables]
+    data = _data(tables, wanted, where)
+    if wanted.training and len(data) > 1 and any(is_split_name(table.name) for table in data):
+        raise AmbiguityError(
+            f"{where}: which of the sheets {listed(table.name for table in data)} are to be learned from? "
+            "Name each with --sheet."
+        )
+    chosen = [table.chosen for table in data]
+    if others := [sheets[at].name for at in filled if at not in {sheet.number for sheet in chosen}]:
+        read = listed(table.name for table in data)
+        note = f"{where}: read {read} and not {listed(others)}. Choose other sheets with --sheet."
+        chosen[0] = chosen[0]._replace(layout=replace(chosen[0].layout, notes=(*chosen[0].layout.notes, note)))
+    return chosen
+
+
+def _number(sheets: Sequence[SheetSample], name: str, where: str) -> int:
+    by_name = [at for at, sheet in enumerate(sheets) if heading(sheet.name) == heading(name)]
+    found = by_name or [at for at in range(len(sheets)) if str(at + 1) == name]
+    names = listed((sheet.name for sheet in sheets), 30)
+    require(found, f"{where} has no sheet {name!r}. Give --sheet one of: {names}.")
+    return found[0]
+
+
+def _data(tables: list[_Table], wanted: Wanted, where: str) -> list[_Table]:
+    most_rows = max(table.rows for table in tables)
+    about = {name for table in tables if _ABOUT.fullmatch(name := heading(table.name))} - wanted.sheets
+    tables = [table for table in tables if table.rows == most_rows or heading(table.name) not in about]
+    headed = [table for table in tables if table.chosen.layout.header]
+    if wanted.inputs and (holding := [table for table in headed if wanted.inputs <= table.headings]):
+        return _having(holding, wanted.label) or holding if wanted.training else _unless_dwarfed(holding, tables, where)
+    if wanted.training:  # a list of the classes has a label's heading too, but few rows
+        labelled = _having(headed, wanted.label or set(LABEL_NAMES))
+        tables = _having(labelled, set(TEXT_NAMES)) or (labelled if wanted.label else tables)
+    largest = max(tables, key=lambda table: table.rows) if tables else headed[0]
+    same = [table for table in tables if _are_alike(table, largest)] or [largest]
+    rivals = [table for table in tables if table not in same and CLEAR_LEAD * table.rows > largest.rows]
+    if rivals := [table for table in rivals if table.chosen.layout.header or not largest.chosen.layout.header]:
+        raise _which([*same, *rivals], where)
+    return same
+
+
+def _having(tables: list[_Table], headings: set[str]) -> list[_Table]:
+    return [table for table in tables if table.headings & headings]
+
+
+def _are_alike(table: _Table, other: _Table) -> bool:
+    """A later month may have gained a column of remarks."""
+    if bool(table.chosen.layout.header) != bool(other.chosen.layout.header):
+        return False
+    telling = {*TEXT_NAMES, *LABEL_NAMES}
+    if other.headings.intersection(TEXT_NAMES):
+        return table.headings & telling == other.headings & telling
+    return table.headings >= other.headings if other.chosen.layout.header else table.headings == other.headings
+
+
+def _unless_dwarfed(holding: list[_Table], tables: list[_Table], where: str) -> list[_Table]:
+    """A few lines of instructions can have the heading that the model reads, beside data that has it misspelt."""
+    rows = sum(table.rows for table in holding)
+    larger = [table for table in _having(tables, set(TEXT_NAMES)) if table.rows > CLEAR_LEAD * rows]
+    if larger:
+        raise _which([*holding, *larger], where)
+    return holding
+
+
+def _which(tables: list[_Table], where: str) -> AmbiguityError:
+    tables = sorted(tables, key=lambda table: table.chosen.number)
+    described = (f"{table.name} ({listed(table.chosen.layout.names, 4)})" for table in tables)
+    return AmbiguityError(
+        f"{where}: which sheets hold the records? These have different columns: {listed(described)}. "
+        "Name each that is to be read with --sheet."
+    )

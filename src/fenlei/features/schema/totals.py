@@ -1,0 +1,82 @@
+"""Rows of totals in a table, and the signatures and remarks below it. They are not records."""
+
+import re
+
+import numpy as np
+import pyarrow.compute
+
+from fenlei.core.cells import as_text, is_text, to_flags
+from fenlei.core.headings import heading
+from fenlei.core.records import Records
+from fenlei.features.tabular.numbers import MISSING, is_number
+
+FOOTER_ROWS = 8
+LEADING_COLUMNS = 3  # the word for a subtotal stands in one of these
+LONGEST_VALUE = 200  # bytes a cell; a column of longer ones is not searched
+
+_TOTAL = re.compile(
+    r"((grand|overall) ?)?totals?( \(.*\))?|sum|summe|gesamt|(合|总|總|共|累) *(计|計)|汇总|匯總|总数|总和"
+)
+_STATISTIC = re.compile(r"average|mean|median|count|min|max|平均值?|均值|最大值|最小值|计数|占比")
+_SUBTOTAL = re.compile(r"(?i)(sub-?total|小 *[计計]| 汇总| total)[:：]? *$")
+_SIGNATURE = re.compile(r"(制表|填表|填报|审核|复核|审批|导出|打印|统计)(人|时间|日期|单位)? *:|(数据|资料)来源 *:")
+_REMARK = re.compile(r"(注|备注|说明|来源|notes?|source) *\d*:|\*|.{1,8}:")
+_AMOUNT = re.compile(r"(共|n ?= ?)?\s*[\d,.]+\s*(条|件|个|人|元|项|笔|例|行|rows?|records?|items?)?")
+
+
+def find_totals(records: Records) -> list[int]:
+    """In a single column, each row is a text."""
+    if records.table.num_columns < 2:
+        return []
+    rows = sorted({*_footer(records), *_subtotals(records)})
+    return rows if len(rows) < len(records) else []
+
+
+def _footer(records: Records) -> range:
+    """The last rows, from the first total or signature that nothing but more such rows and remarks follow."""
+    start = max(len(records) - FOOTER_ROWS, 0)
+    first = len(records)
+    for row in reversed(range(start, len(records))):
+        lead, *rest = [heading(cell) for cell in _filled(records.cells(row))] or [""]
+        word, are_amounts = lead.rstrip(": "), all(map(_is_amount, rest))
+        is_total = _TOTAL.fullmatch(word) or (
+            _TOTAL.match(word) and _AMOUNT.fullmatch(_TOTAL.sub("", word).strip(": "))
+        )
+        if (is_total and are_amounts and not _recurs(records, row)) or _SIGNATURE.match(lead):
+            first = row
+        elif not (_REMARK.match(lead) or (_STATISTIC.fullmatch(word) and are_amounts)):
+            break
+    return range(first, len(records))
+
+
+def _subtotals(records: Records) -> list[int]:
+    """A text can end in `total` too, but a subtotal stands alone or after a value of its column, with only amounts."""
+    found = []
+    for cells in records.table.columns[:LEADING_COLUMNS]:
+        if not is_text(cells) or cells.nbytes > LONGEST_VALUE * len(cells):
+            continue
+        rows = np.flatnonzero(to_flags(pyarrow.compute.match_substring_regex(cells, _SUBTOTAL.pattern))).tolist()
+        values = set(cells.to_pylist()) if rows else set()
+        for row in rows:
+            cell = cells[row].as_py().strip()
+            group = _SUBTOTAL.sub("", cell).strip()
+            if not group or group in values:
+                lead, *rest = _filled(records.cells(row))
+                if lead == cell and all(map(_is_amount, rest)) and (rest or not group):
+                    found.append(row)
+    return found
+
+
+def _recurs(records: Records, row: int) -> bool:
+    """Whether the row's first word is a value of its column, as `total` is beside `partial`."""
+    cells = records.cells(row)
+    place = next(place for place, cell in enumerate(cells) if cell.strip())
+    return as_text(records.table.column(place)).to_pylist().count(cells[place]) > 1
+
+
+def _is_amount(cell: str) -> bool:
+    return cell in MISSING or is_number(cell) or bool(_AMOUNT.fullmatch(cell)) or cell.startswith("#")
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
