@@ -81,14 +81,15 @@ def test_many_classes_show_the_most_confused(tmp_path):
 def test_tiny_tables_are_told_or_plainly_refused(seed):
     """A handful of rows leaves most ratios, intervals and tests undefined."""
     random, told = np.random.default_rng(seed), 0
-    for _ in range(12):
+    for attempt in range(24):
         size, cells = random.integers(1, 6), ["0", "1", "", "[]", '["0", "1"]'][: random.integers(2, 6)]
         rows = {name: random.choice(cells, size) for name in "ypq"} | {
             name: random.integers(0, 3, size) / 2 for name in "st"
         }
+        rows |= {"n": random.integers(0, 4, size), "w": random.random(size)}
         columns = ["p", "q"][: random.integers(0, 3)], ["s", "t"][: random.integers(0, 3)]
         with suppress(fenlei.InputError):
-            result = judge_table(rows, "y", *columns)
+            result = judge_table(rows, "y", *columns, weight=[None, "n", "w"][attempt % 3])
             json.dumps(result, allow_nan=False)
             assert not re.search(r"\bnan\b|None", str(sections_of(result, "zh")))
             told += 1
