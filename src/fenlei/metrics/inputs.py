@@ -1,6 +1,7 @@
 """Truths, labels and scores as callers give them, checked."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -70,9 +71,14 @@ def outcomes(truth: Any, *predicted: Any) -> list[Outcomes]:
     multilabel = any(isinstance(cell, collection) for cells in columns for cell in cells)
     spellings: dict[Any, str] = {}
 
+    @cache
+    def spelled(item: Any) -> tuple[str, ...]:
+        return () if _is_missing(item) else (spellings.setdefault(item, str(item)),)
+
     def labels(cell: Any) -> Sequence[str]:
-        items = cell if isinstance(cell, collection) else [cell]
-        return list(dict.fromkeys(spellings.setdefault(item, str(item)) for item in items if not _is_missing(item)))
+        if not isinstance(cell, collection):
+            return spelled(cell)
+        return list(dict.fromkeys(label for item in cell for label in spelled(item)))
 
     numbering: dict[str, int] = {}
     truths, *answers = (label_matrix(list(map(labels, cells)), numbering) for cells in columns)
