@@ -163,3 +163,12 @@ def test_bad_weights_are_refused(weights, message):
 def test_bad_weights_are_refused_in_python(weight):
     with pytest.raises(InputError, match="weight"):
         metrics.judge_scores([1, 0], [2, 1], weight=weight)
+
+
+def test_a_thousands_point_in_counts_is_not_guessed(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("y;s;n\n0;1;3.300\n0;2;6\n1;2;1.330\n")
+    with pytest.raises(InputError, match="Say which mark is decimal"):
+        judge_table(path, "y", score="s", weight="n")
+    assert judge_table(path, "y", score="s", weight="n", decimal=",")["rows"] == 4636
+    assert judge_table(path, "y", score="s", weight="n", decimal=".")["weight"]["kind"] == "sampling"

@@ -1,5 +1,6 @@
 """Reading a table's columns of scores and weights."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints
-from fenlei.core.cells import Column, distinct, from_numpy
+from fenlei.core.cells import Column, distinct, from_numpy, is_text
 from fenlei.core.errors import InputError, listed, require
 from fenlei.core.records import Records
 from fenlei.core.summaries import LeftOutRows
@@ -15,6 +16,8 @@ from fenlei.evaluation.ground_truth import PLACES, LeftOut
 from fenlei.features.schema.matching import column
 from fenlei.features.tabular.numbers import MISSING, is_number, plain, read_numbers
 from fenlei.metrics.weights import RowWeights
+
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,8 @@ def read_number_columns(
     read = partial(_read, batches, labelled, decimal=decimal, allow_missing=drop_missing)
     scores = {name: read(name=name, option="--score") for name in score}
     weights = np.ones(len(rows)) if weight is None else read(name=weight, option="--weight")
+    if weight is not None and decimal is None:
+        _require_clear_points(batches, weight)
     if len(negative := rows[weights < 0]):
         raise InputError(f"{_place(batches, negative[0])}, column {weight}: a weight cannot be negative.")
     no_score = np.zeros(len(rows), bool)
@@ -86,6 +91,18 @@ def _read(
                 "Fill in a number for each, or judge only the complete rows with --drop-missing."
             )
     return np.concatenate(parts)
+
+
+def _require_clear_points(batches: list[Records], name: str) -> None:
+    """Counts such as 6 and 3.300, as much of Europe writes them, must not pass for sampling weights."""
+    columns = (column(records, name, "--weight") for records in batches)
+    texts = [plain(text) for cells in columns if is_text(cells) for text in distinct(cells)[1]]
+    with_point = [text for text in texts if "." in text]
+    if with_point and all(map(_THOUSANDS.fullmatch, with_point)) and any(map(str.isdigit, texts)):
+        raise InputError(
+            f"{batches[0].source}, column {name}: {with_point[0]!r} could have a decimal point or a thousands point. "
+            "Say which mark is decimal with --decimal."
+        )
 
 
 def _quoted(records: Records, rows: Ints, cells: Column, *, bad: Bools) -> str:
