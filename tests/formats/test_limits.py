@@ -102,10 +102,35 @@ def test_a_workbook_with_a_cell_in_each_corner(tmp_path):
 
 
 def test_parquet_that_stores_a_long_text_once(tmp_path):
-    texts = pa.DictionaryArray.from_arrays([0] * 2000, ["a" * (MEGABYTE // 2)])
+    texts = pa.DictionaryArray.from_arrays([0] * 400, ["a" * (MEGABYTE // 2)])
     pyarrow.parquet.write_table(pa.table({"text": texts}), path := tmp_path / "a.parquet", store_schema=False)
     message, peak = capped(path)
-    assert message == "2000 rows" and peak < 300
+    assert message == "400 rows" and peak < 200
+
+
+@pytest.mark.parametrize("form", ["plain", "dictionary", "short at first", "in lists"])
+def test_parquet_that_expands_is_refused_before_its_first_row(tmp_path, form):
+    picks = [1] * 50 + [0] * 4000 if form == "short at first" else [0] * 4000
+    texts = pa.DictionaryArray.from_arrays(picks, ["a" * 2 * MEGABYTE, "b"])
+    if form == "in lists":
+        texts = pa.ListArray.from_arrays([0, 2000, 4000], texts)
+    path = tmp_path / "a.parquet"
+    pyarrow.parquet.write_table(pa.table({"text": texts}), path, store_schema=form == "dictionary")
+    message, peak = capped(path)
+    assert "expands to over 256 MB" in message and peak < 200
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "piece"),
+    [("a.json.zst", b"[", b"{},"), ("a.json.zst", b'{"data": [', b'["a",1],'), ("a.jsonl.zst", b'{"a": [', b"[],")],
+)
+def test_json_that_expands_as_it_is_parsed(tmp_path, name, head, piece):
+    message, peak = capped(repeated(tmp_path / name, head, piece * (MEGABYTE // len(piece)), 60))
+    assert "as it is parsed" in message and peak < 400
+
+
+def test_json_lines_that_hold_nothing(tmp_path):
+    assert "hold no values" in capped(repeated(tmp_path / "a.jsonl.zst", b"", b"{}\n" * MEGABYTE, 30))[0]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])

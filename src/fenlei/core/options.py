@@ -76,7 +76,7 @@ class ReadOptions(Options):
     category: tuple[str, ...] = option((), "Use this column, as categories.", "COL")
     label_separator: str | None = option(None, "What stands between labels in one cell; '' for never.", "TEXT")
     missing_label: tuple[str, ...] = option((), "A cell that stands for no label; '' for none but blanks.", "TEXT")
-    separator: str | None = option(None, "What stands between columns.", "TEXT")
+    separator: str | None = option(None, "What stands between columns; or first-space, or none.", "TEXT")
     header: bool | None = option(None, "Whether a table's first row names its columns.")
     decimal: str | None = option(None, "The decimal mark, where the numbers leave it open.", choices=(".", ","))
     date_order: str | None = option(None, "The order of day, month and year in 03/05/2024.", choices=DATE_ORDERS)

@@ -25,6 +25,7 @@ from fenlei.taxonomy.taxonomy import Taxonomy
 Cell = str | tuple[str, ...]  # as typed, or already a list; "" where a row has not been labelled
 
 _SEVERAL_COLUMNS = "With several label columns, each holds 0 or 1. If they are levels, give --taxonomy path."
+_NESTED = re.compile(r"""\[?\{["'][^"']*["']:|\[\[[\d"']|\[\d+, \d+, ["']""")  # an object, lists in a list, or a span
 _SLASH = re.compile("[/／]")
 
 
@@ -42,9 +43,20 @@ def label_cells(records: Records, columns: Columns) -> tuple[Ints, list[Cell]]:
         numbering: dict[Cell, int] = {}
         rows = ("" if items is None else tuple(map(text_of, items)) for items in found[0].to_pylist())
         codes = np.array([numbering.setdefault(row, len(numbering)) for row in rows], np.int64)
+        _refuse_nested((item for cell in numbering for item in cell), records)
         return codes, [cell if isinstance(cell, str) else _listed(cell) for cell in numbering]
     codes, texts = distinct(found[0])
+    _refuse_nested(texts, records)
     return np.where(codes < 0, len(texts), codes), [*map(_typed, texts), ""]
+
+
+def _refuse_nested(labels: Iterable[str], records: Records) -> None:
+    """A JSON object or a list of lists, such as an annotation or a span, would make a class of each row."""
+    if nested := next(filter(_NESTED.match, labels), None):
+        raise InputError(
+            f"{records.source}: a label cannot be a nested value such as {nested[:60]}. "
+            "Put the classes in a column of their own, and name it with --label."
+        )
 
 
 def cell_counts(codes: Ints, cells: Sequence[Cell]) -> Counter[Cell]:

@@ -3,23 +3,42 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
 from fenlei.core.errors import InputError
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252")
+ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "cp1252")
 STEP_BYTES = 1 << 16  # small enough for its memory to be reused, and for other threads to get their turn
+STRICT, LENIENT = "fenlei-strict", "fenlei-replace"  # error handlers that know Windows' euro signs
 
 _CHINESE = re.compile(rb"[\xb0-\xf7](?!(.)\1)[\xa1-\xfe]{5}")
+# chardet takes a stray NUL for binary data, and Windows' euro signs for bytes that GBK and Big5 cannot have.
+_STAND_INS = {b"\0": b" ", b"\x80": b"@", b"\xa3\xe1": b"\xa3\xa1"}
+
+
+def _euro_sign(error: UnicodeError, otherwise: str) -> tuple[str | bytes, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    data, start = error.object, error.start
+    if error.encoding.startswith("gb") and data[start] == 0x80:
+        return "€" + data[start + 1 : error.end].decode(error.encoding, f"fenlei-{otherwise}"), error.end
+    if error.encoding == "big5hkscs" and data[start : start + 2] == "€".encode("cp950"):
+        return "€", start + 2
+    return codecs.lookup_error(otherwise)(error)
+
+
+codecs.register_error(STRICT, partial(_euro_sign, otherwise="strict"))
+codecs.register_error(LENIENT, partial(_euro_sign, otherwise="replace"))
 
 
 def encoding_of(data: bytes, given: str | None, where: str) -> str:
-    """The codec to read these bytes with."""
-    if name := checked(given) if given else _detected(data):
-        return name
-    raise InputError(f"{where}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.")
+    """The codec to read these bytes with. Big5 is read as Windows writes it, with a few more characters."""
+    name = checked(given) if given else _detected(data)
+    if not name:
+        raise InputError(f"{where}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.")
+    return "cp950" if codecs.lookup(name).name == "big5" else name
 
 
 def checked(name: str) -> str:
@@ -34,24 +53,35 @@ def checked(name: str) -> str:
 
 def shown(codec: str) -> str:
     """Its name in summaries and messages."""
-    return codec.upper().removesuffix("-SIG")
+    return "BIG5" if codec == "cp950" else codec.upper().removesuffix("-SIG")
 
 
 def all_utf8(files: Iterable[bytes]) -> bool:
-    """A call to the detector costs as much for a line as for many pages, so small files are judged together.
+    """Whether several small files are all UTF-8, which is quicker to ask once."""
+    return _is_utf8(b"\n".join([*files, b""]))
 
-    Only this verdict holds for each of them: it rests on every byte, and any other on the majority.
-    """
-    return _detected(b"\n".join([b"", *files, b""])) == "utf-8"  # neither a first mark nor a cut end may decide
+
+def _is_utf8(data: bytes) -> bool:
+    """A sample may end within a character, if it has shown others."""
+    try:
+        text, _ = codecs.utf_8_decode(data, "strict", False)
+    except UnicodeDecodeError:
+        return False
+    return data.isascii() or not text.isascii()
 
 
 def _detected(data: bytes) -> str | None:
-    if data.isascii():
+    if _is_utf8(data):
         return "utf-8"
     import chardet
 
-    without_nuls = data.replace(b"\0", b" ")  # a few stray ones would make it binary
-    verdict = chardet.detect(without_nuls, include_encodings=ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None)
+    sample = data
+    for unknown, stand_in in _STAND_INS.items():
+        sample = sample.replace(unknown, stand_in)
+    if sample.isascii():  # but for euro signs
+        return "cp1252"
+    candidates = (*ENCODINGS[1:], "utf-8-sig")
+    verdict = chardet.detect(sample, include_encodings=candidates, max_bytes=len(data) + 1, no_match_encoding=None)
     # Western text admits any bytes, so it is also the verdict on Chinese with one broken byte.
     if verdict["encoding"] == "Windows-1252" and _CHINESE.search(data):
         return None
@@ -84,7 +114,7 @@ class Utf8Stream:
         sample = [piece, *islice(self.pieces, 0 if self.encoding else self.ahead)]
         codec = encoding_of(b"".join(sample), self.encoding, self.where)
         self.name = shown(codec)
-        decoder = codecs.getincrementaldecoder(codec)()
+        decoder = codecs.getincrementaldecoder(codec)(STRICT)
         yield self._recoded(decoder, sample.pop(0)).removeprefix(codecs.BOM_UTF8)
         for piece in chain(sample, self.pieces, [b""]):
             yield self._recoded(decoder, piece)

@@ -14,8 +14,10 @@ from fenlei.core.headings import unique
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.core.write_options import Results, WriteOptions
+from fenlei.formats import huggingface
 from fenlei.formats.batches import runs
 from fenlei.formats.layout import Sniffer
+from fenlei.formats.parquet_sizes import check_size, checked_sizes, content_bytes
 from fenlei.formats.streams import check_row
 from fenlei.formats.tabulation import tabulated
 
@@ -35,23 +37,27 @@ def group_sizes(path: Path) -> list[int]:
 def read_groups(path: Path, groups: range, source: str) -> Iterator[Records]:
     first = 1
     with _opened(path) as file:
-        for run in runs(_batches(file, groups, source), lambda batch: batch.nbytes, BATCH_BYTES // 2):
+        sizes = checked_sizes(path, file.metadata, groups)
+        class_names = huggingface.class_names(file.schema_arrow)
+        decoded = 0
+        for run in runs(_batches(file, sizes, source), lambda batch: batch.nbytes, BATCH_BYTES // 2):
+            decoded += sum(map(content_bytes, run))
+            check_size(decoded, path)
             table = pa.Table.from_batches(run)
             if len(set(table.column_names)) < table.num_columns:
                 table = table.rename_columns(unique(table.column_names))
-            yield Records(table, source, first)
+            yield huggingface.with_class_names(Records(table, source, first), class_names)
             first += len(table)
 
 
-def _batches(file: Any, groups: range, source: str) -> Iterator[Any]:
-    for group in groups:
-        metadata = file.metadata.row_group(group)
-        unread = metadata.num_rows
+def _batches(file: Any, sizes: dict[int, int], source: str) -> Iterator[Any]:
+    for group, size in sizes.items():
+        unread = file.metadata.row_group(group).num_rows
         if not unread:
             continue
-        row_bytes = metadata.total_byte_size // unread
+        row_bytes = size // unread
         check_row(row_bytes, source)
-        # A value that repeats is stored once, so the first rows may show a larger size than the metadata does.
+        # In a file that was not measured, the first rows may show a larger size than the metadata does.
         for first in islice(file.iter_batches(4, [group], use_threads=False), 1):
             row_bytes = max(row_bytes, first.nbytes // len(first))
         rows = max(1, min(BATCH_BYTES // max(row_bytes, 1), MAX_BATCH_ROWS))

@@ -10,7 +10,8 @@ def _each(name: str, suffixes: str) -> dict[str, str]:
 
 _MARC = ".mrc .marc .iso .marcxml .xml"
 TABLES = (
-    _each("delimited.reader", ".csv .tsv .tab .txt .data .train .valid .test")
+    _each("delimited.reader", ".csv .tsv .tab .psv .txt .data .utf8 .pos .neg")
+    | _each("delimited.reader", ".train .dev .val .valid .validation .eval .test .ris .ciw .enw .nbib")
     | _each("json.reader", ".jsonl .ndjson .json")
     | _each("excel.reader", ".xlsx .xlsm .xlsb .xls .ods")
     | _each("parquet", ".parquet .pq")

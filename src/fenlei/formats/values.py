@@ -1,6 +1,7 @@
 """Python values as Arrow columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from itertools import chain
 from math import isnan
@@ -10,8 +11,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.cells import from_numpy, lists, strings, text_of
+from fenlei.core.cells import as_text, from_numpy, lists, strings, text_of
 from fenlei.core.errors import require
+from fenlei.core.records import Records
 
 MAX_CELLS = 100_000_000  # of records that are made into one table, whose keys may all differ
 MAX_EXACT_INT = 2**53  # a float holds every whole number below this
@@ -49,6 +51,13 @@ def column_of(values: Sequence[Any]) -> Any:
         unit = "us" if any(getattr(value, "microsecond", 0) for value in values) else "s"
         return from_numpy(np.array(values, f"datetime64[{unit}]"), valid)
     return strings([None if is_missing(value) else text_of(value) for value in values])
+
+
+def with_cells(records: Records, *, name: str, convert: Callable[[str], Any]) -> Records:
+    """With the text of each cell of one column converted."""
+    table = records.table
+    cells = column_of([convert(cell or "") for cell in as_text(table[name]).to_pylist()])
+    return replace(records, table=table.set_column(table.column_names.index(name), name, cells))
 
 
 def is_missing(value: Any) -> bool:

@@ -19,15 +19,6 @@ PAIRS = [row[1:] for row in ROWS]
 
 
 @pytest.fixture
-def save(tmp_path):
-    def write(content, name="a.csv", encoding="utf-8"):
-        (tmp_path / name).write_bytes(content.encode(encoding) if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
 def small_blocks(monkeypatch):
     def set_to(size):
         monkeypatch.setattr(streams, "BATCH_BYTES", size)

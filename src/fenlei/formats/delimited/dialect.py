@@ -8,15 +8,25 @@ escaped before either sees them.
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+
+from fenlei.formats.delimited.stray_quotes import EnclosedLines
 
 NO_SEPARATOR = "\n\n"  # the separator of a table with one column: no line holds it
 ESCAPE = b"\x1b"
 STAND_IN = b"\x1f"  # for a separator of several bytes, since the parsers split at one
+NEARBY_BYTES = 4096  # the lines within this distance show what a row looks like
 
 _INSIDE_QUOTES = rb'(?:[^"]++|"")*+'
 _UNCLOSED = re.compile(rb'"' + _INSIDE_QUOTES + rb"\Z")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _SEVERAL_RETURNS = re.compile(rb"\r\r(?<!\r\r\r)\r*+\n")
+
+
+class Strict(NamedTuple):
+    data: bytes
+    rest: bytes  # the row of a quote that may close in a later block
+    doubtful_quote: int | None  # the place of the first quote that may as well be stray as open a cell
 
 
 @dataclass(frozen=True)
@@ -37,11 +47,12 @@ class Dialect:
         separator = self.separator.encode()
         return separator if len(separator) == 1 else STAND_IN
 
-    def to_strict(self, block: bytes, *, final: bool = True) -> tuple[bytes, bytes]:
-        """Whole lines as strict CSV, and what is left: unless `final`, the row of a quote that may close later."""
+    def to_strict(self, block: bytes, *, final: bool = True) -> Strict:
+        """Whole lines as strict CSV. `final` says that no block follows."""
         newline = self.newline.encode()
         pieces: list[bytes] = []
         done = searched = 0
+        doubtful, may_be_unquoted = None, self.trusts_quotes
         row_start = earlier_pieces = 0  # of the row that holds the quote
         while (quote := self._next_unusual_quote(block, searched)) < len(block):
             if line_start := block.rfind(newline, searched, quote) + 1:
@@ -54,15 +65,20 @@ class Dialect:
             if start > row_start and not block.endswith(self.separator.encode(), done, start):
                 continue  # within a cell, where the parsers take it for text too
             cell = self._quoted_cell.match(block, quote)
-            if cell and not self._joins_whole_rows(block, cell, row_start):
+            enclosed = self._enclosed_rows(block, cell, row_start) if cell else None
+            is_stray = enclosed is not None and (not self.trusts_quotes or enclosed.are_numbered())
+            if enclosed and not is_stray and may_be_unquoted and enclosed.resemble_rows():
+                may_be_unquoted = False  # the search below settles it for the whole block
+                doubtful = None if self._needed_quotes.search(block) else quote
+            if cell and not is_stray:
                 pieces += [self._plain(block[done:start]), cell[0].rstrip(b" ").replace(ESCAPE, ESCAPE * 2)]
                 done = searched = cell.end()
             elif not final and self._may_close_later(block, quote):
-                return b"".join(pieces[:earlier_pieces]), block[row_start:]
+                return Strict(b"".join(pieces[:earlier_pieces]), block[row_start:], doubtful)
             else:
                 pieces += [self._plain(block[done:quote]), ESCAPE]
                 done = quote
-        return b"".join([*pieces, self._plain(block[done:])]), b""
+        return Strict(b"".join([*pieces, self._plain(block[done:])]), b"", doubtful)
 
     def _next_unusual_quote(self, block: bytes, start: int) -> int:
         """The first quote that does not belong to an ordinary quoted cell, or the block's end."""
@@ -96,13 +112,33 @@ class Dialect:
     def _line_end(self) -> bytes:
         return rb"\r*+\n" if self.newline == "\n" else rb"\r"
 
-    def _joins_whole_rows(self, block: bytes, cell: re.Match[bytes], row_start: int) -> bool:
-        """Whether two stray quotes only look like a cell: they enclose separators of lines that are each a row."""
-        if self.trusts_quotes or self.separator.encode() not in cell[0]:
-            return False
-        rest_of_row = self._later_cells.match(block, cell.end())
-        lines = self._lines_around(block, row_start, (rest_of_row or cell).end())
-        return all(self._is_whole_row(line) for line in lines if line.strip())
+    @cached_property
+    def _needed_quotes(self) -> re.Pattern[bytes]:
+        """A quoted cell on one line that holds a separator or a quote. A writer that makes those leaves none stray."""
+        separator = re.escape(self.delimiter)
+        start = rb'"(?<![^%b\r\n]")[^"%b\r\n]*+(?:%b|"")' % (separator, separator, separator)
+        return re.compile(rb'%b(?:[^"\r\n]++|"")*+"[%b\r\n]' % (start, separator))
+
+    def _enclosed_rows(self, block: bytes, cell: re.Match[bytes], row_start: int) -> EnclosedLines | None:
+        """The lines of a quoted cell's row, if the quotes enclose separators and each line is a whole row."""
+        separator, newline = self.separator.encode(), self.newline.encode()
+        if self.width < 2 or separator not in cell[0]:
+            return None
+        if not self._is_whole_row(block[row_start : block.find(newline, row_start)]):
+            return None
+        row_end = (self._later_cells.match(block, cell.end()) or cell).end()
+        lines = [line for line in self._lines_around(block, row_start, row_end) if line.strip()]
+        if not all(map(self._is_whole_row, lines)) or (self.trusts_quotes and newline not in cell[0]):
+            return None
+        window_start = max(0, row_start - NEARBY_BYTES)
+        above = block[window_start:row_start].split(newline)[-20:]
+        below = block[row_end : row_end + NEARBY_BYTES].split(newline)[1:21]
+        return EnclosedLines(
+            lines=[line.split(separator) for line in lines],
+            above=[line.split(separator) for line in above if self._is_whole_row(line)],
+            below=[line.split(separator) for line in below if self._is_whole_row(line)],
+            quoted_column=block.count(separator, row_start, cell.start()),
+        )
 
     def _may_close_later(self, block: bytes, quote: int) -> bool:
         """An open quote is not worth waiting for if its line and the next are whole rows."""
@@ -121,6 +157,8 @@ class Dialect:
 
     def _plain(self, text: bytes) -> bytes:
         """With one byte between cells and LF or CRLF between rows, and with whatever else looks like those escaped."""
+        if not text:
+            return text
         text = text.replace(ESCAPE, ESCAPE * 2)
         if self.delimiter == STAND_IN:
             text = text.replace(STAND_IN, ESCAPE + STAND_IN)

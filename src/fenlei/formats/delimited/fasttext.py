@@ -1,35 +1,78 @@
 """fastText's lines: a text with `__label__` words anywhere in it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from fenlei.core.records import Records
+from fenlei.formats.delimited.rows import TextFile
 from fenlei.formats.values import column_of
 
+MARKS = ",，;；"  # which people put after a label, where fastText wants a space
+
 _LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)")
+_MARK = re.compile(f"[{MARKS}]")
+_JOINED_LABEL = re.compile(f"__label__(?<=[{MARKS}|]__label__)")
 
 
-def fits(sample: str, newline: str) -> bool:
-    labelled = [bool(_LABEL.search(line)) for line in sample.split(newline, 100)[:100] if line.strip()]
+@dataclass(frozen=True)
+class Spelling:
+    """What a comma within a `__label__` word means in one file."""
+
+    labels: set[str]  # those that start such a word
+    text_follows: bool  # as in `__label__sport,A late goal`
+
+    @classmethod
+    def of(cls, sample: str) -> "Spelling":
+        words = [_MARK.split(word.strip(MARKS), maxsplit=1) for word in _LABEL.findall(_spaced(sample))]
+        labels = {word[0] for word in words}
+        pairs = [tuple(word) for word in words if len(word) > 1 and not labels.issuperset(_MARK.split(word[1]))]
+        # In the name of a class, such as `sport,tennis`, the second part recurs and always follows the same first.
+        second_parts = {second for _, second in pairs}
+        are_names = len(second_parts) == len(set(pairs)) <= len(pairs) / 2
+        return cls(labels, text_follows=2 * len(pairs) > sample.count("\n") and not are_names)
+
+    def split(self, word: str) -> tuple[list[str], str]:
+        """The labels in what follows `__label__`, and any text."""
+        first, *rest = _MARK.split(word, maxsplit=1)
+        if not rest or not first:
+            return [word], ""
+        if self.text_follows:
+            return [first], rest[0]
+        parts = list(filter(None, _MARK.split(word)))
+        return (parts if self.labels.issuperset(parts) else [word.rstrip(MARKS)]), ""
+
+
+def fits(file: TextFile) -> bool:
+    labelled = [bool(_LABEL.search(line)) for line in file.first_lines(100)]
     return any(labelled[:1]) and 2 * sum(labelled) > len(labelled)
 
 
-def read(blocks: Iterable[bytes], source: str, newline: str) -> Iterator[Records]:
+def read(file: TextFile) -> Iterator[Records]:
+    spelling = Spelling.of("\n".join(file.first_lines(1000)))
     first = 1
-    for block in blocks:
-        rows = [_parsed(line) for line in block.decode().split(newline) if line.strip()]
+    for block in file.blocks:
+        rows = [_parsed(line, spelling) for line in _spaced(block.decode()).split(file.newline) if line.strip()]
         if rows:
             labels, texts = zip(*rows, strict=True)
             table = pa.table({"label": column_of(labels), "text": column_of(texts)})
-            yield Records(table, source, first, roles={"label": "label", "text": "text"})
+            yield Records(table, file.source, first, roles={"label": "label", "text": "text"})
         first += len(rows)
 
 
-def _parsed(line: str) -> tuple[str | list[str], str]:
+def _spaced(text: str) -> str:
+    return _JOINED_LABEL.sub(" __label__", text)
+
+
+def _parsed(line: str, spelling: Spelling) -> tuple[str | list[str], str]:
     """A line's label, or a list if it has several, and its text."""
-    parts = _LABEL.split(line)
-    labels, passages = parts[1::2], parts[::2]
+    opening, *parts = _LABEL.split(line)
+    labels, passages = [], [opening]
+    for word, following in zip(parts[::2], parts[1::2], strict=True):
+        own, text = spelling.split(word.removesuffix("|"))
+        labels += own
+        passages.append(text + following)
     text = " ".join(filter(None, map(str.strip, passages)))
     return (labels if len(labels) > 1 else "".join(labels)), text

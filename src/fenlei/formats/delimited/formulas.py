@@ -8,7 +8,8 @@ import pyarrow.compute
 
 from fenlei.core.cells import to_flags
 
-_FORMULA = "'* *[-=+@\t\r＝＋－＠]"  # with any apostrophes, so that one can always be taken off
+# With any apostrophes, so that one can always be taken off; and any blank space, which a spreadsheet may trim.
+_FORMULA = "'*[ \n\v\f\xa0\u3000]*[-=+@\t\r＝＋－＠]"
 _HARMLESS = r"^([-+]+|[-+][0-9.,]*[0-9]([eE][-+]?[0-9]+)?%?)$"
 
 

@@ -50,6 +50,10 @@ class TextFile:
             f"{path} is not text, or is UTF-16 with no byte-order mark. For that, give --encoding utf-16-le.",
         )
 
+    def first_lines(self, count: int) -> list[str]:
+        """Without blank ones, and without the spaces at their ends."""
+        return list(islice(filter(None, map(str.rstrip, self.sample.split(self.newline))), count))
+
     @property
     def encoding(self) -> str:
         """It may change from UTF-8 while all that has been read is ASCII."""
@@ -66,7 +70,7 @@ class Block:
 
 def first_rows(sample: str, dialect: Dialect, count: int) -> list[list[str]]:
     """Each with as many cells as its line has."""
-    strict, _ = dialect.to_strict(sample.encode())
+    strict = dialect.to_strict(sample.encode()).data
     return list(islice(_uneven_rows(io.BytesIO(strict), dialect), count))
 
 
@@ -76,7 +80,15 @@ def read_blocks(
     """The rows after the first `skip`, under these names. A row may leave out its last `optional` cells."""
     line, rest = skip + 1, b""
     for fresh in chain(file.blocks, [None]):
-        strict, rest = dialect.to_strict(rest + (fresh or b""), final=fresh is None)
+        block = rest + (fresh or b"")
+        strict, rest, doubtful_quote = dialect.to_strict(block, final=fresh is None)
+        if doubtful_quote is not None:
+            rows_so_far = len(first_rows(block[:doubtful_quote].decode() + file.newline, dialect, len(block)))
+            raise InputError(
+                f"{file.source}, spreadsheet row {line - skip + rows_so_far - 1}: a quote opens here and closes on a "
+                "later line, but each of those lines looks like a row. If they are rows, remove that quote. If they "
+                "are one cell, save the table as .xlsx or as JSON Lines."
+            )
         if skip:
             lines = io.BytesIO(strict)
             skip -= len(list(islice(_uneven_rows(lines, dialect), skip)))

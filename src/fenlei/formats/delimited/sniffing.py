@@ -27,6 +27,8 @@ class Fit(NamedTuple):
 
 def find_dialect(file: TextFile, suffix: str, known: set[str]) -> Dialect:
     """The separator that reveals `known` headings or, failing that, gives even rows."""
+    if file.separator == "none":
+        return Dialect(NO_SEPARATOR, quoting=False, newline=file.newline, width=1)
     if file.separator is not None:
         separator = _SPELLED.get(file.separator, file.separator)
         require(separator and not set(separator) & set('"\r\n'), f"{separator!r} cannot separate columns.")

@@ -5,7 +5,7 @@ import re
 from itertools import islice
 
 from fenlei.core.errors import require
-from fenlei.formats.decoding import encoding_of, shown
+from fenlei.formats.decoding import LENIENT, encoding_of, shown
 
 MAX_BROKEN = 0.01  # characters, for each byte that is not ASCII
 
@@ -17,7 +17,7 @@ _ASCII = bytes(range(128))
 def document_text(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     codec = encoding_of(data if encoding else _sample(data), encoding, "the file")
-    text = data.decode(codec, "replace")
+    text = data.decode(codec, LENIENT)
     if "\ufffd" in text:
         broken = text.count("\ufffd") - data.count("\ufffd".encode())
         require(

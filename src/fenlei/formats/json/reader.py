@@ -4,6 +4,7 @@ import codecs
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self
@@ -11,18 +12,22 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.json
 
-from fenlei.core.cells import is_list, strings
-from fenlei.core.errors import InputError, require
+from fenlei.core.cells import is_list, strings, text_of
+from fenlei.core.errors import InputError, counted, require
 from fenlei.core.headings import heading
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
+from fenlei.formats.annotation_tools import from_label_studio, is_label_studio
 from fenlei.formats.batches import batches
-from fenlei.formats.layout import Sniffer
-from fenlei.formats.streams import chunks, file_blocks
+from fenlei.formats.json import label_studio
+from fenlei.formats.json.shapes import records_in
+from fenlei.formats.layout import SAMPLE_ROWS, Layout, Sniffer
+from fenlei.formats.streams import FREE_EXPANSION_BYTES, MAX_EXPANSION, chunks, file_blocks
 from fenlei.formats.values import table_of
 
 MAX_ARRAY_BYTES = 1 << 30
 SAMPLE_BYTES = 32 << 10
+MAX_GROWTH = 25  # of JSON as it is parsed; records of one short value each grow about 15 times
 
 
 class Numeral(float):
@@ -67,20 +72,48 @@ def read_lines(pieces: Iterable[bytes], source: str, read_options: ReadOptions, 
     seen: dict[str, None] = {}
     first = 1
     for block in file_blocks(pieces, source):
-        table = _parse_with_arrow(block, source, exact) or _table(_rows(block, source, first), source, exact)
-        if len(table):
-            seen |= dict.fromkeys(name for name in table.column_names if heading(name) in exact)
+        _check_growth(block, source)
+        has_no_keys = b"{" in block and b'"' not in block
+        require(not has_no_keys, f"{source}, row {first}: the records here hold no values. Remove them.")
+        table = _parse_with_arrow(block, source, exact)
+        records = Records(table, source) if table else _records(_rows(block, source, first), source, exact)
+        if is_label_studio(records.table.column_names):
+            records = from_label_studio(records)
+        if len(table := records.table):
+            names = table.column_names
+            seen |= dict.fromkeys(name for name in names if heading(name) in exact or name in records.roles)
             for name in [name for name in seen if name not in table.column_names]:
                 table = table.append_column(name, strings([None] * len(table)))
-            yield Records(table, source, first, encodings=("UTF-8",))
+            yield replace(records, table=table, first=first, encodings=("UTF-8",))
         first += len(table)
+
+
+def _check_growth(data: bytes, source: str, packed: int | None = None) -> None:
+    """Each `{}` takes some 70 bytes once it is parsed. `packed` is the size of the file, which may be compressed."""
+    if len(data) < FREE_EXPANSION_BYTES // 64:
+        return
+    parsed = 3 * len(data) + 72 * (data.count(b"{") + data.count(b"[")) + 8 * data.count(b",")
+    limit = min(MAX_GROWTH * len(data), MAX_EXPANSION * (packed or len(data)))
+    require(
+        parsed <= max(FREE_EXPANSION_BYTES, limit),
+        f"{source} expands to about {parsed >> 20:,} MB as it is parsed, past the limit for a file of its size. "
+        "If it is what it should be, save it as uncompressed JSON Lines.",
+    )
+
+
+def _records(objects: list[dict[str, Any]], source: str, exact: set[str]) -> Records:
+    if not label_studio.are_tasks(objects):
+        return Records(_table(objects, source, exact), source)
+    tasks = label_studio.flattened(objects)
+    note = f"{source}: the annotators are evenly divided on {counted(tasks.ties, 'answer')}, left without a label."
+    return Records(_table(tasks.rows, source, exact), source, roles=tasks.roles, notes=(note,) if tasks.ties else ())
 
 
 def _parse_with_arrow(block: bytes, source: str, exact: set[str]) -> Any:
     """Arrow reads the block if every row fits the first few. Left to infer, it would turn strings into dates."""
     with suppress(InputError, pa.ArrowException):
         rows = _rows(block[: block.find(b"\n", SAMPLE_BYTES) + 1 or None], source, 1)
-        if schema := _table(rows, source, exact).schema:
+        if not label_studio.are_tasks(rows) and (schema := _table(rows, source, exact).schema):
             # Arrow's JSON reader cannot fill a large list.
             schema = pa.schema(
                 field.with_type(pa.list_(field.type.value_type)) if is_list(field) else field for field in schema
@@ -142,6 +175,7 @@ def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions,
         len(data) <= MAX_ARRAY_BYTES,
         f"{source} is over {MAX_ARRAY_BYTES >> 30} GB, the limit for one JSON value. Save it as JSON Lines.",
     )
+    _check_growth(data, source, packed=Path(source).stat().st_size)
     try:
         value = _DECODER.decode(data.decode())
     except (ValueError, RecursionError) as error:
@@ -152,20 +186,23 @@ def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions,
         line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{source}{line}: {_fault(error)}") from None
     del data
-    rows = _objects(_listed(value), source, first=1)
-    table = _table(rows, source, sniffer.known)
-    if len(table):
-        yield from batches(Records(table, source, encodings=("UTF-8",)))
+    items, roles = records_in(value, keys=read_options.sheet, source=source)
+    if items and all(isinstance(item, list) for item in items):
+        sample = [list(map(text_of, cells)) for cells in items[:SAMPLE_ROWS]]
+        layout = sniffer.layout(sample, source)
+        items, roles = _under_names(items, layout, source), layout.roles
+    records = _records(_objects(items, source, first=1), source, sniffer.known)
+    if is_label_studio(records.table.column_names):
+        records = from_label_studio(records)
+    present = {name: role for name, role in roles.items() if name in records.table.column_names}
+    if len(records):
+        yield from batches(replace(records, roles={**present, **records.roles}, encodings=("UTF-8",)))
 
 
-def _listed(value: Any) -> list[Any]:
-    """An array's items, also from within an object such as {"data": [...]}; or a list for each column."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    arrays = [items for items in value.values() if isinstance(items, list)]
-    records = [items for items in arrays if items and all(isinstance(item, dict) for item in items)]
-    if len(records) == 1:
-        return records[0]
-    if len(arrays) == len(value) and len(set(map(len, arrays))) == 1:
-        return [dict(zip(value, cells, strict=True)) for cells in zip(*arrays, strict=True)]
-    return [value]
+def _under_names(rows: list[list[Any]], layout: Layout, source: str) -> list[dict[str, Any]]:
+    """Arrays are the rows of a table."""
+    rows, width = rows[layout.start :], len(layout.names)
+    for number, cells in enumerate(rows, 1):
+        if any(map(text_of, cells[width:])):
+            raise InputError(f"{source}, row {number}: it has {len(cells)} values, but the table has {width} columns.")
+    return [dict(zip(layout.names, cells, strict=False)) for cells in rows]
