@@ -28,3 +28,11 @@ def test_data_with_no_labels_shows_its_columns_and_the_question():
     found = fenlei.inspect({"text": ["one", "two"], "amount": [1.5, 20]})
     assert (found["columns"], found["rows"], found["classes"]) == ({"text": "text", "amount": "number"}, 2, {})
     assert "--label" in found["question"]
+
+
+def test_show_gives_the_roles_and_the_formats(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(TABLE, "utf-8")
+    model = fenlei.train(tmp_path / "a.csv")
+    assert model.describe()["formats"] == {"金额": "1.234,5", "日期": "03/25/2024"}
+    model.save(tmp_path / "model")
+    assert "  numbers: 金额, 日期\n" in cli("show", "model").stdout

@@ -13,6 +13,7 @@ from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import REVIEW, Predictions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
+from fenlei.core.summaries import ReadSummary
 from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.reading import read_corpus
 from fenlei.decision.rule import MAX_CANDIDATES
@@ -45,6 +46,7 @@ class Audit:
     suspects: list[Json]
     records: Records
     answers: Predictions
+    reading: ReadSummary
 
 
 @lists_keywords
@@ -83,7 +85,9 @@ def audit(data: Data, labels: Any = None, *, doubt: float = MIN_DOUBT, **options
     ids = [corpus.counts.ids[row] for row in rows.tolist()]
     answers = replace(answers.take(order), ids=ids, status=np.full(len(rows), REVIEW), top=3)
     suspects = _suspects(corpus, rows, doubts[order], records=records, answers=answers)
-    return Audit(checked=len(checked.rows), suspects=to_json(suspects), records=records, answers=answers)
+    return Audit(
+        checked=len(checked.rows), suspects=to_json(suspects), records=records, answers=answers, reading=corpus.summary
+    )
 
 
 def _doubts(answers: Predictions, labels: Sparse) -> Floats:

@@ -8,6 +8,7 @@ from fenlei.core.headings import heading
 from fenlei.core.records import Records
 
 if TYPE_CHECKING:
+    from fenlei.formats.documents.walking import File
     from fenlei.formats.sources import Source
 
 Rows = Sequence[Sequence[str]]
@@ -63,6 +64,9 @@ class Sniffer(Protocol):
 
     def totals(self, records: Records) -> list[int]:
         """The rows of a batch that are no records, but totals or the remarks below them."""
+
+    def are_classes(self, files: Sequence["File"]) -> bool:
+        """Whether a folder's text files are each a class with a row a line, and not each a document."""
 
     def sources(self, sources: list["Source"]) -> list["Source"]:
         """Which of several files hold records, each with the class that its name may stand for."""

@@ -26,7 +26,7 @@ from fenlei.decision import factory  # noqa: F401 (it restores the decision rule
 from fenlei.decision.rule import Decision
 from fenlei.engine.threads import slices
 from fenlei.features.labels import Labelling
-from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.columns import ROLE_FIELDS, Columns
 from fenlei.features.schema.schema import Schema
 from fenlei.features.text.weighting import Weighting
 from fenlei.features.vectorizer import RecordVectorizer
@@ -188,7 +188,8 @@ class Model(Stored, tag="model"):
         """
         description = ModelDescription(
             training=self.training,
-            columns=self.columns,
+            columns={name: getattr(self.columns, name) for name in ROLE_FIELDS.values()},
+            formats=self.schema.formats,
             multilabel=self.labelling.multilabel,
             cuts=self.decision.describe(),
             learned=self.scorer.describe(self.names, top),

@@ -6,7 +6,6 @@ from fenlei.core.explanations import Description
 from fenlei.core.json_values import inlined
 from fenlei.decision.learning import DecisionSummary
 from fenlei.decision.validation import Cuts
-from fenlei.features.schema.columns import Columns
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,8 @@ class TrainingSummary:
 @dataclass(frozen=True, kw_only=True)
 class ModelDescription:
     training: TrainingSummary = inlined()
-    columns: Columns
+    columns: dict[str, str | tuple[str, ...] | None]  # those of each role
+    formats: dict[str, str]  # an example for each column of numbers or dates
     multilabel: bool
     cuts: Cuts = inlined()
     learned: Description = inlined()

@@ -18,6 +18,8 @@ from fenlei.core.options import TrainOptions
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.engine.threads import parallel_imap
+from fenlei.features.schema.joining import written_list
+from fenlei.features.schema.spelling import label_key, visible
 from fenlei.features.text.selection import Selection
 from fenlei.features.text.vocabulary import BatchCounts, CountedTexts, discover
 from fenlei.features.text.weighting import SCHEMES, TermStatistics, Weighting
@@ -95,16 +97,17 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
         self.classes_, labels = _targets(y)
         self.multilabel_ = type_of_target(y) == "multilabel-indicator"
         self.shares_ = np.bincount(labels.indices, minlength=labels.width) / len(labels)
-        names = np.array([str(name).strip() for name in self.classes_], object)
-        require(len(set(names) - {""}) == len(names), "A class in y is blank, or differs from another only in spaces.")
+        names = np.array([visible(str(name)) for name in self.classes_], object)
+        keys = {label_key(name) for name in names if written_list(name) is None}
+        require(len(keys - {""}) == len(names), "A class in y is blank, is a list, or is another's second spelling.")
         cells = (
             [names[labels.row(row)[0]].tolist() for row in range(len(labels))]
             if self.multilabel_
             else names[labels.indices]
         )
         options = {name: value for name, value in self.get_params().items() if name != "class_weight"}
-        # No class's name can be taken for a list of labels, whatever is in it.
-        self.model_ = train(_texts(X), cells, **options, label_separator="")
+        # No class's name can be taken for several labels or for none.
+        self.model_ = train(_texts(X), cells, **options, label_separator="", missing_label="")
         self.columns_ = np.array([names.tolist().index(name) for name in self.model_.classes])
         return self
 

@@ -153,3 +153,19 @@ def test_labels_that_look_like_class_numbers(form, kind):
     labels = [form.format(row) for row in range(10, 30)]
     assert f"--taxonomy {kind}" in notes(fenlei.inspect(data(labels)))
     assert "--taxonomy" not in notes(fenlei.inspect(data(labels), taxonomy=kind))
+
+
+def test_ratings_with_a_decimal_comma_stay_whole():
+    assert set(classes(["4", "4,5", "5"])) == {"4", "4,5", "5"}
+
+
+def test_a_later_file_may_join_the_labels_otherwise():
+    model = fenlei.train(data([["a"], ["b"], ["a", "b"]]), method="rocchio")
+    assert set(fenlei.evaluate(model, data(["a", "b", "a;b"]))["classes"]) == {"a", "b"}
+
+
+def test_an_estimator_keeps_every_class_that_it_is_given():
+    estimator = pytest.importorskip("fenlei.sklearn").TextClassifier(method="rocchio")
+    for labels in [-1, 0, 1, 2], ["?", "a", "b", "a b"]:
+        texts = data(labels)["text"]
+        assert estimator.fit(texts, labels).predict(texts).tolist() == labels

@@ -108,3 +108,23 @@ def test_total_may_be_a_class_or_end_a_text(save):
     assert judge_table(save("a.csv", rows), "truth", score="score", positive="total")["rows"] == 4
     rows = [("text", "label", "note"), ("what is my total", 1, ""), ("hello", 0, ""), ("wrong total", 1, "")]
     assert fenlei.inspect(save("b.csv", rows))["rows"] == 3
+
+
+def test_a_month_with_another_heading_is_not_passed_over(complaints, save):
+    model = fenlei.train(save("a.csv", [("来电说明", "label"), *complaints]), method="rocchio")
+    texts, summary = [row[:1] for row in complaints], [("类别", "数量"), *(("网络", row) for row in range(20))]
+    assert len(model.predict(save("a.xlsx", 一月=[("来电说明",), *texts], 统计=summary))) == 30
+    with pytest.raises(InputError, match=r"which sheets.*一月.*二月"):
+        model.predict(save("b.xlsx", 一月=[("来电说明",), *texts], 二月=[("来电说明（必填）",), *texts]))
+
+
+def test_a_list_of_classes_is_not_taken_for_data_with_unusual_headings(complaints, save):
+    classes = [("类别", "描述"), ("网络", "信号和宽带"), ("资费", "话费和套餐")]
+    path = save("a.xlsx", Sheet1=classes, Sheet2=[("来电说明", "部门"), *complaints])
+    assert "--sheet" in fenlei.inspect(path)["question"]
+    assert fenlei.inspect(path, label="部门")["rows"] == fenlei.inspect(path, sheet=2)["rows"] == 30
+
+
+def test_sheets_with_no_header(complaints, save):
+    path = save("a.xlsx", a=[(*row, "x") for row in complaints[:20]], b=[(*row, "x") for row in complaints[20:]])
+    assert fenlei.inspect(path, text=1, label=2)["rows"] == 30

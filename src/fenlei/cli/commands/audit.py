@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
-from fenlei.cli.terminal import present, table
-from fenlei.core.json_values import Json
+from fenlei.cli.summary import reading_lines
+from fenlei.cli.terminal import present, say, table
+from fenlei.core.json_values import Json, to_json
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 SHOWN = 30
@@ -30,6 +31,8 @@ def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options:
         check_file(output, [*data, options["scheme"]], "doubtful.csv")
         formats.writer_for(output)
     found = audit.audit(data, **options)
+    for line in reading_lines(to_json(found.reading)):
+        say(line)
     if output:
         formats.write([(found.records, found.answers)], output, WriteOptions(with_input=True))
     present({"rows": found.checked, "suspects": found.suspects}, as_json, _lines)

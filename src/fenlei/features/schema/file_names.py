@@ -2,23 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING
 
 from fenlei.core.cells import distinct
 from fenlei.core.errors import AmbiguityError, InputError, listed
 from fenlei.core.headings import LABEL_NAMES, heading
-from fenlei.core.records import FILE_NAME, Records
+from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
 from fenlei.formats.documents.names import decoded_names
 from fenlei.formats.streams import COMPRESSIONS
 
 if TYPE_CHECKING:
+    from fenlei.formats.documents.walking import File
     from fenlei.formats.sources import Source
 
-CLASS_SUFFIXES = (".pos", ".neg")
+CLASS_SUFFIXES = (".pos", ".neg", ".neu")
 MAX_LIST_BYTES = 1 << 18
 LONGEST_CLASS_NAME = 100  # characters
 
@@ -45,6 +47,14 @@ def file_class(path: Path) -> str:
     """The class that a file's name stands for, if it does."""
     name = Path(path.stem) if path.suffix.lower() in COMPRESSIONS else Path(path.name)
     return decoded_names([name.suffix[1:] if name.suffix.lower() in CLASS_SUFFIXES else name.stem])[0]
+
+
+def hold_a_class_each(files: Sequence["File"]) -> bool:
+    """Like pos.txt and neg.txt: no sub-folders, and no fewer lines to a file than there are files."""
+    if not files or any("/" in file.name or file.suffix != ".txt" or file.problem for file in files):
+        return False
+    heads = (file.head(BATCH_BYTES) for file in files[:25])
+    return median(sum(bool(line.strip()) for line in head.splitlines()) for head in heads) >= len(files)
 
 
 def is_split_name(name: str) -> bool:

@@ -15,6 +15,7 @@ WORD_MARKS = "\n\t/／+&#\u3000 "
 
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:{_QUOTED}[,\s]*)+[\])}}]")
+_DECIMAL = re.compile(r"\d+,[05]")  # a rating with a decimal comma
 _NUMBER_LIST = re.compile(r"\[\s*\d+(?:[,\s]+\d+)*\s*\]")
 
 
@@ -52,6 +53,8 @@ def find_separators(cells: Collection[str], *, marks: str, plural: bool, where: 
         labels = {part for cell in cells for part in split(cell, found)}
         joined = [split(label, [mark]) for label in labels if mark in label]
         joined = [parts for parts in joined if len(parts) > 1]
+        if mark == "," and all(_DECIMAL.fullmatch(mark.join(parts)) for parts in joined):
+            continue
         if joined and _joins(mark, joined, alone | labels):
             found.append(mark)
         elif joined and mark in LIST_MARKS and not found:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fenlei.core.errors import AmbiguityError, listed, require
 from fenlei.core.headings import LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.features.schema.file_names import is_split_name
+from fenlei.features.schema.matching import nearest
 from fenlei.formats.layout import ChosenSheet, Layout, Rows, SheetSample
 
 CLEAR_LEAD = 3  # a table with this many times the rows of any other is the data, and the others are lists beside it
@@ -81,17 +82,29 @@ def _data(tables: list[_Table], wanted: Wanted, where: str) -> list[_Table]:
     about = {name for table in tables if _ABOUT.fullmatch(name := heading(table.name))} - wanted.sheets
     tables = [table for table in tables if table.rows == most_rows or heading(table.name) not in about]
     headed = [table for table in tables if table.chosen.layout.header]
-    if wanted.inputs and (holding := [table for table in headed if wanted.inputs <= table.headings]):
-        return _having(holding, wanted.label) or holding if wanted.training else _unless_dwarfed(holding, tables, where)
-    if wanted.training:  # a list of the classes has a label's heading too, but few rows
-        labelled = _having(headed, wanted.label or set(LABEL_NAMES))
-        tables = _having(labelled, set(TEXT_NAMES)) or (labelled if wanted.label else tables)
-    largest = max(tables, key=lambda table: table.rows) if tables else headed[0]
-    same = [table for table in tables if _are_alike(table, largest)] or [largest]
-    rivals = [table for table in tables if table not in same and CLEAR_LEAD * table.rows > largest.rows]
-    if rivals := [table for table in rivals if table.chosen.layout.header or not largest.chosen.layout.header]:
+    holding = [table for table in headed if wanted.inputs and wanted.inputs <= table.headings]
+    if holding and not wanted.training:
+        return _unless_renamed(holding, tables, inputs=wanted.inputs, where=where)
+    labelled = _having(holding or headed, wanted.label or set(LABEL_NAMES)) if wanted.training else []
+    if holding:
+        return labelled or holding
+    likely = _having(labelled, set(TEXT_NAMES)) or (labelled if wanted.label else []) or tables
+    largest = max(likely, key=lambda table: table.rows)
+    same = [table for table in likely if _are_alike(table, largest)]
+    rivals = [table for table in likely if table not in same and _could_be_instead(table, largest)]
+    # A list of the classes has a text and a label too, beside data whose headings are not the usual ones.
+    texts, rows = largest.headings.intersection(TEXT_NAMES), sum(table.rows for table in same)
+    rivals += [table for table in tables if table.rows > CLEAR_LEAD * rows and not table.headings & texts]
+    if rivals:
         raise _which([*same, *rivals], where)
     return same
+
+
+def _could_be_instead(table: _Table, largest: _Table) -> bool:
+    """A summary has no text, and a page of notes has no header."""
+    lacks_text = largest.headings.intersection(TEXT_NAMES) and not table.headings.intersection(TEXT_NAMES)
+    lacks_header = largest.chosen.layout.header and not table.chosen.layout.header
+    return CLEAR_LEAD * table.rows > largest.rows and not (lacks_text or lacks_header)
 
 
 def _having(tables: list[_Table], headings: set[str]) -> list[_Table]:
@@ -108,12 +121,18 @@ def _are_alike(table: _Table, other: _Table) -> bool:
     return table.headings >= other.headings if other.chosen.layout.header else table.headings == other.headings
 
 
-def _unless_dwarfed(holding: list[_Table], tables: list[_Table], where: str) -> list[_Table]:
-    """A few lines of instructions can have the heading that the model reads, beside data that has it misspelt."""
-    rows = sum(table.rows for table in holding)
-    larger = [table for table in _having(tables, set(TEXT_NAMES)) if table.rows > CLEAR_LEAD * rows]
-    if larger:
-        raise _which([*holding, *larger], where)
+def _unless_renamed(holding: list[_Table], tables: list[_Table], *, inputs: set[str], where: str) -> list[_Table]:
+    """A sheet of like size whose text has another heading may be one more month, or be the data beside its cover."""
+    rows = max(table.rows for table in holding)
+    texts = set(TEXT_NAMES) if len(inputs) == 1 or inputs.intersection(TEXT_NAMES) else set()
+    rivals = [
+        table
+        for table in tables
+        if table not in holding and CLEAR_LEAD * table.rows > rows
+        if table.headings & texts or all(nearest(name, table.headings) for name in inputs - table.headings)
+    ]
+    if rivals:
+        raise _which([*holding, *rivals], where)
     return holding
 
 

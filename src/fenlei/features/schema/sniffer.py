@@ -11,7 +11,7 @@ from fenlei.core.errors import require
 from fenlei.core.headings import ID_NAMES, LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME, Records
-from fenlei.features.schema.file_names import file_class, without_class_lists
+from fenlei.features.schema.file_names import file_class, hold_a_class_each, without_class_lists
 from fenlei.features.schema.header import find_header, headed_layout
 from fenlei.features.schema.headless import are_texts, headless_layout
 from fenlei.features.schema.samples import filled_count
@@ -21,6 +21,7 @@ from fenlei.features.schema.totals import find_totals
 from fenlei.formats.layout import MAX_COLUMNS, ChosenSheet, Layout, Rows, SheetSample, count_known
 
 if TYPE_CHECKING:
+    from fenlei.formats.documents.walking import File
     from fenlei.formats.sources import Source
 
 
@@ -115,6 +116,9 @@ class TableSniffer:
 
     def totals(self, records: Records) -> list[int]:
         return find_totals(records)
+
+    def are_classes(self, files: Sequence["File"]) -> bool:
+        return (not self.expected or FILE_NAME in self.expected) and hold_a_class_each(files)
 
     def sources(self, sources: list["Source"]) -> list["Source"]:
         asked = FILE_NAME in (*self.options.label, *self.expected)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute
 
-from fenlei.core.cells import as_text, is_text, to_flags
+from fenlei.core.cells import as_text, is_text, strings, to_flags
 from fenlei.core.headings import heading
 from fenlei.core.records import Records
 from fenlei.features.tabular.numbers import MISSING, is_number
@@ -14,14 +14,16 @@ FOOTER_ROWS = 8
 LEADING_COLUMNS = 3  # the word for a subtotal stands in one of these
 LONGEST_VALUE = 200  # bytes a cell; a column of longer ones is not searched
 
+_COUNT = r"(共|n ?= ?)? *[\d,.]+ *(条|件|个|人|元|项|笔|例|行|rows?|records?|items?)?"
 _TOTAL = re.compile(
-    r"((grand|overall) ?)?totals?( \(.*\))?|sum|summe|gesamt|(合|总|總|共|累) *(计|計)|汇总|匯總|总数|总和"
+    r"(((grand|overall) ?)?totals?|sum|summe|gesamt|(合|总|總|共|累) *(计|計)|汇总|匯總|总(条|件)?数|总和)"
+    rf" *(\(.*\))?:? *({_COUNT})?"
 )
-_STATISTIC = re.compile(r"average|mean|median|count|min|max|平均值?|均值|最大值|最小值|计数|占比")
+_STATISTIC = re.compile(r"(all|overall|average|mean|median|count|min|max|平均值?|均值|最大值|最小值|计数|占比):?")
 _SUBTOTAL = re.compile(r"(?i)(sub-?total|小 *[计計]| 汇总| total)[:：]? *$")
-_SIGNATURE = re.compile(r"(制表|填表|填报|审核|复核|审批|导出|打印|统计)(人|时间|日期|单位)? *:|(数据|资料)来源 *:")
+_SIGNATURE = re.compile(r"(制表人?|(填表|填报|审核|复核|审批|导出|打印|统计)(人|时间|日期|单位)|(数据|资料)来源) *:")
 _REMARK = re.compile(r"(注|备注|说明|来源|notes?|source) *\d*:|\*|.{1,8}:")
-_AMOUNT = re.compile(r"(共|n ?= ?)?\s*[\d,.]+\s*(条|件|个|人|元|项|笔|例|行|rows?|records?|items?)?")
+_AMOUNT = re.compile(_COUNT)
 
 
 def find_totals(records: Records) -> list[int]:
@@ -34,17 +36,18 @@ def find_totals(records: Records) -> list[int]:
 
 def _footer(records: Records) -> range:
     """The last rows, from the first total or signature that nothing but more such rows and remarks follow."""
-    start = max(len(records) - FOOTER_ROWS, 0)
     first = len(records)
-    for row in reversed(range(start, len(records))):
-        lead, *rest = [heading(cell) for cell in _filled(records.cells(row))] or [""]
-        word, are_amounts = lead.rstrip(": "), all(map(_is_amount, rest))
-        is_total = _TOTAL.fullmatch(word) or (
-            _TOTAL.match(word) and _AMOUNT.fullmatch(_TOTAL.sub("", word).strip(": "))
-        )
-        if (is_total and are_amounts and not _recurs(records, row)) or _SIGNATURE.match(lead):
+    for row in reversed(range(max(len(records) - FOOTER_ROWS, 0), len(records))):
+        cells = records.cells(row)
+        words = {place: word for place, cell in enumerate(cells) if not _is_amount(word := heading(cell))}
+        if not words:
+            break
+        place, word = next(iter(words.items()))
+        names_amounts = len(words) == 1 and not _recurs(records, place, cells[place])
+        is_statistic = _STATISTIC.fullmatch(word) and len(records) > FOOTER_ROWS
+        if (names_amounts and (_TOTAL.fullmatch(word) or is_statistic)) or _SIGNATURE.match(word):
             first = row
-        elif not (_REMARK.match(lead) or (_STATISTIC.fullmatch(word) and are_amounts)):
+        elif not (_REMARK.match(word) or (names_amounts and _STATISTIC.fullmatch(word))):
             break
     return range(first, len(records))
 
@@ -67,11 +70,9 @@ def _subtotals(records: Records) -> list[int]:
     return found
 
 
-def _recurs(records: Records, row: int) -> bool:
-    """Whether the row's first word is a value of its column, as `total` is beside `partial`."""
-    cells = records.cells(row)
-    place = next(place for place, cell in enumerate(cells) if cell.strip())
-    return as_text(records.table.column(place)).to_pylist().count(cells[place]) > 1
+def _recurs(records: Records, place: int, cell: str) -> bool:
+    """Whether a word is a value of its column, as `total` is beside `partial`."""
+    return int(to_flags(pyarrow.compute.is_in(as_text(records.table.column(place)), strings([cell]))).sum()) > 1
 
 
 def _is_amount(cell: str) -> bool:

@@ -32,14 +32,14 @@ _IN_SOME_ORDER = (
     re.compile(rf"(\d\d?)[-/](\d\d?)[-/]([12]\d{{3}}){_TIME}"),
     re.compile(rf"(\d\d?)/(\d\d?)/(\d\d){_TIME}"),
 )
+# A quick test, which most cells of other kinds fail.
+_COULD_BE_DATE = re.compile(r"\s*(\d{1,4}[^\d:]{1,12}\d{1,2}[^\d:]\s*\d|\d\d?[- ]\D{3,11}\d|\D{3,11}\d\d?,? \d)")
 _DIGITS_ONLY = re.compile(rf"(?P<year>[12]\d{{3}})(?P<month>\d\d)(?P<day>\d\d){_TIME}")
 
 
 def is_date(cell: str) -> bool:
     """Eight digits alone are a date only in a column of dates."""
-    if cell.isdecimal() or len(cell) > 50:
-        return False
-    return any(np.isfinite(_parse(cell, order)) for order in DATE_ORDERS)
+    return bool(_COULD_BE_DATE.match(cell)) and any(np.isfinite(_parse(cell, order)) for order in DATE_ORDERS)
 
 
 def read_dates(column: Column, place: Callable[[int], str], order: str | None = None) -> Floats:

@@ -14,6 +14,7 @@ from fenlei.core.cells import Column, Texts, distinct, is_text, to_numpy
 from fenlei.core.errors import InputError
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "/", "无", "未知", "缺失"})
+_SIMPLE = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # as most are, which spares a wide table the slower tests
 _OTHER_MARK = {".": ",", ",": "."}
 _FORMS = {
     mark: re.compile(rf"[+-]?(([1-9]\d{{0,2}}([{group} ']\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?%?")
@@ -36,11 +37,13 @@ NUMBER_FORMATS = {
 
 
 def plain(cell: str) -> str:
+    if _SIMPLE.fullmatch(cell):
+        return cell
     return unicodedata.normalize("NFKC", cell).lower().replace("−", "-").strip().strip("¥$€£ ").replace(" %", "%")
 
 
 def is_number(cell: str) -> bool:
-    return any(form.fullmatch(plain(cell)) for form in _FORMS.values())
+    return bool(_SIMPLE.fullmatch(cell)) or any(form.fullmatch(plain(cell)) for form in _FORMS.values())
 
 
 def read_numbers(

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from fenlei.core.errors import listed, require
 from fenlei.core.options import ReadOptions
-from fenlei.core.records import BATCH_BYTES, FILE_NAME
+from fenlei.core.records import FILE_NAME
 from fenlei.formats.documents.parsing import KINDS, UNREAD_KINDS
 from fenlei.formats.documents.walking import File, Listing
 from fenlei.formats.layout import Sniffer
@@ -30,13 +29,14 @@ def choose_contents(listing: Listing, read_options: ReadOptions, sniffer: Sniffe
     """Only training expects no columns."""
     origin, skipped, notes = listing.origin, listing.skipped.copy(), []
     documents, tables = _documents_and_tables(listing.files, skipped)
-    if FILE_NAME in read_options.label or (not sniffer.expected and _are_classes(documents, tables)):
+    could_be_classes = not tables and sniffer.are_classes(documents)
+    if FILE_NAME in read_options.label or (could_be_classes and not sniffer.expected):
         tables = sorted(tables + [file for file in documents if file.suffix == ".txt"])
         notes.append(f"Each line of the text files in {origin} is a row. For whole files, use a sub-folder a class.")
     elif tables and _documents_are_the_data(documents, tables, origin):
         skipped["tables beside the documents"] = len(tables)
         tables = []
-    elif FILE_NAME in sniffer.expected and _are_classes(documents, tables):
+    elif could_be_classes:
         notes.append(f"Each file in {origin} is one document. To read them by the line, give --label '{FILE_NAME}'.")
     if tables:
         skipped["documents beside the tables"] = len(set(documents) - set(tables))
@@ -72,16 +72,3 @@ def _documents_are_the_data(documents: list[File], tables: list[File], origin: s
         f"({listed((file.name for file in tables), 2)}). Name the files to read, or keep one kind in the folder.",
     )
     return len(documents) > len(tables)
-
-
-def _are_classes(documents: list[File], tables: list[File]) -> bool:
-    """Like pos.txt and neg.txt: no sub-folders, and no fewer lines to a file than there are files."""
-    if tables or not documents:
-        return False
-    if any("/" in file.name or file.suffix != ".txt" or file.problem for file in documents):
-        return False
-    return median(map(_count_first_lines, documents[:25])) >= len(documents)
-
-
-def _count_first_lines(file: File) -> int:
-    return sum(bool(line.strip()) for line in file.head(BATCH_BYTES).splitlines())
