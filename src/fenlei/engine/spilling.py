@@ -1,13 +1,17 @@
-"""Values on disk, read back without a copy. Only this process writes and reads these files, in a private folder."""
+"""Values on disk. Only this process writes and reads these files, in a private folder."""
 
 import mmap
 import pickle
 import tempfile
 import weakref
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fenlei.core.arrays import CACHE_LINE
+from fenlei.core.arrays import CACHE_LINE, aligned_zeros
+
+# A mapping saves a copy, but keeps its file open, and macOS allows a process only 256. Small values come in thousands.
+MIN_MAPPED_BYTES = 16 << 20
 
 
 class Spilled:
@@ -17,14 +21,24 @@ class Spilled:
         self._spans = []
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
             self._path = Path(file.name)
-            weakref.finalize(self, self._path.unlink, missing_ok=True)
+            weakref.finalize(self, _remove, self._path)
             for content in [memoryview(frame), *(buffer.raw() for buffer in buffers)]:
                 self._spans.append(slice(file.tell(), file.tell() + len(content)))
                 file.write(content)
                 file.write(bytes(-len(content) % CACHE_LINE))
+            self._size = file.tell()
 
     def get(self) -> Any:
         with self._path.open("rb") as file:
-            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            if self._size >= MIN_MAPPED_BYTES:
+                content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            else:
+                content = aligned_zeros(self._size // 4).data.cast("B")
+                file.readinto(content)
         frame, *buffers = (content[span] for span in self._spans)
         return pickle.loads(frame, buffers=buffers)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # Windows cannot delete a file that is still mapped. It goes later, with its folder.
+        path.unlink()
