@@ -33,12 +33,25 @@ class Stored:
     def restore(cls, **state: Any) -> "Stored":
         return cls(**state)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """joblib unpickles large arrays as read-only views of a file, and kernels are compiled for writable ones."""
+        vars(self).update((name, _writable(value)) for name, value in state.items())
+
     def check_types(self) -> None:
         for field in fields(self):  # type: ignore[arg-type]
             require(_is_a(getattr(self, field.name), field.type), f"{field.name} has the wrong type")
 
     def check(self) -> None:
         """Raise InputError unless the loaded state is safe to use: kernels check no bounds."""
+
+
+def _writable(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and not value.flags.writeable:
+        return np.array(value)
+    if isinstance(value, tuple | list) and value and not isinstance(value[0], str):
+        rebuild = getattr(value, "_make", type(value))  # a named tuple has _make
+        return rebuild(map(_writable, value))
+    return value
 
 
 def _is_a(value: Any, kind: Any) -> bool:
