@@ -1,6 +1,7 @@
 """The command line. Each module in `commands` is one command, and imports the library only when it runs."""
 
 import ctypes
+import errno
 import gc
 import io
 import os
@@ -19,6 +20,7 @@ from fenlei.core import progress
 from fenlei.core.errors import InputError
 
 M_ARENA_MAX = -8
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second on Windows
 
 
 class Commands(click.Group):
@@ -45,15 +47,32 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that half-written files are removed
     progress.listener = Terminal()
     try:
-        fenlei(prog_name="fenlei")
+        _run_and_flush()
     except InputError as error:
         say(f"fenlei: {error}")
         sys.exit(2)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _discard_output()
+        if error.filename is not None or error.errno not in CLOSED_PIPE:
+            say(f"fenlei: The command could not finish: {error}")
         sys.exit(1)
     finally:
         gc.freeze()
+
+
+def _run_and_flush() -> None:
+    """Left to Python's exit, a failure to write the last of the output could not be caught."""
+    try:
+        fenlei(prog_name="fenlei")
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()
+
+
+def _discard_output() -> None:
+    """So that Python does not try again, at exit, to write what is still buffered."""
+    with suppress(AttributeError, OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _share_heaps() -> None:

@@ -1,6 +1,8 @@
 """The one way that a function becomes a kernel."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,6 +23,10 @@ class _QuickCache(caching.FunctionCache):
                 return loaded
         progress.listener.compiling(kept=True)
         return None
+
+    def _guard_against_spurious_io_errors(self) -> AbstractContextManager[None]:
+        """Numba calls this around loading and saving. A full disk or a damaged cache costs only a compilation."""
+        return suppress(OSError, EOFError, UnpicklingError)
 
 
 class _NoCache(caching.NullCache):
