@@ -167,6 +167,18 @@ def test_annifs_client_works_unchanged(address, annif):
         client.suggest("pages", "苹果")
 
 
+def test_a_limit_of_zero_gives_no_suggestions_as_in_annif(http):
+    assert http.post("/v1/projects/news/suggest", data={"text": TEXTS[0], "limit": 0}).json() == {"results": []}
+    batch = http.post("/v1/projects/cuts/suggest-batch?limit=0", json={"documents": [{"text": "甲乙"}]})
+    assert batch.json() == [{"results": [], "document_id": None}]
+
+
+def test_a_whole_book_can_be_sent_to_suggest(http, address, annif):
+    assert annif(address).suggest("news", "足球比赛" * 30_000)[0]["label"] == "体育"
+    multipart = http.post("/v1/projects/news/suggest", files={"text": (None, "股票上涨" * 200_000)})
+    assert multipart.json()["results"][0]["label"] == "财经"
+
+
 def upload(name, content, **form):
     return {"files": {"file": (name, content)}, "data": form}
 

@@ -13,19 +13,20 @@ from fenlei.core.predictions import DIGITS, Candidate, Prediction
 from fenlei.decision.rule import MAX_CANDIDATES as MAX_LABELS
 from fenlei.model.model import Model
 from fenlei.server.answers import Json
+from fenlei.server.guard import MAX_BYTES
 from fenlei.server.models import MAX_CANDIDATES, MAX_ROWS, predict
 from fenlei.server.registry import Registry, Served
 
 DEFAULT_LIMIT = 10
 _URI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:|info:)[^\s<>]+)>?", re.IGNORECASE)
 
-router = APIRouter(prefix="/v1", tags=["Annif"])
+router = APIRouter(prefix="/v1", tags=["Annif"], form_limits={"max_part_size": MAX_BYTES})
 
 
 class Limits(BaseModel):
     """The client's own rule. With neither of these, a model that has thresholds applies them."""
 
-    limit: int | None = Field(None, ge=1, description=f"The most suggestions to give. By default {DEFAULT_LIMIT}.")
+    limit: int | None = Field(None, ge=0, description=f"The most suggestions to give. By default {DEFAULT_LIMIT}.")
     threshold: float | None = Field(None, ge=0, le=1, description="The lowest score. By default 0.")
 
 
@@ -103,6 +104,8 @@ def _language(common: list[str]) -> str:
 
 
 def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[dict[str, Any]]]:
+    if limits.limit == 0:
+        return [[] for _ in texts]
     decision = model.decision
     thresholded = (decision.cuts is not None or decision.rank_cut) and not decision.hierarchy
     model_decides = thresholded and limits.limit is None and limits.threshold is None

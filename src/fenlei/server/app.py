@@ -8,7 +8,6 @@ from typing import Any
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 
 from fenlei import __version__
 from fenlei.engine.threads import thread_count
@@ -16,6 +15,7 @@ from fenlei.server import annif, indexes, models
 from fenlei.server.answers import Json, explain_errors
 from fenlei.server.guard import Guard
 from fenlei.server.registry import ModelRegistry, Registry
+from fenlei.server.static_files import TypedStaticFiles
 from fenlei.store.atomic import AnyPath
 
 MAX_CONCURRENT_UPLOADS = 2
@@ -37,13 +37,13 @@ async def health(registry: Registry) -> Json:
 
 @router.get("/", include_in_schema=False)
 async def page() -> FileResponse:
-    return FileResponse(STATIC / "index.html")
+    return FileResponse(STATIC / "index.html", media_type="text/html")
 
 
 @router.get("/docs", include_in_schema=False)
 async def reference() -> FileResponse:
     """Swagger UI. FastAPI's own page would load it from another site, and start it with an inline script."""
-    return FileResponse(STATIC / "docs.html")
+    return FileResponse(STATIC / "docs.html", media_type="text/html")
 
 
 def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Callable[[str], None] = print) -> FastAPI:
@@ -77,8 +77,8 @@ def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Calla
     app.state.uploads = CapacityLimiter(MAX_CONCURRENT_UPLOADS)
     for routes in models.router, indexes.router, annif.router, router:
         app.include_router(routes)
-    app.mount("/static", StaticFiles(directory=STATIC))
-    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+    app.mount("/static", TypedStaticFiles(directory=STATIC))
+    app.mount("/swagger", TypedStaticFiles(packages=[("fastapi_offline", "static")]))
     app.add_middleware(Guard, token=token)
     explain_errors(app)
     return app

@@ -75,7 +75,7 @@ class ModelRegistry:
         copy = served.path
         try:
             # Loading maps the file into memory, so one that was cut short meanwhile would kill the process.
-            with TemporaryDirectory(prefix="fenlei-") as folder:
+            with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as folder:
                 copy = Path(folder, served.path.name)
                 content = load_same(shutil.copyfile(served.path, copy))
             _warm_up(content)

@@ -1,5 +1,6 @@
 """An uploaded file, classified. Its name gives the format and the words of messages, and is never a path."""
 
+import gc
 import json
 import re
 import shutil
@@ -51,16 +52,23 @@ def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptio
                 records, predictions = replace(records, names=names), replace(predictions, ids=ids)
             yield records, predictions
 
-    with TemporaryDirectory(prefix="fenlei-") as folder:
+    with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as folder:
         source, result = Path(folder, f"upload{suffix}{compression}"), Path(folder, f"classified{wanted}")
         with source.open("wb") as copy:
             shutil.copyfileobj(upload.file, copy)
+        refusal = None
         try:
             _check_unpacked_size(source)
             formats.write(counted(source), result, model.write_options)
         except InputError as error:
             pattern = rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})"
-            raise InputError(re.sub(pattern, lambda _: name, str(error))) from None
+            refusal = HTTPException(400, re.sub(pattern, lambda _: name, str(error)))
+        except HTTPException as error:
+            refusal = HTTPException(error.status_code, error.detail)
+        if refusal:
+            # The first error's traceback kept the readers alive, and Windows cannot delete a file that they have open.
+            gc.collect()
+            raise refusal
         content = result.read_bytes()
     stem = name[: -len(suffix + compression)]
     headers = attachment(f"{stem[:100]}-classified{wanted}")
