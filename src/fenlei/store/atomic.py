@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fenlei.core.errors import InputError, require
 
 AnyPath = str | os.PathLike[str]
+RENAME_PAUSES = (0.05, 0.2, 0.5, 0)  # the seconds after each try
 
 
 def check_output(output: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None:
@@ -18,8 +20,14 @@ def check_output(output: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None
     for source in (Path(source) for source in inputs if source and Path(source).exists()):
         same = path.exists() and path.samefile(source)
         require(not same, f"{path} is also an input, and would be overwritten. Choose another name for the output.")
-        inside = source.is_dir() and path.exists() and path.resolve().is_relative_to(source.resolve())
+        inside = source.is_dir() and path.exists() and is_inside(path, source)
         require(not inside, f"{path} is in the input folder {source}, and would be overwritten. Write it elsewhere.")
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """Whether a path is a folder or lies in it. Names cannot tell, since macOS and Windows ignore their case."""
+    resolved = path.resolve()
+    return folder.exists() and any(part.exists() and part.samefile(folder) for part in (resolved, *resolved.parents))
 
 
 @contextmanager
@@ -37,9 +45,19 @@ def replacing(output: AnyPath) -> Iterator[Path]:
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        temporary.replace(target)
+        _rename(temporary, target)
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error.strerror or error}. Nothing was changed.") from None
     finally:
-        if temporary.exists():
+        with suppress(OSError):  # it is gone if all went well, and otherwise the first error is the one to tell
             temporary.unlink()
+
+
+def _rename(temporary: Path, target: Path) -> None:
+    """Windows refuses while either file is open: for a moment in a virus scanner or a server, or for long in Excel."""
+    for pause in RENAME_PAUSES:
+        with suppress(PermissionError):
+            temporary.replace(target)
+            return
+        time.sleep(pause)
+    raise InputError(f"Cannot replace {target}. If it is open in another program, close it. Nothing was changed.")

@@ -1,4 +1,5 @@
 import shlex
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -83,4 +84,9 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
     if result["kept"]:
         yield f"These differ from the demo's own, and were left as they are: {listed(result['kept'])}"
     yield "Try next:"
-    yield from (f"  {command}" for command in (f"cd {shlex.quote(result['folder'])}", *result["next"]))
+    yield from (f"  {command}" for command in (f"cd {_quoted(result['folder'])}", *result["next"]))
+
+
+def _quoted(path: str) -> str:
+    """Windows' Command Prompt knows only double quotes, which no path there can hold."""
+    return f'"{path}"' if sys.platform == "win32" else shlex.quote(path)
