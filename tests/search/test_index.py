@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 import Stemmer
 from serving import APPLES
+from snowballstemmer.english_stemmer import EnglishStemmer
 
 import fenlei
 from fenlei.core.errors import InputError
-from fenlei.search import build_index
+from fenlei.search import build_index, language
 from fenlei.search.words import segments
 from fenlei.store.loading import load_index, load_model
 
@@ -258,3 +259,12 @@ def test_precision_on_public_collections(shared, tmp_path, monkeypatch, name, pe
 
     corpus, queries = collection(Bench(shared, tmp_path, repeats=1), name)
     assert (np.array(mean_precisions(ranker(build_index(corpus)), queries)[:3]) >= peer).all()
+
+
+def test_the_stems_are_the_same_without_pystemmer(monkeypatch):
+    """It has no wheel for Python 3.15, and an index must answer alike wherever it is opened."""
+    words = "heating models generously universities skies dying added organization cans élèves 宽 x2".split()  # noqa: SIM905
+    compiled = language.stems(words)
+    monkeypatch.setattr(language.snowballstemmer, "stemmer", lambda name: EnglishStemmer())
+    assert language.stems(words) == compiled
+    assert compiled[:2] == ["heat", "model"]

@@ -1,6 +1,6 @@
 """The little that search knows about English and Chinese."""
 
-import Stemmer
+import snowballstemmer
 
 _ENGLISH = """
     a an the this that these those each every any some all both either neither no such other another
@@ -19,5 +19,7 @@ FUNCTION_WORDS = frozenset([*_ENGLISH.split(), *_CHINESE])
 
 def stems(words: list[str]) -> list[str]:
     """Snowball stems. Function words are marked with a dot, so that `cans` and `wills` are not taken for them."""
-    stemmed = Stemmer.Stemmer("english", 0).stemWords(words)  # one stemmer cannot be shared between threads
+    stemmer = snowballstemmer.stemmer("english")  # PyStemmer's, if it is installed; threads cannot share one
+    stemmer.maxCacheSize = 0  # no word comes twice
+    stemmed = stemmer.stemWords(words)
     return [f"{word}." if word in FUNCTION_WORDS else stem for word, stem in zip(words, stemmed, strict=True)]
