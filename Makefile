@@ -1,34 +1,54 @@
 # Each target installs what it needs into .venv, at the versions in constraints.txt.
-PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+ifeq ($(OS),Windows_NT)
+PYTHON ?= py
+SCRIPTS := Scripts
+ACTIVATE := $(VENV)\Scripts\activate
+else
+PYTHON ?= python3
+SCRIPTS := bin
+ACTIVATE := . $(VENV)/bin/activate
+endif
+BIN := $(VENV)/$(SCRIPTS)
+RUN := "$(BIN)/python" -m
+LOWEST := $(VENV)/lowest
 
-.PHONY: demo test lint wheel-check benchmark
+# What the lowest versions are tried on: the tests that lean on other libraries.
+LOWEST_TESTS ?= tests/demo tests/formats tests/report tests/search tests/server/test_app.py tests/sklearn tests/store
+
+.PHONY: demo test lint lowest wheel-check benchmark
+.DELETE_ON_ERROR:
 
 demo: $(VENV)/core.installed
-	$(BIN)/fenlei demo
-	@echo "First put fenlei on your PATH with: . $(BIN)/activate"
+	$(RUN) fenlei demo
+	$(info To put fenlei on your PATH afterwards, run: $(ACTIVATE))
 
 test: $(VENV)/dev.installed
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/dev.installed
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	"$(BIN)/lint-imports"
 
-wheel-check: $(BIN)/pip
-	.ci/wheel-check $(BIN)/python
+lowest: $(VENV)/dev.installed
+	$(RUN) uv venv --quiet --clear --python "$(BIN)/python" "$(LOWEST)"
+	$(RUN) uv pip install --quiet --python "$(LOWEST)" --resolution lowest-direct -r pyproject.toml --extra all
+	$(RUN) uv pip install --quiet --python "$(LOWEST)" -e ".[dev]"
+	"$(LOWEST)/$(SCRIPTS)/python" -m pytest -q -n auto --maxprocesses 4 --dist loadfile $(LOWEST_TESTS)
+
+wheel-check: $(VENV)/pyvenv.cfg
+	bash .ci/wheel-check "$(BIN)/python"
 
 benchmark: $(if $(DATA),$(VENV)/dev.installed $(VENV)/peers.installed)
 	$(if $(DATA),,$(error Name the folder of public data: make benchmark DATA=FOLDER [SUITES=...]))
-	$(BIN)/python benchmarks/run.py "$(DATA)" $(SUITES)
+	"$(BIN)/python" benchmarks/run.py "$(DATA)" $(SUITES)
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Needs Python 3.11 or newer: make PYTHON=python3.11')"
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/%.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".$(if $(filter core,$*),,[$*])"
-	@touch $@
+$(VENV)/%.installed: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(RUN) pip install --quiet --disable-pip-version-check -c constraints.txt -e ".$(if $(filter core,$*),,[$*])"
+	@echo done > "$@"

@@ -12,6 +12,7 @@ FILES = [
     "complaints-test.csv",
     "complaints.csv",
     "complaints.fenlei",
+    "new-books.csv",
     "new.csv",
     "pages.csv",
     "scores.csv",
