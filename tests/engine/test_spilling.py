@@ -22,7 +22,7 @@ def few_open_files(monkeypatch):
 
 def test_more_pieces_are_joined_than_files_may_be_open(few_open_files):
     shards = LocalEngine(gigabytes=0).load(lambda at: np.arange(4 * at, 4 * at + 4), range(300))
-    joined = shards.deal(lambda values: [values[::2].copy(), values[1::2].copy()], np.concatenate, 2)
+    joined = shards.repartition(lambda values: [values[::2].copy(), values[1::2].copy()], np.concatenate, 2)
     assert list(joined.each(np.ndarray.tolist)) == [list(range(0, 1200, 2)), list(range(1, 1200, 2))]
 
 

@@ -2,19 +2,20 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError, require
 from fenlei.formats.registry import WRITERS
 from fenlei.formats.streams import suffix_of
 from fenlei.prediction.checkpoints import reading_checkpoint, remove
 from fenlei.store.atomic import AnyPath, replacing
 
-USUAL_SUFFIX = ".jsonl"
+DEFAULT_SUFFIX = ".jsonl"
 
 
 def is_folder(output: AnyPath) -> bool:
@@ -40,11 +41,26 @@ class OutputFolder:
     def suffix(self) -> str:
         """The parts take the folder's own extension, if that names a format."""
         own = suffix_of(self.path)
-        return self.path.name[self.path.name.lower().rindex(own) :] if own in WRITERS else USUAL_SUFFIX
+        return self.path.name[self.path.name.lower().rindex(own) :] if own in WRITERS else DEFAULT_SUFFIX
 
     def part(self, number: int) -> Path:
         """Wide enough that the names sort in the input's order."""
         return self.path / f"part-{number:0{max(5, len(str(self.parts - 1)))}}{self.suffix}"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make the folder, and keep other runs out of it. The system frees the lock of a run that is killed."""
+        from filelock import FileLock, Timeout
+
+        self.checkpoints.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.checkpoints / "lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"Another run is writing to {self.path}. Wait for it to finish, or name another folder."
+            ) from None
+        with lock:
+            yield
 
     def claim(self, job: str, states: Sequence[str]) -> None:
         """Refuse another job's folder. Drop the parts from the first changed input on, as their rows may have moved."""
@@ -62,7 +78,6 @@ class OutputFolder:
             earlier = set(map(replace(self, parts=len(before)).part, range(len(before))))
             present &= earlier
         remove([self.success_file, *present - set(map(self.part, range(unchanged)))])
-        self.checkpoints.mkdir(exist_ok=True)
         with replacing(manifest) as draft:
             draft.write_text(json.dumps([job, states]))
 

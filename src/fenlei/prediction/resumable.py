@@ -29,6 +29,7 @@ from fenlei.prediction.job import PredictionJob
 from fenlei.prediction.review import rows_to_review
 from fenlei.prediction.summary import RunSummary
 from fenlei.store import container
+from fenlei.store.atomic import is_inside
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class ResumableRun:
         folder, write_options = OutputFolder(output.resolve(), parts=1), self.write_options
         paths = formats.paths_in(self.job.data)
         for path in paths:
-            inside = folder.path.is_relative_to(path.resolve())
+            inside = is_inside(folder.path, path)
             require(not inside, f"{output} is in the input {path}, and would be read with it. Write it elsewhere.")
         needs_cells = self._needs_cells(folder.part(0))
         parts, checkpoints = self._plan(folder.checkpoints)
@@ -80,9 +81,8 @@ class ResumableRun:
             results = _replay(part, checkpoint, position=position, needs_cells=needs_cells)
             formats.write(results, folder.part(number), write_options)
 
-        with open_engine(self.run_options) as engine, _writing_to(output):
+        with open_engine(self.run_options) as engine, _writing_to(output), folder.locked():
             shards = engine.load(lambda part: part, parts)
-            folder.path.mkdir(exist_ok=True)
             owner = digest(checkpoints[0].job, write_options, [str(path.resolve()) for path in paths])
             folder.claim(owner, [checkpoint.state for checkpoint in checkpoints])
             engine.require_visible([folder.checkpoints])
