@@ -16,8 +16,10 @@ SIZE = 0x34000  # past the last Han character; later code points share the last 
 ALPHABETS = [(0x20, 0x3400), (0xA000, 0xAC00), (0xF900, 0x10000), (0x1D400, 0x1D800), (0x1F100, 0x1F300)]
 IDEOGRAPHS = [(0x3005, 0x3008), (0x3400, 0xA000), (0xAC00, 0xD7A4), (0x1F300, 0x1FB00), (0x20000, SIZE)]
 UNSPACED = [(0xE00, 0xF00), (0x1000, 0x10A0), (0x1780, 0x1800), (0x3040, 0x3130)]  # Thai to Zhuyin
-INVISIBLE = [(0, 1), (0xFE00, 0xFE10), (0xFFFD, 0xFFFE), (0x1F3FB, 0x1F400), (SIZE - 1, SIZE)]
+INVISIBLE = [(0, 1), (0xFE00, 0xFE10), (0xFFFC, 0xFFFE), (0x1F3FB, 0x1F400), (SIZE - 1, SIZE)]
+BOX_DRAWING = slice(0x2500, 0x25A0)  # lines and shades, which only lay a text out
 ROLES = {"L": LETTER, "N": LETTER, "M": LETTER, "P": MARK, "S": MARK, "Z": SPACE, "C": SPACE}
+ROLES |= {"Cf": IGNORED, "So": SIGN, "Sm": SIGN}  # ❤, ★ and √ say as much as a character does
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,9 @@ def standard_folding() -> Folding:
     roles[0x10000:0x1F000] = LETTER
     points = np.concatenate([np.arange(*span, dtype=np.uint32) for span in ALPHABETS])
     characters = points.tobytes().decode("utf-32-le")
-    roles[points] = [IGNORED if kind == "Cf" else ROLES[kind[0]] for kind in map(unicodedata.category, characters)]
+    roles[points] = [ROLES.get(kind) or ROLES[kind[0]] for kind in map(unicodedata.category, characters)]
+    roles[:0x80][roles[:0x80] == SIGN] = MARK
+    roles[BOX_DRAWING] = MARK
     plain = unicodedata.normalize("NFKC", "\n".join(characters)).lower().split("\n")
     targets[points] = [ord(new if len(new) == 1 else old) for old, new in zip(characters, plain, strict=True)]
     targets[[ord("ς"), ord("İ"), ord("’"), ord("‘")]] = [ord("σ"), ord("i"), ord("'"), ord("'")]

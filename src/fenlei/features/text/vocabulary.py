@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -14,11 +14,17 @@ from fenlei.core.cells import Texts, from_numpy, whole
 from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
+from fenlei.features.text.accents import composed, composed_in_place
 from fenlei.features.text.folding import Folding, standard_folding
 from fenlei.kernels import terms as kernels
 from fenlei.kernels.sparse import add_at, column_counts, empty_csr, renumber
 
-ANALYZER_VERSION = 2  # a vocabulary of version 1 differs only in having no bands of length
+ANALYZER_VERSION = 3  # version 1 had no bands of length, and version 2 left accents as they were stored
+# Two marks that show a face, or its eyes and nose. Other punctuation is no evidence of a class.
+EMOTICONS = (
+    *(eyes + mouth for eyes in ":;=" for mouth in ")(][|*-"),
+    *("^^", "^_", "_^", "^-", "^.", "-_", "_-", ">_", "_<", "><", "=_", "@_", "*_"),
+)
 _UNSPELLED = np.empty(0, np.uint8), np.empty(1, np.int32)
 
 
@@ -36,6 +42,8 @@ class Vocabulary(Stored, tag="vocabulary"):
     def kinds(self) -> Array:
         kinds = self.keys.astype(np.uint8) & kernels.KIND_MASK
         kinds[list(self._bands())] = kernels.LENGTH
+        emoticons = self.find(_emoticon_keys())
+        kinds[emoticons[emoticons >= 0]] = kernels.UNIT
         return kinds
 
     @cached_property
@@ -60,7 +68,9 @@ class Vocabulary(Stored, tag="vocabulary"):
 
     def count(self, texts: Texts) -> tuple[Sparse, Keys]:
         """Each text's counts of the known terms, and a fingerprint of all its terms."""
-        matrix, fingerprints = _room(texts), np.empty(len(texts), np.uint64)
+        if self.analyzer > 2:
+            texts = composed(texts)
+        matrix, fingerprints = _empty_counts(texts), np.empty(len(texts), np.uint64)
         table = self.folding.table
         kernels.count_terms(
             texts.data, texts.offsets, table, self._slots, self.keys, False, matrix, fingerprints, *_UNSPELLED
@@ -82,15 +92,19 @@ class Vocabulary(Stored, tag="vocabulary"):
 
     def locate(self, text: str) -> tuple[Ints, Ints, Ints]:
         """The column (-1 if unknown) of every term in a text, and the slice of characters that it came from."""
-        data = Texts.of([text]).data
-        room = 4 * len(data) + 4
-        folded, origins = np.empty(room, np.uint32), np.empty(room, np.int32)
-        keys, spans = np.empty(room, np.uint64), np.empty((room, 2), np.int32)
+        texts = Texts.of([composed_in_place(text) if self.analyzer > 2 else text])
+        data = texts.data
+        capacity = 4 * len(data) + 4
+        folded, origins = np.empty(capacity, np.uint32), np.empty(capacity, np.int32)
+        keys, spans = np.empty(capacity, np.uint64), np.empty((capacity, 2), np.int32)
         found = kernels.split_terms(data, 0, len(data), self.folding.table, folded, origins, keys, spans.ravel())
         first, last = spans[:found, 0], spans[:found, 1] - 1
         first, last = first + (folded[first] == ord(" ")), last - (folded[last] == ord(" "))
-        characters = np.cumsum(data & 0xC0 != 0x80) - 1
-        return self.find(keys[:found]), characters[origins[first]], characters[origins[last]] + 1
+        begins_character = texts.data & 0xC0 != 0x80
+        characters_before = np.append(0, np.cumsum(begins_character))
+        boundaries = np.append(np.flatnonzero(begins_character & (data != 0)), len(data))  # NULs go with what precedes
+        ends = boundaries[boundaries.searchsorted(origins[last], "right")]
+        return self.find(keys[:found]), characters_before[origins[first]], characters_before[ends]
 
     def take(self, columns: Ints) -> "Vocabulary":
         bounds = np.append(0, np.flatnonzero(self.spelled == ord("\n")) + 1)
@@ -122,10 +136,15 @@ class BatchCounts(NamedTuple):
 
 def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
     """Count every term of some texts, before there is a vocabulary."""
-    bounds, indices, counts = matrix = _room(texts)
-    most, fingerprints = len(indices), np.empty(len(texts), np.uint64)
-    keys, letters, ends = np.empty(most, np.uint64), np.empty(20 * most, np.uint8), np.empty(most + 1, np.int32)
-    slots, table = _index(keys[:0], most // 32), standard_folding().table
+    texts = composed(texts)
+    bounds, indices, counts = matrix = _empty_counts(texts)
+    max_terms, fingerprints = len(indices), np.empty(len(texts), np.uint64)
+    keys, letters, ends = (
+        np.empty(max_terms, np.uint64),
+        np.empty(20 * max_terms, np.uint8),
+        np.empty(max_terms + 1, np.int32),
+    )
+    slots, table = _index(keys[:0], max_terms // 32), standard_folding().table
     size = kernels.count_terms(texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, letters, ends)
     for array, used in (indices, bounds[-1]), (counts, bounds[-1]), (keys, size), (letters, ends[size]):
         array.resize(used, refcheck=False)  # gives the rest back without a copy
@@ -136,7 +155,13 @@ def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
     return found, fingerprints, FoundTerms(keys, column_counts(found), spellings)
 
 
-def _room(texts: Texts) -> tuple[Ints, Ints, Floats]:
+@cache
+def _emoticon_keys() -> Keys:
+    found = discover(Texts.of(EMOTICONS))[2]
+    return found.keys[[spelling.decode().strip() in EMOTICONS for spelling in found.spellings.to_pylist()]]
+
+
+def _empty_counts(texts: Texts) -> tuple[Ints, Ints, Floats]:
     return empty_csr(len(texts), kernels.most_terms(int(texts.offsets[-1] - texts.offsets[0]), len(texts)))
 
 
@@ -151,9 +176,9 @@ class VocabularyBuilder:
     def add(self, found: FoundTerms) -> None:
         before = self.size
         if before + len(found.keys) > len(self._keys):
-            room = 2 * before + len(found.keys)
-            self._keys, self._documents = (_grown(array[:before], room) for array in (self._keys, self._documents))
-            self._slots = _index(self._keys[:before], room * 2 // 3)
+            capacity = 2 * before + len(found.keys)
+            self._keys, self._documents = (_grown(array[:before], capacity) for array in (self._keys, self._documents))
+            self._slots = _index(self._keys[:before], capacity * 2 // 3)
         columns = np.empty(len(found.keys), np.int32)
         self.size = kernels.find_keys(found.keys, self._slots, self._keys, before, True, columns)
         add_at(columns, found.documents, self._documents)
@@ -196,8 +221,8 @@ class CountedTexts:
         return renumber(parts, width)
 
 
-def _index(keys: Keys, room: int) -> Ints:
-    slots = np.empty(1 << (2 * room + 16).bit_length(), np.int32)
+def _index(keys: Keys, capacity: int) -> Ints:
+    slots = np.empty(1 << (2 * capacity + 16).bit_length(), np.int32)
     kernels.index_keys(keys, slots)
     return slots
 
