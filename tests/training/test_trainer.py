@@ -133,7 +133,8 @@ def test_knn_names_its_neighbours(write_jsonl):
         text=["宽带无法上网", "话费多扣了", "宽带很慢"],
         label=["网络", "资费", "网络"],
     )
-    explanation = fenlei.train(data, method="knn").predict(["宽带很慢啊"], explain=True)[0].explanation
+    model = fenlei.train(data, method="knn", keep_examples=True)
+    explanation = model.predict(["宽带很慢啊"], explain=True)[0].explanation
     assert [neighbour["id"] for neighbour in explanation["neighbours"]] == ["c9", "a7"]
 
 

@@ -26,6 +26,7 @@ from fenlei.evaluation.evaluator import check_positive
 from fenlei.evaluation.examples import Example, examples_at
 from fenlei.evaluation.results import Experiment, MethodResult, ModelEvaluation, Ranking, TrialSummary
 from fenlei.features.schema.sniffer import Expected, read
+from fenlei.features.text.personal import masked_id
 from fenlei.formats import Data, is_piped, labelled, paths_in
 from fenlei.metrics.options import EvalOptions
 from fenlei.store.atomic import AnyPath, check_output
@@ -169,7 +170,7 @@ def _rank(trials: dict[str, Trial], structure: ClassStructure, *, eval_options: 
 def _examples(corpus: Corpus, rows: Ints, *, sources: list[Data], read_options: ReadOptions) -> list[Example]:
     """A corpus keeps no text, so the few rows to show are read again, unless they came through a pipe."""
     if any(map(is_piped, sources)):
-        return [Example(corpus.counts.ids[row], text="") for row in rows.tolist()]
+        return [Example(masked_id(corpus.counts.ids[row]), text="") for row in rows.tolist()]
     positions = (np.cumsum(~corpus.counts.row_index.named) - 1)[corpus.counts.positions[rows]]
     data, *tests = sources
     expected = Expected(corpus.columns.names, corpus.columns.inputs)

@@ -13,7 +13,7 @@ class WeightedTerm:
 
 @dataclass(frozen=True)
 class Neighbour:
-    id: str
+    id: str | None  # known only if examples were kept
     labels: list[str]
     similarity: float
 

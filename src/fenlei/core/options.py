@@ -104,7 +104,7 @@ class TrainOptions(Options):
     scheme: str | None = option(None, "A table of class numbers, names and parents.", "FILE")
     depth: int | None = option(None, "Cut the class tree at this level.")
     confidence: float = option(0.5, "In a class tree, answer with the deepest class that is this probable.")
-    keep_examples: bool = option(False, "Keep the training rows' vectors, so that --explain can name similar ones.")
+    keep_examples: bool = option(False, "Keep the rows' vectors, ids and personal values, for --explain to name.")
     max_terms: int | None = option(
         None, "Drop rare terms until this many are left: 350,000, or more with many classes."
     )

@@ -1,4 +1,4 @@
-"""How a row is quoted."""
+"""How a row is quoted, with what could identify a person masked."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from fenlei.core.json_values import optional_key
 from fenlei.core.records import Records
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.matching import column
+from fenlei.features.tabular.personal import personal_values
+from fenlei.features.text.personal import MASK, masked, masked_id
 
 EXCERPT = 210  # bytes, which is about as long a line in any script
 MAX_CELLS = 20
@@ -42,18 +44,25 @@ def examples(records: Records, columns: Columns, rows: Ints) -> list[Example]:
         return []
     ids, quote = columns.ids(records), _text_starts if columns.text else _cells
     quoted = zip(rows.tolist(), quote(records, columns, rows), strict=True)
-    return [Example(str(ids[row]), _shortened(text)) for row, text in quoted]
+    return [Example(masked_id(str(ids[row])), _shortened(text)) for row, text in quoted]
 
 
 def _text_starts(records: Records, columns: Columns, rows: Ints) -> list[str]:
     texts = columns.texts(records)
     spans = zip(texts.offsets[rows].tolist(), texts.offsets[rows + 1].tolist(), strict=True)
-    return [texts.data[start : min(end, start + 4 * EXCERPT)].tobytes().decode(errors="ignore") for start, end in spans]
+    starts = (texts.data[start : min(end, start + 4 * EXCERPT)] for start, end in spans)
+    return [masked(start.tobytes().decode(errors="ignore")) for start in starts]
 
 
 def _cells(records: Records, columns: Columns, rows: Ints) -> list[str]:
     names = (*columns.categories, *columns.numbers)[:MAX_CELLS]
-    cells = {name: as_text(column(records, name).take(from_numpy(rows))).to_pylist() for name in names}
+    cells = {}
+    for name in names:
+        values = [cell or "" for cell in as_text(column(records, name).take(from_numpy(rows))).to_pylist()]
+        if name in columns.categories:
+            cells[name] = np.where(personal_values(name, values), MASK, np.array(values, object)).tolist()
+        else:
+            cells[name] = list(map(masked_id, values))  # a long number here is as a rule an amount
     return ["; ".join(f"{name} = {cells[name][at] or '?'}" for name in names) for at in range(len(rows))]
 
 

@@ -40,7 +40,7 @@ def explanation_line(explanation: Json) -> str:
     """The deciding terms, the nearest rows and the path through a tree, whichever there are."""
     terms = (f"{item['term']} ({item['weight']:.3g})" for item in explanation.get("terms", ()))
     neighbours = (
-        f"{item['id']} ({'/'.join(item['labels'])}, {item['similarity']:.2f})"
+        f"{item['id'] or 'a row'} ({'/'.join(item['labels'])}, {item['similarity']:.2f})"
         for item in explanation.get("neighbours", ())
     )
     nearest = ", ".join(neighbours)

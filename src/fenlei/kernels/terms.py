@@ -45,7 +45,7 @@ def _key(state: np.uint64, kind: int) -> np.uint64:
 
 
 @inline
-def _decode(data: Array, at: int, end: int) -> tuple[int, int]:
+def decode_point(data: Array, at: int, end: int) -> tuple[int, int]:
     """The code point at a byte, and where the next begins."""
     lead = int(data[np.uint64(at)])
     if lead < 0x80:
@@ -115,7 +115,7 @@ def split_terms(
     previous, previous_first, previous_role = _ODD, 0, SPACE
     while at < end:
         origin = at
-        point, at = _decode(data, at, end)
+        point, at = decode_point(data, at, end)
         entry = table[np.uint64(min(point, len(table) - 1))]
         role = entry & 7
         if role <= IGNORED:
@@ -128,7 +128,7 @@ def split_terms(
         folded[np.uint64(size)], origins[np.uint64(size)] = entry >> ROLE_BITS, origin - begin
         size += 1
         while role == LETTER and at < end:
-            point, after = _decode(data, at, end)
+            point, after = decode_point(data, at, end)
             entry = table[np.uint64(min(point, len(table) - 1))]
             if entry & 7 == LETTER:
                 if size - first < MAX_WORD_LENGTH:

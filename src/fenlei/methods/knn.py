@@ -116,7 +116,7 @@ class KnnScorer(Scorer, tag="knn"):
         rows, cosines = self.neighbours(row.terms, min(self.k, SHOWN))
         return [
             Neighbour(
-                id=names.ids[self.rows[neighbour]],
+                id=names.ids[self.rows[neighbour]] if names.ids else None,
                 labels=[names.classes[label] for label in self.labels.row(neighbour)[0]],
                 similarity=round(cosine, 4),
             )

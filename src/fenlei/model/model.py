@@ -61,7 +61,7 @@ class Model(Stored, tag="model"):
     scorer: Scorer
     decision: Decision
     examples: KnnScorer | None  # the training rows, if they were kept to explain with
-    ids: tuple[str, ...]  # of the training rows, if explanations name them
+    ids: tuple[str, ...]  # of the training rows, if examples were kept
     seen: Keys  # the training rows' fingerprints, sorted
     training: TrainingSummary
     reading: ReadSummary | None = None  # names the user's files, so it is not saved
@@ -251,7 +251,8 @@ class Model(Stored, tag="model"):
         require(
             self.scorer.shape == (terms, numbers, levels, len(self.classes)), "the method does not fit the features"
         )
-        check_range("a row's number", self.scorer.kept_rows, low=0, high=len(self.ids))
+        if self.ids:
+            check_range("a row's number", self.scorer.kept_rows, low=0, high=len(self.ids))
         if self.examples:
             kept_terms, _, _, kept_classes = self.examples.shape
             require((kept_terms, kept_classes) == (terms, len(self.classes)), "the kept rows do not fit the features")

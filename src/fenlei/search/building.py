@@ -75,7 +75,7 @@ def build_index(
         f"{first.source}: there is no word to index in {listed(columns.text)}. Name a column with --text.",
     )
     ids = _distinct_ids(batches, columns)
-    lexicon = Lexicon.of(counted.build_vocabulary())
+    lexicon = Lexicon.of(replace(counted.build_vocabulary(), redacts=False))
     lists = transpose(counted.stacked(lambda keys: lexicon.columns[lexicon.vocabulary.find(keys)], len(lexicon)))
     bm25, postings = _weigh(lists, lexicon, settings)
     texts = Texts.from_arrow(pa.concat_arrays([batch.texts.to_arrow() for batch in batches]))
@@ -88,7 +88,7 @@ def build_index(
 def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch, Sparse, FoundTerms]:
     present = [name for name in extra if name in records.table.column_names]
     texts = replace(columns, text=(*present, *columns.text)).texts(records)
-    counts, _, found = discover(texts)
+    counts, _, found = discover(texts, redact=False)
     fallback = row_ids(None, records.names, records.numbers)  # for a blank id too
     own = columns.id and columns.own_ids(records)
     ids = [name or str(other) for name, other in zip(own or [""] * len(records), fallback, strict=True)]

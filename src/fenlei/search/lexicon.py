@@ -82,7 +82,8 @@ class Lexicon(Stored, tag="lexicon"):
 
     def count_query(self, query: str) -> tuple[Ints, Array, dict[str, int]]:
         """A query's columns and counts, and the columns of those forms in it that no document has."""
-        counts, _, found = discover(Texts.of([_SPACE_AFTER_HAN.sub(",", query)]))  # a typed space separates two words
+        separated = _SPACE_AFTER_HAN.sub(",", query)  # a typed space separates two words
+        counts, _, found = discover(Texts.of([separated]), redact=False)
         terms = self.vocabulary.find(found.keys)
         columns, forms = self.columns[terms], {}
         for at in np.flatnonzero((terms < 0) & _is_searchable(found)).tolist():

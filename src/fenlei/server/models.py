@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import partial
+from itertools import compress
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from pydantic import ConfigDict, Field
 from fenlei.core.errors import require
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import Prediction, Predictions
+from fenlei.features.tabular.personal import is_hidden, personal_values
 from fenlei.formats.json.writer import as_array, json_lines
 from fenlei.model.model import Model
 from fenlei.search.snippets import Span, merge_spans
@@ -46,7 +48,7 @@ class ClassifyRequest(Body):
 
 
 @router.get("")
-async def list_models(registry: Registry) -> Json:
+def list_models(registry: Registry) -> Json:
     """Each model's name, classes and columns."""
     return Json({"models": [_about(name, served.content) for name, served in registry.of_kind(Model).items()]})
 
@@ -118,6 +120,8 @@ def _inputs(model: Model) -> tuple[str, ...]:
 
 def _about(name: str, model: Model) -> dict[str, Any]:
     columns = model.columns
+    known = dict(zip(columns.categories, model.vectorizer.categories.values, strict=True))
+    listed = {column: _public_values(column, values) for column, values in known.items()}
     return {
         "name": name,
         "method": model.training.method,
@@ -126,8 +130,15 @@ def _about(name: str, model: Model) -> dict[str, Any]:
         "multilabel": model.labelling.multilabel,
         "text": columns.text,
         "numbers": columns.numbers,
-        "categories": dict(zip(columns.categories, model.vectorizer.categories.values, strict=True)),
+        "categories": listed,
+        "partly_listed": [column for column, values in known.items() if len(listed[column]) < len(values)],
     }
+
+
+def _public_values(column: str, values: tuple[str, ...]) -> list[str]:
+    """Personal values are in clear in a model that keeps its examples, and in one of the first release."""
+    shown = compress(values, ~personal_values(column, values))
+    return [value for value in shown if not is_hidden(value)]
 
 
 def _marks(model: Model, row: str | Record, answer: Prediction) -> dict[str, list[Span]]:

@@ -42,8 +42,11 @@ class FitResult:
         if len(needed) < len(vectorizer.vocabulary):
             vectorizer = replace(vectorizer, vocabulary=vectorizer.vocabulary.take(needed))
             weighting = weighting.take(needed)
-        keeps_rows = len(scorer.kept_rows) > 0
-        examples = self._examples() if self.plan.options.keep_examples and not keeps_rows else None
+        keep_examples = self.plan.options.keep_examples
+        if not keep_examples:
+            categories = vectorizer.categories.anonymous(corpus.columns.categories, corpus.shards)
+            vectorizer = replace(vectorizer, categories=categories)
+        examples = self._examples() if keep_examples and not len(scorer.kept_rows) else None
         notes = corpus.summary.notes + leakage_notes(corpus.shards, corpus.columns) + self.summary.decision.notes
         return Model(
             vectorizer=replace(vectorizer, columns=replace(vectorizer.columns, strict=True, named=())),
@@ -52,7 +55,7 @@ class FitResult:
             scorer=scorer,
             decision=self.decision,
             examples=examples,
-            ids=tuple(corpus.counts.ids) if keeps_rows or examples else (),
+            ids=tuple(corpus.counts.ids) if keep_examples else (),
             seen=sorted_distinct(corpus.counts.fingerprints[self.plan.rows]),
             training=self.summary,
             reading=replace(corpus.summary, notes=notes),

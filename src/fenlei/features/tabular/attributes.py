@@ -20,6 +20,7 @@ from fenlei.core.stored import Stored
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.matching import column
 from fenlei.features.schema.value_formats import read_values
+from fenlei.features.tabular.personal import anonymous_values, pseudonym
 
 UNKNOWN = ("", "?")
 
@@ -92,7 +93,13 @@ class Categories(Stored, tag="categories"):
     def _code(self, at: int, value: str) -> int:
         if value in UNKNOWN or value in self._codes[at]:
             return self._codes[at].get(value, -1)
-        return self._loose_codes[at].get(_loosely(value), -1)
+        code = self._loose_codes[at].get(_loosely(value), -1)
+        return code if code >= 0 else self._codes[at].get(pseudonym(value), -1)
+
+    def anonymous(self, names: Sequence[str], shards: Shards[Examples]) -> "Categories":
+        """The same codes, without the values that could name a person."""
+        rows = [counts.sum(axis=1) for counts in category_counts(shards)] if names else []
+        return Categories(tuple(map(anonymous_values, names, self.values, rows)))
 
     def encode(self, batch: Attributes) -> Ints:
         """-1 where a value is missing or was never seen."""

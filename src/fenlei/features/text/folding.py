@@ -17,6 +17,7 @@ ALPHABETS = [(0x20, 0x3400), (0xA000, 0xAC00), (0xF900, 0x10000), (0x1D400, 0x1D
 IDEOGRAPHS = [(0x3005, 0x3008), (0x3400, 0xA000), (0xAC00, 0xD7A4), (0x1F300, 0x1FB00), (0x20000, SIZE)]
 UNSPACED = [(0xE00, 0xF00), (0x1000, 0x10A0), (0x1780, 0x1800), (0x3040, 0x3130)]  # Thai to Zhuyin
 INVISIBLE = [(0, 1), (0xFE00, 0xFE10), (0xFFFC, 0xFFFE), (0x1F3FB, 0x1F400), (SIZE - 1, SIZE)]
+PERSONAL_KINDS = [(0xFDD0, 0xFDD3)]  # the symbols that `personal.py` puts in a text
 BOX_DRAWING = slice(0x2500, 0x25A0)  # lines and shades, which only lay a text out
 ROLES = {"L": LETTER, "N": LETTER, "M": LETTER, "P": MARK, "S": MARK, "Z": SPACE, "C": SPACE}
 ROLES |= {"Cf": IGNORED, "So": SIGN, "Sm": SIGN}  # ❤, ★ and √ say as much as a character does
@@ -55,7 +56,7 @@ def standard_folding() -> Folding:
     targets[[ord("ς"), ord("İ"), ord("’"), ord("‘")]] = [ord("σ"), ord("i"), ord("'"), ord("'")]
     for first, last in UNSPACED:
         roles[first:last][roles[first:last] == LETTER] = SIGN
-    for spans, role in (IDEOGRAPHS, SIGN), (INVISIBLE, IGNORED):
+    for spans, role in (IDEOGRAPHS, SIGN), (PERSONAL_KINDS, SIGN), (INVISIBLE, IGNORED):
         for first, last in spans:
             roles[first:last] = role
     simplified = simplified_forms()

@@ -16,6 +16,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.features.text.accents import composed, composed_in_place
 from fenlei.features.text.folding import Folding, standard_folding
+from fenlei.features.text.personal import KIND_NAMES, redacted
 from fenlei.kernels import terms as kernels
 from fenlei.kernels.sparse import add_at, column_counts, empty_csr, renumber
 
@@ -34,6 +35,7 @@ class Vocabulary(Stored, tag="vocabulary"):
     spelled: Array  # UTF-8, a line for each term
     folding: Folding
     analyzer: int = ANALYZER_VERSION
+    redacts: bool = False  # whether long numbers and mail addresses are known only by their kind
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -49,7 +51,10 @@ class Vocabulary(Stored, tag="vocabulary"):
     @cached_property
     def terms(self) -> list[str]:
         """For people to read. A piece of a word has `*` where the word goes on."""
-        terms = self.spelled.tobytes().decode("utf-8", "replace").split("\n")[:-1]
+        lines = self.spelled.tobytes().decode("utf-8", "replace")
+        for symbol, name in KIND_NAMES.items():
+            lines = lines.replace(symbol, name)
+        terms = lines.split("\n")[:-1]
         for column in np.flatnonzero(self.kinds == kernels.PIECE).tolist():
             terms[column] = f"*{terms[column]}*".replace("* ", "").replace(" *", "")
         for column, (level, band) in self._bands().items():
@@ -70,6 +75,8 @@ class Vocabulary(Stored, tag="vocabulary"):
         """Each text's counts of the known terms, and a fingerprint of all its terms."""
         if self.analyzer > 2:
             texts = composed(texts)
+        if self.redacts:
+            texts = redacted(texts)
         matrix, fingerprints = _empty_counts(texts), np.empty(len(texts), np.uint64)
         table = self.folding.table
         kernels.count_terms(
@@ -93,7 +100,7 @@ class Vocabulary(Stored, tag="vocabulary"):
     def locate(self, text: str) -> tuple[Ints, Ints, Ints]:
         """The column (-1 if unknown) of every term in a text, and the slice of characters that it came from."""
         texts = Texts.of([composed_in_place(text) if self.analyzer > 2 else text])
-        data = texts.data
+        data = redacted(texts).data if self.redacts else texts.data
         capacity = 4 * len(data) + 4
         folded, origins = np.empty(capacity, np.uint32), np.empty(capacity, np.int32)
         keys, spans = np.empty(capacity, np.uint64), np.empty((capacity, 2), np.int32)
@@ -134,9 +141,9 @@ class BatchCounts(NamedTuple):
     keys: Keys  # of each column
 
 
-def discover(texts: Texts) -> tuple[Sparse, Keys, FoundTerms]:
+def discover(texts: Texts, *, redact: bool = True) -> tuple[Sparse, Keys, FoundTerms]:
     """Count every term of some texts, before there is a vocabulary."""
-    texts = composed(texts)
+    texts = redacted(composed(texts)) if redact else composed(texts)
     bounds, indices, counts = matrix = _empty_counts(texts)
     max_terms, fingerprints = len(indices), np.empty(len(texts), np.uint64)
     keys, letters, ends = (
@@ -197,7 +204,7 @@ class VocabularyBuilder:
         order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
         letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
         spelled = np.frombuffer(bytearray(letters or b""), np.uint8)
-        return Vocabulary(self._keys[order], spelled, standard_folding()), min_df
+        return Vocabulary(self._keys[order], spelled, standard_folding(), redacts=True), min_df
 
 
 class CountedTexts:

@@ -11,10 +11,12 @@ export function use(chosen) {
   const alone = model.text.length === 1 && !model.numbers.length && !Object.keys(model.categories).length;
   const blank = (tag) => hinted(element(tag, { value: "" }), tag === "option" ? "say" : "hint", "unknown");
   const options = (values) => values.map((value) => element("option", { value }, value));
+  const category = (name, values) =>
+    model.partly_listed.includes(name) ? blank("input") : element("select", {}, blank("option"), options(values));
   const texts = model.text.map((name) => [name, hinted(element("textarea", { rows: alone ? 10 : 3 }), "hint", "textHint")]);
   const attributes = [
     ...model.numbers.map((name) => [name, Object.assign(blank("input"), { inputMode: "decimal" })]),
-    ...Object.entries(model.categories).map(([name, values]) => [name, element("select", {}, blank("option"), options(values))]),
+    ...Object.entries(model.categories).map(([name, values]) => [name, category(name, values)]),
   ];
   const title = (name) => (name === "text" ? hinted(element("span"), "say", "text") : element("span", {}, name));
   const labelled = (pairs) => pairs.map(([name, input]) => element("label", {}, title(name), input));
@@ -59,7 +61,7 @@ export function draw() {
     part("decidingValues", inputs.length > model.text.length ? terms : [], "p", ({ term, weight }) => chip(term, weight)),
     part("path", path, "ol", (step) => element("li", {}, step)),
     part("neighbours", neighbours, "ol", ({ id, labels, similarity }) =>
-      element("li", {}, `#${id} ${labels.join(", ")} `, faint(similarity.toFixed(2))),
+      element("li", {}, id === null ? "" : `#${id} `, `${labels.join(", ")} `, faint(similarity.toFixed(2))),
     ),
   );
 }
