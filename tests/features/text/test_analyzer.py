@@ -12,13 +12,20 @@ from fenlei.core.cells import Texts
 from fenlei.core.features import Examples, Features
 from fenlei.core.sparse import Sparse
 from fenlei.features.text.selection import SCORES, ClassTable, concentration
-from fenlei.features.text.vocabulary import TermPool, discover
+from fenlei.features.text.vocabulary import VocabularyBuilder, discover
 from fenlei.kernels import sparse
 from fenlei.kernels.ranking import best
 
 
+def built(batches, min_df=1):
+    builder = VocabularyBuilder()
+    for found in batches:
+        builder.add(found)
+    return builder.build(min_df)[0]
+
+
 def counted(texts):
-    vocabulary, _ = TermPool([discover(Texts.of(texts))[2]]).vocabulary()
+    vocabulary = built([discover(Texts.of(texts))[2]])
     matrix, _ = vocabulary.count(Texts.of(texts))
     return [
         Counter(vocabulary.terms[column] for column in np.repeat(columns, counts.astype(int)))
@@ -72,13 +79,13 @@ def test_any_bytes_are_safe():
     offsets = np.sort(random.integers(0, len(data), 3000))
     matrix, _, found = discover(Texts(data, offsets))
     matrix.check()
-    TermPool([found]).vocabulary()[0].check()
+    built([found]).check()
 
 
 def test_the_vocabulary_grows_past_its_first_table_and_ignores_order():
     texts = ["".join(map(chr, row)) for row in np.random.default_rng(0).integers(0x4E00, 0x4F00, (300, 200))]
     forward, backward = (
-        TermPool(discover(Texts.of(rows[at : at + 70]))[2] for at in range(0, 300, 70)).vocabulary(2)[0]
+        built((discover(Texts.of(rows[at : at + 70]))[2] for at in range(0, 300, 70)), min_df=2)
         for rows in (texts, texts[::-1])
     )
     assert forward.terms == backward.terms
@@ -87,7 +94,7 @@ def test_the_vocabulary_grows_past_its_first_table_and_ignores_order():
 
 def test_terms_are_located_in_the_raw_text():
     text = "買 iPhone，寬帶"
-    vocabulary, _ = TermPool([discover(Texts.of([text]))[2]]).vocabulary()
+    vocabulary = built([discover(Texts.of([text]))[2]])
     places = {
         vocabulary.terms[column]: text[first:last] for column, first, last in zip(*vocabulary.locate(text), strict=True)
     }
