@@ -9,6 +9,7 @@ import fenlei
 
 ROWS = 120
 PHONES = [f"139{number}" for number in np.random.default_rng(0).integers(10**7, 10**8, ROWS)]
+LANDLINES = [f"6{phone[4:]}" for phone in PHONES[:10]]
 CARDS = [f"11010119900307{number}" for number in range(4100, 4100 + ROWS)]
 MAILS = [f"zhangsanfeng{row}@secretmail.example" for row in range(ROWS)]
 NAMES = [surname + given for surname in "王李张刘陈" for given in ("淑芬", "建国", "秀英", "志强")]
@@ -97,6 +98,13 @@ def test_a_category_that_names_people_still_decides_but_is_not_kept_or_listed(co
     kept = fenlei.train(rows, method=method, category=column, keep_examples=True)
     assert leaked(saved(kept, tmp_path), values) == values
     assert np.array_equal(answers.probabilities, kept.predict(rows).probabilities)
+
+
+@pytest.mark.parametrize(("column", "numbers"), [("c1", PHONES[:10]), ("Phone", LANDLINES)])
+def test_a_column_of_telephone_numbers_is_no_quantity(column, numbers, tmp_path):
+    model = fenlei.train(customers(column, list(map(int, numbers))))
+    assert model.summary["columns"][column] == "category"
+    assert leaked(saved(model, tmp_path), numbers) == []
 
 
 def test_a_name_in_one_row_leaves_not_even_a_digest(tmp_path):

@@ -16,6 +16,7 @@ from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import FitKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
+from fenlei.core.personal_ids import masked_id
 from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.reading import read_corpus
 from fenlei.engine.factory import open_engine
@@ -26,7 +27,6 @@ from fenlei.evaluation.evaluator import check_positive
 from fenlei.evaluation.examples import Example, examples_at
 from fenlei.evaluation.results import Experiment, MethodResult, ModelEvaluation, Ranking, TrialSummary
 from fenlei.features.schema.sniffer import Expected, read
-from fenlei.features.text.personal import masked_id
 from fenlei.formats import Data, is_piped, labelled, paths_in
 from fenlei.metrics.options import EvalOptions
 from fenlei.store.atomic import AnyPath, check_output

@@ -8,11 +8,12 @@ import numpy as np
 from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy
 from fenlei.core.json_values import optional_key
+from fenlei.core.personal_ids import MASK, masked_id
 from fenlei.core.records import Records
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.matching import column
 from fenlei.features.tabular.personal import personal_values
-from fenlei.features.text.personal import MASK, masked, masked_id
+from fenlei.features.text.personal import masked
 
 EXCERPT = 210  # bytes, which is about as long a line in any script
 MAX_CELLS = 20

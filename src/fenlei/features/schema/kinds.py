@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from fenlei.core.cells import Column, Texts, distinct, from_numpy, is_list, is_text
 from fenlei.core.headings import TEXT_NAMES, heading
+from fenlei.core.personal_ids import is_personal_id
 from fenlei.features.tabular.dates import is_date
 from fenlei.features.tabular.numbers import MISSING, is_number, plain
 
@@ -23,10 +24,12 @@ RECURRING = 0.75  # distinct values a row, up to which they recur as labels do
 MIN_ROWS = 5
 FEW_VALUES = 12
 TEXT_BYTES = 24
+MIN_PHONE_DIGITS = 7
 _ID_NAME = re.compile(
     r"(.*[ _.-])?(r?id|no|key|uuid|zip|zipcode|postcode)\.?|(row[ _.-]?)?(index|number)|unnamed: ?\d+|#|"
     r"|.*(编号|序号|单号|账号|学号|工号|号码|证号|邮编)"
 )
+_PHONE_NAME = re.compile(r"phone|mobile|\btel\b|电话|電話|手机|手機|联系方式|卡号|qq")
 _PERSONAL = re.compile(r"((full|customer|client|patient|passenger)[ _.-]?)?name|(.*[ _.-])?address|.*(姓名|地址|住址)")
 
 
@@ -50,6 +53,8 @@ def kind_of(name: str, column: Column) -> Kind:
     if _holds_numbers(values):
         whole = not any(is_number(value) and not value.isdecimal() for value in values)
         if whole and (named_as_id or any(re.match(r"0\d", value) for value in values)):
+            return as_names
+        if whole and _holds_personal_numbers(name, values):
             return as_names
         serial = _share(values, lambda value: len(value) >= 11) >= NUMERIC_SHARE
         return "identifier" if whole and unique and (serial or _is_counter(list(values), len(column))) else "number"
@@ -140,6 +145,14 @@ def _holds_numbers(values: Counter[str]) -> bool:
     if words and len(values) <= FEW_VALUES and min(words) >= max(3, values.total() / 100):
         return False
     return sum(words) <= (1 - NUMERIC_SHARE) * values.total() + 1e-9 or len(words) <= 2 < len(values) - FEW_VALUES
+
+
+def _holds_personal_numbers(name: str, values: Counter[str]) -> bool:
+    """As quantities they would mean nothing, and a model would keep them as thresholds and means."""
+    long = Counter({value: count for value, count in values.items() if len(value) >= MIN_PHONE_DIGITS})
+    if long.total() < NUMERIC_SHARE * values.total():
+        return False
+    return bool(_PHONE_NAME.search(heading(name))) or _share(long, is_personal_id) >= NUMERIC_SHARE
 
 
 def _is_counter(values: list[str], rows: int) -> bool:

@@ -1,19 +1,15 @@
 """Telephone numbers, identity numbers and mail addresses: a model learns their kind, and a report hides them."""
 
-import re
-
 import numpy as np
 
 from fenlei.core.arrays import Bools
 from fenlei.core.cells import Texts
+from fenlei.core.personal_ids import MASK
 from fenlei.kernels.personal import find_personal, overwrite
 
-MASK = "***"
 # In the order of the kernel's kinds. The symbols are code points that Unicode reserves for a program's own use.
 KIND_NAMES = {"\ufdd0": "(phone number)", "\ufdd1": "(long number)", "\ufdd2": "(mail address)"}
 _SYMBOL_BYTES = np.array([list(symbol.encode()) for symbol in KIND_NAMES], np.uint8)
-# What can only be someone's own: a mail address, a Chinese mobile number or a Chinese identity number.
-_SURELY_PERSONAL = re.compile(r"[^@]+@[^@]+|(\+?86)?1[3-9]\d{9}|\d{6}(19|20)\d\d[01]\d[0-3]\d{4}[\dXx]")
 
 
 def redacted(texts: Texts) -> Texts:
@@ -47,12 +43,3 @@ def hold_personal(texts: Texts) -> Bools:
     """Which of the texts have anything to mask."""
     firsts = find_personal(texts.data, texts.offsets)[:, 0]
     return np.diff(firsts.searchsorted(texts.offsets)) > 0
-
-
-def is_surely_personal(value: str) -> bool:
-    """For a whole cell or an id, where most long numbers only count orders or records."""
-    return bool(_SURELY_PERSONAL.fullmatch(value.replace(" ", "").replace("-", "")))
-
-
-def masked_id(value: str) -> str:
-    return MASK if is_surely_personal(value) else value
