@@ -26,14 +26,14 @@ def test_more_pieces_are_joined_than_files_may_be_open(few_open_files):
     assert list(joined.each(np.ndarray.tolist)) == [list(range(0, 1200, 2)), list(range(1, 1200, 2))]
 
 
-def test_results_that_view_their_shards_keep_no_file_open(few_open_files):
+def test_results_that_view_their_shards_do_not_run_out_of_files(few_open_files):
     shards = LocalEngine(gigabytes=0).load(lambda at: np.full(100, at), range(300))
     assert np.concatenate(list(shards.each(lambda values: values[:1]))).tolist() == list(range(300))
 
 
-@pytest.mark.parametrize("min_mapped", [0, 1 << 30])
-def test_a_value_comes_back_aligned_and_writable(tmp_path, monkeypatch, min_mapped):
-    monkeypatch.setattr(spilling, "MIN_MAPPED_BYTES", min_mapped)
+@pytest.mark.parametrize("mappings", [0, 1000])
+def test_a_value_comes_back_aligned_and_writable(tmp_path, monkeypatch, mappings):
+    monkeypatch.setattr(spilling, "MAX_MAPPINGS", mappings)
     spilled = Spilled(["name", np.arange(3, dtype=np.uint8), np.ones(5)], tmp_path)
     name, small, ones = spilled.get()
     ones += 1

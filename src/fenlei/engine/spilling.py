@@ -10,8 +10,9 @@ from typing import Any
 
 from fenlei.core.arrays import CACHE_LINE, aligned_zeros
 
-# A mapping saves a copy, but keeps its file open, and macOS allows a process only 256. Small values come in thousands.
-MIN_MAPPED_BYTES = 16 << 20
+# A mapping saves a copy, but keeps its file open, and macOS allows a process only 256. Past this many, files are read.
+MAX_MAPPINGS = 64
+_mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
 class Spilled:
@@ -30,8 +31,10 @@ class Spilled:
 
     def get(self) -> Any:
         with self._path.open("rb") as file:
-            if self._size >= MIN_MAPPED_BYTES:
-                content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            if len(_mappings) < MAX_MAPPINGS:
+                mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+                _mappings.add(mapping)
+                content = memoryview(mapping)
             else:
                 content = aligned_zeros(self._size // 4).data.cast("B")
                 file.readinto(content)
