@@ -49,6 +49,14 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(nogil=True, error_model="numpy", forceinline=True)(function))
 
 
+def borrowing(function: Function) -> Function:
+    """As `inline`, for a step that neither makes nor returns an array, and so need not count references to any.
+
+    Numba can seldom drop those counts from a step with several branches, and they cost more than a short step's work.
+    """
+    return cast(Function, numba.njit(nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function))
+
+
 def reordered(function: Function) -> Function:
     """A step of a kernel whose sums may be regrouped into vector instructions."""
     return cast(Function, numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc"})(function))

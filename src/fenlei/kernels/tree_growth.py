@@ -1,4 +1,4 @@
-"""Grow a subtree. A node gives each child its share of the entries, still in order, so nothing is sorted twice."""
+"""Grow a subtree. Each child gets its share of the entries, still in order, so nothing is sorted twice."""
 
 import numpy as np
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints
-from fenlei.kernels.compiler import inline, kernel
+from fenlei.kernels.compiler import borrowing, kernel
 from fenlei.kernels.tree_entries import HALF, ROW, Bins
 from fenlei.kernels.tree_nodes import TINY, ZERO, seek
 from fenlei.kernels.tree_subsets import best_subset
@@ -32,7 +32,7 @@ class Rules(NamedTuple):
     logs: Floats  # c log c for whole numbers
 
 
-@inline
+@borrowing
 def _term(count: float, gini: bool, logs: Floats) -> float:
     if gini:
         return count * count
@@ -42,12 +42,12 @@ def _term(count: float, gini: bool, logs: Floats) -> float:
     return count * log2(count) if count > 0 else 0.0
 
 
-@inline
+@borrowing
 def _impurity(size: float, terms: float, gini: bool, logs: Floats) -> float:
     return size - terms / size if gini else _term(size, gini, logs) - terms
 
 
-@inline
+@borrowing
 def _bin_start(entries: Ints, start: int, stop: int, wanted: int) -> int:
     """Where a bin's entries begin. Most terms have few, so look near first."""
     reach = 1
@@ -56,7 +56,7 @@ def _bin_start(entries: Ints, start: int, stop: int, wanted: int) -> int:
     return seek(entries, start, start + reach if start + reach < stop else stop, wanted << HALF)
 
 
-@inline
+@borrowing
 def _clear(side: Floats, entries: Ints, start: int, stop: int, labels: Ints) -> None:
     """Set the counts to zero, by the entries or by the classes, whichever are fewer."""
     if stop - start < len(side):
@@ -67,7 +67,7 @@ def _clear(side: Floats, entries: Ints, start: int, stop: int, labels: Ints) -> 
             side[label] = 0
 
 
-@inline
+@borrowing
 def _sweep(
     entries: Ints,
     start: int,
@@ -229,7 +229,7 @@ def find_splits(
     return noted
 
 
-@inline
+@borrowing
 def _halfway(one: float, other: float) -> float:
     """Between neighbouring floats, the lower."""
     middle = one / 2 + other / 2
