@@ -74,7 +74,7 @@ def same_trees_as_j48(bench: Bench) -> Table:
     table = Table("C4.5 and J48", "Leaves / nodes / accuracy on the training rows.", ("Table", "fenlei", "Weka's J48"))
     for name in SMALL_TABLES:
         path = bench.data / "tables" / f"{name}.arff"
-        model, report = fenlei.train(path), bench.process(*J48, path, repeats=1).output
+        model, report = fenlei.train(path, method="c45"), bench.process(*J48, path, repeats=1).output
         ours = model.describe()["leaves"], model.describe()["nodes"], 100 * fenlei.evaluate(model, path)["accuracy"]
         theirs = [_figure(report, after) for after in ("Leaves", "Size of the tree", r"Correctly Classified\D+\d+\s")]
         table.rows.append((name, *("{:.0f} / {:.0f} / {:.2f}%".format(*figures) for figures in (ours, theirs))))
@@ -94,7 +94,10 @@ def beside_j48(bench: Bench) -> Table:
         comments="",
     )
     seconds, tree = bench.call(lambda: TreeClassifier().fit(X, y))
-    own, peer = bench.fenlei("train", path, "-o", bench.scratch / "tree"), bench.process(*J48, path, repeats=1)
+    own, peer = (
+        bench.fenlei("train", path, "--method", "c45", "-o", bench.scratch / "tree"),
+        bench.process(*J48, path, repeats=1),
+    )
     return Table(
         "C4.5 on covertype",
         f"On {J48_ROWS:,} rows, as J48 takes over three minutes on all of them. "

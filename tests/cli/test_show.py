@@ -66,7 +66,9 @@ def test_graphviz_reads_the_same_words(odd_trees):
 
 
 def test_no_shapes_overlap(shared):
-    picture = ElementTree.fromstring(drawing.svg(fenlei.train(shared / "tables/credit-g.arff").describe()["trees"]))
+    picture = ElementTree.fromstring(
+        drawing.svg(fenlei.train(shared / "tables/credit-g.arff", method="c45").describe()["trees"])
+    )
     spans = sorted(
         (float(leaf.get("cx")) - float(leaf.get("rx")), float(leaf.get("cx")) + float(leaf.get("rx")))
         for leaf in picture.iter(f"{SVG}ellipse")

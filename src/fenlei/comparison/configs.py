@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from fenlei.core.errors import listed, require
@@ -69,7 +70,18 @@ def suitable(corpus: Corpus, varied: Range | None) -> list[str]:
     elif columns.text:
         names = [usual, "bayes", "rocchio", "knn"]
     else:
-        names = [usual, "cart", *(() if columns.numbers else ["id3"]), "bayes", "knn", "svm", "rocchio"]
+        boost = ["boost"] if find_spec("lightgbm") else []
+        names = [
+            usual,
+            "forest",
+            *boost,
+            "cart",
+            *(() if columns.numbers else ["id3"]),
+            "bayes",
+            "knn",
+            "svm",
+            "rocchio",
+        ]
     names = [name for name in dict.fromkeys(names) if name in METHODS]
     if varied:
         names = list(filter(varied.fits, names)) or list(filter(varied.fits, METHODS))

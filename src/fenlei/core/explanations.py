@@ -19,12 +19,21 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
+class ColumnShare:
+    column: str
+    value: float | str | None  # None if it is missing
+    share: float  # how far it moved the answer's score
+
+
+@dataclass(frozen=True)
 class Explanation:
     """Of one answer. Each method fills in the parts that it has."""
 
     terms: list[WeightedTerm] | None = optional_key()
     neighbours: list[Neighbour] | None = optional_key()
     path: list[str] | None = optional_key()  # the tests on the way through a tree
+    columns: list[ColumnShare] | None = optional_key()
+    baseline: float | None = optional_key()  # the score to which the columns' shares are added
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,14 @@ class Task(NamedTuple):
     classes: int
     rows: int
     paths: tuple[tuple[int, ...], ...]  # each class's nodes from the top down, if the classes form a tree
+    seed: int = 0
+
+
+class SelfValidation(NamedTuple):
+    """Scores for training rows, each from a part of the fit that did not see the row."""
+
+    rows: Ints  # their numbers in the corpus
+    scores: Scores
 
 
 @dataclass(frozen=True)
@@ -73,9 +81,17 @@ class Method(Options, ABC):
     default_logit_scale: ClassVar[float] = 1.0  # turns scores into log-odds when there are too few rows to learn that
     lazy: ClassVar[bool] = False  # whether its work is done in scoring, and grows with the training rows
     ignores_faint_terms: ClassVar[bool] = False  # whether a term with next to no weight is as good as absent
+    validates_itself: ClassVar[bool] = False  # whether `train_and_validate` can take the place of folds
 
     @abstractmethod
     def train(self, shards: Shards[Examples]) -> Scorer: ...
+
+    def train_and_validate(self, shards: Shards[Examples], *, all_rows: bool) -> tuple[Scorer, SelfValidation | None]:
+        """As `train`, with the validation that comes out of the fit, such as a forest's out-of-bag scores.
+
+        With `all_rows`, as many rows as can be are wanted, and not just enough to calibrate on.
+        """
+        return self.train(shards), None
 
     def for_task(self, task: Task) -> "Method":
         """The method with whatever it needs to know of the task, kept in fields that are not options (no repr)."""

@@ -94,7 +94,9 @@ class ReadOptions(Options):
 class TrainOptions(Options):
     """How to train."""
 
-    method: str | None = option(None, "svm, rocchio, knn, bayes, id3, c45 or cart; options follow: knn:k=15.", "SPEC")
+    method: str | None = option(
+        None, "svm, rocchio, knn, bayes, id3, c45, cart, forest or boost; options follow: knn:k=15.", "SPEC"
+    )
     select: str | None = option(None, f"Keep the best terms, as in chi2:5000. By {listed(SELECTORS)}.", "BY:N")
     weighting: str | None = option(None, "How terms are weighted.", choices=WEIGHTINGS)
     thresholds: str | None = option(None, "Learn a threshold for each class.", choices=("scut", "rcut", "pcut"))

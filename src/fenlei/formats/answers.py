@@ -37,14 +37,19 @@ def answer_columns(predictions: Predictions, write_options: WriteOptions) -> dic
 
 
 def explanation_line(explanation: Json) -> str:
-    """The deciding terms, the nearest rows and the path through a tree, whichever there are."""
+    """The deciding terms or columns, the nearest rows and the path through a tree, whichever there are."""
     terms = (f"{item['term']} ({item['weight']:.3g})" for item in explanation.get("terms", ()))
     neighbours = (
         f"{item['id'] or 'a row'} ({'/'.join(item['labels'])}, {item['similarity']:.2f})"
         for item in explanation.get("neighbours", ())
     )
     nearest = ", ".join(neighbours)
-    parts = [", ".join(terms), f"nearest: {nearest}" if nearest else "", " → ".join(explanation.get("path", ()))]
+    shares = (f"{item['column']} ({item['share']:+.3g})" for item in explanation.get("columns", ()))
+    parts = [
+        ", ".join([*terms, *shares]),
+        f"nearest: {nearest}" if nearest else "",
+        " → ".join(explanation.get("path", ())),
+    ]
     line = "; ".join(filter(None, parts))
     return " ".join(line.split())
 

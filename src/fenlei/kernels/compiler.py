@@ -34,14 +34,19 @@ class _NoCache(caching.NullCache):
         progress.listener.compiling(kept=False)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile on first use, release the GIL, and keep the machine code if any cache folder is writable."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     try:
         compiled._cache = _QuickCache(function)
     except RuntimeError:
         compiled._cache = _NoCache()
     return cast(Function, compiled)
+
+
+def allocation_free(function: Function) -> Function:
+    """A kernel that makes no arrays, and so need not count references to the many that it passes to its steps."""
+    return kernel(function, _nrt=False)
 
 
 def inline(function: Function) -> Function:

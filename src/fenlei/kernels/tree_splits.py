@@ -24,7 +24,8 @@ NEAR_AVERAGE = 1e-3
 
 class Rules(NamedTuple):
     criterion: int
-    min_leaf: float
+    min_leaf: float  # a weight
+    max_weight: float  # of a row
     max_depth: int
     min_fraction: float  # see `divide`
     nominal: Bools  # which columns are categories
@@ -171,7 +172,8 @@ def find_splits(
         while end < len(entries) and entries[end] >> HALF == gaps[column]:
             end += 1
         zeros = end - start < len(labels)
-        if stop - start < min_leaf or (not zeros and (entries[start] ^ entries[stop - 1]) <= ROW):
+        too_few = (stop - start) * rules.max_weight < min_leaf
+        if too_few or (not zeros and (entries[start] ^ entries[stop - 1]) <= ROW):
             continue
         total, terms = weight, all_terms
         for at in range(stop, end):
@@ -195,7 +197,7 @@ def find_splits(
             cuts = 0
             for rising in (True, False):
                 low, high = (start, middle) if rising else (middle, stop)
-                if high - low < least:
+                if (high - low) * rules.max_weight < least:
                     continue
                 cost, cut, size, tried = _sweep(
                     entries, low, high, rising, labels, weights, known, side, total, terms, least, gini, logs

@@ -18,6 +18,8 @@ METHODS = {
     "id3": "tree.algorithms.Id3",
     "c45": "tree.algorithms.C45",
     "cart": "tree.algorithms.Cart",
+    "forest": "ensemble.methods.Forest",
+    "boost": "ensemble.methods.Boost",
 }
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

@@ -14,9 +14,12 @@ def score(scorer: Scorer, features: Features) -> Scores:
     if classes <= MANY_CLASSES:
         return scorer.scores(features)
     runs = slices(len(features), max(CELLS // classes, 256))
-    return Scores.stack(parallel_map(lambda rows: _best(scorer.scores(features.take(rows))), runs))
+    return Scores.stack(parallel_map(lambda rows: best_candidates(scorer.scores(features.take(rows))), runs))
 
 
-def _best(scores: Scores) -> Scores:
+def best_candidates(scores: Scores) -> Scores:
+    """All the scores or, where there are many classes, each row's best."""
+    if scores.values.shape[1] <= MANY_CLASSES:
+        return scores
     columns, values = best(scores.values, KEPT)
     return Scores(values, scores.classes_at(columns))

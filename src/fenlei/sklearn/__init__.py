@@ -13,6 +13,7 @@ _HOMES = {
     "BayesClassifier": "matrix",
     "SVMClassifier": "matrix",
     "TreeClassifier": "tree",
+    "ForestClassifier": "forest",
 }
 __all__ = list(_HOMES)
 __getattr__ = lazy_getattr(__name__, _HOMES)

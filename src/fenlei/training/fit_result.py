@@ -16,9 +16,10 @@ from fenlei.model.model import Model
 from fenlei.model.summary import TrainingSummary
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.shelving import shelf_numbers
+from fenlei.training.choice import tune_and_choose
 from fenlei.training.fitting import score_rows, select_rows
 from fenlei.training.plan import TrainingPlan
-from fenlei.training.tuning import TuningResult, tune
+from fenlei.training.tuning import TuningResult
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class FitResult:
 
 
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
-    tuned = tune(corpus, plan)
+    tuned, choice_notes = tune_and_choose(corpus, plan)
     labels, taxonomy = corpus.labels.matrix.take(plan.rows), corpus.labelling.taxonomy
     decision, decided = fit_decision(plan.decision, plan.goal, labels=labels, validation=tuned.validation)
     members = zip(plan.blend_members, tuned.blend.shares[1:], strict=True)
@@ -94,7 +95,7 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
     )
     if summary.taxonomy in CLASS_NUMBERS and not plan.options.scheme:
         decided.notes.append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
-    decided.notes.extend(_overlap_notes(corpus, plan))
+    decided.notes.extend(choice_notes + _overlap_notes(corpus, plan))
     return FitResult(corpus, plan, tuned, decision=decision, summary=summary)
 
 

@@ -73,6 +73,15 @@ def score_rows(corpus: Corpus, rows: Bools, *, weighting: Weighting, scorers: It
     return ScoredRows(list(scores), evidence[0])
 
 
+def evidence_of(corpus: Corpus, rows: Bools, weighting: Weighting) -> Bools:
+    """Which of some rows hold any, in the corpus's order."""
+
+    def of_shard(examples: Examples) -> Bools:
+        return weighting.apply(select_rows(examples, rows, names=False).features)[1]
+
+    return np.concatenate(list(corpus.shards.each(of_shard)))
+
+
 def select_rows(examples: Examples, rows: Bools, names: bool = True) -> Examples:
     """The part of a shard that a mask over the corpus selects, and with `names` the rows made of a scheme's names."""
     mask = _mask(examples, rows, names)

@@ -25,6 +25,7 @@ MIN_ROWS = 30  # to hold any back
 ENOUGH_ROWS = 1500  # to calibrate and to choose; thresholds for each class take all the rows, up to:
 MAX_ROWS = 200_000
 BUDGET = 6_000_000  # of entries x blocks of classes, to spend on further folds and on other settings
+FORESTS = ("forest", "forest:columns=0.5", "forest:min_leaf=5")  # to set against the default tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,9 @@ class TrainingPlan:
     blend_members: tuple[Method, ...]
     decision: Decision  # before it has seen a validation row
     goal: ThresholdGoal
+    self_validated: bool = False  # whether the method's own validation takes the place of folds
+    all_folds: bool = False
+    challenger: "TrainingPlan | None" = None  # a forest, which replaces the default tree if it is clearly better
 
 
 def check_options(options: TrainOptions) -> None:
@@ -68,8 +72,9 @@ def plan_training(
     back once.
     """
     rows = corpus.training_rows if rows is None else rows
-    task = _task(corpus, rows)
+    task = _task(corpus, rows, options.seed)
     method = parse_method(options.method or default_method(corpus)).for_task(task)
+    tries_forest = not options.method and not task.has_text
     usual, *others = _configs(method, options, task)
     decision = initial_decision(corpus.labels.take(rows), options, method.default_logit_scale)
     goal = ThresholdGoal.of(options, decision)
@@ -77,9 +82,10 @@ def plan_training(
     thresholds_asked = bool(options.thresholds or options.precision)
     if validation is not None:
         folds = [validation] if validation.any() else []
-    elif calibrate or goal.strategy or others or method.blend_members():
+    elif calibrate or goal.strategy or others or method.blend_members() or tries_forest:
         cuts_for_few_labels = task.multilabel and task.classes <= MANY_CLASSES
-        all_folds = all_folds or thresholds_asked or cuts_for_few_labels
+        cheap_choice = tries_forest and FOLDS * _cost_of_a_fit(corpus) <= BUDGET
+        all_folds = all_folds or thresholds_asked or cuts_for_few_labels or cheap_choice
         folds = _folds(corpus, rows, method, seed=options.seed, all_folds=all_folds)
     else:
         folds = []
@@ -87,7 +93,7 @@ def plan_training(
     # Settings and blends are compared by a softmax loss, which needs one label a row and a score for every class.
     can_compare = bool(folds) and not task.multilabel and task.classes <= MANY_CLASSES
     affordable = max(BUDGET // (_cost_of_a_fit(corpus) * len(folds)) - 1, 0) if can_compare else 0
-    return TrainingPlan(
+    plan = TrainingPlan(
         options=options,
         task=task,
         rows=rows,
@@ -96,10 +102,23 @@ def plan_training(
         blend_members=tuple(method.blend_members()) if can_compare and usual.weighting != "counts" else (),
         decision=decision,
         goal=goal,
+        all_folds=all_folds,
     )
+    if not (tries_forest and folds):
+        return _self_validated(plan) if validation is None else plan
+    specs = FORESTS if can_compare and _cost_of_a_fit(corpus) <= BUDGET else FORESTS[:1]
+    forests = replace(plan, configs=[replace(usual, method=parse_method(spec).for_task(task)) for spec in specs])
+    return replace(plan, challenger=_self_validated(forests) if validation is None else forests)
 
 
-def _task(corpus: Corpus, rows: Bools) -> Task:
+def _self_validated(plan: TrainingPlan) -> TrainingPlan:
+    """Texts keep their folds, which hold copies together and choose terms without the rows that are held back."""
+    if plan.folds and plan.configs[0].method.validates_itself and not plan.task.has_text:
+        return replace(plan, folds=[], self_validated=True)
+    return plan
+
+
+def _task(corpus: Corpus, rows: Bools, seed: int) -> Task:
     taxonomy, numbers = corpus.labelling.taxonomy, dict[str, int]()
     paths = map(taxonomy.path, corpus.classes) if taxonomy and taxonomy.is_tree else ()
     return Task(
@@ -109,6 +128,7 @@ def _task(corpus: Corpus, rows: Bools) -> Task:
         classes=len(corpus.classes),
         rows=int(rows.sum()),
         paths=tuple(tuple(numbers.setdefault(node, len(numbers)) for node in path) for path in paths),
+        seed=seed,
     )
 
 

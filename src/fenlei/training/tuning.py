@@ -18,7 +18,7 @@ from fenlei.engine.memory import release_freed
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.text.weighting import TermStatistics, Weighting
 from fenlei.training.blending import NO_BLEND, Blend
-from fenlei.training.fitting import FitConfig, Vectors, score_rows, term_statistics
+from fenlei.training.fitting import FitConfig, Vectors, evidence_of, score_rows, term_statistics
 from fenlei.training.plan import TrainingPlan
 
 MARGIN = 0.005  # the share by which another setting must beat the usual one's loss
@@ -41,6 +41,8 @@ class TuningResult:
 def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
     """Fit on the plan's rows, with the settings that do best on its folds."""
     usual = plan.configs[0]
+    if plan.self_validated:
+        return _tune_without_folds(corpus, plan)
     if not plan.folds:
         vectors, scorer = _fit(corpus, plan.rows, usual)
         return TuningResult(usual, NO_BLEND, weighting=vectors.weighting, scorer=scorer, validation=None)
@@ -64,6 +66,31 @@ def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
     del scorer
     blended = config.method.combine(to_blend)
     return TuningResult(config, blend, weighting=vectors.weighting, scorer=blended, validation=validation)
+
+
+def _tune_without_folds(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
+    """Each config is fitted once, on all the rows, and gives its own validation."""
+    vectors = Vectors.fit(corpus, plan.rows, plan.configs[0], statistics=term_statistics(corpus, plan.rows))
+    evidence = np.zeros(len(corpus), bool)
+    evidence[plan.rows] = evidence_of(corpus, plan.rows, vectors.weighting)
+
+    def fitted(config: FitConfig) -> TuningResult:
+        scorer, own = config.method.train_and_validate(vectors.shards, all_rows=plan.all_folds)
+        validation = None
+        if own:
+            order = np.argsort(own.rows)
+            rows, scores = own.rows[order], own.scores.take(order)
+            labels = corpus.labels.matrix.take(rows)
+            validation = ValidationSet(rows=rows, scores=scores, evidence=evidence[rows], labels=labels)
+        return TuningResult(config, NO_BLEND, weighting=vectors.weighting, scorer=scorer, validation=validation)
+
+    def loss(result: TuningResult) -> float:
+        if result.validation is None:
+            return np.inf
+        margin = 0 if result.config == plan.configs[0] else MARGIN
+        return Blend.fit([result.validation.scores], result.validation.labels).loss * (1 + margin)
+
+    return min(map(fitted, plan.configs), key=loss) if len(plan.configs) > 1 else fitted(plan.configs[0])
 
 
 def _fit(corpus: Corpus, rows: Bools, config: FitConfig) -> tuple[Vectors, Scorer]:

@@ -28,16 +28,17 @@ def random_table(seed, rows=120, gaps=0.0):
     return frame.mask(random.random(frame.shape) < gaps), scores.argmax(axis=1)
 
 
-def as_rows(frame, labels):
+def as_rows(frame, labels, weights=None):
     cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return [(values, label, 1.0) for values, label in zip(cells, labels.tolist(), strict=True)]
+    weights = np.ones(len(labels)) if weights is None else weights / weights.mean()
+    return list(zip(cells, labels.tolist(), weights.tolist(), strict=True))
 
 
 def outline_of(tree):
     return tree.describe()["trees"][0]["outline"]
 
 
-def replayed(tree, frame, labels):
+def replayed(tree, frame, labels, weights=None):
     """The fitted tree as reference nodes, with the rows sent down its tests."""
     outline = outline_of(tree)
 
@@ -52,7 +53,7 @@ def replayed(tree, frame, labels):
         parts = slow.divide(rows, test).values()
         return slow.Node(rows, test, {child: node(child, part) for child, part in zip(children, parts, strict=True)})
 
-    return node(0, as_rows(frame, labels))
+    return node(0, as_rows(frame, labels, weights))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -70,6 +71,32 @@ def test_every_split_is_the_best_of_all(algorithm, impurity, seed):
             known = ([row for row in node.rows if row[0][column] is not None] for column, _ in tests)
             assert all(slow.errors(rows) < 1e-6 for rows in known)
         waiting += node.children.values()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("algorithm", "impurity"), [("cart", slow.gini), ("id3", slow.entropy)])
+def test_weighted_splits_are_the_best_of_all(algorithm, impurity, seed):
+    frame, labels = random_table(seed, 70)
+    weights = np.random.default_rng(seed).uniform(10, 300, 70)
+    tree = TreeClassifier(algorithm, prune=False).fit(frame, labels, weights)
+    assert tree.predict(frame[~frame.duplicated(keep=False)]).tolist() == labels[~frame.duplicated(keep=False)].tolist()
+    waiting = [replayed(tree, frame, labels, weights)]
+    while waiting:
+        node = waiting.pop()
+        if node.children:
+            tests = [test for column in range(5) for test in slow.tests_of(node.rows, column, algorithm == "cart", 0)]
+            best = max(slow.decrease(node.rows, test, impurity) for test in tests)
+            assert slow.decrease(node.rows, node.test, impurity) == pytest.approx(best, abs=1e-6)
+        waiting += node.children.values()
+
+
+@pytest.mark.parametrize("algorithm", ["c45", "cart"])
+def test_pruning_heeds_the_weights(algorithm):
+    """Where x is 1, a third of the rows are of the rare class, which is worth a leaf only if it weighs more."""
+    X, y = np.repeat([[0.0], [1.0]], 150, axis=0), np.repeat([0, 1], [250, 50])
+    for class_weight, answers, leaves in (None, [0, 0], 1), ({1: 3}, [0, 1], 2):
+        tree = TreeClassifier(algorithm, class_weight=class_weight).fit(X, y)
+        assert (tree.predict([[0], [1]]).tolist(), tree.describe()["leaves"]) == (answers, leaves)
 
 
 @pytest.mark.parametrize("seed", range(14))
@@ -135,14 +162,14 @@ def test_the_best_subset_of_many_values(classes):
 )
 def test_the_same_trees_as_j48(shared, name, leaves, nodes, accuracy):
     path = shared / "tables" / f"{name}.arff"
-    model = fenlei.train(path)
+    model = fenlei.train(path, method="c45")
     assert (model.describe()["leaves"], model.describe()["nodes"]) == (leaves, nodes)
     assert 100 * fenlei.evaluate(model, path)["accuracy"] == pytest.approx(accuracy, abs=0.005)
 
 
 def test_adult(shared):
     model, test = (
-        fenlei.train(shared / "tables/adult-train.csv.gz", label="income"),
+        fenlei.train(shared / "tables/adult-train.csv.gz", label="income", method="c45"),
         shared / "tables/adult-test.csv.gz",
     )
     truth = [line.rpartition(", ")[2] for line in gzip.decompress(test.read_bytes()).decode().splitlines()[1:] if line]

@@ -83,6 +83,11 @@ def _lines(description: Json, rules: bool) -> Iterator[str]:
         yield from table(
             ["", *next(iter(likelihoods.values()))], ([name, *row.values()] for name, row in likelihoods.items())
         )
+    if importances := description.get("importances"):
+        yield ""
+        yield from table(["column", "importance"], ([row["column"], f"{row['importance']:.1%}"] for row in importances))
+        yield ""
+        yield "Trees: {tree_count:,}. Splits: {splits:,}.".format_map(description)
     for tree in description.get("trees", ()):
         yield from [""] if tree["label"] is None else ["", f"Is it {tree['label']}?"]
         yield from (tree_text.rules if rules else tree_text.indented)(tree["outline"])

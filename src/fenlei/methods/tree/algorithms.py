@@ -13,6 +13,7 @@ from fenlei.core.method import Method
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.methods.tree.scorer import Trees
+from fenlei.methods.tree.weights import training_rows
 
 if TYPE_CHECKING:
     from fenlei.methods.tree.growing import Grower
@@ -40,7 +41,7 @@ class TreeMethod(Method):
     def train(self, shards: Shards[Examples]) -> Trees:
         from fenlei.methods.tree.fit import fit_trees
 
-        return shards.gather(lambda parts: fit_trees(Examples.stack(parts), self))
+        return shards.gather(lambda parts: fit_trees(training_rows(parts), self))
 
     @abstractmethod
     def build(self, grower: "Grower") -> "GrownTree":

@@ -5,48 +5,44 @@ from functools import partial
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
-from fenlei.core.errors import require
 from fenlei.core.features import Examples
 from fenlei.engine.threads import parallel_map
 from fenlei.features.text.selection import ClassTable, information_gain
-from fenlei.kernels.sparse import column_counts, compress, transpose
+from fenlei.kernels.sparse import column_counts, compress
 from fenlei.methods.tree.algorithms import TreeMethod
 from fenlei.methods.tree.growing import Grower
 from fenlei.methods.tree.grown import GrownTree
 from fenlei.methods.tree.scorer import Trees
 from fenlei.methods.tree.table import SortedTable
-
-MAX_CLASSES_AT_ANY_SIZE = 256
-MAX_COUNTS = 50_000_000  # rows x classes
+from fenlei.methods.tree.targets import Targets
 
 
 def fit_trees(examples: Examples, method: TreeMethod) -> Trees:
-    features, labels = examples.features, examples.labels
-    single_label = bool((labels.lengths == 1).all())
-    require(
-        not single_label or labels.width <= MAX_CLASSES_AT_ANY_SIZE or len(labels) * labels.width <= MAX_COUNTS,
-        f"{labels.width:,} classes in {len(labels):,} rows are too many for a tree, which counts every class at "
-        "every node. Check that the label is the right column, or use --method svm.",
+    features, targets = examples.features, Targets.of(examples.labels)
+    grower = partial(
+        Grower,
+        SortedTable.of(features),
+        classes=targets.classes,
+        criterion=method.criterion,
+        min_leaf=method.min_leaf,
+        max_depth=method.max_depth,
+        weights=examples.weights,
     )
-    table = SortedTable.of(features)
-    grower = partial(Grower, table, criterion=method.criterion, min_leaf=method.min_leaf, max_depth=method.max_depth)
-    if single_label:
-        return method.build(grower(labels.first(), labels.width)).to_scorer(features)
-    rows_by_label = transpose(labels)
+    if not targets.one_a_label:
+        return method.build(grower(targets[0])).to_scorer(features)
     terms_by_label = ClassTable.of(examples, presence=True).cells
     documents = column_counts(features.terms)
 
     def tree_of(label: int) -> GrownTree:
-        has_label = np.zeros(len(labels), np.int32)
-        has_label[rows_by_label.row(label)[0]] = 1
+        has_label = targets[label]
         terms, positives = terms_by_label.row(label)
         gains = _gains(positives, documents[terms], np.bincount(has_label, minlength=2))
         ranked = terms[np.lexsort((terms, -gains))]
         best_terms = np.sort(ranked[: method.terms])
         columns = np.concatenate([np.arange(features.attributes), features.attributes + best_terms])
-        return method.build(grower(has_label, classes=2, columns=columns))
+        return method.build(grower(has_label, columns=columns))
 
-    trees = parallel_map(tree_of, range(labels.width))
+    trees = parallel_map(tree_of, range(len(targets)))
     return GrownTree.stack(trees).to_scorer(features, one_a_label=True)
 
 

@@ -19,6 +19,7 @@ CRITERIA = {"gain": GAIN, "gain-ratio": GAIN_RATIO, "gini": GINI}
 MANY_VALUES = 0.3  # for each row: C4.5 leaves a category with more out of the average gain
 MAX_FRACTIONAL_ROWS = 2_000_000  # about the most that rows with missing values are cut into, over a whole tree
 MAX_MIN_FRACTION = 0.1
+MIN_ROW_WEIGHT = 1e-3  # `min_leaf` counts in rows of the least weight, or else of this
 MIN_ROWS_A_JOB = 4096
 JOBS = 128
 
@@ -34,6 +35,11 @@ class Grower:
     min_leaf: int = 1
     max_depth: int | None = None
     columns: Ints | None = None  # the only ones to test
+    weights: Floats | None = None  # of the rows, averaging 1
+
+    @cached_property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.labels)) if self.weights is None else self.weights
 
     @cached_property
     def rules(self) -> Rules:
@@ -46,7 +52,8 @@ class Grower:
             many_valued[:] = False
         return Rules(
             criterion=CRITERIA[self.criterion],
-            min_leaf=float(self.min_leaf),
+            min_leaf=self.min_leaf * float(self.row_weights.min(initial=1).clip(MIN_ROW_WEIGHT)),
+            max_weight=float(self.row_weights.max(initial=1)),
             max_depth=int(self.max_depth or rows),
             min_fraction=min(rows / MAX_FRACTIONAL_ROWS, MAX_MIN_FRACTION),
             nominal=nominal,
@@ -63,7 +70,7 @@ class Grower:
             as_root = (0, *task[1:])
             return grow(as_root, self.labels, lengths, self.classes, self.table.bins, rules, job_rows)
 
-        weights, spare = np.ones(len(row_numbers)), np.empty_like(entries)
+        weights, spare = self.row_weights[row_numbers], np.empty_like(entries)
         root = (0, 0, row_numbers, weights, len(entries), entries, spare)
         nodes, subsets = _grow_in_threads(grow_subtree, root)
         return GrownTree.ordered(nodes, subsets, many_way=self.criterion != "gini")

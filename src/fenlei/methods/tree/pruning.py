@@ -32,7 +32,7 @@ def by_estimated_errors(tree: GrownTree, grower: Grower, *, confidence: float, r
         labels=grower.labels,
         slots=np.full(max(table.features.levels, default=0), -1, np.int32),
     )
-    pruned = prune(nodes, np.arange(rows, dtype=np.int32), np.ones(rows), table.cells, settings)
+    pruned = prune(nodes, np.arange(rows, dtype=np.int32), grower.row_weights.copy(), table.cells, settings)
     return GrownTree.ordered(pruned, tree.subsets, many_way=tree.many_way)
 
 
@@ -45,7 +45,7 @@ def best_leaf_cost(grower: Grower) -> float:
     folds = stratified_folds(grower.labels, np.arange(rows, dtype=np.uint64), FOLDS)
     needed = min(FOLDS, ceil(ENOUGH_ROWS * FOLDS / rows))
     errors = np.sum([_validation_errors(grower, folds == fold, costs) for fold in range(needed)], axis=0)
-    return float(costs[errors == errors.min()][-1])
+    return float(costs[errors <= errors.min() + 1e-9][-1])
 
 
 def _validation_errors(grower: Grower, held_out: Bools, costs: Floats) -> Floats:
@@ -53,7 +53,7 @@ def _validation_errors(grower: Grower, held_out: Bools, costs: Floats) -> Floats
     tree, features = grower.grow(~held_out), grower.table.features
     stops = tree.to_scorer(features).walk(features.take(np.flatnonzero(held_out))).stops[:, 0]
     reached = np.zeros(tree.counts.shape)
-    np.add.at(reached, (stops, grower.labels[held_out]), 1)
+    np.add.at(reached, (stops, grower.labels[held_out]), grower.row_weights[held_out])
     steps, cut = tree.parents_upwards(), tree.cuts(costs)
     for parents, children, starts in steps:
         reached[parents] += np.add.reduceat(reached[children], starts)

@@ -50,7 +50,7 @@ export function draw() {
   if (answer.predicted === null) return fill(byId("answer"), badge, faint(say("noEvidenceHelp"), "p"), remark);
   const [labels, names] = [[answer.predicted].flat(), [answer.name].flat()];
   const verdict = labels.map((label, at) => element("strong", {}, titled(label, names[at])));
-  const { terms = [], neighbours = [], path = [] } = answer.explanation ?? {};
+  const { terms = [], neighbours = [], path = [], columns = [] } = answer.explanation ?? {};
   const passages = Object.entries(answer.marks).filter(([, spans]) => spans.length);
   fill(
     byId("answer"),
@@ -59,6 +59,7 @@ export function draw() {
     part("candidates", answer.candidates, "ol", (one) => candidate(one, labels.includes(one.label))),
     part("decidingWords", passages, "div", ([name, spans]) => element("p", { className: "passage" }, marked(record[name], spans))),
     part("decidingValues", inputs.length > model.text.length ? terms : [], "p", ({ term, weight }) => chip(term, weight)),
+    part("decidingValues", columns, "p", ({ column, value, share }) => chip(value === null ? column : `${column} = ${value}`, share)),
     part("path", path, "ol", (step) => element("li", {}, step)),
     part("neighbours", neighbours, "ol", ({ id, labels, similarity }) =>
       element("li", {}, id === null ? "" : `#${id} `, `${labels.join(", ")} `, faint(similarity.toFixed(2))),

@@ -1,0 +1,166 @@
+"""Forests, boosting and the default for tables, beside scikit-learn's forest and LightGBM."""
+
+import io
+import json
+import pickle
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import RACE, Bench, Table, race
+from scipy.io import arff
+from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import StratifiedKFold, train_test_split
+
+SMALL_TABLES = ("segment", "credit-g", "diabetes", "vote")
+SPEED_TABLES = ("adult", "adult, one-hot", "continuous", "covertype")
+TOOLS = ("fenlei's default", "forest", "boost", "c45", "LightGBM", "scikit-learn's forest")
+SLOW_SECONDS = 5  # a longer fit is not repeated
+Split = tuple[pd.DataFrame, pd.DataFrame, np.ndarray, np.ndarray]  # X to train on and to test on, then their labels
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    yield beside_scikit_learn(bench)
+    yield accuracies(bench)
+
+
+def beside_scikit_learn(bench: Bench, names: tuple[str, ...] = SPEED_TABLES) -> Table:
+    table = Table(
+        "Forests of 100 trees",
+        "`ForestClassifier` and `RandomForestClassifier(n_jobs=-1)`, each in a process of its own. On adult, fenlei "
+        "takes the categories as they are and scikit-learn takes their codes, its faster form. The continuous table "
+        "has 100,000 training rows of 20 columns. Memory is the process's peak, and scikit-learn's file is its pickle.",
+        (*RACE, "Accuracy", "Peer's", "Memory", "Peer's", "File", "Peer's"),
+    )
+    for name in names:
+        runs = [
+            bench.python(__file__, saved(bench, name, tool), tool, repeats=1) for tool in ("fenlei", "scikit-learn")
+        ]
+        ours, theirs = (json.loads(run.output) for run in runs)
+        accuracy = [f"{result['accuracy']:.2%}" for result in (ours, theirs)]
+        sizes = [f"{result[key]:,.0f} MB" for key in ("memory", "file") for result in (ours, theirs)]
+        table.rows.append((*race(f"fit, {name}", ours["fit"], "scikit-learn", theirs["fit"]), *accuracy, *sizes))
+        table.rows.append((*race(f"predict, {name}", ours["predict"], "scikit-learn", theirs["predict"]), *[""] * 6))
+    return table
+
+
+def saved(bench: Bench, name: str, tool: str) -> Path:
+    """A table in the form that a tool is given."""
+    X, held, y, truth = next(splits(bench, name.removesuffix(", one-hot")))
+    if name.endswith("one-hot"):
+        X, held = (pd.get_dummies(part).to_numpy(np.float32) for part in (X, held))
+    elif tool != "fenlei" or name != "adult":
+        X, held = _codes(X), _codes(held)
+    path = bench.scratch / "table.pickle"
+    path.write_bytes(pickle.dumps((X, held, y, truth), protocol=5))
+    return path
+
+
+def measure(path: Path, tool: str) -> dict[str, float]:
+    """In a process of its own, so that the peak of memory is this tool's."""
+    import resource
+
+    with path.open("rb") as file:
+        X, held, y, truth = pickle.load(file)
+    if tool == "fenlei":
+        from fenlei.sklearn import ForestClassifier
+        from fenlei.store.container import to_bytes
+
+        forest = ForestClassifier(trees=100)
+    else:
+        forest = RandomForestClassifier(100, n_jobs=-1, random_state=0)
+    forest.fit(X[:100], y[:100]).predict(held[:100])  # loads the compiled code
+    fit, predict = _fastest(lambda: forest.fit(X, y)), _fastest(lambda: forest.predict(held))
+    accuracy = float(np.mean(forest.predict(held) == truth))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
+    size = len(to_bytes(forest.scorer_) if tool == "fenlei" else pickle.dumps(forest, protocol=5))
+    return {"fit": fit, "predict": predict, "accuracy": accuracy, "memory": peak, "file": size / 2**20}
+
+
+def _fastest(function) -> float:
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < SLOW_SECONDS:
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def accuracies(bench: Bench, names: tuple[str, ...] = (*SMALL_TABLES, "adult", "covertype")) -> Table:
+    table = Table(
+        "Tables: accuracy with each tool's defaults",
+        "Five folds of the small tables, adult's test file, and a fifth of covertype. LightGBM takes categories as "
+        "they are, and scikit-learn takes them one-hot. The last column is the default less the better peer.",
+        ("Table", *TOOLS, "Lead"),
+    )
+    leads = []
+    for name in names:
+        scores = {tool: 100 * np.mean([accuracy(tool, split) for split in splits(bench, name)]) for tool in TOOLS}
+        leads.append(scores[TOOLS[0]] - max(scores[peer] for peer in TOOLS[-2:]))
+        table.rows.append((name, *(f"{score:.2f}" for score in scores.values()), f"{leads[-1]:+.2f}"))
+    table.rows.append(("mean", *[""] * len(TOOLS), f"{np.mean(leads):+.2f}"))
+    return table
+
+
+def accuracy(tool: str, split: Split) -> float:
+    from lightgbm import LGBMClassifier
+
+    import fenlei
+
+    X, held, y, truth = split
+    if tool == "LightGBM":
+        predicted = LGBMClassifier(verbosity=-1, random_state=0).fit(X, y).predict(held)
+    elif tool == "scikit-learn's forest":
+        forest = RandomForestClassifier(n_jobs=-1, random_state=0).fit(pd.get_dummies(X), y)
+        predicted = forest.predict(pd.get_dummies(held))
+    else:
+        model = fenlei.train(X.assign(label=y), method=None if tool == TOOLS[0] else tool)
+        predicted = np.array(model.predict(held).predicted)
+    return float(np.mean(predicted == truth))
+
+
+def splits(bench: Bench, name: str) -> Iterator[Split]:
+    if name == "adult":
+        files = [bench.data / f"tables/adult-{part}.csv.gz" for part in ("train", "test")]
+        parts = [pd.read_csv(file, skipinitialspace=True, na_values="?") for file in files]
+        X, y = _with_categories(pd.concat(parts, ignore_index=True))
+        folds = [np.split(np.arange(len(y)), [len(parts[0])])]
+    elif name in SMALL_TABLES:
+        text = (bench.data / "tables" / f"{name}.arff").read_text("utf-8")
+        cells = pd.DataFrame(arff.loadarff(io.StringIO(text))[0])
+        X, y = _with_categories(cells.map(lambda cell: cell.decode() if isinstance(cell, bytes) else cell))
+        folds = StratifiedKFold(5, shuffle=True, random_state=0).split(X, y)
+    else:
+        X, y = _with_categories(_continuous() if name == "continuous" else _covertype(bench))
+        folds = [train_test_split(np.arange(len(y)), test_size=0.2, random_state=0)]
+    for train, test in folds:
+        yield X.iloc[train], X.iloc[test], y[train], y[test]
+
+
+def _covertype(bench: Bench) -> pd.DataFrame:
+    return pd.read_csv(bench.unpacked("tables/covertype.csv"), engine="pyarrow")
+
+
+def _continuous() -> pd.DataFrame:
+    X, y = make_classification(125_000, 20, n_informative=10, n_classes=3, random_state=0)
+    return pd.DataFrame(X).add_prefix("x").assign(y=y)
+
+
+def _with_categories(cells: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """The last column is the label."""
+    X = cells.iloc[:, :-1]
+    categories = X.select_dtypes(exclude="number").replace("?", None).astype("category")
+    return X.assign(**categories), cells.iloc[:, -1].to_numpy().astype(str)
+
+
+def _codes(X: pd.DataFrame) -> np.ndarray:
+    codes = {name: cells.cat.codes for name, cells in X.select_dtypes("category").items()}
+    return np.ascontiguousarray(X.assign(**codes), np.float32)
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(Path(sys.argv[1]), sys.argv[2])))

@@ -1,0 +1,1 @@
+"""Many trees that answer together: random forests and gradient boosting."""
