@@ -138,8 +138,7 @@ def test_the_correction_loop(cli, news, tmp_path, write_jsonl, with_ids):
     cli("predict", "m", "new.jsonl", "--review-only", "-o", "pile.csv")
     with (tmp_path / "pile.csv").open(encoding="utf-8-sig") as file:
         pile = list(csv.DictReader(file))
-    confidences = [float(row["confidence"]) for row in pile]
-    assert confidences == sorted(confidences) and {(row["status"], row["label"]) for row in pile} == {("review", "")}
+    assert {(row["status"], row["label"]) for row in pile if row["sampling"] == "uncertain"} == {("review", "")}
     for row in pile[:10]:
         row["label"] = "其他"
     with (tmp_path / "pile.csv").open("w", encoding="gbk", newline="") as file:

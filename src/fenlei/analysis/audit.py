@@ -11,7 +11,7 @@ from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import TrainKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import REVIEW, Predictions
-from fenlei.core.records import Records
+from fenlei.core.records import DOUBTFUL, Records
 from fenlei.core.sparse import Sparse
 from fenlei.core.summaries import ReadSummary
 from fenlei.corpus.corpus import Corpus
@@ -21,7 +21,7 @@ from fenlei.engine.factory import open_engine
 from fenlei.evaluation.examples import examples
 from fenlei.features.schema.sniffer import read
 from fenlei.formats import Data, is_piped, labelled
-from fenlei.prediction.review import in_order
+from fenlei.prediction.review import in_order, with_sampling
 from fenlei.training.fit_result import fit
 from fenlei.training.plan import check_options, plan_training
 
@@ -82,6 +82,7 @@ def audit(data: Data, labels: Any = None, *, doubt: float = MIN_DOUBT, **options
     order = np.argsort(-doubts, kind="stable")[: np.count_nonzero(doubts >= doubt)]
     rows = checked.rows[order]
     records = _read_again(data, read_options, corpus.counts.positions[rows])
+    records = replace(records, table=with_sampling(records.table, [DOUBTFUL] * len(rows)))
     ids = [corpus.counts.ids[row] for row in rows.tolist()]
     answers = replace(answers.take(order), ids=ids, status=np.full(len(rows), REVIEW), top=3)
     suspects = _suspects(corpus, rows, doubts[order], records=records, answers=answers)

@@ -12,6 +12,7 @@ TAKEN_AS = {
     "text": "Text",
     "label": "Label",
     "id": "Id",
+    "weight": "Weight",
     "number": "Numbers",
     "category": "Categories",
     "identifier": "Left out as identifiers",

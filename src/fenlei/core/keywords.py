@@ -1,6 +1,6 @@
 """The shared options as keywords of the Python functions, for editors to complete. `options.py` defines them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from inspect import Parameter, signature
 from os import PathLike
@@ -44,6 +44,8 @@ class FitKeywords(RunKeywords, total=False):
     weighting: Literal["supervised", "light", "tfidf", "counts"] | None
     thresholds: Literal["scut", "rcut", "pcut"] | None
     beta: float
+    cost: Mapping[Any, float] | Sequence[str] | str
+    weight: str | None
     precision: float | None
     taxonomy: Literal["path", "clc", "ddc", "lcc"] | None
     scheme: str | PathLike[str] | None

@@ -1,5 +1,6 @@
 """The options that commands and Python calls share. The command line derives its flags from these fields."""
 
+from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from difflib import get_close_matches
 from math import isfinite
@@ -32,14 +33,22 @@ def _typed(name: str, value: Any, kind: Any) -> Any:
     return str(value) if kind is str and isinstance(value, Real) else value
 
 
+def _repeated(value: Any) -> tuple[str, ...]:
+    """A repeatable option's values. A mapping stands for its pairs, as in CLASS=N."""
+    if isinstance(value, Mapping):
+        return tuple(f"{key}={item}" for key, item in value.items())
+    if isinstance(value, str | int):
+        return (str(value),)
+    return () if value is None else tuple(map(str, value))
+
+
 @dataclass(frozen=True)
 class Options:
     def __post_init__(self) -> None:
         for item in fields(self):
             value, choices = getattr(self, item.name), item.metadata.get("choices")
             if item.default == ():
-                values = [] if value is None else [value] if isinstance(value, str | int) else value
-                object.__setattr__(self, item.name, tuple(map(str, values)))
+                object.__setattr__(self, item.name, _repeated(value))
             elif isinstance(value, PathLike):
                 object.__setattr__(self, item.name, fspath(value))
             elif choices and value is not None:
@@ -100,7 +109,9 @@ class TrainOptions(Options):
     select: str | None = option(None, f"Keep the best terms, as in chi2:5000. By {listed(SELECTORS)}.", "BY:N")
     weighting: str | None = option(None, "How terms are weighted.", choices=WEIGHTINGS)
     thresholds: str | None = option(None, "Learn a threshold for each class.", choices=("scut", "rcut", "pcut"))
-    beta: float = option(1.0, "How much more recall matters than precision to scut and rcut.")
+    beta: float = option(1.0, "How much more recall matters than precision.")
+    cost: tuple[str, ...] = option((), "Missing this class is N times as bad as another error.", "CLASS=N")
+    weight: str | None = option(None, "A column that says how much each row counts.", "COL")
     precision: float | None = option(None, "Accept only answers that reach this precision; mark the rest for review.")
     taxonomy: str | None = option(None, "The labels form a tree.", choices=("path", "clc", "ddc", "lcc"))
     scheme: str | None = option(None, "A table of class numbers, names and parents.", "FILE")
@@ -118,9 +129,25 @@ class TrainOptions(Options):
         require(not (self.precision and self.thresholds), "Give either precision or thresholds, not both.")
         require(0 < self.confidence <= 1, "confidence must lie between 0 and 1, as in 0.9.")
         require(self.beta > 0 and (self.max_terms is None or self.max_terms > 0), "beta and max_terms must be above 0.")
+        require(not self.costs or self.beta == 1, "Give either cost or beta, not both.")
         require(self.depth is None or self.depth > 0, "depth must be 1 or more.")
         require(self.taxonomy or self.scheme or not self.depth, "depth needs a class tree: give taxonomy too.")
         require(not (self.taxonomy and self.thresholds == "rcut"), "rcut does not suit a class tree. Try precision.")
+
+    @property
+    def costs(self) -> dict[str, float]:
+        costs = {}
+        for spec in self.cost:
+            name, _, number = spec.replace("＝", "=").rpartition("=")
+            try:
+                cost = float(number)
+            except ValueError:
+                cost = 0
+            require(
+                name.strip() and 1e-6 <= cost <= 1e6, f"Cannot use the cost {spec!r}. Give CLASS=N, as in fraud=20."
+            )
+            costs[name.strip()] = cost
+        return costs
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,9 @@ ADDED_COLUMNS = (
     *("predicted", "predicted_name", "confidence", "status", "candidates", "explanation", "problem"),
     *("row", "file"),
 )
+# A file for review says in this column why each row is in it. Only the random ones stand for all the data.
+SAMPLING = "sampling"
+RANDOM, UNCERTAIN, DOUBTFUL = "random", "uncertain", "doubtful"
 FILE_NAME = "file name"  # stands for the label column, where each file is a class
 
 
@@ -94,6 +97,11 @@ class Records:
     def without_cells(self) -> "Records":
         """The same rows, for where only their answers and places are needed."""
         return replace(self, table=blank_table(len(self)), original=None)
+
+    @property
+    def sampling_column(self) -> str | None:
+        """Of a file for review. Beside a column of the user's with that name, ours is the later one."""
+        return next((name for name in reversed(self.column_names) if name.split(".")[0] == SAMPLING), None)
 
     @cached_property
     def corrected(self) -> bool:

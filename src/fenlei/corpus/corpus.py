@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fenlei.core.arrays import Bools
+from fenlei.core.arrays import Bools, Floats
 from fenlei.core.features import Examples, Features
 from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
@@ -23,6 +23,8 @@ class Corpus:
     labels: Labels
     name_labels: Labels  # of the rows made of a scheme's names, which follow the others in the shards and always train
     held: Bools  # the rows of a validation or test set
+    representative: Bools  # the rows that stand for all the data: not those that were labelled for being hard
+    weights: Floats | None
     summary: ReadSummary
 
     def __len__(self) -> int:
@@ -49,7 +51,13 @@ class Corpus:
         """The counts with their labels beside them."""
         labels = Sparse.stack([self.labels.without_unseen(), self.name_labels.without_unseen()])
         spans = self.counts.spans
-        return self.counts.shards.view(_examples, (labels.take(span).packed() for span in spans), spans)
+        weights = None if self.weights is None else np.append(self.weights, np.ones(len(self.name_labels.known)))
+        return self.counts.shards.view(
+            _examples,
+            [labels.take(span).packed() for span in spans],
+            [None if weights is None else weights[span] for span in spans],
+            spans,
+        )
 
     def with_labels(self, by_row: Sequence[tuple[str, ...] | None]) -> "Corpus":
         """The same counts with other labels. None marks a row as unlabelled."""
@@ -61,5 +69,5 @@ class Corpus:
         return replace(self, labels=both.take(slice(len(self))), name_labels=both.take(slice(len(self), None)))
 
 
-def _examples(features: Features, labels: Sparse, span: slice) -> Examples:
-    return Examples(features, labels, np.arange(span.start, span.stop))
+def _examples(features: Features, labels: Sparse, weights: Floats | None, span: slice) -> Examples:
+    return Examples(features, labels, np.arange(span.start, span.stop), weights=weights)

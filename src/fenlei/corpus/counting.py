@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Ints, Keys
+from fenlei.core.arrays import Array, Floats, Ints, Keys
 from fenlei.core.cells import as_text
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME, Records
 from fenlei.corpus import class_name_rows
+from fenlei.corpus.corrections import ReviewMarks
+from fenlei.corpus.row_weights import read_weights
 from fenlei.features.labels import Cell, label_cells
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.matching import column
@@ -25,7 +27,8 @@ class BatchIndex:
     """The little about each row of a batch that is brought together in one place."""
 
     origin: Records  # without its table
-    corrected: bool
+    review: ReviewMarks | None  # if its rows came back from review
+    weights: Floats | None
     sizes: Ints  # how many distinct terms each row has
     fingerprints: Keys
     sketches: Array  # rows x MinHash values
@@ -42,18 +45,18 @@ class CountedBatch(NamedTuple):
 
 
 def count_part(
-    part: Iterable[Records], *, columns: Columns, read_options: ReadOptions, keep: Sequence[str]
+    part: Iterable[Records], *, columns: Columns, read_options: ReadOptions, keep: Sequence[str], weight: str | None
 ) -> tuple[list[CountedBatch], list[tuple[FoundTerms, BatchIndex]]]:
     """What stays where it was counted, and what is brought together."""
-    batches = [_count(records, columns, read_options=read_options, keep=keep) for records in part]
+    batches = [_count(records, columns, read_options=read_options, keep=keep, weight=weight) for records in part]
     return [counted for counted, _, _ in batches], [(found, index) for _, found, index in batches]
 
 
 def _count(
-    records: Records, columns: Columns, *, read_options: ReadOptions, keep: Sequence[str]
+    records: Records, columns: Columns, *, read_options: ReadOptions, keep: Sequence[str], weight: str | None
 ) -> tuple[CountedBatch, FoundTerms, BatchIndex]:
     if records.source == class_name_rows.SOURCE:
-        columns, keep = Columns(("text",), ("label",)), ()
+        columns, keep, weight = Columns(("text",), ("label",)), (), None
     # Beside labelled files, one with no labels is a slip and not a class.
     if columns.label != (FILE_NAME,) or columns.label_names(records):
         records = replace(records, file_class=None)
@@ -64,7 +67,8 @@ def _count(
     attributes = Attributes.read(records, columns, read_options)
     index = BatchIndex(
         origin=replace(records, table=None, original=None),
-        corrected=records.corrected,
+        review=ReviewMarks.of(records),
+        weights=None if weight is None else read_weights(records, weight, read_options.decimal),
         sizes=terms.lengths,
         fingerprints=fingerprints + attributes.fingerprints(),
         sketches=min_hashes(wording, found.keys) if columns.text else np.empty((len(records), 0), np.uint16),

@@ -20,11 +20,12 @@ from fenlei.corpus.counting import BatchIndex, count_part
 from fenlei.corpus.counts import Counts
 from fenlei.corpus.label_checks import settle_labelling
 from fenlei.corpus.row_index import RowIndex
+from fenlei.corpus.row_weights import scaled
 from fenlei.corpus.sharding import shard_spans, to_shards
 from fenlei.corpus.summary import summarise
 from fenlei.engine.memory import release_freed
 from fenlei.features.schema.columns import Columns
-from fenlei.features.schema.matching import column
+from fenlei.features.schema.matching import column, resolve
 from fenlei.features.schema.roles import infer_columns
 from fenlei.features.schema.schema import Schema
 from fenlei.features.schema.sniffer import Expected, parts, read
@@ -53,7 +54,7 @@ def read_corpus(
     """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
     sources = iter(parts(data, read_options, apart=engine.remote))
     first = next(sources)
-    infer = partial(_infer_columns, read_options=read_options, keep=keep, notation=train_options.taxonomy)
+    infer = partial(_infer_columns, read_options=read_options, keep=keep, train_options=train_options)
     columns, roles = next(engine.load(infer, [first]).each(lambda inferred: inferred))
     if not train_options.taxonomy and columns.label[0] in CLASS_NUMBERS:  # a catalogue export names its notation
         train_options = replace(train_options, taxonomy=columns.label[0])
@@ -76,7 +77,7 @@ def read_corpus(
         for found, _ in batches:
             builder.add(found)
 
-    count = partial(count_part, columns=columns, read_options=read_options, keep=keep)
+    count = partial(count_part, columns=columns, read_options=read_options, keep=keep, weight=train_options.weight)
     name_parts = class_name_rows(taxonomy if only_text else None)
     counted = engine.load_reporting(count, chain([first], sources, name_parts, held_sources()), collect)
 
@@ -120,18 +121,22 @@ def read_corpus(
         labels=labels.take(own),
         name_labels=labels.take(names),
         held=row_index.held[own],
+        representative=row_index.representative[own],
+        weights=scaled(row_index.weights[own]) if train_options.weight else None,
         summary=summarise(row_index, labels, schema=Schema(columns, labelling), roles=roles),
     )
 
 
 def _infer_columns(
-    part: Iterable[Records], *, read_options: ReadOptions, keep: Sequence[str], notation: str | None
+    part: Iterable[Records], *, read_options: ReadOptions, keep: Sequence[str], train_options: TrainOptions
 ) -> tuple[Columns, dict[str, str]]:
     records = next(iter(part))
     for name in keep:
         column(records, name, "--group or --time")
-    read_options = replace(read_options, ignore=(*read_options.ignore, *keep))
-    return infer_columns(records, read_options, notation=notation)
+    weights = [resolve(records, train_options.weight, "--weight")] if train_options.weight else []
+    read_options = replace(read_options, ignore=(*read_options.ignore, *keep, *weights))
+    columns, roles = infer_columns(records, read_options, notation=train_options.taxonomy)
+    return columns, roles | dict.fromkeys(weights, "weight")
 
 
 def _vocabulary(builder: VocabularyBuilder, classes: int, max_terms: int | None) -> tuple[Vocabulary, int]:

@@ -1,17 +1,18 @@
 """Which rows take part, and with which labels."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise, starmap
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Bools, Ints, Keys
+from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys
 from fenlei.core.errors import InputError, listed
 from fenlei.core.records import row_ids
 from fenlei.core.summaries import LeftOutRows
 from fenlei.corpus import class_name_rows
-from fenlei.corpus.corrections import replaced_rows
+from fenlei.corpus.corrections import apply_corrections
 from fenlei.corpus.counting import BatchIndex
 from fenlei.features.label_matrix import Labels
 from fenlei.features.labels import Cell, Labelling
@@ -30,6 +31,7 @@ class RowIndex:
         self.held = np.arange(len(self)) >= self.firsts[len(batches) - held_batches]
         self.named = np.repeat([batch.origin.source == class_name_rows.SOURCE for batch in batches], sizes)
         self.used = np.ones(len(self), bool)
+        self.representative = np.ones(len(self), bool)
         self.notes: list[str] = []
         self.left_out: dict[str, LeftOutRows] = {}
         self.codes, self.cells = _merged_label_cells(batches)
@@ -48,6 +50,14 @@ class RowIndex:
     @property
     def sketches(self) -> Array:
         return np.concatenate([batch.sketches for batch in self.batches])
+
+    @property
+    def weights(self) -> Floats:
+        return np.concatenate([np.ones(len(own.sizes)) if own.weights is None else own.weights for own in self.batches])
+
+    def spans(self) -> Iterator[tuple[BatchIndex, slice]]:
+        """Each batch with its rows."""
+        return zip(self.batches, starmap(slice, pairwise(self.firsts.tolist())), strict=True)
 
     @property
     def labelled(self) -> Bools:
@@ -88,9 +98,10 @@ class RowIndex:
         details = [f"{self.place(row)}: {why}" for row, why in problems.items()]
         self.leave_out(unreadable & ~self.held, "unreadable", details)
         self.leave_out(~self.labelled if needs_labels else ~self.labelled & self.held, "no label")
-        replaced, notes = replaced_rows(self)
+        replaced, self.representative, notes = apply_corrections(self)
         self.notes += notes
         self.leave_out(replaced, "replaced by a corrected row with the same id")
+        self.leave_out(~(self.weights > 0), "no weight")
         if needs_terms:
             self.leave_out((self.sizes == 0) & ~self.held, "no text")
 

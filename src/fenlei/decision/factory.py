@@ -23,6 +23,7 @@ def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float) 
     may_be_empty = not options.precision and bool((labels.matrix.lengths == 0).any())
     if taxonomy and taxonomy.is_tree:
         require(options.thresholds != "rcut", "rcut does not suit the class tree of this scheme. Try precision.")
+        require(not options.cost, "cost does not suit a class tree. Weigh the rows of a class with weight instead.")
         tree, nodes = Hierarchy.of(labels.classes, taxonomy)
         return HierarchicalDecision(
             nodes,
@@ -40,6 +41,8 @@ def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float) 
     )
     class_names = labels.labelling.class_names(labels.classes)
     if multilabel:
+        has_fixed_cuts = options.precision or options.thresholds == "rcut"
+        require(not (options.cost and has_fixed_cuts), "With several labels, cost cannot go with precision or rcut.")
         return MultilabelDecision(labels.classes, calibration, class_names=class_names, may_be_empty=may_be_empty)
     return SingleLabelDecision(labels.classes, calibration, class_names=class_names)
 

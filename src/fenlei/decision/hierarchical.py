@@ -12,12 +12,12 @@ from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.decision.hierarchy import Hierarchy
 from fenlei.decision.multilabel import MultilabelDecision, is_sure, weakest_confidence
+from fenlei.decision.precision import is_safe
 from fenlei.decision.rule import Choice, Decision, Ranking
 from fenlei.decision.single_label import SingleLabelDecision
-from fenlei.decision.thresholds import EVEN, NEVER, Z
+from fenlei.decision.thresholds import EVEN, NEVER
 from fenlei.decision.validation import Candidates, Cuts, ValidationScore, ValidationSet
 from fenlei.kernels.sparse import product
-from fenlei.metrics.sweep import wilson
 
 SUMMED_CLASSES = 256  # of each row, whose probabilities are passed up the tree
 TRIED_CUTS = 1 - np.geomspace(0.5, 0.001, 80)
@@ -95,9 +95,13 @@ class HierarchicalDecision(Decision):
         for cut in TRIED_CUTS[self.cuts[0] <= TRIED_CUTS]:
             rule = self.with_one_cut(cut)
             chosen, sure, _ = rule.choose(ranking)
-            if wilson((chosen & candidates.right)[sure].sum(), chosen[sure].sum(), -Z) >= target:
+            if is_safe((chosen & candidates.right)[sure].sum(), chosen[sure].sum(), target):
                 return rule
         return self.with_one_cut(NEVER)
+
+    def never_found(self, predictions: Predictions, labels: Sparse) -> Bools:
+        """An answer may rightly stop above a class."""
+        return np.zeros(len(self.classes), bool)
 
     def _score(self, predictions: Predictions, right: Bools, labels: Sparse) -> ValidationScore:
         depths = self.tree.depths[predictions.ranked[predictions.chosen]]

@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fenlei.core.arrays import Bools
-from fenlei.core.errors import listed
+from fenlei.core.arrays import Bools, Floats
+from fenlei.core.errors import listed, require
 from fenlei.core.json_values import optional_key
 from fenlei.core.options import TrainOptions
 from fenlei.core.sparse import Sparse
+from fenlei.decision.precision import min_answers, rows_needed
 from fenlei.decision.rule import Decision
 from fenlei.decision.thresholds import EVEN, NEVER, pcut, scut
 from fenlei.decision.validation import ValidationScore, ValidationSet
+from fenlei.features.labels import Labelling
 from fenlei.kernels.sparse import column_counts
+
+ROWS_A_SAFE_ANSWER = 4  # with nothing to go by: at first, about a quarter of the rows are accepted
 
 
 @dataclass(frozen=True)
@@ -21,11 +25,22 @@ class ThresholdGoal:
     strategy: str | None  # precision, scut, rcut or pcut
     precision: float | None = None
     beta: float = 1.0
+    costs: Floats | None = None  # of missing each class
 
     @classmethod
-    def of(cls, options: TrainOptions, decision: Decision) -> "ThresholdGoal":
+    def of(cls, options: TrainOptions, decision: Decision, labelling: Labelling) -> "ThresholdGoal":
         strategy = "precision" if options.precision else options.thresholds or decision.default_thresholds
-        return cls(strategy, options.precision, options.beta)
+        costs = np.ones(len(decision.classes))
+        for typed, cost in options.costs.items():
+            name = typed if typed in decision.classes else next(iter(labelling.labels(typed)), typed)
+            known = name in decision.classes
+            require(known, f"cost names {typed!r}, which is not one of the classes: {listed(decision.classes, 20)}.")
+            costs[decision.classes.index(name)] = cost
+        return cls(strategy, options.precision, options.beta, costs=costs if options.cost else None)
+
+    @property
+    def weighs_errors(self) -> bool:
+        return self.costs is not None or self.beta != 1
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,7 @@ class DecisionSummary:
     validation: ValidationScore | None
     notes: list[str]
     unreachable: list[str] | None = optional_key()  # the classes that do not reach the target
+    labels_needed: int | None = optional_key()  # about how many more, where no class reaches it
 
 
 def fit_decision(
@@ -47,19 +63,31 @@ def fit_decision(
     if validation is None or not validation.evidence.any():
         notes.append("Too few rows to hold any back: settings and probabilities are fixed defaults, and are unchecked.")
         if goal.precision:
-            notes.append(f"A precision of {goal.precision:g} cannot be shown, so every answer is marked for review.")
-            return decision.with_one_cut(NEVER), summary
-        return (decision.with_one_cut(EVEN) if goal.strategy else decision), summary
+            needed = ROWS_A_SAFE_ANSWER * min_answers(goal.precision) - len(labels)
+            return decision.with_one_cut(NEVER), _not_yet(summary, needed)
+        decision = decision.with_one_cut(EVEN) if goal.strategy else decision
+        return (decision if goal.costs is None else decision.with_costs(goal.costs, None)), summary
 
     decision = decision.calibrated(validation.with_evidence())
     if goal.strategy:
         decision, absent = _with_thresholds(decision, goal, labels=labels, validation=validation)
         notes += _note("Not among the validation rows, so it has no cut of its own", decision.classes, absent)
+    if goal.costs is not None:
+        decision = decision.with_costs(goal.costs, decision.candidates(validation))
+    elif goal.beta != 1:
+        decision = decision.with_beta(goal.beta, decision.candidates(validation))
+    predictions = decision.decide(validation.scores, validation.evidence, top=1)
+    missed = decision.never_found(predictions, validation.labels)
+    notes += _note("Never found among the validation rows (more examples or --cost can help)", decision.classes, missed)
     if goal.precision:
         never = np.asarray(decision.cuts) == NEVER
-        notes += _note(f"Not shown to reach {goal.precision:g}, so always for review", decision.classes, never)
         summary = replace(summary, unreachable=_names(decision.classes, never))
-    return decision, replace(summary, validation=decision.score(validation))
+        if never.all():
+            needed = rows_needed(decision.candidates(validation), goal.precision) - len(validation.rows)
+            summary = _not_yet(summary, needed)
+        else:
+            notes += _note(f"Not shown to reach {goal.precision:g}, so always for review", decision.classes, never)
+    return decision, replace(summary, validation=decision.score(predictions, validation.labels))
 
 
 def _with_thresholds(
@@ -75,6 +103,15 @@ def _with_thresholds(
         return decision.with_rank_cut(candidates, goal.beta), np.zeros_like(absent)
     cuts = scut(candidates, goal.beta) if goal.strategy == "scut" else pcut(candidates, sizes / len(labels))
     return replace(decision, cuts=cuts), absent
+
+
+def _not_yet(summary: DecisionSummary, more_rows: int) -> DecisionSummary:
+    needed = int(float(f"{max(more_rows, 10):.2g}"))  # a guess deserves two digits
+    summary.notes.append(
+        f"A precision of {summary.precision:g} cannot be promised yet, so answers are always for review. "
+        f"It needs about {needed:,} more labels, on rows picked at random; or try a lower target."
+    )
+    return replace(summary, labels_needed=needed)
 
 
 def _names(classes: Sequence[str], which: Bools) -> list[str]:

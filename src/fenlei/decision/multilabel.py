@@ -8,8 +8,9 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
+from fenlei.decision.precision import precision_cuts
 from fenlei.decision.rule import Choice, Decision, Ranking
-from fenlei.decision.thresholds import EVEN, precision_cuts, rcut
+from fenlei.decision.thresholds import EVEN, rcut
 from fenlei.decision.validation import Candidates, ValidationScore
 
 

@@ -15,7 +15,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.decision.calibration import Calibration
 from fenlei.decision.hierarchy import Hierarchy
-from fenlei.decision.thresholds import NEVER
+from fenlei.decision.thresholds import NEVER, PRIOR_ROWS
 from fenlei.decision.validation import Candidates, Cuts, ValidationScore, ValidationSet
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import column_counts
@@ -141,15 +141,30 @@ class Decision(Stored, ABC):
     def with_rank_cut(self, candidates: Candidates, beta: float) -> Self:
         return replace(self, rank_cut=1)
 
-    def score(self, validation: ValidationSet) -> ValidationScore:
-        predictions = self.decide(validation.scores, validation.evidence, top=1)
+    def with_costs(self, costs: Floats, candidates: Candidates | None) -> Self:
+        """Missing a class is that many times as bad, so its cut falls by that factor in odds."""
+        assert self.cuts is not None
+        cuts = np.minimum(self.cuts, 1)
+        return replace(self, cuts=np.where(self.cuts == NEVER, NEVER, cuts / (cuts + costs * (1 - cuts))))
+
+    def with_beta(self, beta: float, candidates: Candidates) -> Self:
+        """Where labels do not compete, their thresholds have taken beta into account."""
+        return self
+
+    def score(self, predictions: Predictions, labels: Sparse) -> ValidationScore:
         chosen, accepted = predictions.chosen, predictions.status == ACCEPTED
-        right = self.right_answers(validation.labels).holds(predictions.ranked) & chosen
-        score = self._score(predictions, right, validation.labels)
+        right = self.right_answers(labels).holds(predictions.ranked) & chosen
+        score = self._score(predictions, right, labels)
         if self.cuts is None:
             return score
         answers = int(chosen[accepted].sum())
         return score.routed(float(accepted.mean()), int(right[accepted].sum()) / answers if answers else None)
+
+    def never_found(self, predictions: Predictions, labels: Sparse) -> Bools:
+        """The classes that have enough rows to tell, and that are never a right answer."""
+        right = predictions.ranked[predictions.chosen & labels.holds(predictions.ranked)]
+        found = np.bincount(right, minlength=len(self.classes)) > 0
+        return (column_counts(labels)[: len(self.classes)] >= PRIOR_ROWS) & ~found
 
     @abstractmethod
     def _score(self, predictions: Predictions, right: Bools, labels: Sparse) -> ValidationScore:

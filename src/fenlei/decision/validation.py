@@ -21,7 +21,7 @@ class ValidationSet(NamedTuple):
     evidence: Bools
     labels: Sparse
 
-    def take(self, which: Bools) -> "ValidationSet":
+    def take(self, which: Bools | Ints) -> "ValidationSet":
         return ValidationSet(
             rows=self.rows[which],
             scores=self.scores.take(which),
@@ -89,3 +89,4 @@ class Cuts:
     confidence: float | None = optional_key()  # the one cut of a class tree
     cuts: dict[str, float | None] | None = optional_key()  # None for a class that is never accepted
     rank_cut: int | None = optional_key()
+    gains: dict[str, float] | None = optional_key()  # by which a class's probability is multiplied, to compete

@@ -29,6 +29,7 @@ class MetricAccumulator(Additive):
     statuses: Ints  # how many rows have each of STATUSES
     accepted_answers: int
     accepted_hits: int
+    accepted_found: Ints  # the right, accepted answers of each of the model's classes
     trained_on: int
     right_on_new_rows: int
     sample: Sample
@@ -61,6 +62,7 @@ def accumulate(
     right, levels = structure.check_answers(outcomes, predictions)
     hits = np.bincount(outcomes.sides.answers.rows[right], minlength=len(outcomes))
     accepted = predictions.status == ACCEPTED
+    found = right & accepted[outcomes.sides.answers.rows]
     kept = structure.curve_classes(predictions.classes, positive)
     truths = structure.with_ancestors(outcomes).truths if kept else outcomes.truths
     examples = np.empty(len(outcomes), object)
@@ -84,6 +86,7 @@ def accumulate(
         statuses=np.bincount(predictions.status, minlength=len(STATUSES)),
         accepted_answers=int(outcomes.answers.lengths[accepted].sum()),
         accepted_hits=int(hits[accepted].sum()),
+        accepted_found=np.bincount(outcomes.sides.answers.labels[found], minlength=len(predictions.classes)),
         trained_on=int(trained_on.sum()),
         right_on_new_rows=int((outcomes.exact & ~trained_on).sum()),
         sample=sample.bounded(),

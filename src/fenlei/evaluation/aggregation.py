@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from fenlei.core.arrays import Ints
 from fenlei.core.predictions import ACCEPTED, STATUSES
 from fenlei.evaluation.accumulator import MetricAccumulator
@@ -15,7 +17,7 @@ from fenlei.evaluation.sample import Sample
 from fenlei.metrics.against_rest import against_rest
 from fenlei.metrics.inputs import require_both_sides
 from fenlei.metrics.intervals import ratio, share_estimate
-from fenlei.metrics.labels import label_metrics
+from fenlei.metrics.labels import LabelMetrics, label_metrics
 from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.scores import ScoreMetrics, score_metrics
 
@@ -31,10 +33,11 @@ def method_result(
 ) -> MethodResult:
     """Unless `calibrated`, only what follows from the answers and their order."""
     sample = total.sample
+    labels = label_metrics(total.confusion, sample.outcomes, eval_options.beta)
     result = MethodResult(
         method=method,
-        labels=label_metrics(total.confusion, sample.outcomes, eval_options.beta),
-        model=_model_metrics(total, classes),
+        labels=labels,
+        model=_model_metrics(total, classes, labels),
         hierarchical=structure.metrics(total.levels, total.confusion, sample.outcomes),
     )
     if not calibrated:
@@ -71,10 +74,13 @@ def model_mistakes(total: MetricAccumulator, structure: ClassStructure, describe
     )
 
 
-def _model_metrics(total: MetricAccumulator, classes: Sequence[str]) -> ModelMetrics:
+def _model_metrics(total: MetricAccumulator, classes: Sequence[str], labels: LabelMetrics) -> ModelMetrics:
+    true_classes = {name for name, own in labels.classes.items() if own.support}
+    never_found = {classes[at] for at in np.flatnonzero(total.accepted_found == 0).tolist()}
     rows, statuses = int(total.confusion.rows), total.statuses.tolist()
     return ModelMetrics(
         unseen=sorted(set(total.confusion.names) - set(classes)),
+        never_accepted=sorted(true_classes & never_found),
         statuses=dict(zip(STATUSES, statuses, strict=True)),
         coverage=statuses[ACCEPTED] / rows,
         accepted_precision=share_estimate(total.accepted_hits, total.accepted_answers),

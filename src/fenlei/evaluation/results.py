@@ -20,6 +20,7 @@ class ModelMetrics:
     """What is known of a model's answers, and not of a mere column of labels."""
 
     unseen: list[str]  # true classes that training never saw
+    never_accepted: list[str] = field(default_factory=list)  # true classes with no right answer that was accepted
     statuses: dict[str, int]
     coverage: float
     accepted_precision: Estimate

@@ -98,7 +98,7 @@ def predict(
         output: A file, whose extension picks the format; or a folder, which gets a file for each part of the input.
         top: How many candidates to list.
         explain: Whether each answer says why.
-        review_only: Write only the rows that were not accepted, least sure first.
+        review_only: Write only the rows that `review_queue` gives.
         **options: How to read the data and where to run, as for `train`.
 
     >>> fenlei.predict(fenlei.train("complaints.csv"), "new.csv", "routed.xlsx").rows
@@ -117,7 +117,7 @@ def predict(
 def review_queue(
     model: Model, data: Data, *, top: int = 3, explain: bool = False, **options: Unpack[ReadKeywords]
 ) -> ReviewQueue:
-    """The rows that were not accepted, least sure first, with a blank column for their labels.
+    """The rows that were not accepted, with a random sample of all rows mixed in.
 
     Args:
         model: From `train` or `load`.
@@ -128,7 +128,7 @@ def review_queue(
 
     >>> queue = fenlei.review_queue(fenlei.train("complaints.csv"), ["家里的宽带又断了", "???"])
     >>> queue.table.to_pylist(), queue.answers[0].status
-    ([{'text': '???', 'label': ''}], 'no-evidence')
+    ([{'text': '???', 'label': '', 'sampling': 'uncertain'}], 'no-evidence')
     """
     job = PredictionJob(model=model, data=data, read_options=ReadOptions.only(options), top=top, explain=explain)
     ((records, answers),) = Driver(job, RunOptions(), review_only=True).results()

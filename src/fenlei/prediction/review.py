@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.arrays import Ints
-from fenlei.core.cells import as_text, strings
-from fenlei.core.headings import LABEL_NAMES, heading
+from fenlei.core.arrays import Ints, Keys, scramble
+from fenlei.core.cells import as_text, distinct, strings
+from fenlei.core.headings import LABEL_NAMES, heading, unique
 from fenlei.core.predictions import ACCEPTED, Predictions
-from fenlei.core.records import FILE_NAME, Records
+from fenlei.core.records import DOUBTFUL, FILE_NAME, RANDOM, SAMPLING, UNCERTAIN, Records
 from fenlei.core.write_options import Results
 from fenlei.model.model import Model
+
+MAX_RANDOM_ROWS = 2000
 
 
 class ReviewQueue(NamedTuple):
@@ -22,18 +24,48 @@ class ReviewQueue(NamedTuple):
 
 
 def rows_to_review(results: Results, model: Model) -> Results:
-    """The rows that were not accepted as one batch, least sure first, with a blank column for their labels."""
-    batches, parts = [], []
+    """One batch with a blank column for labels: the rows that were not accepted, and a random sample of all.
+
+    The two alternate, so that however many are labelled from the top, half of them stand for the whole.
+    """
+    seed = int(model.seen.sum()) % 2**32  # the next model draws other rows
+    batches, parts, keys = [], [], []
+    drawn, position = np.empty(0, np.uint64), 0  # the lowest keys so far
     for records, answers in results:
-        rows = np.flatnonzero(answers.status != ACCEPTED)
+        own = scramble(np.arange(position, position + len(answers)), seed)
+        drawn, position = np.sort(np.append(drawn, own))[:MAX_RANDOM_ROWS], position + len(answers)
+        rows = np.flatnonzero((answers.status != ACCEPTED) | (own <= drawn.max(initial=0)))
         batches.append(records.take(rows))
         parts.append(answers.take(rows))
+        keys.append(own[rows])
     if not batches:
         return []
     answers = Predictions.stack(parts)
-    order = np.argsort(answers.confidence, kind="stable")
+    order, reasons = _review_order(answers, np.concatenate(keys))
     records = in_order(batches, order)
-    return [(replace(records, table=_with_label_columns(records.table, model.columns.label)), answers.take(order))]
+    table = _with_label_columns(records.table, model.columns.label)
+    table = with_sampling(table, reasons)
+    return [(replace(records, table=table), answers.take(order))]
+
+
+def _review_order(answers: Predictions, keys: Keys) -> tuple[Ints, list[str]]:
+    """The rows to list, and why each is there. Labels gain most coverage on rows that were nearly accepted."""
+    unsure = np.flatnonzero(answers.status != ACCEPTED)
+    random = np.argsort(keys)[: min(len(unsure) // 2, MAX_RANDOM_ROWS)]
+    unsure = np.setdiff1d(unsure, random)
+    unsure = unsure[np.argsort(-answers.confidence[unsure], kind="stable")]
+    places = np.arange(1, len(random) + 1)  # after each of the first unsure rows
+    draws = [f"{RANDOM} {number}" for number in places.tolist()]
+    return np.insert(unsure, places, random), np.insert(np.full(len(unsure), UNCERTAIN, object), places, draws).tolist()
+
+
+def with_sampling(table: Any, reasons: list[str]) -> Any:
+    """With the column that says why each row is there, in place of any from an earlier round."""
+    names = table.column_names
+    earlier = {cell.partition(" ")[0] for cell in distinct(table[SAMPLING])[1]} if SAMPLING in names else None
+    if earlier is not None and earlier <= {"", RANDOM, UNCERTAIN, DOUBTFUL}:
+        return table.set_column(names.index(SAMPLING), SAMPLING, strings(reasons))
+    return table.append_column(unique([SAMPLING], names)[0], strings(reasons))
 
 
 def _with_label_columns(table: Any, label_columns: Sequence[str]) -> Any:

@@ -56,6 +56,13 @@ def _routing(view: MethodView, router: ModelMetrics, target: float | None) -> It
     )
     if target:
         yield _against_target(accepted.value, accepted.interval, target=target, w=w)
+    if router.never_accepted and not view.result.hierarchical:  # in a tree, an answer may rightly stop above a class
+        names = w.listed(router.never_accepted)
+        text = w(
+            f"No row of these classes is found and accepted, so each goes to review or to another class: {names}.",
+            f"以下类别没有一条记录被正确识别并自动通过，它们要么进入复核，要么被分到了其他类别：{names}。",
+        )
+        yield Text(text, "warning")
     yield from view.precision_notes()
 
 

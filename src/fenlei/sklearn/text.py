@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import issparse, vstack
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 
@@ -91,9 +92,12 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
     ['网络']
     """
 
-    __init__ = constructor_of(TrainOptions, without=("taxonomy", "scheme", "depth", "confidence", "keep_examples"))
+    __init__ = constructor_of(
+        TrainOptions, without=("taxonomy", "scheme", "depth", "confidence", "keep_examples", "weight", "cost")
+    )
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """`class_weight` is the cost of missing each class: it changes the answers, and not the probabilities."""
         self.classes_, labels = _targets(y)
         self.multilabel_ = type_of_target(y) == "multilabel-indicator"
         self.shares_ = np.bincount(labels.indices, minlength=labels.width) / len(labels)
@@ -105,9 +109,15 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
             if self.multilabel_
             else names[labels.indices]
         )
-        options = {name: value for name, value in self.get_params().items() if name != "class_weight"}
+        options = self.get_params()
+        if (class_weight := options.pop("class_weight")) is not None:
+            weights = compute_class_weight(class_weight, classes=self.classes_, y=self.classes_[labels.indices])
+            options["cost"] = dict(zip(names, weights, strict=True))
+        data: Any = _texts(X)
+        if sample_weight is not None:
+            data, options["weight"] = {"text": data, "weight": np.asarray(sample_weight, float)}, "weight"
         # No class's name can be taken for several labels or for none.
-        self.model_ = train(_texts(X), cells, **options, label_separator="", missing_label="")
+        self.model_ = train(data, cells, **options, label_separator="", missing_label="")
         self.columns_ = np.array([names.tolist().index(name) for name in self.model_.classes])
         return self
 

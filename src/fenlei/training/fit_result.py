@@ -19,6 +19,7 @@ from fenlei.taxonomy.shelving import shelf_numbers
 from fenlei.training.choice import tune_and_choose
 from fenlei.training.fitting import score_rows, select_rows
 from fenlei.training.plan import TrainingPlan
+from fenlei.training.sampling import representative_sample, sampling_notes
 from fenlei.training.tuning import TuningResult
 
 
@@ -78,9 +79,13 @@ class FitResult:
 
 
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
-    tuned, choice_notes = tune_and_choose(corpus, plan)
+    tuned, notes = tune_and_choose(corpus, plan)
+    validation = tuned.validation
+    if validation is not None:
+        notes += sampling_notes(corpus, validation.rows)
+        validation = validation.take(representative_sample(corpus, validation.rows))
     labels, taxonomy = corpus.labels.matrix.take(plan.rows), corpus.labelling.taxonomy
-    decision, decided = fit_decision(plan.decision, plan.goal, labels=labels, validation=tuned.validation)
+    decision, decided = fit_decision(plan.decision, plan.goal, labels=labels, validation=validation)
     members = zip(plan.blend_members, tuned.blend.shares[1:], strict=True)
     summary = TrainingSummary(
         rows=len(labels),
@@ -95,7 +100,7 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
     )
     if summary.taxonomy in CLASS_NUMBERS and not plan.options.scheme:
         decided.notes.append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
-    decided.notes.extend(choice_notes + _overlap_notes(corpus, plan))
+    decided.notes.extend(notes + _overlap_notes(corpus, plan))
     return FitResult(corpus, plan, tuned, decision=decision, summary=summary)
 
 

@@ -77,12 +77,12 @@ def plan_training(
     tries_forest = not options.method and not task.has_text
     usual, *others = _configs(method, options, task)
     decision = initial_decision(corpus.labels.take(rows), options, method.default_logit_scale)
-    goal = ThresholdGoal.of(options, decision)
+    goal = ThresholdGoal.of(options, decision, corpus.labelling)
 
-    thresholds_asked = bool(options.thresholds or options.precision)
+    thresholds_asked = bool(options.thresholds or options.precision or goal.weighs_errors)
     if validation is not None:
         folds = [validation] if validation.any() else []
-    elif calibrate or goal.strategy or others or method.blend_members() or tries_forest:
+    elif calibrate or goal.strategy or goal.weighs_errors or others or method.blend_members() or tries_forest:
         cuts_for_few_labels = task.multilabel and task.classes <= MANY_CLASSES
         cheap_choice = tries_forest and FOLDS * _cost_of_a_fit(corpus) <= BUDGET
         all_folds = all_folds or thresholds_asked or cuts_for_few_labels or cheap_choice

@@ -20,6 +20,7 @@ from fenlei.features.text.weighting import TermStatistics, Weighting
 from fenlei.training.blending import NO_BLEND, Blend
 from fenlei.training.fitting import FitConfig, Vectors, evidence_of, score_rows, term_statistics
 from fenlei.training.plan import TrainingPlan
+from fenlei.training.sampling import representative_sample
 
 MARGIN = 0.005  # the share by which another setting must beat the usual one's loss
 
@@ -135,7 +136,9 @@ def _choose(corpus: Corpus, plan: TrainingPlan, folds: Sequence[FoldScores]) -> 
     if len(plan.configs) == 1 and not plan.blend_members:
         winner, blend, scores = 0, NO_BLEND, by_config[0][0]
     else:
-        usual, *others = blends = [Blend.fit(members, labels) for members in by_config]
+        sample = representative_sample(corpus, rows)
+        blends = [Blend.fit([own.take(sample) for own in members], labels.take(sample)) for members in by_config]
+        usual, *others = blends
         winner = int(np.argmin([usual.loss, *(other.loss * (1 + MARGIN) for other in others)]))
         blend = blends[winner]
         scores = blend.apply(by_config[winner])

@@ -18,7 +18,10 @@ SHOWN = 30
 @click.option("-o", "--output", type=PATH, metavar="OUT", help="Write the rows to a file, to correct and train on.")
 @click.option("--doubt", default=0.5, show_default=True, help="List the rows with at least this doubt, from 0 to 1.")
 @flags_of(
-    TrainOptions, ReadOptions, RunOptions, without=("thresholds", "beta", "precision", "confidence", "keep_examples")
+    TrainOptions,
+    ReadOptions,
+    RunOptions,
+    without=("thresholds", "beta", "cost", "precision", "confidence", "keep_examples"),
 )
 @json_flag
 def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options: Any) -> None:

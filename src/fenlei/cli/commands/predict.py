@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 )
 @click.option("--top", type=click.IntRange(1), metavar="K", help="How many candidates to list.")
 @click.option("--explain", is_flag=True, help="Give the deciding terms, the neighbours or the path through the tree.")
-@click.option("--review-only", is_flag=True, help="Only the rows that were not accepted, least sure first, to label.")
+@click.option("--review-only", is_flag=True, help="Only rows to label: those not accepted, and a random sample.")
 @click.option("--confidence", type=float, help="In a class tree, answer with the deepest class that is this probable.")
 @flags_of(ReadOptions, RunOptions, without=("memory",))
 @json_flag

@@ -74,6 +74,11 @@ def _lines(description: Json, rules: bool) -> Iterator[str]:
         yield from table(
             ["class", "threshold"], ([name, "never" if cut is None else f"{cut:.4f}"] for name, cut in cuts.items())
         )
+    if gains := description.get("gains"):
+        yield ""
+        yield from table(
+            ["class", "its probability counts"], ([name, f"{gain:.3g} times"] for name, gain in gains.items())
+        )
     if terms := description.get("terms"):
         yield ""
         rows = ([name, ", ".join(entry["term"] for entry in entries)] for name, entries in terms.items())

@@ -171,4 +171,4 @@ def _added(records: Records) -> list[str]:
     """The columns that `predict` wrote. The user's own `status` or `problem` stands before them."""
     names = records.column_names
     ours = [name for name in names[names.index("predicted") :] if name.split(".")[0] in ADDED_COLUMNS]
-    return ours + [name for name in names if name in ("row", "file")]
+    return ours + [name for name in names if name in ("row", "file", records.sampling_column)]

@@ -1,0 +1,32 @@
+"""How much each training row counts."""
+
+from functools import partial
+
+import numpy as np
+
+from fenlei.core.arrays import Floats
+from fenlei.core.errors import InputError
+from fenlei.core.records import Records
+from fenlei.features.schema.matching import column, matched
+from fenlei.features.tabular.numbers import read_numbers
+
+MAX_WEIGHT = 1e15
+MIN_SHARE = 1e-9  # of the mean weight; a smaller one would be lost in float32
+
+
+def read_weights(records: Records, name: str, decimal: str | None) -> Floats:
+    """NaN where a cell is blank. New rows that were labelled in review need not have the column, and count once."""
+    if records.corrected and not matched(records, [name]):
+        return np.ones(len(records))
+    place = partial(records.place, column=name)
+    weights = read_numbers(column(records, name, "--weight"), place, decimal)
+    for row in np.flatnonzero((weights < 0) | (weights > MAX_WEIGHT))[:1].tolist():
+        raise InputError(f"{place(row)}: a weight must lie between 0 and {MAX_WEIGHT:g}, not {weights[row]:g}.")
+    return weights
+
+
+def scaled(weights: Floats) -> Floats:
+    """Whole numbers from 1 are counts of rows, and stay. Others get a mean of 1, so that their unit does not matter."""
+    if weights.min() == 1 and (weights == weights.round()).all():
+        return weights
+    return np.maximum(weights / weights.mean(), MIN_SHARE)

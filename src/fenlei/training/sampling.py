@@ -1,0 +1,35 @@
+"""The validation rows that choices, estimates and thresholds may rest on."""
+
+import numpy as np
+
+from fenlei.core.arrays import Floats, Ints
+from fenlei.corpus.corpus import Corpus
+
+MIN_ROWS = 30
+
+
+def representative_sample(corpus: Corpus, rows: Ints) -> Ints:
+    """Places among some validation rows. Rows that were picked for being hard would make every estimate too low."""
+    places = np.flatnonzero(corpus.representative[rows])
+    if len(places) < MIN_ROWS:
+        places = np.arange(len(rows))
+    return places if corpus.weights is None else places[by_weight(corpus.weights[rows[places]])]
+
+
+def by_weight(weights: Floats) -> Ints:
+    """A systematic sample of rows in proportion to their weights, as large as their effective number (Kish 1965).
+
+    Whatever is then measured on it is a weighted measure, and about as uncertain as it should be.
+    """
+    size = round(weights.sum() ** 2 / (weights**2).sum())
+    return np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) * weights.sum() / size)
+
+
+def sampling_notes(corpus: Corpus, rows: Ints) -> list[str]:
+    representative = corpus.representative[rows]
+    if representative.all():
+        return []
+    if representative.sum() < MIN_ROWS:
+        return ["Nearly all the rows were picked for review, so the estimates are too low. Label some at random."]
+    picked = np.count_nonzero(corpus.training_rows & ~corpus.representative)
+    return [f"Rows that were picked for review are trained on, but set no estimate or threshold: {picked:,}."]
