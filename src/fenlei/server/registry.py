@@ -130,7 +130,7 @@ def _warm_up(content: Model | Index) -> None:
         return
     columns, vectorizer = content.columns, content.vectorizer
     text = _sample_text(content)
-    record = dict.fromkeys(columns.text, text) | dict.fromkeys(columns.numbers, "")
+    record = dict.fromkeys(columns.text, text) | dict.fromkeys(columns.numbers, "1") | content.schema.formats
     values = zip(columns.categories, vectorizer.categories.values, strict=True)
     content.predict([record | {name: next(iter(known), "") for name, known in values}], explain=True)
     vectorizer.vocabulary.locate(text)
