@@ -1,5 +1,6 @@
 """Where a table lies in its file and what its columns are called. A reader asks a `Sniffer`, and guesses nothing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -16,6 +17,8 @@ Rows = Sequence[Sequence[str]]
 SAMPLE_ROWS = 300
 MAX_TITLE_ROWS = 30
 MAX_COLUMNS = 100_000
+
+_REMARK = re.compile(r"^\* *| *(\*|\(\D{1,12}\))$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +62,14 @@ class Sniffer(Protocol):
     def is_table(self, rows: Rows, layout: Layout, *, separator: str, suffix: str) -> bool:
         """Whether a text file's lines are rows of cells, and not whole texts that happen to hold the separator."""
 
+    def starts_with_labels(self, lines: Sequence[str]) -> bool:
+        """Whether each of a text file's first lines is a label, a space and a text."""
+
     def sheets(self, sheets: Sequence[SheetSample], where: str) -> list[ChosenSheet]:
         """Which sheets of a workbook hold the records."""
 
     def totals(self, records: Records) -> list[int]:
-        """The rows of a batch that are no records, but totals or the remarks below them."""
+        """The rows of a batch that are no records, but totals, units or the remarks below them."""
 
     def are_classes(self, files: Sequence["File"]) -> bool:
         """Whether a folder's text files are each a class with a row a line, and not each a document."""
@@ -73,4 +79,6 @@ class Sniffer(Protocol):
 
 
 def count_known(row: Sequence[str], known: set[str]) -> int:
-    return len(known.intersection(heading(cell) for cell in row if len(cell) < 200))
+    """A form's heading may carry a star or a remark, as in 内容（必填）."""
+    headings = [heading(cell) for cell in row if len(cell) < 200]
+    return len({name if name in known else _REMARK.sub("", name) for name in headings} & known)

@@ -64,3 +64,11 @@ def test_folders_of_splits_are_a_question(save, complaints, tmp_path):
     with pytest.raises(InputError, match="sub-folders test, train look like parts"):
         fenlei.train(tmp_path / "data")
     assert fenlei.inspect(tmp_path / "data/train")["rows"] == 15
+
+
+def test_splits_with_a_label_before_each_text(faults):
+    assert sorted(fenlei.inspect(sorted((faults / "split-names-as-classes").iterdir()))["classes"]) == ["0", "1", "2"]
+
+
+def test_pos_and_neg_as_extensions(faults):
+    assert fenlei.inspect(sorted((faults / "other-extensions").iterdir()))["classes"] == {"neg": 2, "pos": 2}

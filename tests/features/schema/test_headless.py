@@ -47,3 +47,20 @@ def test_a_file_a_class_keeps_whole_sentences(save):
         for name in ("good", "bad")
     ]
     assert fenlei.inspect(files)["classes"] == {"bad": 6, "good": 6}
+
+
+def test_a_first_word_is_a_label_only_if_the_model_has_that_class(router, complaints, save):
+    lines = [f"{row % 2 + 2} days with no signal at place {row}" for row in range(8)]
+    assert texts_read(router, save("a.txt", "\n".join(lines))) == lines
+    labelled = save("b.txt", "\n".join(f"{label} {text}" for text, label in complaints))
+    assert texts_read(router, labelled) == [text for text, _ in complaints]
+
+
+@pytest.mark.parametrize("form", ["Line {0} down\tIt broke on day {0}", "I was charged {},500"])
+def test_no_piece_of_a_line_is_dropped(router, save, form):
+    lines = [form.format(row) for row in range(1, 9)]
+    assert texts_read(router, save("a.txt", "\n".join(lines))) == lines
+
+
+def test_a_heading_with_a_remark_is_no_text(router, save):
+    assert texts_read(router, save("a.csv", "投诉内容（必填）\n宽带断了\n话费多扣了\n")) == ["宽带断了", "话费多扣了"]

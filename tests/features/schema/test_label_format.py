@@ -19,7 +19,9 @@ def notes(found):
     return " ".join(found["notes"])
 
 
-@pytest.mark.parametrize("name", ["joined-labels-comma/train.txt"])
+@pytest.mark.parametrize(
+    "name", ["joined-labels-comma/train.txt", "fasttext-comma/several.txt", "fasttext-comma/glued.txt"]
+)
 def test_labels_joined_by_commas(faults, name):
     model = fenlei.train(faults / name, method="rocchio")
     assert model.classes == ("交通", "供水", "噪声")
@@ -28,10 +30,10 @@ def test_labels_joined_by_commas(faults, name):
 
 
 @pytest.mark.parametrize(
-    "form", [*(f"a{mark}b" for mark in "|;；,，、/+&\n "), "a, b", "['a', 'b']", "['a' 'b']", '["a","b"]']
+    "form", [*(f"a{mark}b" for mark in "|;；,，、/+&@_\n "), "a, b", "['a', 'b']", "['a' 'b']", '["a","b"]']
 )
 def test_whatever_joins_labels(form):
-    assert classes(["a", "b", "c", form]) == {"a": 2, "b": 2, "c": 1}
+    assert classes(["a", "b", "c", form, form.replace("a", "c")]) == {"a": 2, "b": 3, "c": 2}
 
 
 def test_two_separators_and_labels_that_never_stand_alone():
@@ -49,6 +51,8 @@ def test_two_separators_and_labels_that_never_stand_alone():
         ["001", "01", "1", "1.1", "1.10", "NA", "None", "a", "A"],
         ["-1", "0", "1"],
         ["+", "-"],
+        ["1", "2", "3", "1-2", "2-3"],
+        ["C", "C++", "C#", "sci-fi", "e-mail", "mail"],
     ],
 )
 def test_labels_that_stay_whole_and_apart(labels):
@@ -57,7 +61,7 @@ def test_labels_that_stay_whole_and_apart(labels):
 
 def test_a_doubtful_separator_is_a_question():
     labels = ["Health", "Sport", "Food, Health", "Law, Order"]
-    with pytest.raises(InputError, match=r"'Food,Health' one class or several.*--label-separator"):
+    with pytest.raises(InputError, match=r"'Food, Health' one class or several.*--label-separator"):
         fenlei.train(data(labels))
     assert len(classes(labels, label_separator="")) == 4 and len(classes(labels, label_separator=",")) == 5
 
@@ -169,3 +173,15 @@ def test_an_estimator_keeps_every_class_that_it_is_given():
     for labels in [-1, 0, 1, 2], ["?", "a", "b", "a b"]:
         texts = data(labels)["text"]
         assert estimator.fit(texts, labels).predict(texts).tolist() == labels
+
+
+def test_trailing_marks_and_other_spellings_do_not_hide_a_separator():
+    assert classes(["a;", "b;", "a;b;"]) == {"a": 2, "b": 2}
+    assert classes(["网络", "资费", "網絡,資費"]) == {"网络": 2, "资费": 2}
+
+
+@pytest.mark.parametrize(
+    "labels", [["a", "a,b", "a,c", "a,d", "b,c", "a,b,e"], ["Science", "Fiction", "Science Fiction"]]
+)
+def test_weak_signs_of_joined_labels_are_a_question(labels):
+    assert "--label-separator" in fenlei.inspect(data(labels))["question"]

@@ -74,3 +74,9 @@ def test_levels_may_stop_early_hold_a_slash_or_repeat_their_parent():
     assert set(found["classes"]) == {"Home/Sofa", "Home", "I∕O/Disk", "Car/Tyre"}
     with pytest.raises(InputError, match="row 3, column a: this level is blank"):
         fenlei.train(data | {"a": ["Home", "Home", "", "Car"]}, label=["a", "b"], taxonomy="path")
+
+
+def test_a_column_of_splits_is_no_label(complaints):
+    data = table(complaints, label="y", split=["train", "test"])
+    assert fenlei.inspect(data)["columns"]["y"] == "label"
+    assert fenlei.inspect({name: data[name] for name in ("text", "split")})["question"]

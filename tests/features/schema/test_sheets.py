@@ -128,3 +128,14 @@ def test_a_list_of_classes_is_not_taken_for_data_with_unusual_headings(complaint
 def test_sheets_with_no_header(complaints, save):
     path = save("a.xlsx", a=[(*row, "x") for row in complaints[:20]], b=[(*row, "x") for row in complaints[20:]])
     assert fenlei.inspect(path, text=1, label=2)["rows"] == 30
+
+
+def test_a_row_of_units_is_no_record(save):
+    rows = [("weight", "price", "label"), ("kg", "$", ""), *((row * 1.5, row * 7, "ab"[row % 2]) for row in range(9))]
+    for path in save("a.csv", rows), save("a.xlsx", a=rows):
+        assert len(fenlei.train(path).predict(path)) == 9
+
+
+def test_a_note_under_the_row_numbers_is_no_record(router, complaints, save):
+    rows = [("序号", "内容"), *((at, text) for at, (text, _) in enumerate(complaints)), ("注：截至3月",)]
+    assert len(router.predict(save("a.xlsx", a=rows))) == 30

@@ -38,8 +38,15 @@ def are_texts(rows: Rows, *, separator: str, is_csv: bool, classes: Collection[s
     """
     rows = [row for row in rows if filled_count(row)]
     columns = [cells for place in range(max(map(len, rows), default=0)) if (cells := column_cells(rows, place))]
-    if separator == "\t" or any(_are_codes(cells) or _are_classes(cells, classes) for cells in columns):
+    if any(_are_classes(cells, classes) for cells in columns):
         return False
+    is_pair_to_classify = bool(classes) and len(columns) == 2
+    # Beside a text to classify, codes are ids; any that repeat in a .txt file are the ends of sentences.
+    only_ids = is_pair_to_classify and not is_csv and separator != "\t"
+    if any(_are_codes(cells) and not (only_ids and _recur(cells)) for cells in columns):
+        return False
+    if separator == "\t":  # a title and a body are both text
+        return is_pair_to_classify and len(rows) >= MIN_ROWS and not any(map(_recur, columns))
     # A sentence has a space after its comma, and a program that writes a table seldom does.
     spaced = all(cell.startswith(" ") for row in rows for cell in row[1:] if cell)
     written_as_table = is_csv and not spaced

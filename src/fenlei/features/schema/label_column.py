@@ -7,7 +7,7 @@ from fenlei.core.cells import Column, distinct, is_list
 from fenlei.core.errors import AmbiguityError, listed
 from fenlei.core.headings import GENERIC_LABEL_NAMES, LABEL_NAMES, heading
 from fenlei.core.records import FILE_NAME, Records
-from fenlei.features.schema.file_names import is_split_name
+from fenlei.features.schema.file_names import is_only_a_part_name, is_split_name
 from fenlei.features.schema.kinds import could_be_labels, kind_of
 from fenlei.features.schema.matching import declared, matched
 
@@ -46,7 +46,7 @@ def label_by_values(records: Records, kinds: Mapping[str, str], *, has_text: boo
         binary = [name for name in others if is_binary(table[name])]
         if len(binary) == len(others) > 1 and "text" not in kinds.values():
             return binary
-    candidates = [name for name in others if could_be_labels(table[name])]
+    candidates = [name for name in others if could_be_labels(table[name]) and not _names_splits(table[name])]
     like_labels = [name for name in candidates if _LABEL_LIKE.fullmatch(heading(name))]
     if has_text and len(like_labels) == 1:
         return like_labels
@@ -56,6 +56,11 @@ def label_by_values(records: Records, kinds: Mapping[str, str], *, has_text: boo
     if len(candidates) == 1 and stands_out and not name_competes:
         return candidates
     raise _which(records, candidates)
+
+
+def _names_splits(cells: Column) -> bool:
+    """Whether it says which rows are for training and which for testing."""
+    return all(is_split_name(value) and is_only_a_part_name(value) for value in distinct(cells)[1] if value)
 
 
 def is_binary(cells: Column) -> bool:

@@ -15,6 +15,7 @@ from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.taxonomy import Taxonomy
 
 NOTES_SHOWN = 5
+PLURAL_NAMES = ("labels", "tags")
 
 
 def infer_labelling(
@@ -27,7 +28,7 @@ def infer_labelling(
     labelling = Labelling(taxonomy=taxonomy, missing=missing)
     labelled = {cell for cell in typed if not labelling.is_missing(cell)}
     if read_options.label_separator is None:
-        plural = heading(column) == "labels"
+        plural = heading(column) in PLURAL_NAMES
         marks = _possible_separators(column, taxonomy)
         separators = find_separators(labelled, marks=marks, plural=plural, where=where)
     else:

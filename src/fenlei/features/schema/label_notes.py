@@ -32,10 +32,10 @@ def class_notes(sizes: Mapping[str, int], *, rows: int, has_taxonomy: bool) -> l
 def _lookalikes(sizes: Mapping[str, int]) -> Iterator[str]:
     alike = defaultdict(list)
     for name in sizes:
-        alike[heading(name)].append(name)
+        alike[heading(name).rstrip(".。")].append(name)
     for names in alike.values():
         if len(names) > 1:
-            yield f"These labels differ only in case or width, and are kept apart: {listed(names)}."
+            yield f"These labels differ only in case, width or a full stop, and are kept apart: {listed(names)}."
 
 
 def _slips(sizes: Mapping[str, int]) -> Iterator[str]:

@@ -15,9 +15,7 @@ from fenlei.features.schema.file_names import file_class, hold_a_class_each, wit
 from fenlei.features.schema.header import find_header, headed_layout
 from fenlei.features.schema.headless import are_texts, headless_layout
 from fenlei.features.schema.samples import filled_count
-from fenlei.features.schema.sheets import Wanted, choose_sheets
 from fenlei.features.schema.spelling import label_key
-from fenlei.features.schema.totals import find_totals
 from fenlei.formats.layout import MAX_COLUMNS, ChosenSheet, Layout, Rows, SheetSample, count_known
 
 if TYPE_CHECKING:
@@ -49,7 +47,7 @@ def parts(
 
 @dataclass(frozen=True)
 class TableSniffer:
-    """A `formats.layout.Sniffer`."""
+    """A `formats.layout.Sniffer`. What only some kinds of file need is imported when they come."""
 
     options: ReadOptions
     sought: Expected
@@ -105,7 +103,14 @@ class TableSniffer:
     def _numbers(self) -> set[str]:
         return {name for name in self._asked if name.isdecimal()}
 
+    def starts_with_labels(self, lines: Sequence[str]) -> bool:
+        from fenlei.features.schema.first_word import starts_with_labels
+
+        return starts_with_labels(lines, self._classes)
+
     def sheets(self, sheets: Sequence[SheetSample], where: str) -> list[ChosenSheet]:
+        from fenlei.features.schema.sheets import Wanted, choose_sheets
+
         options = self.options
         inputs = self.sought.inputs or (*options.text, *options.feature, *options.number, *options.category)
         label = set(map(heading, options.label)) - {FILE_NAME}
@@ -115,6 +120,8 @@ class TableSniffer:
         return choose_sheets(sheets, self.layout, named=options.sheet, wanted=wanted, where=where)
 
     def totals(self, records: Records) -> list[int]:
+        from fenlei.features.schema.totals import find_totals
+
         return find_totals(records)
 
     def are_classes(self, files: Sequence["File"]) -> bool:

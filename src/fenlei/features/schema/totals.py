@@ -1,4 +1,4 @@
-"""Rows of totals in a table, and the signatures and remarks below it. They are not records."""
+"""Rows of totals or units in a table, and the signatures and remarks below it. They are not records."""
 
 import re
 
@@ -8,9 +8,12 @@ import pyarrow.compute
 from fenlei.core.cells import as_text, is_text, strings, to_flags
 from fenlei.core.headings import heading
 from fenlei.core.records import Records
+from fenlei.features.schema.kinds import MIN_ROWS, kind_of
 from fenlei.features.tabular.numbers import MISSING, is_number
+from fenlei.formats.layout import SAMPLE_ROWS
 
 FOOTER_ROWS = 8
+LONGEST_UNIT = 12  # characters
 LEADING_COLUMNS = 3  # the word for a subtotal stands in one of these
 LONGEST_VALUE = 200  # bytes a cell; a column of longer ones is not searched
 
@@ -22,7 +25,8 @@ _TOTAL = re.compile(
 _STATISTIC = re.compile(r"(all|overall|average|mean|median|count|min|max|平均值?|均值|最大值|最小值|计数|占比):?")
 _SUBTOTAL = re.compile(r"(?i)(sub-?total|小 *[计計]| 汇总| total)[:：]? *$")
 _SIGNATURE = re.compile(r"(制表人?|(填表|填报|审核|复核|审批|导出|打印|统计)(人|时间|日期|单位)|(数据|资料)来源) *:")
-_REMARK = re.compile(r"(注|备注|说明|来源|notes?|source) *\d*:|\*|.{1,8}:")
+_NOTE = re.compile(r"(注|备注|说明|来源|notes?|source) *\d*:")
+_REMARK = re.compile(r"\*|.{1,8}:")
 _AMOUNT = re.compile(_COUNT)
 
 
@@ -30,8 +34,19 @@ def find_totals(records: Records) -> list[int]:
     """In a single column, each row is a text."""
     if records.table.num_columns < 2:
         return []
-    rows = sorted({*_footer(records), *_subtotals(records)})
+    rows = sorted({*_units(records), *_footer(records), *_subtotals(records)})
     return rows if len(rows) < len(records) else []
+
+
+def _units(records: Records) -> list[int]:
+    """A first row with short words over columns of numbers, such as kg and $, and nothing else."""
+    if records.first != 1 or len(records) < MIN_ROWS:
+        return []
+    units = {place: unit for place, cell in enumerate(records.cells(0)) if (unit := heading(cell)) not in MISSING}
+    if not units or any(len(unit) > LONGEST_UNIT or is_number(unit) for unit in units.values()):
+        return []
+    below = records.table.slice(1, SAMPLE_ROWS)
+    return [0] if all(kind_of("value", below.column(place)) == "number" for place in units) else []
 
 
 def _footer(records: Records) -> range:
@@ -47,6 +62,8 @@ def _footer(records: Records) -> range:
         is_statistic = _STATISTIC.fullmatch(word) and len(records) > FOOTER_ROWS
         if (names_amounts and (_TOTAL.fullmatch(word) or is_statistic)) or _SIGNATURE.match(word):
             first = row
+        elif _NOTE.match(word) and len(_filled(cells)) == 1 and is_number(records.cells(0)[place]):
+            first = row  # under a column of numbers, it can be no text
         elif not (_REMARK.match(word) or (names_amounts and _STATISTIC.fullmatch(word))):
             break
     return range(first, len(records))

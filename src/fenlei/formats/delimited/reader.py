@@ -27,7 +27,7 @@ class TextTable:
 
 def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     file, suffix = TextFile(path, read_options), suffix_of(path)
-    batches = known_records(file, suffix)
+    batches = known_records(file, suffix, sniffer)
     if batches is None:
         dialect = find_dialect(file, suffix, sniffer.known)
         rows = first_rows(file.sample, dialect, SAMPLE_ROWS)

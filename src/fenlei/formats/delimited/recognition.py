@@ -10,10 +10,10 @@ from fenlei.formats.delimited import annif, citations, fasttext, first_word, ora
 from fenlei.formats.delimited.dialect import Dialect
 from fenlei.formats.delimited.known_table import KnownTable, column_names, headed
 from fenlei.formats.delimited.rows import TextFile
-from fenlei.formats.layout import MAX_COLUMNS, Rows
+from fenlei.formats.layout import MAX_COLUMNS, Rows, Sniffer
 
 
-def known_records(file: TextFile, suffix: str) -> Iterator[Records] | None:
+def known_records(file: TextFile, suffix: str, sniffer: Sniffer) -> Iterator[Records] | None:
     """The file's records, if it has a format that is no table."""
     if file.separator == first_word.SEPARATOR:
         return first_word.read(file)
@@ -27,7 +27,7 @@ def known_records(file: TextFile, suffix: str) -> Iterator[Records] | None:
     )
     if fasttext.fits(file):
         return fasttext.read(file)
-    return first_word.read(file) if first_word.fits(file) else None
+    return first_word.read(file) if sniffer.starts_with_labels(first_word.first_lines(file)) else None
 
 
 def known_table(rows: Rows, dialect: Dialect, read_options: ReadOptions) -> KnownTable | None:
