@@ -30,6 +30,8 @@ def _typed(name: str, value: Any, kind: Any) -> Any:
         require(whole, f"{name} must be a whole number of at most 18 digits, not {value!r}.")
     elif kind is float:
         require(isinstance(value, Real) and isfinite(value), f"{name} must be a number, not {value!r}.")
+    elif kind is bool:
+        require(value in (True, False), f"{name} must be True or False, not {value!r}.")
     return str(value) if kind is str and isinstance(value, Real) else value
 
 
@@ -46,6 +48,8 @@ def _repeated(value: Any) -> tuple[str, ...]:
 class Options:
     def __post_init__(self) -> None:
         for item in fields(self):
+            if not item.repr:  # not an option
+                continue
             value, choices = getattr(self, item.name), item.metadata.get("choices")
             if item.default == ():
                 object.__setattr__(self, item.name, _repeated(value))

@@ -15,33 +15,34 @@ from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.features.text.selection import ClassTable
 from fenlei.methods.likelihoods import Likelihoods
-from fenlei.methods.linear import LinearScorer, strongest
+from fenlei.methods.linear import strongest
+from fenlei.methods.sparse_linear import TermScorer, term_scorer
 
 MIN_ALPHA = 1e-10  # "no smoothing" must still give finite logarithms
 
 
-def multinomial(table: ClassTable, alpha: float, log_priors: Floats) -> LinearScorer:
+def multinomial(table: ClassTable, alpha: float, log_priors: Floats) -> TermScorer:
     counts = table.cells.values
     floor = np.log(alpha / (table.by_class(counts) + alpha * max(table.cells.width, 1)))
     lifts = counts / np.float32(alpha)
-    return LinearScorer.assemble(table.cells.with_values(np.log1p(lifts, out=lifts)), log_priors, floor)
+    return term_scorer(table.cells.with_values(np.log1p(lifts, out=lifts)), log_priors, floor=floor)
 
 
-def complement(table: ClassTable, alpha: float, log_priors: Floats) -> LinearScorer:
+def complement(table: ClassTable, alpha: float, log_priors: Floats) -> TermScorer:
     """A class scores by how unlike all the other classes a text is (Rennie et al. 2003). It takes no priors."""
     counts, totals = table.cells.values, table.totals + alpha
     cells = table.cells.with_values(-np.log(np.maximum(1 - counts / totals[table.cells.indices], MIN_ALPHA)))
     floor = np.log(np.maximum(totals.sum() - table.by_class(counts), alpha))
-    return LinearScorer.assemble(cells, np.zeros_like(log_priors), floor, shared=(np.ones_like(floor), -np.log(totals)))
+    return term_scorer(cells, np.zeros_like(log_priors), floor=floor, shared=(np.ones_like(floor), -np.log(totals)))
 
 
-def bernoulli(table: ClassTable, alpha: float, log_priors: Floats) -> LinearScorer:
+def bernoulli(table: ClassTable, alpha: float, log_priors: Floats) -> TermScorer:
     """The bias is the score of a text with no terms, and a term's weight is what its presence changes."""
     held, sizes = table.cells.values.astype(float), table.sizes
     absence = np.log((table.at_cells(sizes) - held + alpha) / (table.at_cells(sizes).astype(float) + alpha))
     bias = log_priors + table.cells.width * np.log((sizes + alpha) / (sizes + 2 * alpha)) + table.by_class(absence)
     cells = table.cells.with_values(np.log1p(held / alpha) - absence)
-    return LinearScorer.assemble(cells, bias, np.log(alpha / (sizes + alpha)))
+    return term_scorer(cells, bias, floor=np.log(alpha / (sizes + alpha)))
 
 
 KINDS = {"multinomial": multinomial, "complement": complement, "bernoulli": bernoulli}
@@ -60,13 +61,13 @@ class Bayes(Method):
         super().__post_init__()
         require(self.alpha is None or self.alpha >= 0, "bayes: alpha must be 0 or more.")
 
-    def train(self, shards: Shards[Examples]) -> "LinearScorer | BayesScorer":
+    def train(self, shards: Shards[Examples]) -> "TermScorer | BayesScorer":
         binary = self.kind == "bernoulli"
         terms = self.of_table(shards.sum(partial(ClassTable.of, presence=binary)))
         likelihoods = Likelihoods.fit(shards, self._smoothing(1))
         return BayesScorer(terms, binary, likelihoods) if binary or likelihoods else terms
 
-    def of_table(self, table: ClassTable) -> LinearScorer:
+    def of_table(self, table: ClassTable) -> TermScorer:
         sizes = table.sizes
         if self.balanced:
             factors = ratio(np.asarray(sizes.sum() / np.count_nonzero(sizes)), sizes)
@@ -85,7 +86,7 @@ class BayesDescription(Description):
 
 @dataclass(frozen=True, eq=False)
 class BayesScorer(Scorer, tag="bayes"):
-    terms: LinearScorer  # its bias holds the priors
+    terms: TermScorer  # its bias holds the priors
     binary: bool
     likelihoods: Likelihoods | None
 

@@ -14,7 +14,7 @@ from fenlei.core.method import Method
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.features.text.selection import ClassTable
-from fenlei.methods.linear import LinearScorer
+from fenlei.methods.sparse_linear import TermScorer, term_scorer
 
 Vector = TypeVar("Vector", Array, float)
 
@@ -33,14 +33,15 @@ class Rocchio(Method):
     default_logit_scale = 10.0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require(self.beta > 0 and self.gamma >= 0, "rocchio: beta must be above 0, and gamma 0 or more.")
 
-    def train(self, shards: Shards[Examples]) -> LinearScorer:
+    def train(self, shards: Shards[Examples]) -> TermScorer:
         table = shards.sum(partial(ClassTable.of, presence=False))
         one_each = shards.sum(lambda examples: (examples.labels.lengths == 1).all(), and_)
         return self.of_table(table, None if one_each else shards.sum(_as_one_class))
 
-    def of_table(self, table: ClassTable, everything: ClassTable | None = None) -> LinearScorer:
+    def of_table(self, table: ClassTable, everything: ClassTable | None = None) -> TermScorer:
         """`everything` sums all the rows, where the table does not count each just once."""
         total, rows = (everything or table).totals, (everything or table).sizes.sum()
         # The others' sum is the total less the class's own, so a prototype is `own` x its sums + `shared` x the total.
@@ -52,7 +53,7 @@ class Rocchio(Method):
         squares += 2 * own * shared * table.by_class(sums * total[table.cells.indices])
         scale = ratio(np.ones(1), np.sqrt(np.maximum(squares, 0)))
         cells = table.cells.with_values(sums * table.at_cells(own * scale))
-        return replace(LinearScorer.assemble(cells, np.zeros_like(own), shared=(shared * scale, total)), cosine=True)
+        return replace(term_scorer(cells, np.zeros_like(own), shared=(shared * scale, total)), cosine=True)
 
 
 def _as_one_class(examples: Examples) -> ClassTable:

@@ -14,7 +14,7 @@ from fenlei.core.errors import InputError, require
 from fenlei.core.stored import Stored
 from fenlei.store.atomic import AnyPath, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # it only adds fields and tags to format 1, whose files are read as they are
 
 
 def to_bytes(root: Stored) -> bytes:

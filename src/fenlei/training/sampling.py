@@ -13,7 +13,11 @@ def representative_sample(corpus: Corpus, rows: Ints) -> Ints:
     places = np.flatnonzero(corpus.representative[rows])
     if len(places) < MIN_ROWS:
         places = np.arange(len(rows))
-    return places if corpus.weights is None else places[by_weight(corpus.weights[rows[places]])]
+    if corpus.weights is None:
+        return places
+    weights, classes = corpus.weights[rows[places]], corpus.labels.matrix.take(rows[places]).first()
+    order = np.lexsort((weights, classes))  # so that each class gets its exact share
+    return np.sort(places[order[by_weight(weights[order])]])
 
 
 def by_weight(weights: Floats) -> Ints:

@@ -40,9 +40,12 @@ class LabelTree(Method):
     weightings = ("supervised",)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require(
             self.C > 0 and 0 < self.beam <= 1000 and 0 <= self.prune < 1, "svmtree: C, beam or prune is out of range."
         )
+
+        require(0 <= self.balance <= 1, "svmtree: balance must lie between 0 and 1.")
 
     def for_task(self, task: Task) -> "LabelTree":
         return replace(self, paths=task.paths, exclusive=not task.multilabel)

@@ -42,7 +42,9 @@ class Svm(Method):
     ignores_faint_terms = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require(self.C is None or 1e-9 < self.C < 1e9, "svm: C must be above 0.")
+        require(0 <= self.tolerance < 1, "svm: tolerance must be 0 or more, and under 1.")
         require(
             0 <= (self.balance or 0) <= 1 and self.passes > 0,
             "svm: balance must lie between 0 and 1, and passes be 1 or more.",
