@@ -22,6 +22,22 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_vector_cache(tmp_path_factory):
+    """No test reads or fills the user's cache of embeddings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FENLEI_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A folder with a tiny BERT that knows the topics of `checkpoints.topical_texts`."""
+    from checkpoints import write_checkpoint
+
+    return write_checkpoint(tmp_path_factory.mktemp("encoder"))
+
+
 @pytest.fixture
 def write_jsonl(tmp_path):
     """`write_jsonl("a.jsonl", text=[...], label=[...])` gives the path."""

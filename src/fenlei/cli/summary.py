@@ -51,6 +51,8 @@ def training_lines(summary: Json) -> Iterator[str]:
     terms = f", {summary['vocabulary']:,} terms ({summary['weighting']} weights)" if summary["weighting"] else ""
     blend = f" with {' and '.join(summary['blend'])} blended in" if summary["blend"] else ""
     yield f"Trained {summary['method']}{blend} on {summary['rows']:,} rows, {summary['classes']:,} classes{terms}"
+    if "encoder" in summary:
+        yield _encoder_line(summary["encoder"])
     if checked := summary["validation"]:
         if "accuracy" in checked:
             score = f"accuracy {percent(checked['accuracy'])} (commonest class: {percent(checked['commonest_class'])})"
@@ -66,6 +68,14 @@ def training_lines(summary: Json) -> Iterator[str]:
             reached = f", at a precision of {percent(checked['precision'])}" if checked["precision"] is not None else ""
             yield f"{rule}, about {checked['coverage']:.1%} of rows go through without review{reached}"
     yield from note_lines(summary)
+
+
+def _encoder_line(encoder: Json) -> str:
+    name = encoder["name"]
+    if not encoder["used"]:
+        return f"The encoder {name} did not help on the validation rows, so the model does without it"
+    layers, share = listed(encoder["layers"]), encoder["encoded_share"]
+    return f"The encoder {name} (layers: {layers}) reads the rows that the terms leave in doubt, about {share:.0%}"
 
 
 def note_lines(summary: Json) -> Iterator[str]:

@@ -51,6 +51,10 @@ class Texts:
     def __getitem__(self, row: int) -> str:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
 
+    def to_objects(self) -> Array:
+        """An array of str."""
+        return np.array([self[row] for row in range(len(self))], object)
+
     def to_arrow(self, valid: Bools | None = None) -> Any:
         buffers = [_bits(valid), pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)

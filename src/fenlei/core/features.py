@@ -19,6 +19,7 @@ class Features:
     numbers: Floats  # rows x columns, float64; NaN where missing
     categories: Ints  # rows x columns, int32; -1 where missing or never seen
     levels: tuple[int, ...] = ()  # how many values each category has
+    texts: Array | None = None  # of str, kept only for an encoder: it embeds just the rows that are asked for
 
     @classmethod
     def of_terms(cls, terms: Sparse) -> "Features":
@@ -35,8 +36,16 @@ class Features:
     def attributes(self) -> int:
         return int(self.numbers.shape[1] + self.categories.shape[1])
 
+    @property
+    def kept_texts(self) -> Array:
+        assert self.texts is not None, "the rows were read without an encoder"
+        return self.texts
+
     def take(self, rows: Array | slice) -> "Features":
-        return Features(self.terms.take(rows), self.numbers[rows], self.categories[rows], levels=self.levels)
+        texts = None if self.texts is None else self.texts[rows]
+        return Features(
+            self.terms.take(rows), self.numbers[rows], self.categories[rows], levels=self.levels, texts=texts
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +80,7 @@ class Examples:
             terms=Sparse.stack([part.features.terms for part in parts]),
             numbers=np.concatenate([part.features.numbers for part in parts]),
             categories=np.concatenate([part.features.categories for part in parts]),
+            texts=None,  # only the cascade reads them, and it stacks no examples
         )
         labels = Sparse.stack([part.labels for part in parts])
         weights = [part.weights for part in parts if part.weights is not None]

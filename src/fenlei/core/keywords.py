@@ -40,6 +40,7 @@ class RunKeywords(ReadKeywords, total=False):
 class FitKeywords(RunKeywords, total=False):
     """All the options of training but the method, of which `compare` takes several."""
 
+    encoder: str | PathLike[str] | None
     select: str | None
     weighting: Literal["supervised", "light", "tfidf", "counts"] | None
     thresholds: Literal["scut", "rcut", "pcut"] | None

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from fenlei.core.features import Examples, Features, Names, Scores
 from fenlei.core.options import Options
 from fenlei.core.protocols import Shards
 from fenlei.core.stored import Stored
+
+if TYPE_CHECKING:
+    from fenlei.core.dense_method import DenseMethod
 
 
 class Scorer(Stored, ABC):
@@ -104,6 +107,10 @@ class Method(Options, ABC):
     def blend_members(self) -> Sequence["Method"]:
         """Methods whose scores are added to this one's, in shares learned on validation rows."""
         return ()
+
+    def dense_counterpart(self) -> "DenseMethod | None":
+        """The same method for an encoder's embeddings. Without one, kernel ridge regression serves."""
+        return None
 
     def combine(self, scorers: Iterable[tuple[Scorer, float]]) -> Scorer:
         """One scorer for its own and its blend members', each with its share. They are trained as they are drawn."""

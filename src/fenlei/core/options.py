@@ -110,6 +110,9 @@ class TrainOptions(Options):
     method: str | None = option(
         None, "svm, rocchio, knn, bayes, id3, c45, cart, forest or boost; options follow: knn:k=15.", "SPEC"
     )
+    encoder: str | None = option(
+        None, "Add a pretrained encoder: auto, a name on Hugging Face, or a folder.", "auto|NAME|FOLDER"
+    )
     select: str | None = option(None, f"Keep the best terms, as in chi2:5000. By {listed(SELECTORS)}.", "BY:N")
     weighting: str | None = option(None, "How terms are weighted.", choices=WEIGHTINGS)
     thresholds: str | None = option(None, "Learn a threshold for each class.", choices=("scut", "rcut", "pcut"))

@@ -1,4 +1,4 @@
-"""One batch of records, counted. Its text is not kept."""
+"""One batch of records, counted. Its text is kept only for an encoder."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -39,43 +39,54 @@ class BatchIndex:
     categories: tuple[list[list[str]], list[bool]]
 
 
+class CountOptions(NamedTuple):
+    read: ReadOptions
+    keep: Sequence[str]  # further columns to have at hand
+    weight: str | None  # the column of row weights
+    keep_texts: bool
+
+
 class CountedBatch(NamedTuple):
     terms: BatchCounts
     attributes: Attributes
+    texts: Array | None
 
 
 def count_part(
-    part: Iterable[Records], *, columns: Columns, read_options: ReadOptions, keep: Sequence[str], weight: str | None
+    part: Iterable[Records], *, columns: Columns, options: CountOptions
 ) -> tuple[list[CountedBatch], list[tuple[FoundTerms, BatchIndex]]]:
     """What stays where it was counted, and what is brought together."""
-    batches = [_count(records, columns, read_options=read_options, keep=keep, weight=weight) for records in part]
+    batches = [_count(records, columns, options) for records in part]
     return [counted for counted, _, _ in batches], [(found, index) for _, found, index in batches]
 
 
-def _count(
-    records: Records, columns: Columns, *, read_options: ReadOptions, keep: Sequence[str], weight: str | None
-) -> tuple[CountedBatch, FoundTerms, BatchIndex]:
+def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[CountedBatch, FoundTerms, BatchIndex]:
     if records.source == class_name_rows.SOURCE:
-        columns, keep, weight = Columns(("text",), ("label",)), (), None
+        columns, options = Columns(("text",), ("label",)), options._replace(keep=(), weight=None)
     # Beside labelled files, one with no labels is a slip and not a class.
     if columns.label != (FILE_NAME,) or columns.label_names(records):
         records = replace(records, file_class=None)
     codes, cells = label_cells(records, columns)
-    terms, fingerprints, found = discover(columns.texts(records))
+    texts = columns.texts(records)
+    terms, fingerprints, found = discover(texts)
     # Without the terms for a text's length, since equal lengths make no near copies.
     wording = replace(terms, ends=np.maximum(terms.starts, terms.ends - LEVELS))
-    attributes = Attributes.read(records, columns, read_options)
+    attributes = Attributes.read(records, columns, options.read)
     index = BatchIndex(
         origin=replace(records, table=None, original=None),
         review=ReviewMarks.of(records),
-        weights=None if weight is None else read_weights(records, weight, read_options.decimal),
+        weights=read_weights(records, options.weight, options.read.decimal) if options.weight else None,
         sizes=terms.lengths,
         fingerprints=fingerprints + attributes.fingerprints(),
         sketches=min_hashes(wording, found.keys) if columns.text else np.empty((len(records), 0), np.uint16),
         label_codes=codes,
         label_cells=cells,
         ids=columns.own_ids(records),
-        kept=[[(cell or "").strip() for cell in as_text(column(records, name)).to_pylist()] for name in keep],
+        kept=[[(cell or "").strip() for cell in as_text(column(records, name)).to_pylist()] for name in options.keep],
         categories=(attributes.values, attributes.declared),
     )
-    return CountedBatch(BatchCounts(terms, found.keys), attributes), found, index
+    return (
+        CountedBatch(BatchCounts(terms, found.keys), attributes, texts.to_objects() if options.keep_texts else None),
+        found,
+        index,
+    )

@@ -16,7 +16,7 @@ from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.class_name_rows import class_name_rows
 from fenlei.corpus.corpus import Corpus
-from fenlei.corpus.counting import BatchIndex, count_part
+from fenlei.corpus.counting import BatchIndex, CountOptions, count_part
 from fenlei.corpus.counts import Counts
 from fenlei.corpus.label_checks import settle_labelling
 from fenlei.corpus.row_index import RowIndex
@@ -77,7 +77,8 @@ def read_corpus(
         for found, _ in batches:
             builder.add(found)
 
-    count = partial(count_part, columns=columns, read_options=read_options, keep=keep, weight=train_options.weight)
+    options = CountOptions(read_options, keep, weight=train_options.weight, keep_texts=bool(train_options.encoder))
+    count = partial(count_part, columns=columns, options=options)
     name_parts = class_name_rows(taxonomy if only_text else None)
     counted = engine.load_reporting(count, chain([first], sources, name_parts, held_sources()), collect)
 

@@ -61,8 +61,8 @@ def to_shards(
     def split(batches: list[CountedBatch], corpus_rows: Ints) -> list[list[_Piece]]:
         pieces: list[list[_Piece]] = [[] for _ in spans]
         first = 0
-        for terms, attributes in batches:
-            features = Features(terms.counts, attributes.numbers, categories.encode(attributes))
+        for terms, attributes, texts in batches:
+            features = Features(terms.counts, attributes.numbers, categories.encode(attributes), texts=texts)
             columns, own = vocabulary.find(terms.keys), corpus_rows[first : first + len(features)]
             for shard, span in zip(pieces, spans, strict=True):
                 rows = np.flatnonzero((own >= span.start) & (own < span.stop))
@@ -81,7 +81,9 @@ def to_shards(
         for piece in pieces:
             numbers[piece.places] = piece.batch.numbers[piece.rows]
             codes[piece.places] = piece.batch.categories[piece.rows]
-        return Features(terms, numbers, codes, levels=levels)
+        kept = [piece.batch.texts[piece.rows] for piece in pieces if piece.batch.texts is not None]
+        texts = np.concatenate(kept)[np.argsort(places)] if kept else None
+        return Features(terms, numbers, codes, levels=levels, texts=texts)
 
     corpus_rows = np.full(sum(part_sizes), -1)  # -1 for a row that is left out
     corpus_rows[positions] = np.arange(len(positions))

@@ -26,13 +26,20 @@ class RecordVectorizer(Stored, tag="encoder"):
     vocabulary: Vocabulary
     categories: Categories
 
-    def count(self, records: Records, read_options: ReadOptions) -> CountedRecords:
+    def count(self, records: Records, read_options: ReadOptions, keep_texts: bool = False) -> CountedRecords:
         columns = self.columns.given(read_options)
-        terms, fingerprints = self.vocabulary.count(columns.texts(records))
+        texts = columns.texts(records)
+        terms, fingerprints = self.vocabulary.count(texts)
         attributes = Attributes.read(records, columns, read_options)
         codes = self.categories.encode(attributes)
         return CountedRecords(
-            Features(terms, attributes.numbers, codes, levels=self.categories.levels),
+            Features(
+                terms,
+                attributes.numbers,
+                codes,
+                levels=self.categories.levels,
+                texts=texts.to_objects() if keep_texts else None,
+            ),
             fingerprints + attributes.fingerprints(),
             self.categories.unseen(attributes, codes, columns.categories),
         )

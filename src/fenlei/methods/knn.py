@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from fenlei.kernels.neighbours import QUERIES, add_postings, write_common
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product, transpose, unit_rows
 from fenlei.methods.linear import strongest
+
+if TYPE_CHECKING:
+    from fenlei.methods.dense.knn import DenseKnn
 
 COMMON = 0.02  # terms in more than this share of the rows are cheaper to score for many queries at once
 SHOWN = 5
@@ -69,6 +73,11 @@ class Knn(Method):
         return KnnScorer(
             postings, Sparse.stack(labels), np.concatenate(rows), k=self.k, majority=self.vote == "majority"
         )
+
+    def dense_counterpart(self) -> "DenseKnn":
+        from fenlei.methods.dense.knn import DenseKnn
+
+        return DenseKnn(self.k, majority=self.vote == "majority")
 
 
 def _index(examples: Examples) -> tuple[Postings, Sparse, Ints]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import and_
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.features.text.selection import ClassTable
 from fenlei.methods.sparse_linear import TermScorer, term_scorer
+
+if TYPE_CHECKING:
+    from fenlei.methods.dense.rocchio import DenseRocchio
 
 Vector = TypeVar("Vector", Array, float)
 
@@ -40,6 +43,11 @@ class Rocchio(Method):
         table = shards.sum(partial(ClassTable.of, presence=False))
         one_each = shards.sum(lambda examples: (examples.labels.lengths == 1).all(), and_)
         return self.of_table(table, None if one_each else shards.sum(_as_one_class))
+
+    def dense_counterpart(self) -> "DenseRocchio":
+        from fenlei.methods.dense.rocchio import DenseRocchio
+
+        return DenseRocchio(self.beta, self.gamma)
 
     def of_table(self, table: ClassTable, everything: ClassTable | None = None) -> TermScorer:
         """`everything` sums all the rows, where the table does not count each just once."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -40,6 +40,9 @@ from fenlei.store.atomic import AnyPath
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.shelving import shelf_numbers
 
+if TYPE_CHECKING:
+    from fenlei.methods.dense.cascade import Cascade
+
 # Fewer texts and characters than these are classified at once, without batches or threads.
 FEW_TEXTS = 2000
 FEW_CHARACTERS = 100_000
@@ -66,6 +69,7 @@ class Model(Stored, tag="model"):
     training: TrainingSummary
     reading: ReadSummary | None = None  # names the user's files, so it is not saved
     shelf_numbers: tuple[str, ...] | None = None  # the class numbers that are long enough to shelve by
+    cascade: "Cascade | None" = None  # asks a pretrained encoder about the rows that the terms leave in doubt
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labelling", self.labelling.knowing(self.decision.classes))
@@ -131,7 +135,7 @@ class Model(Stored, tag="model"):
             raise InputError(f"{data[:200]}: no such file or folder. To classify one text, put it in a list.")
         if isinstance(data, list) and self.columns.attributes:
             data = data or {name: [] for name in self.columns.names}
-        elif isinstance(data, list) and not options and _are_few_texts(data):
+        elif isinstance(data, list) and not options and not self.cascade and _are_few_texts(data):
             counts, _ = self.vectorizer.vocabulary.count(Texts.of(data))
             return self._decide(Features.of_terms(counts), top=top, explain=explain, ids=range(1, len(data) + 1))
         run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
@@ -161,7 +165,7 @@ class Model(Stored, tag="model"):
         self, records: Records, read_options: ReadOptions, top: int = 3, explain: bool = False
     ) -> tuple[Predictions, Bools]:
         """One batch's predictions, and which of its rows were also trained on."""
-        counts, fingerprints, remarks = self.vectorizer.count(records, read_options)
+        counts, fingerprints, remarks = self.vectorizer.count(records, read_options, keep_texts=bool(self.cascade))
         runs = slices(len(records), MAX_SCORES // min(len(self.classes), MANY_CLASSES))
         answers = Predictions.stack([self._decide(counts.take(rows), top=top, explain=explain) for rows in runs])
         columns = self.columns.given(read_options)
@@ -213,6 +217,8 @@ class Model(Stored, tag="model"):
     def _decide(self, counts: Features, *, top: int, explain: bool, ids: Sequence[str] | range = ()) -> Predictions:
         features, evidence = self.weighting.apply(counts)
         scores = score(self.scorer, features)
+        if self.cascade:
+            scores, evidence = self.cascade.refine(scores, evidence, counts.kept_texts)
         answers = self.decision.decide(scores, evidence, top, ids=ids)
         if not explain:
             return answers
@@ -253,6 +259,8 @@ class Model(Stored, tag="model"):
         )
         if self.ids:
             check_range("a row's number", self.scorer.kept_rows, low=0, high=len(self.ids))
+        if self.cascade:
+            require(self.cascade.classes == len(self.classes), "the dense method does not fit the classes")
         if self.examples:
             kept_terms, _, _, kept_classes = self.examples.shape
             require((kept_terms, kept_classes) == (terms, len(self.classes)), "the kept rows do not fit the features")

@@ -3,9 +3,19 @@
 from dataclasses import dataclass
 
 from fenlei.core.explanations import Description
-from fenlei.core.json_values import inlined
+from fenlei.core.json_values import inlined, optional_key
 from fenlei.decision.learning import DecisionSummary
 from fenlei.decision.validation import Cuts
+
+
+@dataclass(frozen=True)
+class EncoderSummary:
+    name: str
+    used: bool  # False if validation found the terms as good alone
+    checksum: str | None = optional_key()
+    layers: list[int] | None = optional_key()
+    passages: int | None = optional_key()  # how many are read of a long text
+    encoded_share: float | None = optional_key()  # of the validation rows; the terms settled the others
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,7 @@ class TrainingSummary:
     taxonomy: str | None
     blend: dict[str, float]  # each member's share
     decision: DecisionSummary = inlined()
+    encoder: EncoderSummary | None = optional_key()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from os import PathLike, fspath
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -43,12 +44,18 @@ class _Batch(NamedTuple):
 
 @lists_keywords
 def build_index(
-    data: Data, *, k1: float = IndexOptions.k1, b: float = IndexOptions.b, **options: Unpack[ReadKeywords]
+    data: Data,
+    *,
+    encoder: str | PathLike[str] | None = None,
+    k1: float = IndexOptions.k1,
+    b: float = IndexOptions.b,
+    **options: Unpack[ReadKeywords],
 ) -> Index:
     """Make documents searchable, as `fenlei index` does. `index.summary` says what was read.
 
     Args:
         data: Files, folders, a data frame, or a list of texts or of records.
+        encoder: A pretrained encoder to blend with BM25: "auto", a name on Hugging Face, or a folder.
         k1: How long further repeats of a term keep raising a document's score.
         b: How far a document's length counts against it, from 0 to 1.
         **options: How to read the data, as for `train`.
@@ -82,7 +89,14 @@ def build_index(
     roles = {name: "id" if role == "id" else "ignore" for name, role in taken.items()}
     roles |= dict.fromkeys([*extra, *columns.text], "text")
     reading = _summary(batches, roles)
-    return Index(lexicon, bm25, postings, ids=ids, content=texts.data, bounds=texts.offsets, reading=reading)
+    dense = None
+    if encoder:
+        from fenlei.search.dense import DenseIndex
+
+        dense = DenseIndex.build(fspath(encoder), texts.to_objects().tolist())
+    return Index(
+        lexicon, bm25, postings, ids=ids, content=texts.data, bounds=texts.offsets, reading=reading, dense=dense
+    )
 
 
 def _count(records: Records, columns: Columns, extra: list[str]) -> tuple[_Batch, Sparse, FoundTerms]:

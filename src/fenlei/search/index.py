@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from fenlei.search.weights import Bm25, emphasis, inverse_frequencies
 from fenlei.store import container
 from fenlei.store.atomic import AnyPath
 
+if TYPE_CHECKING:
+    from fenlei.search.dense import DenseIndex
+
 MAX_INSERTED_HITS = 200  # more are sorted faster than they are inserted one by one
 
 Ids = Iterable[str | int] | str | int
@@ -43,6 +46,7 @@ class Index(Stored, tag="index"):
     content: Array  # the texts in UTF-8, end to end
     bounds: Ints
     reading: ReadSummary | None = None  # names the user's files, so it is not saved
+    dense: "DenseIndex | None" = None  # the documents' embeddings, if it was built with an encoder
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -54,7 +58,8 @@ class Index(Stored, tag="index"):
     def summary(self) -> Json:
         """The size and the settings and, until the index is saved and loaded, what was read."""
         stored = {"rows": len(self), "terms": len(self.lexicon), "k1": self.bm25.k1, "b": self.bm25.b}
-        return stored | to_json(self.reading or {})
+        encoder = {"encoder": self.dense.encoder.name} if self.dense else {}
+        return stored | encoder | to_json(self.reading or {})
 
     @cached_property
     def texts(self) -> Texts:
@@ -83,6 +88,8 @@ class Index(Stored, tag="index"):
         terms: int = Feedback.terms,
     ) -> Hits:
         """The best documents that share a term with the query, which marked documents expand by Rocchio's formula.
+
+        An index with an encoder also finds documents that are like the query and share none of its terms.
 
         Args:
             query: The words to look for. It may be empty if some documents are marked relevant.
@@ -117,15 +124,20 @@ class Index(Stored, tag="index"):
         columns, counts, _ = self.lexicon.count_query(query)
         weights = counts * self._emphasis(columns)
         vector = Query(columns, weights / np.sqrt(weights @ weights))
+        embedding = self.dense.query(query, self._scores(*vector)[0]) if self.dense else None
         assumed = []
         if assume_relevant:
             marked = {*good, *bad}
-            first, _ = self._rank(vector, assume_relevant + len(marked))
+            first, _ = self._rank(vector, embedding, assume_relevant + len(marked))
             assumed = [row for row in first if row not in marked][:assume_relevant]
         if good or bad or assumed:
             documents = self._vectors(good + assumed + bad)
             vector = expand_query(vector, documents, relevant=len(good), assumed=len(assumed), feedback=feedback)
-        rows, scores = self._rank(vector, top)
+            if self.dense and embedding is not None:
+                embedding = self.dense.moved(
+                    embedding, relevant=good, assumed=assumed, irrelevant=bad, feedback=feedback
+                )
+        rows, scores = self._rank(vector, embedding, top)
         return Hits(self, rows, scores, typed=query, vector=vector, feedback_rows=good + assumed or bad)
 
     def save_marked(
@@ -193,9 +205,11 @@ class Index(Stored, tag="index"):
         add_postings(query.arrays, self.postings.arrays, scores)
         return scores
 
-    def _rank(self, query: Query, top: int) -> tuple[list[int], list[float]]:
+    def _rank(self, query: Query, embedding: Floats | None, top: int) -> tuple[list[int], list[float]]:
         scores, floor = self._scores(*query), 0.0
-        if (negative := query.weights < 0).any():  # these lower a match, but do not hide it
+        if self.dense and embedding is not None:
+            scores = self.dense.blend(embedding, scores[0])[None]
+        elif (negative := query.weights < 0).any():  # these lower a match, but do not hide it
             floor = -np.inf
             scores[self._scores(query.columns[~negative], query.weights[~negative]) == 0] = floor
         if top <= MAX_INSERTED_HITS:
@@ -212,6 +226,7 @@ class Index(Stored, tag="index"):
         require(len(self.postings) == len(self.lexicon) == len(self.bm25.occurrences), "its terms differ in number")
         require(self.postings.width == len(self) == len(self.bm25.lengths), "its documents differ in number")
         require(self.postings.lengths.all(), "a term is in no document")
+        require(not self.dense or len(self.dense.vectors) == len(self), "its embeddings and documents differ in number")
         check_array("texts", self.content, np.uint8, None)
         check_array("text bounds", self.bounds, np.int64, len(self) + 1)
         check_range("a text's bound", self.bounds, low=0, high=len(self.content) + 1)

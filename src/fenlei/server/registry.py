@@ -126,8 +126,12 @@ def _now() -> str:
 def _warm_up(content: Model | Index) -> None:
     """Take every path that a request can, so that none waits for the compiler or for a table to be built."""
     if isinstance(content, Index):
+        if content.dense:
+            content.dense.encoder.warm_up()
         content.search("warming up", relevant=content.ids[:1], assume_relevant=1).to_json()
         return
+    if content.cascade:
+        content.cascade.encoder.warm_up()
     columns, vectorizer = content.columns, content.vectorizer
     text = _sample_text(content)
     record = dict.fromkeys(columns.text, text) | dict.fromkeys(columns.numbers, "1") | content.schema.formats
@@ -139,7 +143,7 @@ def _warm_up(content: Model | Index) -> None:
 
 
 def _is_quick(content: Model | Index) -> bool:
-    if isinstance(content, Index) or content.columns.attributes:
+    if isinstance(content, Index) or content.columns.attributes or content.cascade:
         return False
     texts = [_sample_text(content)]
     return min(repeat(lambda: content.predict(texts), number=1, repeat=5)) < QUICK_SECONDS

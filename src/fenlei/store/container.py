@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from fenlei.core.stored import Stored
 from fenlei.store.atomic import AnyPath, replacing
 
 FORMAT_VERSION = 2  # it only adds fields and tags to format 1, whose files are read as they are
+# Few files hold these, so their modules are imported only when one does.
+OPTIONAL_PARTS = {"cascade": "fenlei.methods.dense.cascade", "dense-index": "fenlei.search.dense"}
 
 
 def to_bytes(root: Stored) -> bytes:
@@ -95,6 +98,8 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         return arrays[value["array"]]
     if "json" in value:
         return value["json"]
+    if value["is"] in OPTIONAL_PARTS:
+        import_module(OPTIONAL_PARTS[value["is"]])
     kind = Stored.by_tag[value["is"]]
     restored = kind.restore(**{name: _decode(part, arrays) for name, part in value["with"].items()})
     restored.check_types()

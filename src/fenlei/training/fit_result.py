@@ -1,6 +1,7 @@
 """Carry out a training plan."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,10 +18,16 @@ from fenlei.model.summary import TrainingSummary
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.shelving import shelf_numbers
 from fenlei.training.choice import tune_and_choose
-from fenlei.training.fitting import score_rows, select_rows
+from fenlei.training.fitting import score_rows, select_rows, texts_of
 from fenlei.training.plan import TrainingPlan
 from fenlei.training.sampling import representative_sample, sampling_notes
 from fenlei.training.tuning import TuningResult
+
+if TYPE_CHECKING:
+    from fenlei.methods.dense.cascade import Cascade
+
+FEW_ROWS = 2000
+FEW_ROWS_A_CLASS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +39,13 @@ class FitResult:
     tuned: TuningResult
     decision: Decision
     summary: TrainingSummary
+    cascade: "Cascade | None"
 
     def predict(self, rows: Bools, top: int = 3) -> Predictions:
         """For other rows of the corpus, in its order."""
         (scores,), evidence = score_rows(self.corpus, rows, weighting=self.tuned.weighting, scorers=[self.tuned.scorer])
+        if self.cascade:
+            scores, evidence = self.cascade.refine(scores, evidence, texts_of(self.corpus, rows))
         return self.decision.decide(scores, evidence, top)
 
     def model(self) -> Model:
@@ -60,7 +70,8 @@ class FitResult:
             ids=tuple(corpus.counts.ids) if keep_examples else (),
             seen=sorted_distinct(corpus.counts.fingerprints[self.plan.rows]),
             training=self.summary,
-            reading=replace(corpus.summary, notes=notes),
+            reading=replace(corpus.summary, notes=notes + _encoder_advice(self.plan)),
+            cascade=self.cascade,
             shelf_numbers=self._shelf_numbers(),
         )
 
@@ -80,7 +91,12 @@ class FitResult:
 
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
     tuned, notes = tune_and_choose(corpus, plan)
-    validation = tuned.validation
+    cascade, encoder_summary, validation = None, None, tuned.validation
+    if plan.encoder:
+        from fenlei.training.cascade import fit_cascade
+
+        cascade, validation, encoder_summary = fit_cascade(corpus, plan, validation)
+        tuned = replace(tuned, validation=validation)
     if validation is not None:
         notes += sampling_notes(corpus, validation.rows)
         validation = validation.take(representative_sample(corpus, validation.rows))
@@ -97,11 +113,19 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
         taxonomy=taxonomy.kind if taxonomy else None,
         blend={name_of(member): round(share, 4) for member, share in members if share},
         decision=decided,
+        encoder=encoder_summary,
     )
     if summary.taxonomy in CLASS_NUMBERS and not plan.options.scheme:
         decided.notes.append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
     decided.notes.extend(notes + _overlap_notes(corpus, plan))
-    return FitResult(corpus, plan, tuned, decision=decision, summary=summary)
+    return FitResult(corpus, plan, tuned, decision=decision, summary=summary, cascade=cascade)
+
+
+def _encoder_advice(plan: TrainingPlan) -> list[str]:
+    task = plan.task
+    if plan.encoder or not task.has_text or task.rows >= min(FEW_ROWS, FEW_ROWS_A_CLASS * task.classes):
+        return []
+    return ["With so few labels, a pretrained encoder usually makes far fewer errors. Try --encoder auto."]
 
 
 def _overlap_notes(corpus: Corpus, plan: TrainingPlan) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fenlei.core.arrays import Bools
+from fenlei.core.arrays import Array, Bools
 from fenlei.core.features import Examples, Features, Scores
 from fenlei.core.method import Method, Scorer, Task
 from fenlei.core.protocols import Shards
@@ -80,6 +80,11 @@ def evidence_of(corpus: Corpus, rows: Bools, weighting: Weighting) -> Bools:
         return weighting.apply(select_rows(examples, rows, names=False).features)[1]
 
     return np.concatenate(list(corpus.shards.each(of_shard)))
+
+
+def texts_of(corpus: Corpus, rows: Bools) -> Array:
+    texts = corpus.shards.each(lambda examples: select_rows(examples, rows, names=False).features.kept_texts)
+    return np.concatenate(list(texts))
 
 
 def select_rows(examples: Examples, rows: Bools, names: bool = True) -> Examples:

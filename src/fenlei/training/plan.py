@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from fenlei.kernels.lanes import LANES
 from fenlei.methods.registry import parse_method
 from fenlei.metrics.folds import stratified_folds
 from fenlei.training.fitting import FitConfig
+
+if TYPE_CHECKING:
+    from fenlei.features.embedding.encoder import Encoder
 
 FOLDS = 5
 MIN_ROWS = 30  # to hold any back
@@ -38,6 +42,7 @@ class TrainingPlan:
     blend_members: tuple[Method, ...]
     decision: Decision  # before it has seen a validation row
     goal: ThresholdGoal
+    encoder: "Encoder | None"
     self_validated: bool = False  # whether the method's own validation takes the place of folds
     all_folds: bool = False
     challenger: "TrainingPlan | None" = None  # a forest, which replaces the default tree if it is clearly better
@@ -76,13 +81,17 @@ def plan_training(
     method = parse_method(options.method or default_method(corpus)).for_task(task)
     tries_forest = not options.method and not task.has_text
     usual, *others = _configs(method, options, task)
-    decision = initial_decision(corpus.labels.take(rows), options, method.default_logit_scale)
+    encoder = _encoder(corpus, options)
+    logit_scale = 1.0 if encoder else method.default_logit_scale  # a cascade's scores are log-odds already
+    decision = initial_decision(corpus.labels.take(rows), options, logit_scale)
     goal = ThresholdGoal.of(options, decision, corpus.labelling)
 
     thresholds_asked = bool(options.thresholds or options.precision or goal.weighs_errors)
+    has_choices = others or method.blend_members() or encoder or tries_forest
+    folds_change_answers = has_choices or goal.strategy or goal.weighs_errors
     if validation is not None:
         folds = [validation] if validation.any() else []
-    elif calibrate or goal.strategy or goal.weighs_errors or others or method.blend_members() or tries_forest:
+    elif calibrate or folds_change_answers:
         cuts_for_few_labels = task.multilabel and task.classes <= MANY_CLASSES
         cheap_choice = tries_forest and FOLDS * _cost_of_a_fit(corpus) <= BUDGET
         all_folds = all_folds or thresholds_asked or cuts_for_few_labels or cheap_choice
@@ -103,12 +112,21 @@ def plan_training(
         decision=decision,
         goal=goal,
         all_folds=all_folds,
+        encoder=encoder,
     )
     if not (tries_forest and folds):
         return _self_validated(plan) if validation is None else plan
     specs = FORESTS if can_compare and _cost_of_a_fit(corpus) <= BUDGET else FORESTS[:1]
     forests = replace(plan, configs=[replace(usual, method=parse_method(spec).for_task(task)) for spec in specs])
     return replace(plan, challenger=_self_validated(forests) if validation is None else forests)
+
+
+def _encoder(corpus: Corpus, options: TrainOptions) -> "Encoder | None":
+    if not options.encoder:
+        return None
+    from fenlei.training.embedding import open_encoder
+
+    return open_encoder(corpus, options.encoder)
 
 
 def _self_validated(plan: TrainingPlan) -> TrainingPlan:

@@ -14,6 +14,7 @@ from fenlei.core.search_options import IndexOptions
 @click.command()
 @data_argument
 @click.option("-o", "--output", required=True, type=PATH, metavar="INDEX", help="Where to save the index.")
+@click.option("--encoder", metavar="auto|NAME|FOLDER", help="Also search by meaning, with a pretrained encoder.")
 @flags_of(IndexOptions, ReadOptions, without=("feature", "number", "category", "label_separator", "decimal"))
 @json_flag
 def index(data: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -> None:
@@ -27,6 +28,8 @@ def index(data: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -
     def lines(summary: dict[str, Any]) -> Iterator[str]:
         yield from reading_lines(summary)
         yield f"Indexed {summary['rows']:,} documents, {summary['terms']:,} terms"
+        if "encoder" in summary:
+            yield f"Embedded them with the encoder {summary['encoder']}"
         yield from note_lines(summary)
         yield f"Saved {output}"
 

@@ -1,0 +1,1 @@
+"""Vectors of texts from a pretrained BERT or XLM-RoBERTa checkpoint."""

@@ -1,0 +1,1 @@
+"""Methods for the embeddings of a pretrained encoder, and the cascade that asks them when the terms are unsure."""

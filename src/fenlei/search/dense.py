@@ -1,0 +1,75 @@
+"""Documents as embeddings, whose likeness to a query is blended with BM25."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fenlei.core.arrays import Floats
+from fenlei.core.errors import require
+from fenlei.core.search_options import Feedback
+from fenlei.core.stored import Stored, check_array
+from fenlei.features.embedding.encoder import Encoder
+from fenlei.features.embedding.language import FOR_SEARCHING
+from fenlei.features.embedding.standardiser import unit_length
+from fenlei.kernels.ranking import best
+from fenlei.methods.rocchio import prototype
+from fenlei.search.feedback import ASSUMED_WEIGHT
+
+DENSE_SHARE = 0.6
+SAMPLED_TEXTS = 500  # to tell the language by
+GUIDING_HITS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class DenseIndex(Stored, tag="dense-index"):
+    encoder: Encoder
+    vectors: Floats  # documents x width, in 16 bits: of length 1, or 0 for a blank text
+
+    @classmethod
+    def build(cls, name: str, texts: Sequence[str]) -> "DenseIndex":
+        encoder = Encoder.open(name, texts[:: 1 + len(texts) // SAMPLED_TEXTS], auto=FOR_SEARCHING)
+        encoder = replace(encoder, layers=encoder.layers[-1:])  # sentence encoders are trained on the last
+        return cls(encoder, _directions(encoder, texts).astype(np.float16))
+
+    def query(self, text: str, by_terms: Floats) -> Floats:
+        """The text's embedding, drawn halfway to its first hits: a few words are a poor likeness of a document."""
+        [typed] = _directions(self.encoder, [text])
+        [first], [scores] = best(self.blend(typed, by_terms)[None], GUIDING_HITS)
+        return unit_length(typed + self._mean(first[scores > 0].tolist()))
+
+    def moved(
+        self, query: Floats, *, relevant: list[int], assumed: list[int], irrelevant: list[int], feedback: Feedback
+    ) -> Floats:
+        """Rocchio's formula, as `expand_query` applies it to the terms."""
+        total = self._in_32_bits[relevant].sum(axis=0) + ASSUMED_WEIGHT * self._in_32_bits[assumed].sum(axis=0)
+        wanted = total / max(len(relevant) + len(assumed), 1)
+        change = prototype(wanted, self._mean(irrelevant), beta=feedback.beta, gamma=feedback.gamma)
+        return feedback.alpha * query + change
+
+    def blend(self, query: Floats, by_terms: Floats) -> Floats:
+        """Each document's score, from 0 to 1. Either kind of score is taken as a share of its best."""
+        cosines = self._in_32_bits @ query
+        return (DENSE_SHARE * _share_of_best(cosines) + (1 - DENSE_SHARE) * _share_of_best(by_terms)).astype(np.float32)
+
+    def _mean(self, rows: list[int]) -> Floats:
+        return self._in_32_bits[rows].sum(axis=0) / max(len(rows), 1)
+
+    @cached_property
+    def _in_32_bits(self) -> Floats:
+        return self.vectors.astype(np.float32)
+
+    def check(self) -> None:
+        require(len(self.encoder.layers) == 1, "the embeddings do not fit the encoder")
+        check_array("embeddings", self.vectors, np.float16, None, self.encoder.width)
+
+
+def _directions(encoder: Encoder, texts: Sequence[str]) -> Floats:
+    directions = unit_length(encoder.embed(texts)[:, 0].astype(np.float32))
+    directions[[not any(map(str.isalnum, text)) for text in texts]] = 0
+    return directions
+
+
+def _share_of_best(scores: Floats) -> Floats:
+    return np.maximum(scores, 0) / max(scores.max(), 1e-12)

@@ -1,0 +1,191 @@
+"""Choose on validation rows how to use the encoder: the layers, the passages, the blend and the cut, or not at all.
+
+The choices are judged by the Brier score, which suits one label or several, and which no single row can swamp.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fenlei.core import progress
+from fenlei.core.arrays import Bools, Floats
+from fenlei.core.dense_method import DenseMethod
+from fenlei.core.features import MANY_CLASSES, Scores
+from fenlei.corpus.corpus import Corpus
+from fenlei.decision.calibration import Calibration, SigmoidCalibration, SoftmaxCalibration
+from fenlei.decision.validation import ValidationSet
+from fenlei.features.embedding.encoder import Encoder
+from fenlei.methods.dense.cascade import Cascade, DenseClassifier, Mixture, doubt
+from fenlei.methods.dense.ridge import KernelRidge
+from fenlei.model.summary import EncoderSummary
+from fenlei.training.blending import Blend
+from fenlei.training.embedding import EmbeddedRows, embed_rows
+from fenlei.training.plan import ENOUGH_ROWS, TrainingPlan
+
+MAX_ROWS = 50_000  # to learn from; more take long to encode, and the terms have nearly caught up by then
+MIN_GAIN = 0.01  # the share of the loss that the encoder must save, to be worth its time
+KEPT_GAIN = 0.97  # the share of that saving which the cascade keeps
+MAX_SETTLED_DOUBT = 0.2  # a probability of about 0.9: a few lucky validation rows cannot settle less than that
+MIN_LONG_SHARE = 0.05  # of the texts, for their length to matter
+
+
+class CascadeResult(NamedTuple):
+    cascade: Cascade | None  # None if the encoder does not help
+    validation: ValidationSet | None  # with the scores of the whole cascade
+    summary: EncoderSummary
+
+
+@dataclass(frozen=True, eq=False)
+class _Setting:
+    """One way of reading the texts, with the rows as it reads them."""
+
+    encoder: Encoder
+    embedded: EmbeddedRows
+
+    def with_layers(self, layers: tuple[int, ...]) -> "_Setting":
+        vectors = self.embedded.vectors[:, [self.encoder.layers.index(layer) for layer in layers]]
+        return _Setting(replace(self.encoder, layers=layers), self.embedded._replace(vectors=vectors))
+
+
+class _Trial(NamedTuple):
+    setting: _Setting
+    dense: Scores  # of the validation rows
+    mixture: Mixture
+    losses: Floats  # of each validation row, were it encoded
+
+
+def fit_cascade(corpus: Corpus, plan: TrainingPlan, by_terms: ValidationSet | None) -> CascadeResult:
+    """`by_terms` holds the validation rows as the plan's method scored them."""
+    assert plan.encoder
+    return _CascadeFit(corpus, plan, plan.encoder).run(by_terms)
+
+
+class _CascadeFit:
+    def __init__(self, corpus: Corpus, plan: TrainingPlan, encoder: Encoder) -> None:
+        self.corpus, self.plan, self.encoder = corpus, plan, encoder
+        self.method: DenseMethod = plan.configs[0].method.dense_counterpart() or KernelRidge()
+        classes_compete = not plan.task.multilabel and plan.task.classes <= MANY_CLASSES
+        self.calibration: type[Calibration] = SoftmaxCalibration if classes_compete else SigmoidCalibration
+        self.training = plan.rows & (np.cumsum(plan.rows) <= MAX_ROWS)  # the corpus's order is as good as random
+        self.needed = np.any([self.training, *plan.folds], axis=0)
+
+    def run(self, by_terms: ValidationSet | None) -> CascadeResult:
+        every_layer = self.read(self.encoder)
+        if by_terms is None:
+            return self.unchecked(every_layer.with_layers(self.encoder.layers[-1:]))
+
+        first_folds = self.first_folds(by_terms)
+        trial = self.choose(every_layer, by_terms.take(first_folds))
+        if not first_folds.all():
+            trial = self.attempt(trial.setting, by_terms)
+        has_words = trial.setting.embedded.has_words[np.searchsorted(trial.setting.embedded.rows, by_terms.rows)]
+        losses = _losses(trial.mixture.first(by_terms.scores), by_terms)
+        gains = np.where(has_words, losses - trial.losses, 0)
+        if gains.sum() <= MIN_GAIN * losses.sum():
+            return CascadeResult(None, by_terms, EncoderSummary(self.encoder.name, used=False))
+
+        mixture = replace(trial.mixture, max_doubt=_max_doubt(doubt(trial.mixture.first(by_terms.scores)), gains))
+        encoded = mixture.unsettled(by_terms.scores, by_terms.evidence) & has_words
+        scores = mixture.scores(by_terms.scores, encoded, trial.dense.take(encoded))
+        validation = by_terms._replace(scores=scores, evidence=by_terms.evidence | encoded)
+        return self.finish(trial.setting, mixture, validation, encoded_share=float(encoded.mean()))
+
+    def read(self, encoder: Encoder) -> _Setting:
+        return _Setting(encoder, embed_rows(self.corpus, self.needed, encoder))
+
+    def first_folds(self, by_terms: ValidationSet) -> Bools:
+        """The validation rows of as few folds as are enough to choose on."""
+        chosen = np.zeros(len(by_terms.rows), bool)
+        for fold in self.plan.folds:
+            if chosen.sum() < ENOUGH_ROWS:
+                chosen |= fold[by_terms.rows]
+        return chosen
+
+    def choose(self, every_layer: _Setting, by_terms: ValidationSet) -> _Trial:
+        """The last layer, unless others do clearly better. Then only the texts' openings, if the rest adds nothing."""
+        layers = self.encoder.layers
+        options = [option for option in dict.fromkeys([layers[-1:], layers, layers[:-1]]) if option]
+        tracked = progress.track(options, "Choosing layers", "fits", total=len(options))
+        usual, *others = (self.attempt(every_layer.with_layers(option), by_terms) for option in tracked)
+        better = [other for other in others if _clearly_positive(usual.losses - other.losses)]
+        best = min(better, key=lambda trial: trial.losses.sum(), default=usual)
+
+        openings = self.read(replace(best.setting.encoder, passages=1))
+        is_long = (openings.embedded.vectors != best.setting.embedded.vectors).any(axis=(1, 2))
+        if is_long.mean() < MIN_LONG_SHARE:
+            return best
+        return min(self.attempt(openings, by_terms), best, key=lambda trial: trial.losses.sum())
+
+    def attempt(self, setting: _Setting, by_terms: ValidationSet) -> _Trial:
+        values, embedded = np.empty_like(by_terms.scores.values), setting.embedded
+        for fold in self.plan.folds:
+            if (held := fold[by_terms.rows]).any():
+                vectors = embedded.vectors[np.searchsorted(embedded.rows, by_terms.rows[held])]
+                classifier = self.classifier(setting, self.training & ~fold)
+                values[held] = classifier.scores(vectors, like=by_terms.scores.take(held)).values
+        dense = replace(by_terms.scores, values=values)
+        mixture = _fit_mixture(by_terms, dense, self.calibration)
+        return _Trial(setting, dense, mixture, losses=_losses(mixture.second(by_terms.scores, dense), by_terms))
+
+    def classifier(self, setting: _Setting, rows: Bools) -> DenseClassifier:
+        embedded = setting.embedded
+        chosen = np.append(rows, True)[np.minimum(embedded.rows, len(rows))]  # a scheme's names always train
+        vectors, labels = embedded.vectors[chosen], embedded.labels.take(chosen)
+        return DenseClassifier.fit(self.method, vectors, labels, row_weights=embedded.weights[chosen])
+
+    def unchecked(self, setting: _Setting) -> CascadeResult:
+        """With too few rows to hold any back, every row is encoded and the two sets of log-odds are averaged."""
+        terms_scale = self.plan.configs[0].method.default_logit_scale
+        mixture = Mixture(
+            of_terms=self.calibration.fixed(terms_scale),
+            of_blend=self.calibration.fixed(0.5),
+            terms_share=terms_scale,
+            dense_share=self.method.default_logit_scale,
+        )
+        return self.finish(setting, mixture, None, encoded_share=1.0)
+
+    def finish(
+        self, setting: _Setting, mixture: Mixture, validation: ValidationSet | None, *, encoded_share: float
+    ) -> CascadeResult:
+        encoder = setting.encoder
+        summary = EncoderSummary(
+            encoder.name,
+            used=True,
+            checksum=encoder.checksum,
+            layers=list(encoder.layers),
+            passages=encoder.passages,
+            encoded_share=round(encoded_share, 4),
+        )
+        return CascadeResult(Cascade(encoder, self.classifier(setting, self.training), mixture), validation, summary)
+
+
+def _fit_mixture(by_terms: ValidationSet, dense: Scores, calibration: type[Calibration]) -> Mixture:
+    blend = Blend.fit([dense, by_terms.scores], by_terms.labels)
+    known = by_terms.with_evidence() if by_terms.evidence.any() else by_terms
+    dense_share, terms_share = blend.shares
+    return Mixture(
+        of_terms=calibration.fit(known.scores, known.labels),
+        of_blend=calibration.fit(blend.apply([dense, by_terms.scores]), by_terms.labels),
+        terms_share=terms_share,
+        dense_share=dense_share,
+    )
+
+
+def _losses(probabilities: Floats, validation: ValidationSet) -> Floats:
+    """Each row's Brier score."""
+    columns = np.broadcast_to(np.arange(probabilities.shape[1]), probabilities.shape)
+    truth = validation.labels.holds(validation.scores.classes_at(columns))
+    return np.sum((probabilities - truth) ** 2, axis=1)
+
+
+def _clearly_positive(gains: Floats) -> bool:
+    """Whether their mean is more than its standard error."""
+    return bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
+
+
+def _max_doubt(doubts: Floats, gains: Floats) -> float:
+    """The highest cut at which the rows that are encoded still bring nearly all the gain."""
+    order = np.argsort(-doubts, kind="stable")
+    last_encoded = order[np.argmax(np.cumsum(gains[order]) >= KEPT_GAIN * gains.sum())]
+    return min(float(doubts[last_encoded]), MAX_SETTLED_DOUBT)
