@@ -18,6 +18,8 @@ from fenlei.core.errors import InputError, listed, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records
+from fenlei.engine.threads import parallel_imap
+from fenlei.features.schema.sniffer import read
 from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
 from fenlei.model.model import Model
@@ -36,16 +38,13 @@ def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptio
     compression = given.suffix.lower() if given.suffix.lower() != suffix else ""
     wanted = f".{output.lower().lstrip('.')}" if output else _default_output(suffix)
     require(wanted in WRITERS, f"Cannot write {wanted}. Choose one of: {listed(WRITERS, 40)}.")
-    counts, size = np.zeros(len(STATUSES), np.int64), 0
+    counts = np.zeros(len(STATUSES), np.int64)
 
     def counted(source: Path) -> Iterator[tuple[Records, Predictions]]:
-        nonlocal size
-        for records, predictions in model.stream(source, read_options):
+        batches = _within_limits(read(source, read_options, model.schema.expected(read_options)), name)
+        results = parallel_imap(lambda records: (records, model.classify(records, read_options)[0]), batches)
+        for records, predictions in results:
             counts[:] += np.bincount(predictions.status, minlength=len(STATUSES))
-            size += records.table.nbytes
-            if counts.sum() > MAX_ROWS or size > MAX_CELL_BYTES:
-                limits = f"{MAX_ROWS:,} rows or {MAX_CELL_BYTES >> 20} MB of cells"
-                raise HTTPException(413, f"{name} has over {limits}. Use `fenlei predict` for it.")
             if records.names:  # rows are named after the file, and its copy's path means nothing to the sender
                 names = [own.replace(str(source), name) for own in records.names]
                 ids = names if predictions.ids == records.names else predictions.ids
@@ -74,6 +73,17 @@ def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptio
     headers = attachment(f"{stem[:100]}-classified{wanted}")
     headers["X-Fenlei-Counts"] = json.dumps(dict(zip(STATUSES, counts.tolist(), strict=True)))
     return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _within_limits(batches: Iterator[Records], name: str) -> Iterator[Records]:
+    """Counted as they are read, so that no thread starts on rows past the limit."""
+    rows = size = 0
+    for records in batches:
+        rows, size = rows + len(records), size + records.table.nbytes
+        if rows > MAX_ROWS or size > MAX_CELL_BYTES:
+            limits = f"{MAX_ROWS:,} rows or {MAX_CELL_BYTES >> 20} MB of cells"
+            raise HTTPException(413, f"{name} has over {limits}. Use `fenlei predict` for it.")
+        yield records
 
 
 def _default_output(suffix: str) -> str:
