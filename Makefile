@@ -14,7 +14,8 @@ RUN := "$(BIN)/python" -m
 LOWEST := $(VENV)/lowest
 
 # What the lowest versions are tried on: the tests that lean on other libraries.
-LOWEST_TESTS ?= tests/demo tests/formats tests/report tests/search tests/server/test_app.py tests/sklearn tests/store
+LOWEST_TESTS ?= tests/demo tests/formats/documents tests/formats/marc tests/formats/test_writers.py tests/report \
+	tests/prediction/test_folder.py tests/search tests/server/test_app.py tests/sklearn tests/store
 
 .PHONY: demo test lint lowest wheel-check benchmark
 .DELETE_ON_ERROR:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import Stemmer
+import snowballstemmer
 from serving import APPLES
 from snowballstemmer.english_stemmer import EnglishStemmer
 
@@ -80,7 +80,7 @@ class Reference:
     def count(self, text):
         counts = Counter()
         for clause in text.lower().split(","):
-            units = Stemmer.Stemmer("english").stemWords(re.findall(r"[a-z]+|\S", clause))
+            units = snowballstemmer.stemmer("english").stemWords(re.findall(r"[a-z]+|\S", clause))
             counts.update((unit,) for unit in units)
             pairs = zip(units, units[1:], strict=False)  # noqa: RUF007
             counts.update((a, b) for a, b in pairs if a.isascii() == b.isascii() and "the" not in (a, b))
@@ -191,8 +191,8 @@ def test_a_title_is_searched_unless_the_columns_are_named():
 def test_bad_collections_say_why():
     twins = [{"id": "a", "text": "苹果"}, {"id": "a", "text": "香蕉"}]
     with pytest.raises(InputError, match=r"row 1 and .* row 2 both have the id 'a'.*--ignore id"):
-        build_index(twins)
-    assert ids(build_index(twins, ignore="id").search("香蕉")) == ["2"]
+        build_index(twins, id="id")
+    assert ids(build_index(twins).search("香蕉")) == ["2"]
     with pytest.raises(InputError, match="no word to index"):
         build_index(["。。。", ""])
     with pytest.raises(InputError, match="no column of text"):

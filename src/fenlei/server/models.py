@@ -7,7 +7,6 @@ from itertools import compress
 from typing import Annotated, Any
 
 import numpy as np
-import orjson
 from anyio import to_thread
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import ConfigDict, Field
@@ -69,8 +68,8 @@ def _answer(model: Model, body: ClassifyRequest) -> Response:
     rows = given[0] if several else given  # always a list, because a lone string would be taken as a path
     found = predict(model, rows, top=body.top, explain=body.explain)
     if several and not body.explain and isinstance(found, Predictions):
-        array = orjson.Fragment(b"".join(as_array([json_lines(found)])))
-        return Response(orjson.dumps({"predictions": array}), media_type=Json.media_type)
+        array = b"".join(as_array([json_lines(found)]))  # JSON already, and far sooner than from a dict for each row
+        return Response(b'{"predictions": %b}' % array, media_type=Json.media_type)
     answers = []
     for row, prediction in zip(rows, found, strict=True):
         answers.append(prediction.to_json())
