@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from fenlei.comparison.runner import compare as compare
     from fenlei.core.errors import InputError as InputError
     from fenlei.evaluation.evaluator import evaluate as evaluate
+    from fenlei.labelling.project import Project as Project
     from fenlei.model.model import Model as Model
     from fenlei.prediction.driver import predict as predict
     from fenlei.prediction.driver import review_queue as review_queue
@@ -28,6 +29,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "core.errors",
     "Model": "model.model",
+    "Project": "labelling.project",
     "audit": "analysis.audit",
     "compare": "comparison",
     "evaluate": "evaluation.evaluator",

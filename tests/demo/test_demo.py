@@ -9,12 +9,14 @@ from fenlei.demo.samples import SAMPLES
 FILES = [
     "books.csv",
     "buys-computer.csv",
+    "classes.csv",
     "complaints-test.csv",
     "complaints.csv",
     "complaints.fenlei",
     "new-books.csv",
     "new.csv",
     "pages.csv",
+    "pile.csv",
     "scores.csv",
 ]
 
@@ -33,7 +35,8 @@ def test_the_commands_that_it_suggests_work(cli):
     said = cli("demo", ".").stdout
     assert "model-written and model-labelled" in said
     assert "age = middle_aged: yes (4.0)" in said
-    suggested = said.partition("Try next:\n")[2].splitlines()
+    *suggested, labelling = said.partition("Try next:\n")[2].splitlines()
+    assert "fenlei label pile.csv" in labelling
     assert suggested[0] == "  cd ."
     assert len(suggested) > 3
     for line in suggested[1:]:

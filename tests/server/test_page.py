@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 from serving import APPLES, serving
@@ -15,15 +14,6 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
 MARKUP = "<img src=x onerror=alert(1)>"
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture(scope="module")

@@ -22,18 +22,23 @@ APPLES = [
 ]
 
 
+def address_of(server):
+    """Waits until the process says that it is ready."""
+    said = ""
+    while "Ready at " not in said:
+        line = server.stderr.readline()
+        assert line, said
+        said += line
+    return said.split()[-1]
+
+
 @contextmanager
 def serving(*files, **environment):
     """Gives the server's address. It must stop without having printed a traceback."""
     command = [sys.executable, "-m", "fenlei", "serve", *map(str, files), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", env=os.environ | environment) as server:
         try:
-            said = ""
-            while "Ready at " not in said:
-                line = server.stderr.readline()
-                assert line, said
-                said += line
-            yield said.split()[-1]
+            yield address_of(server)
         finally:
             server.terminate()
             rest = server.communicate(timeout=20)[1]

@@ -47,6 +47,7 @@ class Records:
     file_class: str | None = None  # the class of rows that have no label column, where each file may be a class
     part: str = ""  # which part of the source it is, where rows are counted from the start of that part
     sheet: str | None = None  # of a workbook
+    added_columns: tuple[str, ...] = ()  # of the table, that its source lacks: a writer adds them with the answers
 
     def __len__(self) -> int:
         return int(self.table.num_rows)

@@ -43,7 +43,10 @@ class Tabulation:
         self.rows = 0
 
     def add(self, records: Records, predictions: Predictions) -> None:
-        own, added = records.table, pa.table(answer_columns(predictions, self.write_options))
+        own, extra = records.table.drop_columns(records.added_columns), records.added_columns
+        added = pa.table(
+            {name: records.table[name] for name in extra} | answer_columns(predictions, self.write_options)
+        )
         if records.names and not records.corrected:
             own = own.add_column(0, unique(["file"], own.column_names)[0], strings(records.names))
         if not self.batch_count:
@@ -61,6 +64,7 @@ class Tabulation:
     def answers(self) -> dict[str, str]:
         """What each added column is called: the input's own `status` keeps its name, and ours becomes `status.1`."""
         names = [name for name in ADDED_COLUMNS if name in self.added] or ["predicted", "confidence", "status"]
+        names = [*(name for name in self.added if name not in ADDED_COLUMNS), *names]
         return dict(zip(names, unique(names, self.own), strict=True))
 
     @property

@@ -38,7 +38,7 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         headers, received = Headers(scope=scope), 0
-        max_bytes = MAX_FILE_BYTES if scope["path"].endswith("/classify-file") else MAX_BYTES
+        max_bytes = MAX_FILE_BYTES if scope["path"].endswith(("/classify-file", "/add-file")) else MAX_BYTES
 
         async def receive_within_limit() -> Message:
             nonlocal received
@@ -71,9 +71,15 @@ class Guard:
         # Another site can point its own name at 127.0.0.1, and so read the answers. It cannot know a token.
         if not self.token and not is_loopback(_without_port(host)):
             raise HTTPException(400, "The Host header must be localhost or 127.0.0.1. For another, serve with a token.")
-        # A browser sends this header itself, and no page can change it.
-        if method != "GET" and headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
+        if method != "GET" and _is_from_another_site(headers):
             raise HTTPException(403, "A page from another site may not call this server.")
+
+
+def _is_from_another_site(headers: Headers) -> bool:
+    """A browser sends these headers itself, and no page can change them. Over plain HTTP it may send only Origin."""
+    if "sec-fetch-site" in headers:
+        return headers["sec-fetch-site"] not in ("same-origin", "none")
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
 def _without_port(host: str) -> str:

@@ -1,12 +1,10 @@
 """ClassifyRequest over HTTP."""
 
-import re
 from collections.abc import Iterable
 from functools import partial
 from itertools import compress
 from typing import Annotated, Any
 
-import numpy as np
 from anyio import to_thread
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import ConfigDict, Field
@@ -17,7 +15,8 @@ from fenlei.core.predictions import Prediction, Predictions
 from fenlei.features.tabular.personal import is_hidden, personal_values
 from fenlei.formats.json.writer import as_array, json_lines
 from fenlei.model.model import Model
-from fenlei.search.snippets import Span, merge_spans
+from fenlei.prediction.marks import deciding_spans
+from fenlei.search.snippets import Span
 from fenlei.server.answers import Body, Json
 from fenlei.server.registry import Registry
 from fenlei.server.uploads import classify_upload
@@ -142,19 +141,7 @@ def _public_values(column: str, values: tuple[str, ...]) -> list[str]:
 
 def _marks(model: Model, row: str | Record, answer: Prediction) -> dict[str, list[Span]]:
     """For each text of a row, the slices of characters that hold the explanation's terms."""
-    vocabulary = model.vectorizer.vocabulary
-    reasons = answer.explanation or {}
-    deciding = {reason["term"] for reason in reasons.get("terms", ())}
-    deciding |= {term for step in reasons.get("path", ()) for term in re.findall('^"(.+)" ', step)}
-
-    def spans(text: str) -> list[Span]:
-        columns, starts, ends = vocabulary.locate(text)
-        wanted = [
-            column for column in np.unique(columns[columns >= 0]).tolist() if vocabulary.terms[column] in deciding
-        ]
-        found = np.isin(columns, wanted)
-        return merge_spans(starts[found], ends[found])
-
+    spans = partial(deciding_spans, model, answer=answer)
     if isinstance(row, str):
         return {"text": spans(row)}
     return {name: spans(text) for name in model.columns.text if isinstance(text := row.get(name), str)}

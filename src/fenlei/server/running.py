@@ -4,6 +4,7 @@ import socket
 from collections.abc import Callable, Sequence
 
 import uvicorn
+from fastapi import FastAPI
 
 from fenlei.core.errors import InputError, require
 from fenlei.server.app import create_app
@@ -34,12 +35,19 @@ def serve(
     Traceback (most recent call last):
     fenlei.core.errors.InputError: Other machines can reach 'office.test', so it needs a token. ...
     """
+    listen(lambda: create_app(paths, token, report), host=host, port=port, token=token, report=report)
+
+
+def listen(
+    make_app: Callable[[], FastAPI], *, host: str, port: int, token: str | None, report: Callable[[str], None]
+) -> None:
+    """Run an application until interrupted. It is made only once the address is known to be safe and free."""
     require(
         token or is_loopback(host),
         f"Other machines can reach {host!r}, so it needs a token. Put a long secret in FENLEI_TOKEN or --token.",
     )
     with _bound(host, port) as listener:
-        app = create_app(paths, token, report)
+        app = make_app()
         config = uvicorn.Config(app, log_level="error", access_log=False, ws="none", timeout_graceful_shutdown=5)
         config.load()
         listener.listen(config.backlog)

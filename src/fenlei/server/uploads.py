@@ -36,7 +36,7 @@ def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptio
     suffix = suffix_of(given)
     require(suffix in READERS, f"{name}: cannot read this kind of file. These can be read: {listed(READERS, 40)}.")
     compression = given.suffix.lower() if given.suffix.lower() != suffix else ""
-    wanted = f".{output.lower().lstrip('.')}" if output else _default_output(suffix)
+    wanted = f".{output.lower().lstrip('.')}" if output else default_output(suffix)
     require(wanted in WRITERS, f"Cannot write {wanted}. Choose one of: {listed(WRITERS, 40)}.")
     counts = np.zeros(len(STATUSES), np.int64)
 
@@ -57,7 +57,7 @@ def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptio
             shutil.copyfileobj(upload.file, copy)
         refusal = None
         try:
-            _check_unpacked_size(source)
+            check_unpacked_size(source)
             formats.write(counted(source), result, model.write_options)
         except InputError as error:
             pattern = rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})"
@@ -86,13 +86,13 @@ def _within_limits(batches: Iterator[Records], name: str) -> Iterator[Records]:
         yield records
 
 
-def _default_output(suffix: str) -> str:
+def default_output(suffix: str) -> str:
     if suffix in WRITERS:
         return suffix
     return ".xlsx" if READERS[suffix] == "excel.reader" else ".csv"
 
 
-def _check_unpacked_size(source: Path) -> None:
+def check_unpacked_size(source: Path) -> None:
     size = 0
     try:
         with opened(source) as stream:

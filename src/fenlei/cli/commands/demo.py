@@ -15,6 +15,7 @@ from fenlei.core.json_values import to_json
 
 MODEL = "complaints.fenlei"
 TREE_LABEL = "class_buy_computer"
+LABEL_COMMAND = "fenlei label pile.csv --project pile.project --classes classes.csv --precision 0.9"
 NEXT_COMMANDS = (
     f"fenlei predict {MODEL} new.csv -o answers.xlsx --explain",
     f"fenlei evaluate {MODEL} complaints-test.csv --report report.html",
@@ -85,6 +86,7 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         yield f"These differ from the demo's own, and were left as they are: {listed(result['kept'])}"
     yield "Try next:"
     yield from (f"  {command}" for command in (f"cd {_quoted(result['folder'])}", *result["next"]))
+    yield f"To start from texts with no labels, on a web page: {LABEL_COMMAND}"
 
 
 def _quoted(path: str) -> str:

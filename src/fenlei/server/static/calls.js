@@ -1,14 +1,16 @@
 import { byId, element } from "./elements.js";
 import { say } from "./wording.js";
 
+// Against a base without the page's own user and password, which fetch would refuse.
+export const address = (path) => new URL(path, location.origin + location.pathname);
+
 // The response, or null once the user has been told why there is none.
 export async function call(path, body) {
   const json = { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const options = body && { method: "POST", ...(body instanceof FormData ? { body } : json) };
   let trouble = "";
   try {
-    // Against a base without the page's own user and password, which fetch would refuse.
-    const response = await fetch(new URL(path, location.origin + location.pathname), options);
+    const response = await fetch(address(path), options);
     if (response.ok) return response;
     trouble = say("failed", (await response.json().catch(() => ({}))).detail ?? response.statusText);
   } catch {

@@ -62,6 +62,8 @@ const PHRASES = {
 
 let chinese = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
 
+export const addPhrases = (phrases) => Object.assign(PHRASES, phrases);
+
 export function say(key, ...values) {
   return PHRASES[key][+chinese].replace(/\{(\d)\}/g, (_, at) => values[at].toLocaleString("en"));
 }

@@ -1,0 +1,98 @@
+import gc
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fenlei.cli.flags import PATH, flags_of
+from fenlei.cli.terminal import say
+from fenlei.core import progress
+from fenlei.core.errors import listed
+from fenlei.core.options import ReadOptions
+
+if TYPE_CHECKING:
+    from fenlei.labelling.pool import Added
+    from fenlei.labelling.project import Project
+
+
+@click.command()
+@click.argument("data", nargs=-1, type=PATH)
+@click.option("--project", "path", required=True, type=PATH, metavar="FILE", help="It is made if it does not exist.")
+@click.option("--classes", type=PATH, metavar="FILE", help="A table of labels and their descriptions.")
+@click.option("--labels", multiple=True, type=PATH, metavar="DATA", help="Labelled rows to bring in.")
+@click.option("--encoder", metavar="auto|NAME|FOLDER", help="Add a pretrained encoder; 'none' removes it.")
+@click.option("--precision", type=click.FloatRange(0, 1, True, True), metavar="P", help="For accepted answers.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
+@click.option("--token", envvar="FENLEI_TOKEN", show_envvar=True, help="A secret that every request must carry.")
+@click.option("--browser/--no-browser", default=None, help="Open the page. By default, it is opened from a terminal.")
+@flags_of(ReadOptions, without=("feature", "number", "category", "decimal"))
+def label(
+    *,
+    data: tuple[Path, ...],
+    path: Path,
+    classes: Path | None,
+    labels: tuple[Path, ...],
+    encoder: str | None,
+    precision: float | None,
+    port: int,
+    token: str | None,
+    browser: bool | None,
+    **options: Any,
+) -> None:
+    """Label a pile of texts on a web page, while a model learns from you.
+
+    DATA is added to the project. With none, the page takes up where it was left, or asks for a file.
+    """
+    from fenlei.labelling.project import Project
+    from fenlei.server.labelling import serve
+
+    def fill(project: Project) -> None:
+        if encoder:
+            project.configure(encoder=None if encoder == "none" else encoder)
+        if precision:
+            project.configure(precision=precision)
+        if classes:
+            project.add_classes(classes)
+        pool_options = options | {"label": ()} if labels else options
+        for added in project.add(list(data), **pool_options) if data else ():
+            _say_added(added)
+        for added in project.import_labels(list(labels), **options) if labels else ():
+            _say_added(added)
+
+    def report(line: str) -> None:
+        progress.listener = progress.Listener()  # training in the background draws no progress bars
+        say(line)
+        if sys.stderr.isatty() if browser is None else browser:
+            click.launch(line.split()[-1])
+
+    gc.set_threshold(2000)  # the command line puts off collecting, which suits only a short run
+    sys.setswitchinterval(0.0005)  # so that a key press need not wait its turn behind the training
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        serve(lambda: stack.enter_context(_opened(path, fill)), port=port, token=token, report=report)
+
+
+def _opened(path: Path, fill: Callable[["Project"], None]) -> "Project":
+    """A new project whose data cannot be read is not left behind."""
+    from fenlei.labelling.project import Project
+
+    is_new = not path.exists()
+    project = Project.create(path) if is_new else Project.open(path)
+    try:
+        fill(project)
+    except BaseException:
+        project.close()
+        if is_new:
+            path.unlink()
+        raise
+    return project
+
+
+def _say_added(added: "Added") -> None:
+    say(f"{added.source}: the text is in {listed(added.text)}. New rows: {added.rows:,}. New labels: {added.labels:,}.")
+    if added.without_text:
+        say(f"{added.source}: rows with no text are not offered: {added.without_text:,}.")
+    for note in added.notes:
+        say(note)

@@ -1,0 +1,75 @@
+"""How good the model is, from the random sample alone, and with each row answered by a model that did not see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fenlei.core.estimates import Estimate
+from fenlei.core.predictions import ACCEPTED, Predictions
+from fenlei.core.records import Records
+from fenlei.evaluation.accumulator import accumulate, offered_candidates
+from fenlei.evaluation.aggregation import method_result, model_mistakes
+from fenlei.evaluation.class_structure import structure_of
+from fenlei.evaluation.examples import examples
+from fenlei.evaluation.results import ModelEvaluation
+from fenlei.features.schema.columns import Columns
+from fenlei.metrics.intervals import share_estimate
+from fenlei.metrics.options import EvalOptions
+from fenlei.metrics.outcomes import Outcomes
+from fenlei.model.model import Model
+
+MIN_SAMPLE_ROWS = 30
+HOW_MEASURED = (
+    "These rows are the project's random sample. Each was answered by a model that was trained without it, on four "
+    "fifths of the labels. The thresholds were set on the same rows."
+)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    rows: int  # that they rest on
+    accuracy: Estimate  # with several labels a row, all must be right
+    coverage: Estimate  # the share of rows that are accepted at the wanted precision
+
+
+@dataclass(frozen=True, eq=False)
+class HeldBack:
+    """The random sample's rows, with their answers from cross-validation."""
+
+    rows: list[int]
+    predictions: Predictions
+    outcomes: Outcomes
+
+    def estimates(self) -> Estimates:
+        rows = len(self.rows)
+        return Estimates(
+            rows=rows,
+            accuracy=share_estimate(int(self.outcomes.exact.sum()), rows),
+            coverage=share_estimate(int((self.predictions.status == ACCEPTED).sum()), rows),
+        )
+
+    def evaluation(self, model: Model, *, records: Records, data: Sequence[str]) -> ModelEvaluation:
+        """As `evaluate` gives it. `records` holds the rows' `id` and `text`."""
+        structure, count = structure_of(None), len(self.rows)
+        total = accumulate(
+            self.predictions,
+            self.outcomes,
+            structure=structure,
+            offered=offered_candidates(self.predictions, None),
+            positions=np.arange(count),
+            trained_on=np.zeros(count, bool),
+            positive=None,
+            describe=lambda wrong: examples(records, Columns(text=("text",), id="id"), wrong),
+        )
+        result = method_result(
+            total, method=model.training.method, classes=model.classes, structure=structure, eval_options=EvalOptions()
+        )
+        mistakes = model_mistakes(total, structure, describe=lambda rows: total.sample.examples[rows].tolist())
+        return ModelEvaluation(
+            data=list(data),
+            rows=count,
+            target_precision=model.training.decision.precision,
+            first=replace(result, confusions=mistakes),
+            notes=[HOW_MEASURED],
+        )

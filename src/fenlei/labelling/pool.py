@@ -1,0 +1,214 @@
+"""The user's rows on their way into a project, with any labels that they already have."""
+
+import json
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from fenlei.core.cells import as_text, strings
+from fenlei.core.errors import listed, require
+from fenlei.core.headings import unique
+from fenlei.core.json_values import to_json
+from fenlei.core.options import ReadOptions
+from fenlei.core.records import Records
+from fenlei.features.labels import Cell, label_cells
+from fenlei.features.schema.columns import Columns
+from fenlei.features.schema.label_format import infer_labelling
+from fenlei.features.schema.roles import infer_columns
+from fenlei.features.schema.sniffer import read
+from fenlei.features.schema.spelling import ask_about_minus_one
+from fenlei.formats import Data, paths_in
+from fenlei.formats.registry import READERS, TABLES
+from fenlei.formats.streams import suffix_of
+from fenlei.labelling.database import Database
+from fenlei.labelling.labels import import_labels
+
+MAX_ROWS = 1_000_000
+MAX_BYTES = 500 << 20  # of one input's cells, and of its file
+
+
+@dataclass(frozen=True)
+class Added:
+    """What an input brought to a project."""
+
+    source: str
+    text: list[str]  # the columns that were read
+    label: list[str]
+    rows: int  # that were new
+    labels: int  # that were new or changed
+    without_text: int
+    notes: list[str]
+
+
+class Source(NamedTuple):
+    """An input as it is kept for the export: the user's own file, or else its rows as Parquet."""
+
+    name: str
+    read_options: ReadOptions
+    content: bytes
+
+
+@dataclass(eq=False)
+class Input:
+    name: str
+    columns: Columns
+    texts: list[str] = field(default_factory=list)
+    ids: list[str | None] = field(default_factory=list)
+    labels: list[tuple[str, ...] | None] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    source: Source | None = None
+
+
+def read_inputs(data: Data, read_options: ReadOptions, *, as_pool: bool) -> list[Input]:
+    """Each file or folder by itself. If they are not to be the pool, they must have labels."""
+    return [_read_input(part, read_options, as_pool=as_pool) for part in paths_in(data) or [data]]
+
+
+def add_input(database: Database, given: Input) -> Added:
+    """A text that the project already has is the same row, so giving a file again adds only what is new in it.
+
+    Labels in a pool never replace what was done in the project. Those that are brought in on purpose do.
+    """
+    with database.transaction():
+        known = SameTexts(database.run("SELECT text, number FROM rows ORDER BY number"))
+        rows = [known.take(text) for text in given.texts]
+        is_wanted = [bool(given.source) or labels is not None for labels in given.labels]
+        new = [at for at, row in enumerate(rows) if row is None and is_wanted[at] and given.texts[at].strip()]
+        for at, row in zip(new, _insert_rows(database, given, new), strict=True):
+            rows[at] = row
+        if given.source:
+            _join_pool(database, [row for row in rows if row is not None], given.source)
+            _remember_columns(database, given.columns)
+        touched = set(database.column("SELECT DISTINCT row FROM labels")) if given.source else set()
+        labels = {
+            row: own
+            for row, own in zip(rows, given.labels, strict=True)
+            if row is not None and own is not None and row not in touched
+        }
+        return Added(
+            source=given.name,
+            text=list(given.columns.text),
+            label=list(given.columns.label),
+            rows=len(new),
+            labels=import_labels(database, labels),
+            without_text=sum(not text.strip() for text in given.texts),
+            notes=given.notes,
+        )
+
+
+class SameTexts:
+    """Finds rows by their text. The second copy of a text in a file is the second such row."""
+
+    def __init__(self, rows: Iterable[tuple[str, int]]) -> None:
+        self._rows: dict[str, deque[int]] = defaultdict(deque)
+        for text, row in rows:
+            self._rows[text].append(row)
+
+    def take(self, text: str) -> int | None:
+        rows = self._rows.get(text)
+        return rows.popleft() if rows else None
+
+
+def texts_of(records: Records, columns: Columns) -> list[str]:
+    return list(columns.texts(records).to_arrow().to_pylist())
+
+
+def _read_input(data: Data, read_options: ReadOptions, *, as_pool: bool) -> Input:
+    batches, rows, size = [], 0, 0
+    for records in read(data, read_options):
+        batches.append(records)
+        rows, size = rows + len(records), size + records.table.nbytes
+        require(
+            rows <= MAX_ROWS and size <= MAX_BYTES,
+            f"{records.source} has over {MAX_ROWS:,} rows or {MAX_BYTES >> 20} MB. Label a random part of it, "
+            "and give the whole to `fenlei predict`.",
+        )
+    require(rows, "The data holds no rows.")
+    first = batches[0]
+    columns, _ = infer_columns(first, read_options, labelled=not as_pool)
+    require(
+        columns.text,
+        f"{first.source}: which column holds the text? Name it with --text. It has: {listed(first.column_names, 30)}.",
+    )
+    given = Input(data.name if isinstance(data, Path) else "", columns)
+    cells: list[Cell] = []
+    for records in batches:
+        given.texts += texts_of(records, columns)
+        given.ids += columns.own_ids(records) or records.names or [None] * len(records)
+        given.notes += [note for note in records.notes if note not in given.notes]
+        given.notes += [f"{records.place(row)}: {why}" for row, why in list(records.problems.items())[:5]]
+        if columns.label:
+            codes, distinct = label_cells(records, columns)
+            cells += [distinct[code] for code in codes.tolist()]
+    require(any(map(str.strip, given.texts)), f"{first.source}: no row has a text in {listed(columns.text)}.")
+    given.labels = _parsed(cells, given, read_options) if cells else [None] * rows
+    given.source = _source(data, batches, replace(read_options, text=columns.text)) if as_pool else None
+    return given
+
+
+def _parsed(cells: Sequence[Cell], given: Input, read_options: ReadOptions) -> list[tuple[str, ...] | None]:
+    counts, column = Counter(cells), given.columns.label[0]
+    where = f"{given.name or 'The data'}, column {column}"
+    ask_about_minus_one(counts, read_options.missing_label, where)
+    labelling, notes = infer_labelling(counts, read_options, column=column, where=where)
+    given.notes += notes
+    labels = {cell: None if labelling.is_missing(cell) else labelling.labels(cell) for cell in counts}
+    return [labels[cell] for cell in cells]
+
+
+def _source(data: Data, batches: Sequence[Records], read_options: ReadOptions) -> Source:
+    is_table = isinstance(data, Path) and data.is_file() and READERS.get(suffix_of(data)) in TABLES.values()
+    if is_table and data.stat().st_size <= MAX_BYTES:
+        return Source(data.name, read_options, data.read_bytes())
+    import pyarrow.parquet
+
+    def as_strings(records: Records) -> pa.Table:
+        columns = {name: as_text(records.table[name]).cast(pa.large_string()) for name in records.column_names}
+        files = {unique(["file"], columns)[0]: strings(records.names)} if records.names else {}
+        return pa.table(files | columns)
+
+    sink = pa.BufferOutputStream()
+    pyarrow.parquet.write_table(pa.concat_tables(map(as_strings, batches), promote_options="default"), sink)
+    name = (data.stem if isinstance(data, Path) else "") or "rows"
+    own_columns = ReadOptions(text=read_options.text, label=read_options.label)
+    return Source(f"{name}.parquet", own_columns, sink.getvalue().to_pybytes())
+
+
+def _insert_rows(database: Database, given: Input, places: Sequence[int]) -> list[int]:
+    """Rows are numbered through all the inputs, blank ones included. That number is the id of one with none."""
+    first = database.value("SELECT coalesce(max(number), 0) + 1 FROM rows")
+    numbers = [first + at for at in places]
+    wanted = (given.ids[at] or str(number) for at, number in zip(places, numbers, strict=True))
+    ids = unique(wanted, taken=database.column("SELECT id FROM rows"))
+    texts = (given.texts[at] for at in places)
+    database.run_each("INSERT INTO rows (number, id, text) VALUES (?, ?, ?)", zip(numbers, ids, texts, strict=True))
+    return numbers
+
+
+def _join_pool(database: Database, rows: Sequence[int], source: Source) -> None:
+    """A file takes the place of an earlier one of its name, if it holds all of that one's rows."""
+    options = json.dumps(to_json(source.read_options))
+    database.run("INSERT INTO sources VALUES (NULL, ?, ?, ?)", source.name, options, source.content)
+    number = database.value("SELECT max(number) FROM sources")
+    draws = np.random.default_rng([database.settings.seed, number]).random(len(rows)).tolist()
+    database.run_each(
+        "UPDATE rows SET source = ?, draw = coalesce(draw, ?) WHERE number = ?",
+        ((number, draw, row) for draw, row in zip(draws, rows, strict=True)),
+    )
+    database.run(
+        "DELETE FROM sources WHERE name = ? AND number NOT IN (SELECT source FROM rows WHERE source NOT NULL)",
+        source.name,
+    )
+    database.mark_changed()
+
+
+def _remember_columns(database: Database, columns: Columns) -> None:
+    settings = database.settings
+    if not settings.text:
+        label = columns.label[0] if len(columns.label) == 1 else settings.label
+        database.save_settings(replace(settings, text=list(columns.text), label=label, id=columns.id))

@@ -1,0 +1,89 @@
+"""Files that are dropped on the page, and those that it gives: the model, the rows and the report."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Response, UploadFile
+
+from fenlei import report
+from fenlei.core.errors import InputError, require
+from fenlei.core.json_values import to_json
+from fenlei.formats.streams import suffix_of
+from fenlei.server.answers import Body, Json, attachment
+from fenlei.server.labelling.rows import OpenProject
+from fenlei.server.uploads import check_unpacked_size, default_output
+
+Option = Annotated[str | None, Form()]
+MAX_NAME_LENGTH = 60  # characters; a file's name may have 255 bytes
+
+router = APIRouter()
+
+
+class ModelWanted(Body):
+    distil: bool = False
+
+
+class RowsWanted(Body):
+    file: int
+
+
+class ReportWanted(Body):
+    language: Literal["zh", "en"]
+
+
+@router.post("/add-file")
+def add_file(
+    project: OpenProject,
+    file: UploadFile,
+    kind: Annotated[Literal["rows", "labels"], Form()] = "rows",
+    text: Option = None,
+    label: Option = None,
+    sheet: Option = None,
+    encoding: Option = None,
+) -> Json:
+    """The copy keeps the file's name, for the export, but nothing in it that a file system would obey."""
+    name = re.sub(r"[^\w .()（）-]", "_", PureWindowsPath(file.filename or "").name)[-MAX_NAME_LENGTH:]
+    require(name.strip(". "), "The file has no name.")
+    add = project.add if kind == "rows" else project.import_labels
+    with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as folder:
+        path = Path(folder, name)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file.file, copy)
+        try:
+            check_unpacked_size(path)
+            (added,) = add(path, text=text or (), label=label or (), sheet=sheet or None, encoding=encoding or None)
+        except InputError as error:
+            raise InputError(str(error).replace(folder + os.sep, "")) from None
+    return Json(to_json(added) | {"notes": [note.replace(folder + os.sep, "") for note in added.notes]})
+
+
+@router.post("/export/model")
+def export_model(body: ModelWanted, project: OpenProject) -> Response:
+    return _download(f"{project.path.stem}.fenlei", project.model(distil=body.distil).save)
+
+
+@router.post("/export/rows")
+def export_rows(body: RowsWanted, project: OpenProject) -> Response:
+    name = project.status(wait=False).files.get(body.file, "")
+    require(name, "The project has no such file of rows.")
+    suffix = suffix_of(Path(name)) or ".csv"
+    stem = name[: name.lower().rfind(suffix)] if suffix in name.lower() else name
+    return _download(f"{stem}-labelled{default_output(suffix)}", lambda path: project.export(path, file=body.file))
+
+
+@router.post("/export/report")
+def export_report(body: ReportWanted, project: OpenProject) -> Response:
+    result = project.evaluate()
+    return _download(f"{project.path.stem}-report.html", lambda path: report.write(result, path, body.language))
+
+
+def _download(name: str, write: Callable[[Path], None]) -> Response:
+    with TemporaryDirectory(prefix="fenlei-") as folder:
+        path = Path(folder, f"export{Path(name).suffix}")
+        write(path)
+        return Response(path.read_bytes(), headers=attachment(name), media_type="application/octet-stream")

@@ -1,0 +1,95 @@
+// The classes, to add, describe, rename and merge; and groups in the pile, to find classes among.
+import { byId, element, faint, fill } from "../elements.js";
+import { say } from "../wording.js";
+import { lookFor } from "./labelling.js";
+import { post, refresh, status } from "./project.js";
+
+const KEYWORDS_OF_A_GROUP = 6;
+let groups = [];
+let drawn; // what the lists show, so that they are not redrawn under the user's hands
+
+async function change(action, label, value = "") {
+  const isDone = await post("classes", { action, label, value });
+  if (!isDone) drawn = null;
+  await refresh();
+  draw();
+  return isDone;
+}
+
+export function draw() {
+  const wanted = JSON.stringify([status.classes, document.documentElement.lang]);
+  if (drawn === wanted || (drawn && document.activeElement.matches("#class-list input"))) return;
+  drawn = wanted;
+  fill(byId("class-list"), status.classes.map(classLine));
+  drawGroups();
+}
+
+function field(value, hint, onchange) {
+  const onkeydown = (event) => event.key === "Enter" && !event.isComposing && event.target.blur();
+  return element("input", { value, title: value, placeholder: say(hint), ariaLabel: say(hint), onchange, onkeydown });
+}
+
+const quietButton = (words, onclick) => element("button", { type: "button", className: "quiet", onclick }, say(words));
+
+function classLine({ label, description, rows }) {
+  const merge = element("select", { className: "quiet", ariaLabel: say("mergeInto") }, element("option", { value: "" }, say("mergeInto")));
+  // Filled when it is reached: hundreds of classes would otherwise each list all the others.
+  merge.onfocus = merge.onpointerenter = () => {
+    const others = merge.length > 1 ? [] : status.classes.filter((other) => other.label !== label);
+    merge.append(...others.map((other) => element("option", { value: other.label }, other.label)));
+  };
+  merge.onchange = () => (confirm(say("sureMerge", label, merge.value)) ? change("merge", label, merge.value) : (merge.value = ""));
+  return element(
+    "li",
+    {},
+    field(label, "className", ({ target }) => change("rename", label, target.value)),
+    field(description, "keywords", ({ target }) => change("describe", label, target.value)),
+    element(
+      "span",
+      { className: "actions" },
+      faint(say("rowCount", rows)),
+      quietButton("findMore", () => lookFor({ label }, (left) => say("likelyLeft", label, left))),
+      rows ? merge : quietButton("remove", () => change("remove", label)),
+    ),
+  );
+}
+
+function drawGroups() {
+  fill(byId("group-list"), groups.map(groupLine));
+}
+
+function groupLine(group) {
+  const { size, terms, examples } = group;
+  const name = element("input", { value: group.name ?? terms[0] ?? "", required: true, ariaLabel: say("className") });
+  name.oninput = () => (group.name = name.value);
+  const form = element("form", { className: "inline" }, name, element("button", { className: "quiet" }, say("addAsClass")));
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    const known = status.classes.find(({ label }) => label === name.value.trim());
+    const keywords = [known?.description ?? "", ...terms.slice(0, KEYWORDS_OF_A_GROUP)].join(" ").trim();
+    if (!(await change(known ? "describe" : "add", name.value, keywords))) return;
+    groups = groups.filter((other) => other !== group);
+    drawGroups();
+  };
+  return element(
+    "li",
+    {},
+    element("p", { className: "chips" }, element("b", {}, say("rowCount", size)), terms.map((term) => element("span", { className: "chip" }, term))),
+    element("ul", { className: "faint" }, examples.slice(0, 3).map((example) => element("li", {}, example.text ?? example))),
+    form,
+  );
+}
+
+byId("new-class").onsubmit = async (event) => {
+  event.preventDefault();
+  const { label, value } = Object.fromEntries(new FormData(event.target));
+  if (await change("add", label, value)) event.target.reset(), event.target.elements[0].focus();
+};
+
+byId("discovering").onsubmit = async (event) => {
+  event.preventDefault();
+  byId("discover").disabled = true;
+  groups = (await post("discover", { groups: byId("group-count").valueAsNumber || null }))?.groups ?? groups;
+  byId("discover").disabled = false;
+  drawGroups();
+};

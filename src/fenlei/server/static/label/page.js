@@ -1,0 +1,50 @@
+import { byId } from "../elements.js";
+import { addPhrases, switchLanguage, translate } from "../wording.js";
+import * as classes from "./classes.js";
+import * as data from "./data.js";
+import * as labelled from "./labelled.js";
+import * as label from "./labelling.js";
+import { PHRASES } from "./phrases.js";
+import * as progress from "./progress.js";
+import { refresh, status, watch } from "./project.js";
+
+const POLL_MILLISECONDS = 1500;
+const views = { label, labelled, classes, data };
+
+function shownView() {
+  const asked = location.hash.slice(1);
+  if (!status.rows) return "data";
+  return Object.hasOwn(views, asked) ? asked : "label";
+}
+
+function draw() {
+  translate();
+  if (!status) return;
+  const shown = shownView();
+  for (const tab of document.querySelectorAll("nav a")) {
+    const view = tab.hash.slice(1);
+    tab.hidden = !status.rows && view !== "data";
+    tab.ariaCurrent = view === shown ? "page" : null;
+    byId(`${view}-view`).hidden = view !== shown;
+  }
+  byId("project-name").textContent = status.name;
+  document.title = `${status.name} · fenlei`;
+  progress.draw();
+  views[shown].draw();
+}
+
+function open() {
+  document.activeElement.blur(); // or Enter would follow the link again
+  draw();
+  if (status) views[shownView()].open?.();
+}
+
+addPhrases(PHRASES);
+translate();
+watch((before) => (before?.rows === status.rows ? draw() : open()));
+byId("language").onclick = ({ target }) => (switchLanguage(), target.blur(), draw());
+addEventListener("hashchange", () => ((byId("error").hidden = true), open()));
+for (;;) {
+  if (!document.hidden || !status) await refresh();
+  await new Promise((wake) => setTimeout(wake, POLL_MILLISECONDS));
+}

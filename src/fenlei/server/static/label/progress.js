@@ -1,0 +1,91 @@
+// How far the work is, how good the model is, and what can be taken away.
+import { call, downloadLink } from "../calls.js";
+import { byId, element, faint, fill } from "../elements.js";
+import { say } from "../wording.js";
+import { chart } from "./chart.js";
+import { percent, post, refresh, status } from "./project.js";
+
+const PRECISIONS = [0.8, 0.9, 0.95, 0.98, 0.99];
+const MIN_SAMPLE_ROWS = 30;
+const preparing = new Set();
+let drawnDownloads;
+
+export function draw() {
+  const { estimates, curve } = status;
+  byId("progress").hidden = !status.rows;
+  byId("count").textContent = status.labelled.toLocaleString("en");
+  byId("of-rows").textContent = say("ofRows", status.rows);
+  byId("accuracy-title").textContent = say(status.multilabel ? "allRight" : "accuracy");
+  fill(byId("accuracy"), figure(estimates?.accuracy, estimates?.accuracy_ci));
+  fill(byId("coverage"), status.precision ? figure(estimates?.coverage, estimates?.coverage_ci) : figure());
+  fill(byId("curve"), curve.length > 1 && [element("h2", {}, say("curve")), chart(curve)]);
+  drawPrecision();
+  drawOutlook();
+  fill(byId("basis"), basis().map((sentence) => element("span", {}, sentence)));
+  drawDownloads();
+}
+
+function figure(share, interval) {
+  if (share === undefined) return element("strong", { className: "unknown" }, "–");
+  return [element("strong", {}, percent(share)), faint(interval.map(percent).join(" – "), "div")];
+}
+
+function drawPrecision() {
+  if (document.activeElement === byId("precision")) return;
+  const levels = [...new Set([...PRECISIONS, status.precision ?? 0, 0])].sort();
+  const words = (level) => (level ? `${+(100 * level).toFixed(2)}%` : say("noPrecision"));
+  const option = (level) => element("option", { value: level, selected: level === (status.precision ?? 0) }, words(level));
+  fill(byId("precision"), levels.map(option));
+}
+
+function drawOutlook() {
+  const { outlook } = status;
+  const points = Math.max(0, 100 * (outlook?.gain ?? 0)).toFixed(1);
+  const [title, detail] = !outlook ? ["early", "earlyWhy"] : [{ true: "pays", false: "paysLittle", null: "unclear" }[outlook.pays], "gain"];
+  byId("outlook").className = { pays: "accepted", paysLittle: "review" }[title] ?? "";
+  fill(byId("outlook"), element("b", {}, say(title)), " ", say(detail, points));
+}
+
+function basis() {
+  const { estimates, sample, encoded, problem } = status;
+  return [
+    estimates ? say("restsOn", estimates.rows) : say("needsSample", MIN_SAMPLE_ROWS, Math.min(sample, MIN_SAMPLE_ROWS)),
+    encoded !== null && encoded < 1 && !problem && say("encodingPile", `${Math.floor(100 * encoded)}%`),
+    problem && say("trainingFailed", problem),
+  ].filter(Boolean);
+}
+
+function drawDownloads() {
+  const [hasModel, files] = [status.trained_on !== null, Object.entries(status.files)];
+  const language = document.documentElement.lang.slice(0, 2);
+  const offers = [
+    { words: say("model"), path: "model", body: {}, isReady: hasModel },
+    status.encoder && { words: say("distilled"), path: "model", body: { distil: true }, isReady: hasModel },
+    ...files.map(([file, name]) => ({ words: files.length > 1 ? name : say("ownFile"), path: "rows", body: { file: +file }, isReady: true })),
+    { words: say("report"), path: "report", body: { language }, isReady: !!status.estimates },
+  ].filter(Boolean);
+  const wanted = JSON.stringify([offers, [...preparing]]);
+  if (drawnDownloads !== wanted) fill(byId("downloads"), offers.map(downloadButton));
+  drawnDownloads = wanted;
+}
+
+function downloadButton({ words, path, body, isReady }) {
+  const onclick = async () => {
+    preparing.add(words);
+    draw();
+    const response = await call(`api/export/${path}`, body);
+    const link = response && (await downloadLink(response));
+    link?.click();
+    if (link) setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    preparing.delete(words);
+    draw();
+  };
+  const isPreparing = preparing.has(words);
+  return element("button", { type: "button", className: "quiet", disabled: !isReady || isPreparing, onclick }, isPreparing ? `${words}…` : words);
+}
+
+byId("precision").onchange = async ({ target }) => {
+  await post("precision", { precision: +target.value || null });
+  target.blur();
+  refresh();
+};

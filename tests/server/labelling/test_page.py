@@ -1,0 +1,191 @@
+"""The labelling page, in a real browser."""
+
+import re
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from serving import address_of
+
+import fenlei
+
+pytest.importorskip("fastapi")
+expect = pytest.importorskip("playwright.sync_api").expect
+
+MARKUP = "<img src=x onerror=alert(1)>"
+CLASSES = ["体育", "财经", "科技"]
+TRAINING = 120_000  # milliseconds; the first training may have to compile
+
+
+@contextmanager
+def labelling(*arguments, port=0):
+    """Gives the server's process and its address. It is killed at the end, and must have printed no traceback."""
+    command = [sys.executable, "-m", "fenlei", "label", *map(str, arguments), "--port", str(port)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            yield server, address_of(server)
+        finally:
+            server.kill()
+            rest = server.communicate(timeout=20)[1]
+    assert "Traceback" not in rest, rest
+
+
+@pytest.fixture
+def context(browser):
+    """Its pages must raise no error, and make no element of a user's text."""
+    with browser.new_context(locale="en-GB") as context:
+        troubles = []
+        context.on("weberror", lambda error: troubles.append(error.error))
+        context.set_default_timeout(30_000)
+        expect.set_options(timeout=30_000)
+        yield context
+        assert not troubles
+        assert all(page.locator("main img").count() == 0 for page in context.pages)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "work.project"
+
+
+@pytest.fixture
+def start(context, path, news):
+    """`start(classes, labelled=0)` gives a page that shows its first row, and the server's process."""
+    with ExitStack() as stack:
+
+        def start(classes, labelled=0):
+            pile = {f"{text}{MARKUP}": label for text, label in zip(*news(200), strict=True)}
+            with fenlei.Project.create(path, list(pile), classes=classes) as project:
+                for row in project.next(labelled):
+                    project.label(row.id, pile[row.text])
+            server, address = stack.enter_context(labelling("--project", path))
+            page = context.new_page()
+            page.goto(address)
+            expect(page.locator("#row-text")).to_contain_text(MARKUP)
+            return page, server
+
+        yield start
+
+
+def shown_id(page):
+    return page.locator("#row-id").inner_text().split()[0].removeprefix("#")
+
+
+def answer(page, *keys):
+    """Press keys that end the row. Gives its id once the next one shows."""
+    before = shown_id(page)
+    for key in keys:
+        page.keyboard.press(key)
+    expect(page.locator("#row-id")).not_to_have_text(f"#{before}")
+    return before
+
+
+def saved(path):
+    with fenlei.Project.open(path) as project:
+        return {row.id: row.labels for row in project.labelled()}
+
+
+def test_keys_label_skip_and_undo_and_a_reload_or_second_tab_loses_nothing(start, path, context):
+    page, _ = start(CLASSES)
+    first, second, skipped = (
+        answer(page, "1"),
+        answer(page, "Shift+Digit2", "Shift+Digit3", "Enter"),
+        answer(page, "ArrowRight"),
+    )
+    assert saved(path) == {first: ["体育"], second: ["财经", "科技"]}
+    current = shown_id(page)
+    page.reload()
+    expect(page.locator("#row-id")).to_have_text(f"#{current}")
+    other = context.new_page()
+    other.goto(page.url)
+    expect(other.locator("#count")).to_have_text("2")
+    expect(other.locator("#row-text")).to_be_visible()
+    assert shown_id(other) not in (first, second, skipped, current)
+    page.bring_to_front()
+    for undone in skipped, second:
+        answer(page, "ArrowLeft")
+        assert shown_id(page) == undone
+    assert saved(path) == {first: ["体育"]}
+    page.get_by_label("Several labels a row").uncheck()
+    page.keyboard.down("3")
+    expect(page.locator("#row-id")).to_have_text(f"#{skipped}")
+    page.keyboard.down("3")  # it is being held, which must not label the next row too
+    page.keyboard.up("3")
+    answer(page, "1")
+    assert saved(path) == {first: ["体育"], second: ["科技"], skipped: ["体育"]}
+
+
+def test_a_killed_server_keeps_what_it_confirmed_and_the_page_goes_on(start, path):
+    page, server = start(CLASSES)
+    confirmed = {answer(page, "2"): ["财经"] for _ in range(3)}
+    waiting = shown_id(page)
+    server.kill()
+    server.wait()
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(page.locator("#last")).to_have_text("That was not saved.")
+    assert (shown_id(page), saved(path)) == (waiting, confirmed)
+    with labelling("--project", path, port=re.search(r":(\d+)", page.url)[1]):
+        expect(page.get_by_role("alert")).to_be_hidden()
+        assert answer(page, "1") == waiting
+    assert saved(path) == confirmed | {waiting: ["体育"]}
+
+
+def test_hundreds_of_classes_are_typed_ahead_and_a_new_one_is_made(start, path):
+    page, _ = start([f"topic_{number}" for number in range(300)])
+    expect(page.locator("#choices button")).to_have_count(10)
+    page.keyboard.type("top 27")
+    expect(page.locator("#choices b").first).to_have_text("topic_27")
+    first = answer(page, "ArrowDown", "Enter")
+    page.keyboard.press("/")
+    page.keyboard.type(MARKUP)
+    second = answer(page, "Enter")
+    assert saved(path) == {first: ["topic_127"], second: [MARKUP]}
+
+
+def test_a_trained_project_suggests_estimates_is_corrected_and_downloads(start, path, tmp_path):
+    page, _ = start(CLASSES, labelled=60)
+    expect(page.locator("#accuracy")).to_have_text(re.compile(r"^\d+%\d+% – \d+%$"), timeout=TRAINING)
+    expect(page.locator("#row-text mark").first).to_be_visible()
+    suggested = page.locator("#choices .first b").inner_text()
+    accepted = answer(page, "Enter")
+    assert saved(path)[accepted] == [suggested]
+    page.get_by_label("Wanted precision").select_option("0.8")
+    expect(page.locator("#coverage")).to_contain_text("%", timeout=TRAINING)
+
+    page.get_by_placeholder("rare class").fill("芯片 算法")
+    page.keyboard.press("Enter")
+    expect(page.locator("#detour")).to_contain_text("芯片 算法")
+    expect(page.locator("#row-text")).to_contain_text("芯片")
+    found = answer(page, "3")
+    page.keyboard.press("Escape")
+
+    page.get_by_role("link", name="Labelled").click()
+    expect(page.locator("#listed li").first).to_contain_text(f"#{found} · searched for")
+    page.get_by_role("button", name="Change").first.click()
+    expect(page.locator("#row-id")).to_have_text(f"#{found} · now: 科技")
+    page.keyboard.press("1")
+    expect(page.locator("#listed li").first.locator(".badge")).to_have_text("体育")
+
+    page.get_by_role("link", name="Classes").click()
+    page.locator("#class-list input").first.fill("运动")
+    page.keyboard.press("Enter")
+    expect(page.locator("#class-list input").first).to_have_attribute("title", "运动")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_label("Merge into").last.focus()
+    page.get_by_label("Merge into").last.select_option("财经")
+    expect(page.locator("#class-list li")).to_have_count(2)
+
+    page.get_by_role("button", name="中文").click()
+    for button, name in (
+        ("模型", "work.fenlei"),
+        ("标注结果", "rows-labelled.parquet"),
+        ("评估报告", "work-report.html"),
+    ):
+        with page.expect_download(timeout=TRAINING) as download:
+            page.get_by_role("button", name=button).click()
+        assert download.value.suggested_filename == name
+        download.value.save_as(tmp_path / name)
+    assert set(fenlei.load(tmp_path / "work.fenlei").classes) == {"运动", "财经"}
+    assert "准确率" in (tmp_path / "work-report.html").read_text("utf-8")
