@@ -27,7 +27,7 @@ from fenlei.formats.json.writer import json_lines
 
 openpyxl = pytest.importorskip("openpyxl")
 
-ADDED = ("predicted", "confidence", "status")
+ADDED = ("predicted", "confidence", "status", "reason")
 SUFFIXES = [".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".json", ".csv.gz", ".jsonl.zst"]
 AWKWARD = [*"=+-@'\",;|\\ \n\t字😀a01.", "\r\n", "_x000D_", "<r>", "</r>", "&amp;", "\x01", "NA"]
 
@@ -80,13 +80,15 @@ def test_any_table_is_read_back(tmp_path, suffix, seed):
     back = [[row[at] or "" for at in picks] for row in back]
     assert [tuple(row[:3]) for row in back] == rows
     expected = [answer.to_json() for _, predictions in results for answer in predictions]
-    assert [(row[3] or None, float(row[4]), row[5]) for row in back] == [tuple(map(row.get, ADDED)) for row in expected]
+    assert [(row[3] or None, float(row[4]), row[5], row[6] or None) for row in back] == [
+        tuple(map(row.get, ADDED)) for row in expected
+    ]
 
 
 def test_a_csv_opens_in_excel_and_runs_nothing(tmp_path):
     texts = ["=1+1", "@SUM(A1)", "+x", "-x", " =2", "\t=3", "＝4", "'=5", "a;=6", "-5", "+3.2", "-", "汉字"]
     path = write(answered(texts), tmp_path / "out.csv")
-    assert path.read_bytes().startswith("\ufefftext,predicted,confidence,status\r\n'=1+1,".encode())
+    assert path.read_bytes().startswith("\ufefftext,predicted,confidence,status,reason\r\n'=1+1,".encode())
     assert [row[0] for row in csv_rows(path)[1:]] == ["'" + text for text in texts[:8]] + texts[8:]
     assert b'"a;=6"' in path.read_bytes()
     sheet = openpyxl.load_workbook(write(answered(texts), tmp_path / "out.xlsx")).active
@@ -98,7 +100,7 @@ def test_a_csv_keeps_its_titles_gaps_headings_and_semicolons(tmp_path):
     (source := tmp_path / "in.csv").write_text(lines(table, ";"), "gbk")
     back = csv_rows(write(answered(source, encoding="gbk"), tmp_path / "out.csv"), delimiter=";")
     assert [row[:3] for row in back] == table
-    assert back[1][3:] == list(ADDED) and back[3] == [""] * 6
+    assert back[1][3:] == list(ADDED) and back[3] == [""] * 7
 
 
 @pytest.mark.parametrize("macros", [False, True])
@@ -164,7 +166,7 @@ def test_an_xlsx_file_keeps_all_but_gains_its_answers(tmp_path):
     assert (after["B2"].hyperlink.target, after["B3"].comment.text) == ("https://example.org/1", "已回访")
     assert after.row_dimensions[4].hidden and {cell.fill.fgColor.rgb for cell in after["A"][1:]} == {"FFFF0000"}
     hidden = [(span.min, span.max) for span in after.column_dimensions.values() if span.hidden]
-    assert hidden == [(4, 4), (8, 16384)] and after["E1"].font.b
+    assert hidden == [(4, 4), (9, 16384)] and after["E1"].font.b
     assert {cell.data_type for cell in after["E"] if cell.value} == {"s"}
     header, *rows = cells(output)
     assert header[4:] == ADDED and [row[2] for row in rows] == [str(row / 100) for row in range(1, 31)]
@@ -184,12 +186,12 @@ def test_sorting_in_excel_moves_the_answers_with_their_rows(tmp_path, as_table):
     sheet = openpyxl.load_workbook(write(answered(source), tmp_path / "out.xlsx")).active
     if as_table:
         (table,) = sheet.tables.values()
-        assert (table.ref, table.autoFilter.ref, table.column_names) == ("A1:F7", "A1:F7", [*HEADER, *ADDED])
+        assert (table.ref, table.autoFilter.ref, table.column_names) == ("A1:G7", "A1:G7", [*HEADER, *ADDED])
     else:
-        assert sheet.auto_filter.ref == "A1:F7"
+        assert sheet.auto_filter.ref == "A1:G7"
 
 
-@pytest.mark.parametrize(("area", "named"), [("A1:C7", "$A$1:$F$7"), ("A:C", "$A$1:$F$1048576")])
+@pytest.mark.parametrize(("area", "named"), [("A1:C7", "$A$1:$G$7"), ("A:C", "$A$1:$G$1048576")])
 def test_a_filters_hidden_name_takes_in_the_answers_too(tmp_path, area, named):
     book = openpyxl.Workbook()
     book.create_sheet("other!", 0).auto_filter.ref = "A1:C7"
@@ -210,8 +212,8 @@ def test_a_tables_row_of_totals_gains_no_answer(tmp_path):
         columns = [{"header": name, "total_string": "Total"} for name in HEADER]
         book.add_worksheet().add_table("A1:C8", {"data": ROWS, "columns": columns, "total_row": True})
     sheet = openpyxl.load_workbook(write(answered(source), tmp_path / "out.xlsx")).active
-    assert [cell.value for cell in sheet[8]] == ["Total"] * 3 + [None] * 3 and sheet["F7"].value
-    assert sheet.tables["Table1"].ref == "A1:F8"
+    assert [cell.value for cell in sheet[8]] == ["Total"] * 3 + [None] * 4 and sheet["F7"].value
+    assert sheet.tables["Table1"].ref == "A1:G8"
 
 
 def test_no_answer_lands_in_the_range_of_an_array_formula(tmp_path):
@@ -246,7 +248,7 @@ def test_a_sheet_from_a_program_that_writes_prefixes_and_no_places(tmp_path):
     results = answered(source)
     sheet = openpyxl.load_workbook(write(results, tmp_path / "out.xlsx")).active
     assert [cell.value for cell in sheet["A"]] == ["text", *(row[1] for row in ROWS)]
-    assert [cell.value for cell in sheet["E"]] == ["predicted.1", *results[0][1].predicted]
+    assert [cell.value for cell in sheet["F"]] == ["predicted.1", *results[0][1].predicted]
 
 
 def test_a_sheet_without_a_header_gains_one(tmp_path):
@@ -318,8 +320,8 @@ def test_paths_names_candidates_and_explanations(tmp_path):
     )
     records = Records(pa.table({"text": ["宽带"]}), "folder", names=["a/1.txt"])
     assert csv_rows(write([(records, predictions)], tmp_path / "out.csv", candidates=True, separator=";")) == [
-        ["file", "text", "predicted", "predicted_name", "confidence", "status", "candidates", "explanation"],
-        ["a/1.txt", "宽带", "B;A", "乙;甲", "0.6", "accepted", "B (0.9); A (0.6123)", "宽带 (1.23)"],
+        ["file", "text", "predicted", "predicted_name", "confidence", "status", "reason", "candidates", "explanation"],
+        ["a/1.txt", "宽带", "B;A", "乙;甲", "0.6", "accepted", "", "B (0.9); A (0.6123)", "宽带 (1.23)"],
     ]
     assert explanation_line({"path": ["age = youth", "student = no"]}) == "age = youth → student = no"
     neighbour = {"id": "7", "labels": ["A", "B"], "similarity": 0.5}

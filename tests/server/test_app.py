@@ -253,7 +253,7 @@ def test_no_request_names_a_file_on_the_server(http, write_jsonl):
 def test_a_table_comes_back_with_its_columns_and_the_answers(http):
     table = "编号,留言,备注\n007,球队赢得了联赛冠军,=1+1\n008,银行利率上涨,\n".encode("gbk")
     response = http.post(f"{NEWS}-file", **upload("留言.CSV", table, text="留言", encoding="gbk", output="xlsx"))
-    assert json.loads(response.headers["x-fenlei-counts"]) == {"accepted": 2, "review": 0, "no-evidence": 0}
+    assert json.loads(response.headers["x-fenlei-counts"]) == {"accepted": 0, "review": 2, "no-evidence": 0}
     sheet = pytest.importorskip("openpyxl").load_workbook(BytesIO(response.content)).active
     assert [row[:4] for row in sheet.values][:2] == [
         ("编号", "留言", "备注", "predicted"),

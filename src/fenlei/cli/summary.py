@@ -62,9 +62,7 @@ def training_lines(summary: Json) -> Iterator[str]:
             score = f"micro-F1 {checked['micro_f1']:.4f}"
         yield f"Validation on {checked['rows']:,} rows that it did not see: {score}"
         if "coverage" in checked:
-            rule = (
-                f"At a target precision of {summary['precision']:g}" if summary["precision"] else "With its thresholds"
-            )
+            rule = f"At a target precision of {summary['precision']:g}" if summary["precision"] else "As it stands"
             reached = f", at a precision of {percent(checked['precision'])}" if checked["precision"] is not None else ""
             yield f"{rule}, about {checked['coverage']:.1%} of rows go through without review{reached}"
     yield from note_lines(summary)

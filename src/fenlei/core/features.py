@@ -20,10 +20,11 @@ class Features:
     categories: Ints  # rows x columns, int32; -1 where missing or never seen
     levels: tuple[int, ...] = ()  # how many values each category has
     texts: Array | None = None  # of str, kept only for an encoder: it embeds just the rows that are asked for
+    term_totals: Ints | None = None  # rows x kinds of terms, with the unknown ones; only of rows to predict
 
     @classmethod
-    def of_terms(cls, terms: Sparse) -> "Features":
-        return cls(terms, np.empty((len(terms), 0)), np.empty((len(terms), 0), np.int32))
+    def of_terms(cls, terms: Sparse, totals: Ints | None = None) -> "Features":
+        return cls(terms, np.empty((len(terms), 0)), np.empty((len(terms), 0), np.int32), term_totals=totals)
 
     @classmethod
     def of_table(cls, numbers: Floats, categories: Ints, levels: tuple[int, ...] = ()) -> "Features":
@@ -43,8 +44,14 @@ class Features:
 
     def take(self, rows: Array | slice) -> "Features":
         texts = None if self.texts is None else self.texts[rows]
+        totals = None if self.term_totals is None else self.term_totals[rows]
         return Features(
-            self.terms.take(rows), self.numbers[rows], self.categories[rows], levels=self.levels, texts=texts
+            self.terms.take(rows),
+            self.numbers[rows],
+            self.categories[rows],
+            levels=self.levels,
+            texts=texts,
+            term_totals=totals,
         )
 
 

@@ -12,6 +12,8 @@ from fenlei.core.summaries import ColumnsRead
 
 STATUSES = ("accepted", "review", "no-evidence")
 ACCEPTED, REVIEW, NO_EVIDENCE = range(3)
+REASONS = ("unsure", "unfamiliar")  # for review
+UNSURE, UNFAMILIAR = range(2)
 DIGITS = 4
 
 
@@ -30,13 +32,15 @@ class Prediction(NamedTuple):
     name: str | list[str | None] | None = None
     explanation: Json | None = None
     problem: str | None = None  # why the row could not be read, or what was odd in it
+    reason: str | None = None  # why it is for review: one of REASONS
 
     def to_json(self) -> Json:
         candidates = [
             {"label": label, "probability": round(probability, DIGITS)} | ({"name": name} if name else {})
             for label, probability, name in self.candidates
         ]
-        answer = self._asdict() | {"confidence": round(self.confidence, DIGITS), "candidates": candidates}
+        answer = dict.fromkeys(("id", "predicted", "confidence", "status", "reason")) | self._asdict()
+        answer |= {"confidence": round(self.confidence, DIGITS), "candidates": candidates}
         return {key: value for key, value in answer.items() if value is not None or key == "predicted"}
 
 
@@ -56,6 +60,7 @@ class Predictions(Sequence[Prediction]):
     class_names: Sequence[str] = ()
     explanations: Sequence[Json | None] = ()
     problems: Mapping[int, str] = field(default_factory=dict)
+    novelty: Floats | None = None  # above 0, a row is unlike the training rows; None if the model does not check
     columns_read: Sequence[ColumnsRead] = ()  # of each file or sheet
 
     def __len__(self) -> int:
@@ -66,6 +71,12 @@ class Predictions(Sequence[Prediction]):
         """Each row's first chosen class, or -1."""
         first = self.ranked[np.arange(len(self)), self.chosen.argmax(axis=1)]
         return np.where(self.chosen.any(axis=1), first, -1)
+
+    @property
+    def reasons(self) -> Ints:
+        """Each row's place in REASONS, or -1 if it is not for review."""
+        reasons = UNSURE if self.novelty is None else np.where(self.novelty > 0, UNFAMILIAR, UNSURE)
+        return np.where(self.status == REVIEW, reasons, -1)
 
     @property
     def predicted(self) -> list[Any]:
@@ -83,7 +94,7 @@ class Predictions(Sequence[Prediction]):
         if isinstance(row, slice):
             return self.take(np.arange(len(self))[row])
         row = range(len(self))[row]
-        ranked, chosen, status = self.ranked[row].tolist(), self.chosen[row].tolist(), self.status[row]
+        ranked, chosen, status = self.ranked[row].tolist(), self.chosen[row].tolist(), self.status.item(row)
         shown = zip(ranked[: self.top], self.probabilities[row, : self.top].tolist(), strict=True)
         candidates = [Candidate(self.classes[code], share, self._name(code)) for code, share in shown if code >= 0]
         codes = [code for code, answer in zip(ranked, chosen, strict=True) if answer]
@@ -105,6 +116,7 @@ class Predictions(Sequence[Prediction]):
             name=name,
             explanation=explanation,
             problem=self.problems.get(row),
+            reason=self._reason(row) if status == REVIEW else None,
         )
 
     def __iter__(self) -> Iterator[Prediction]:
@@ -114,6 +126,12 @@ class Predictions(Sequence[Prediction]):
         more = f" and {len(self) - 5} more" if len(self) > 5 else ""
         return f"Predictions({list(self[:5])!r}{more})"
 
+    def _reason(self, row: int) -> str:
+        return REASONS[UNFAMILIAR if self.novelty is not None and self.novelty[row] > 0 else UNSURE]
+
+    def _arrays(self) -> tuple[str, ...]:
+        return _ARRAYS if self.novelty is None else (*_ARRAYS, "novelty")
+
     def _name(self, code: int) -> str | None:
         return (self.class_names[code] or None) if self.class_names else None
 
@@ -121,7 +139,7 @@ class Predictions(Sequence[Prediction]):
         numbers, ids = rows.tolist(), self.ids or range(1, len(self) + 1)
         return replace(
             self,
-            **{name: getattr(self, name)[rows] for name in _ARRAYS},
+            **{name: getattr(self, name)[rows] for name in self._arrays()},
             ids=[str(ids[row]) for row in numbers],
             explanations=[self.explanations[row] for row in numbers] if self.explanations else (),
             problems={new: self.problems[old] for new, old in enumerate(numbers) if old in self.problems},
@@ -132,7 +150,8 @@ class Predictions(Sequence[Prediction]):
         if len(parts) == 1:
             return parts[0]
         offsets = np.cumsum([0, *map(len, parts)]).tolist()
-        arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+        names = parts[0]._arrays()
+        arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return replace(
             parts[0],
             **arrays,

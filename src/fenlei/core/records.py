@@ -16,7 +16,7 @@ MAX_DOCUMENT_BYTES = 32 << 20  # of one file that is a document, or one cell
 
 # The columns that `predict` adds. They are never features.
 ADDED_COLUMNS = (
-    *("predicted", "predicted_name", "confidence", "status", "candidates", "explanation", "problem"),
+    *("predicted", "predicted_name", "confidence", "status", "reason", "candidates", "explanation", "problem"),
     *("row", "file"),
 )
 # A file for review says in this column why each row is in it. Only the random ones stand for all the data.

@@ -30,6 +30,7 @@ class BatchIndex:
     review: ReviewMarks | None  # if its rows came back from review
     weights: Floats | None
     sizes: Ints  # how many distinct terms each row has
+    term_totals: Ints  # rows x kinds of terms, with repeats
     fingerprints: Keys
     sketches: Array  # rows x MinHash values
     label_codes: Ints
@@ -77,6 +78,7 @@ def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[C
         review=ReviewMarks.of(records),
         weights=read_weights(records, options.weight, options.read.decimal) if options.weight else None,
         sizes=terms.lengths,
+        term_totals=np.asarray(found.totals),
         fingerprints=fingerprints + attributes.fingerprints(),
         sketches=min_hashes(wording, found.keys) if columns.text else np.empty((len(records), 0), np.uint16),
         label_codes=codes,

@@ -44,6 +44,10 @@ class Counts:
     def entries(self) -> int:
         return self.shards.sum(lambda features: features.terms.entries + len(features) * features.attributes)
 
+    def term_totals(self, rows: Ints) -> Ints:
+        """Some rows x kinds: how many terms each has, with those that the vocabulary dropped."""
+        return np.concatenate([batch.term_totals for batch in self.row_index.batches])[self.positions[rows]]
+
     def kept(self, number: int) -> list[str]:
         """The cells of the `number`-th column that `read_corpus` was asked to keep."""
         cells = self.row_index.kept(number)

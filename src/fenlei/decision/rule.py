@@ -62,11 +62,19 @@ class Decision(Stored, ABC):
     def hierarchy(self) -> Hierarchy | None:
         return None
 
-    def decide(self, scores: Scores, evidence: Bools, top: int = 3, ids: Sequence[str] | range = ()) -> Predictions:
+    def decide(
+        self,
+        scores: Scores,
+        evidence: Bools,
+        top: int = 3,
+        ids: Sequence[str] | range = (),
+        novelty: Floats | None = None,
+    ) -> Predictions:
+        """A row whose `novelty` is above 0 is not accepted, however sure its answer."""
         ranking = self.rank(scores, self._candidates_needed(top))
         chosen, sure, confidence = self.choose(ranking)
         (ranked, probabilities), chosen = self._in_shown_order(ranking, chosen, top)
-        status = np.where(sure, ACCEPTED, REVIEW)
+        status = np.where(sure if novelty is None else sure & (novelty <= 0), ACCEPTED, REVIEW)
         if not evidence.all():
             ranked[~evidence], status[~evidence] = -1, NO_EVIDENCE
             probabilities[~evidence] = chosen[~evidence] = confidence[~evidence] = 0
@@ -77,6 +85,7 @@ class Decision(Stored, ABC):
             chosen=chosen,
             confidence=confidence,
             status=status,
+            novelty=novelty,
             multilabel=self.multilabel,
             top=top,
             ids=ids,

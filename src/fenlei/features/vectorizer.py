@@ -29,7 +29,7 @@ class RecordVectorizer(Stored, tag="encoder"):
     def count(self, records: Records, read_options: ReadOptions, keep_texts: bool = False) -> CountedRecords:
         columns = self.columns.given(read_options)
         texts = columns.texts(records)
-        terms, fingerprints = self.vocabulary.count(texts)
+        terms, fingerprints, totals = self.vocabulary.count_with_totals(texts)
         attributes = Attributes.read(records, columns, read_options)
         codes = self.categories.encode(attributes)
         return CountedRecords(
@@ -39,6 +39,7 @@ class RecordVectorizer(Stored, tag="encoder"):
                 codes,
                 levels=self.categories.levels,
                 texts=texts.to_objects() if keep_texts else None,
+                term_totals=totals,
             ),
             fingerprints + attributes.fingerprints(),
             self.categories.unseen(attributes, codes, columns.categories),

@@ -9,7 +9,7 @@ import pyarrow.compute
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Texts, from_numpy, lists, scalar, strings
 from fenlei.core.json_values import Json
-from fenlei.core.predictions import DIGITS, NO_EVIDENCE, STATUSES, Predictions
+from fenlei.core.predictions import DIGITS, NO_EVIDENCE, REASONS, STATUSES, Predictions
 from fenlei.core.write_options import WriteOptions
 
 SCALE = 10**DIGITS
@@ -23,6 +23,8 @@ def answer_columns(predictions: Predictions, write_options: WriteOptions) -> dic
         columns["predicted_name"] = chosen_cells(predictions, names.__getitem__)
     columns["confidence"] = from_numpy(rounded(predictions.confidence) / SCALE)
     columns["status"] = text_cells(predictions.status, STATUSES.__getitem__)
+    reasons = predictions.reasons
+    columns["reason"] = text_cells(reasons, REASONS.__getitem__, reasons >= 0)
     if write_options.candidates:
         codes, shares, counts = shown_candidates(predictions)
         candidates = joined(

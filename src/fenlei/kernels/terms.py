@@ -153,11 +153,18 @@ def split_terms(
 
 
 @inline
-def _emit_length(keys: Keys, spans: Array, found: int) -> int:
-    """The bands of a text's length in units. They are spelled as nothing."""
-    units_and_pairs = 0
+def _count_kinds(keys: Keys, found: int, totals: Ints) -> None:
+    units = pairs = pieces = 0
     for term in range(found):
-        units_and_pairs += keys[term] & np.uint64(KIND_MASK) != PIECE
+        kind = np.int64(keys[term]) & KIND_MASK
+        units, pairs, pieces = units + (kind == UNIT), pairs + (kind == PAIR), pieces + (kind == PIECE)
+    totals[UNIT], totals[PAIR], totals[PIECE] = units, pairs, pieces
+    totals[PUNCTUATION] = found - units - pairs - pieces
+
+
+@inline
+def _emit_length(keys: Keys, spans: Array, found: int, units_and_pairs: int) -> int:
+    """The bands of a text's length in units. They are spelled as nothing."""
     units = (units_and_pairs + 1) // 2
     if units == 0:
         return found
@@ -234,11 +241,13 @@ def count_terms(
     grow: bool,
     matrix: tuple[Ints, Ints, Floats],
     fingerprints: Keys,
+    totals: Ints,
     spelled: Array,
     spelling_bounds: Ints,
 ) -> int:
     """Write each text's counts to a CSR matrix, with a fingerprint of all its terms. Returns the number of terms.
 
+    `totals` gets each text's number of terms of each kind, known or not.
     With `grow`, `known` starts empty and gains every term that appears, whose spelling is written too.
     """
     bounds, indices, counts = matrix
@@ -261,7 +270,8 @@ def count_terms(
         for term in range(found):
             fingerprint += keys[term]
         fingerprints[row] = fingerprint
-        found = _emit_length(keys, spans, found)
+        _count_kinds(keys, found, totals[row])
+        found = _emit_length(keys, spans, found, found - totals[row, PIECE])
         if grow and 3 * size + 2 * found > len(slots):
             capacity = len(slots)
             while 6 * size + 2 * found > capacity:

@@ -23,6 +23,7 @@ from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.core.summaries import ColumnsRead, ReadSummary
 from fenlei.core.write_options import WriteOptions
 from fenlei.decision import factory  # noqa: F401 (it restores the decision rules)
+from fenlei.decision.novelty import Novelty
 from fenlei.decision.rule import Decision
 from fenlei.engine.threads import slices
 from fenlei.features.labels import Labelling
@@ -70,6 +71,7 @@ class Model(Stored, tag="model"):
     reading: ReadSummary | None = None  # names the user's files, so it is not saved
     shelf_numbers: tuple[str, ...] | None = None  # the class numbers that are long enough to shelve by
     cascade: "Cascade | None" = None  # asks a pretrained encoder about the rows that the terms leave in doubt
+    novelty: Novelty | None = None  # tells the rows that are unlike the training rows
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labelling", self.labelling.knowing(self.decision.classes))
@@ -136,8 +138,10 @@ class Model(Stored, tag="model"):
         if isinstance(data, list) and self.columns.attributes:
             data = data or {name: [] for name in self.columns.names}
         elif isinstance(data, list) and not options and not self.cascade and _are_few_texts(data):
-            counts, _ = self.vectorizer.vocabulary.count(Texts.of(data))
-            return self._decide(Features.of_terms(counts), top=top, explain=explain, ids=range(1, len(data) + 1))
+            counts, _, totals = self.vectorizer.vocabulary.count_with_totals(Texts.of(data))
+            return self._decide(
+                Features.of_terms(counts, totals), top=top, explain=explain, ids=range(1, len(data) + 1)
+            )
         run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
         batches = self.stream(data, read_options, run_options, top=top, explain=explain)
         return Predictions.stack([answers for _, answers in batches])
@@ -219,7 +223,8 @@ class Model(Stored, tag="model"):
         scores = score(self.scorer, features)
         if self.cascade:
             scores, evidence = self.cascade.refine(scores, evidence, counts.kept_texts)
-        answers = self.decision.decide(scores, evidence, top, ids=ids)
+        novelty = self.novelty.of(counts, scores) if self.novelty else None
+        answers = self.decision.decide(scores, evidence, top, ids=ids, novelty=novelty)
         if not explain:
             return answers
         explanations = [
@@ -249,6 +254,8 @@ class Model(Stored, tag="model"):
         weighting, levels = self.weighting, self.vectorizer.categories.levels
         terms, numbers = len(weighting.used), len(self.columns.numbers)
         require(len(weighting.weights) == len(self.vectorizer.vocabulary), "terms and weights differ in number")
+        fits = not self.novelty or self.novelty.fits(terms=len(weighting.weights), numbers=numbers)
+        require(fits, "the check for unfamiliar rows does not fit the features")
         if weighting.scaling:
             require(len(weighting.scaling.means) == numbers, "numbers and scales differ in number")
             terms, numbers, levels = terms + weighting.scaling.width(levels), 0, ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from fenlei.core.errors import counted
-from fenlei.core.predictions import STATUSES, Predictions
+from fenlei.core.predictions import STATUSES, UNFAMILIAR, Predictions
 from fenlei.core.records import Records
 from fenlei.core.summaries import SOURCES_SHOWN, ColumnsRead
 from fenlei.formats.stdin import SOURCE as STANDARD_INPUT
@@ -15,7 +15,7 @@ PROBLEMS_SHOWN = 3
 
 @dataclass
 class RunSummary:
-    """`counts` has the rows, those of each status, and those with a problem."""
+    """`counts` has the rows, those of each status, the unfamiliar ones, and those with a problem."""
 
     counts: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # the first few
@@ -25,8 +25,9 @@ class RunSummary:
     @classmethod
     def of(cls, records: Records, answers: Predictions) -> "RunSummary":
         statuses = {name: int((answers.status == code).sum()) for code, name in enumerate(STATUSES)}
+        unfamiliar = int((answers.reasons == UNFAMILIAR).sum())
         return cls(
-            {"rows": len(answers), **statuses, "problems": len(answers.problems)},
+            {"rows": len(answers), **statuses, "unfamiliar": unfamiliar, "problems": len(answers.problems)},
             [f"{records.place(row)}: {answers.problems[row]}" for row in islice(answers.problems, PROBLEMS_SHOWN)],
             notes=list(records.notes),
             columns_read=list(answers.columns_read),
@@ -37,9 +38,11 @@ class RunSummary:
         return self.counts.get("rows", 0)
 
     def __str__(self) -> str:
-        statuses = [f"{self.counts[name]:,} {name}" for name in STATUSES if self.counts.get(name)]
+        statuses = {name: f"{self.counts[name]:,} {name}" for name in STATUSES if self.counts.get(name)}
+        if self.counts.get("unfamiliar"):
+            statuses["review"] += f" ({self.counts['unfamiliar']:,} unfamiliar)"
         problems = [counted(self.counts["problems"], "problem")] if self.problems else []
-        return ", ".join([counted(self.rows, "row"), *statuses, *problems])
+        return ", ".join([counted(self.rows, "row"), *statuses.values(), *problems])
 
     def add(self, other: "RunSummary") -> list[str]:
         """Take in later rows, and give the remarks that are new."""

@@ -117,8 +117,9 @@ def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[di
             shown = [candidate for candidate in answer.candidates if candidate.label in chosen]
         else:
             shown = [candidate for candidate in answer.candidates if candidate.probability >= (limits.threshold or 0)]
+        why = {"reason": answer.reason} if answer.reason else {}
         found = [
-            _result(model, candidate) | {"predicted": candidate.label in chosen, "status": answer.status}
+            _result(model, candidate) | {"predicted": candidate.label in chosen, "status": answer.status} | why
             for candidate in shown
         ]
         return sorted(found, key=lambda result: (-result["score"], not result["predicted"]))  # a parent may tie

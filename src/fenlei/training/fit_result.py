@@ -10,6 +10,7 @@ from fenlei.core.predictions import Predictions
 from fenlei.corpus.corpus import Corpus
 from fenlei.decision.learning import fit_decision
 from fenlei.decision.rule import Decision
+from fenlei.decision.validation import ValidationSet
 from fenlei.features.tabular.leakage import leakage_notes
 from fenlei.methods.knn import Knn, KnnScorer
 from fenlei.methods.registry import name_of, spec_of
@@ -19,6 +20,7 @@ from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.shelving import shelf_numbers
 from fenlei.training.choice import tune_and_choose
 from fenlei.training.fitting import score_rows, select_rows, texts_of
+from fenlei.training.novelty import fit_novelty
 from fenlei.training.plan import TrainingPlan
 from fenlei.training.sampling import representative_sample, sampling_notes
 from fenlei.training.tuning import TuningResult
@@ -39,6 +41,7 @@ class FitResult:
     tuned: TuningResult
     decision: Decision
     summary: TrainingSummary
+    validation: ValidationSet | None  # the rows that the decision was fitted on
     cascade: "Cascade | None"
 
     def predict(self, rows: Bools, top: int = 3) -> Predictions:
@@ -60,6 +63,15 @@ class FitResult:
             vectorizer = replace(vectorizer, categories=categories)
         examples = self._examples() if keep_examples and not len(scorer.kept_rows) else None
         notes = corpus.summary.notes + leakage_notes(corpus.shards, corpus.columns) + self.summary.decision.notes
+        decided = self.summary.decision
+        novelty, score = fit_novelty(
+            corpus,
+            rows=self.plan.rows,
+            columns=needed,
+            decision=self.decision,
+            validation=self.validation,
+            score=decided.validation,
+        )
         return Model(
             vectorizer=replace(vectorizer, columns=replace(vectorizer.columns, strict=True, named=())),
             labelling=corpus.labelling,
@@ -69,7 +81,8 @@ class FitResult:
             examples=examples,
             ids=tuple(corpus.counts.ids) if keep_examples else (),
             seen=sorted_distinct(corpus.counts.fingerprints[self.plan.rows]),
-            training=self.summary,
+            training=replace(self.summary, decision=replace(decided, validation=score)),
+            novelty=novelty,
             reading=replace(corpus.summary, notes=notes + _encoder_advice(self.plan)),
             cascade=self.cascade,
             shelf_numbers=self._shelf_numbers(),
@@ -118,7 +131,7 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
     if summary.taxonomy in CLASS_NUMBERS and not plan.options.scheme:
         decided.notes.append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
     decided.notes.extend(notes + _overlap_notes(corpus, plan))
-    return FitResult(corpus, plan, tuned, decision=decision, summary=summary, cascade=cascade)
+    return FitResult(corpus, plan, tuned, decision=decision, summary=summary, validation=validation, cascade=cascade)
 
 
 def _encoder_advice(plan: TrainingPlan) -> list[str]:

@@ -45,7 +45,7 @@ class Vectors:
         if config.task.multilabel:
             weighting = weighting.for_multilabel(kinds)
         if config.task.has_attributes and config.method.attributes != "raw":
-            scaling = Scaling.fit(_moments(corpus, rows), angles=config.method.attributes == "angles")
+            scaling = Scaling.fit(moments(corpus, rows), angles=config.method.attributes == "angles")
             weighting = replace(weighting, scaling=scaling)
         return cls(corpus, rows, weighting)
 
@@ -101,7 +101,7 @@ def term_statistics(corpus: Corpus, rows: Bools) -> TermStatistics:
     return corpus.shards.sum(of_shard)
 
 
-def _moments(corpus: Corpus, rows: Bools) -> Moments:
+def moments(corpus: Corpus, rows: Bools) -> Moments:
     """Of some rows' numbers, as one class."""
 
     def of_shard(examples: Examples) -> Moments:

@@ -18,7 +18,7 @@ from fenlei.core.write_options import WriteOptions
 from fenlei.formats import batches as batches_module
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-ADDED = ["predicted", "confidence", "status"]
+ADDED = ["predicted", "confidence", "status", "reason"]
 
 
 def written(results, tmp_path):
@@ -62,7 +62,7 @@ def test_sheets_of_different_shapes_in_several_batches(tmp_path, monkeypatch, ma
     expected = [label for _, predictions in results for label in predictions.predicted]
     book = written(results, tmp_path)
     assert len(results) > 2 and column(book["b"], "predicted") + column(book["a"], "predicted") == expected
-    assert [book[name].auto_filter.ref for name in "ab"] == ["A1:F7", "A3:E7"]
+    assert [book[name].auto_filter.ref for name in "ab"] == ["A1:G7", "A3:F7"]
     assert list(book["notes"].values) == [("untouched",)]
 
 
@@ -73,7 +73,7 @@ def test_one_sheet_given_twice_becomes_a_plain_table(tmp_path):
 
 def test_a_filter_reaches_past_a_note_to_the_answers(tmp_path):
     sheet = written(answered(SAMPLES / "note-beside-filter.xlsx"), tmp_path).active
-    assert [cell.value for cell in sheet[1][4:]] == ADDED and sheet.auto_filter.ref == "A1:G4"
+    assert [cell.value for cell in sheet[1][4:]] == ADDED and sheet.auto_filter.ref == "A1:H4"
 
 
 def test_a_table_reaches_past_a_note_and_keeps_a_heading_like_ours(tmp_path):
@@ -83,9 +83,9 @@ def test_a_table_reaches_past_a_note_and_keeps_a_heading_like_ours(tmp_path):
         sheet.write_column("E1", ["备注", "已回访"])
     sheet = written(answered(source), tmp_path).active
     (table,) = sheet.tables.values()
-    assert (table.ref, table.autoFilter.ref, sheet["E2"].value) == ("A1:H7", "A1:H7", "已回访")
+    assert (table.ref, table.autoFilter.ref, sheet["E2"].value) == ("A1:I7", "A1:I7", "已回访")
     assert table.column_names == [cell.value for cell in sheet[1]]
-    assert len({name.lower() for name in table.column_names}) == 8
+    assert len({name.lower() for name in table.column_names}) == 9
     assert cells(tmp_path / "out.xlsx")[0][4:] == ("备注", *ADDED)
 
 

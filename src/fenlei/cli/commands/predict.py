@@ -103,4 +103,6 @@ def _cells(answer: "Prediction", named: bool, candidates: bool, explain: bool) -
         from fenlei.formats.answers import explanation_line
 
         cells.append(explanation_line(answer.explanation or {}))
-    return [*cells, answer.problem] if answer.problem else cells
+    if answer.problem:
+        return [*cells, answer.reason or "", answer.problem]
+    return [*cells, answer.reason] if answer.reason else cells

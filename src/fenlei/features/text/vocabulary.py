@@ -73,23 +73,31 @@ class Vocabulary(Stored, tag="vocabulary"):
 
     def count(self, texts: Texts) -> tuple[Sparse, Keys]:
         """Each text's counts of the known terms, and a fingerprint of all its terms."""
+        return self.count_with_totals(texts)[:2]
+
+    def count_with_totals(self, texts: Texts) -> tuple[Sparse, Keys, Ints]:
+        """Also each text's number of terms of each kind, with the unknown ones."""
         if self.analyzer > 2:
             texts = composed(texts)
         if self.redacts:
             texts = redacted(texts)
         matrix, fingerprints = _empty_counts(texts), np.empty(len(texts), np.uint64)
-        table = self.folding.table
+        table, totals = self.folding.table, _empty_totals(texts)
         kernels.count_terms(
-            texts.data, texts.offsets, table, self._slots, self.keys, False, matrix, fingerprints, *_UNSPELLED
+            texts.data, texts.offsets, table, self._slots, self.keys, False, matrix, fingerprints, totals, *_UNSPELLED
         )
         bounds, indices, counts = matrix
-        return Sparse(
-            starts=bounds[:-1],
-            ends=bounds[1:],
-            indices=indices[: bounds[-1]],
-            values=counts[: bounds[-1]],
-            width=len(self),
-        ), fingerprints
+        return (
+            Sparse(
+                starts=bounds[:-1],
+                ends=bounds[1:],
+                indices=indices[: bounds[-1]],
+                values=counts[: bounds[-1]],
+                width=len(self),
+            ),
+            fingerprints,
+            totals,
+        )
 
     def find(self, keys: Keys) -> Ints:
         """Each key's column, or -1."""
@@ -132,6 +140,7 @@ class FoundTerms:
     keys: Keys
     documents: Ints  # how many texts hold each
     spellings: Any  # Arrow binary: UTF-8, each with a line end
+    totals: Ints | None = None  # texts x kinds: how many terms each text has
 
 
 class BatchCounts(NamedTuple):
@@ -152,20 +161,27 @@ def discover(texts: Texts, *, redact: bool = True) -> tuple[Sparse, Keys, FoundT
         np.empty(max_terms + 1, np.int32),
     )
     slots, table = _index(keys[:0], max_terms // 32), standard_folding().table
-    size = kernels.count_terms(texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, letters, ends)
+    totals = _empty_totals(texts)
+    size = kernels.count_terms(
+        texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, totals, letters, ends
+    )
     for array, used in (indices, bounds[-1]), (counts, bounds[-1]), (keys, size), (letters, ends[size]):
         array.resize(used, refcheck=False)  # gives the rest back without a copy
     found = Sparse.from_csr(bounds, indices, counts, width=size)
     spellings = pa.Array.from_buffers(
         pa.binary(), size, [None, pa.py_buffer(ends[: size + 1].copy()), pa.py_buffer(letters)]
     )
-    return found, fingerprints, FoundTerms(keys, column_counts(found), spellings)
+    return found, fingerprints, FoundTerms(keys, column_counts(found), spellings, totals=totals)
 
 
 @cache
 def _emoticon_keys() -> Keys:
     found = discover(Texts.of(EMOTICONS))[2]
     return found.keys[[spelling.decode().strip() in EMOTICONS for spelling in found.spellings.to_pylist()]]
+
+
+def _empty_totals(texts: Texts) -> Ints:
+    return np.empty((len(texts), kernels.KIND_MASK + 1), np.int32)
 
 
 def _empty_counts(texts: Texts) -> tuple[Ints, Ints, Floats]:

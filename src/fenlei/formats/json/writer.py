@@ -14,7 +14,7 @@ import numpy as np
 
 from fenlei.core.cells import as_text, from_numpy, lists, scalar, strings, text_of
 from fenlei.core.headings import unique
-from fenlei.core.predictions import STATUSES, Predictions
+from fenlei.core.predictions import REASONS, STATUSES, Predictions
 from fenlei.core.records import Records
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.answers import (
@@ -64,7 +64,9 @@ def json_lines(predictions: Predictions) -> bytes:
         ', "predicted": ',
         _chosen(predictions, predictions.classes).fill_null(scalar("null")),
         text_cells(rounded(predictions.confidence), lambda share: f', "confidence": {share / SCALE}'),
-        text_cells(predictions.status, lambda status: f', "status": "{STATUSES[status]}", "candidates": ['),
+        text_cells(predictions.status, lambda status: f', "status": "{STATUSES[status]}"'),
+        text_cells(predictions.reasons, lambda reason: f', "reason": "{REASONS[reason]}"' if reason >= 0 else ""),
+        ', "candidates": [',
         _candidates(predictions),
         "]",
         _name_entries(predictions),

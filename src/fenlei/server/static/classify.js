@@ -46,7 +46,7 @@ byId("record").onkeydown = (event) => {
 export function draw() {
   if (!answer) return fill(byId("answer"), faint(say("noAnswerYet"), "p"));
   const badge = element("span", { className: `badge ${answer.status}` }, say(answer.status));
-  const remark = answer.problem && faint(answer.problem, "p");
+  const remark = [answer.reason && say(answer.reason), answer.problem].filter(Boolean).map((line) => faint(line, "p"));
   if (answer.predicted === null) return fill(byId("answer"), badge, faint(say("noEvidenceHelp"), "p"), remark);
   const [labels, names] = [[answer.predicted].flat(), [answer.name].flat()];
   const verdict = labels.map((label, at) => element("strong", {}, titled(label, names[at])));

@@ -18,6 +18,8 @@ const PHRASES = {
   noAnswerYet: ["The answer will appear here.", "分类结果将显示在这里。"],
   accepted: ["Accepted", "自动通过"],
   review: ["Needs review", "待人工复核"],
+  unsure: ["The model is not sure enough of this answer.", "模型对这个结果把握不足。"],
+  unfamiliar: ["This is unlike the training rows, so the probabilities may mislead.", "这条数据与训练数据差别较大，概率可能不可靠。"],
   "no-evidence": ["No evidence", "无法判断"],
   noEvidenceHelp: ["The model knows none of these words.", "文本中没有模型见过的词语。"],
   noClass: ["None of the classes", "不属于任何类别"],
