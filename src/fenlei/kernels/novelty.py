@@ -19,7 +19,9 @@ KINDS = (UNIT, PAIR, PUNCTUATION)
 MEAN, BETWEEN, WITHIN = range(3)
 
 MIN_TERMS = 20  # a shorter text is allowed no more chance variation than one of this length
-MARGIN_WEIGHT = 1.3
+# The steadier the margin among familiar rows, as it is with many classes, the more a low one says.
+MARGIN_VARIANCE = 0.32  # at which it weighs as much as the other signals
+MAX_MARGIN_WEIGHT = 5
 # In standard deviations. Length and punctuation vary harmlessly, and count only beyond these.
 UNUSUAL, FAR = 2, 3
 
@@ -56,6 +58,7 @@ def _shortfall(signals: Floats, scales: Floats, signal: int, terms: int) -> floa
 @kernel
 def combine(signals: Floats, totals: Ints, scales: Floats, novelty: Floats) -> None:
     """Write the sum of each text's signals, each in standard deviations of the validation rows."""
+    margin_weight = min(MARGIN_VARIANCE / scales[BETWEEN, MARGIN], MAX_MARGIN_WEIGHT)
     for row in range(len(signals)):
         own, total = signals[row], 0.0
         if totals[row, UNIT]:
@@ -64,8 +67,8 @@ def combine(signals: Floats, totals: Ints, scales: Floats, novelty: Floats) -> N
             total += _shortfall(own, scales, PAIRS, max(totals[row, PAIR], MIN_TERMS))
         if totals[row, PUNCTUATION]:
             total += max(_shortfall(own, scales, MARKS, totals[row, PUNCTUATION]) - UNUSUAL, 0)
-        # These two are bounded, so that neither settles the matter alone: a short query of known words passes.
-        total += MARGIN_WEIGHT * min(max(_shortfall(own, scales, MARGIN, 1), -1), FAR)
+        # These two are bounded: a high margin does not excuse unknown words, and a short query is not refused.
+        total += margin_weight * min(max(_shortfall(own, scales, MARGIN, 1), -1), FAR)
         shortness = _shortfall(own, scales, LENGTH, 1)
         total += min(max(shortness - UNUSUAL, 0), 1) + min(max(-shortness - FAR, 0), FAR)
         novelty[row] = total
