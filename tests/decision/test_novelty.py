@@ -43,7 +43,7 @@ def router():
     return fenlei.train(SAMPLES / "complaints.csv")
 
 
-@pytest.mark.parametrize("method", ["svm", "bayes", "knn", "rocchio"])
+@pytest.mark.parametrize("method", ["svm", "bayes", "knn", "rocchio", "c45"])
 def test_other_subjects_go_to_review_and_short_queries_do_not(method):
     model = fenlei.train(SAMPLES / "complaints.csv", method=method)
     answers = model.predict(OFF_TOPIC)

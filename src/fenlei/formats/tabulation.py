@@ -63,7 +63,12 @@ class Tabulation:
     @property
     def answers(self) -> dict[str, str]:
         """What each added column is called: the input's own `status` keeps its name, and ours becomes `status.1`."""
-        names = [name for name in ADDED_COLUMNS if name in self.added] or ["predicted", "confidence", "status", "reason"]
+        names = [name for name in ADDED_COLUMNS if name in self.added] or [
+            "predicted",
+            "confidence",
+            "status",
+            "reason",
+        ]
         names = [*(name for name in self.added if name not in ADDED_COLUMNS), *names]
         return dict(zip(names, unique(names, self.own), strict=True))
 

@@ -28,8 +28,9 @@ MAX_UNFAMILIAR = 0.05  # the share of validation texts that are unfamiliar, with
 MAX_ODD_RECORDS = 0.01  # the share of validation records that each of a table's two checks may turn away
 MIN_CUT = 2.0  # where the validation rows are all alike, the least difference is still no novelty
 MIN_DEVIATIONS = (1.0, 1.0, 1.0, 0.1, 0.2)  # of each signal, for the same reason
-MIN_MARGIN = 0.5  # of a column's range, on each side of it
-FEW_RECORDS = 10  # n records widen the margin by this over n, since they have shown little of the range
+IGNORED = 1e9  # as a signal's variance
+MIN_LEEWAY = 0.5  # of a column's range, on each side of it
+FEW_RECORDS = 10  # n records widen the leeway by this over n, since they have shown little of the range
 
 T = TypeVar("T")
 
@@ -183,6 +184,9 @@ def _scales(signals: Floats, totals: Ints, *, occurrences: Floats) -> Floats:
         by_chance = within * np.mean(1 / sizes[sizes > 0])
         between = max(means.var() - by_chance, means.var() / 10)
         scales[:, signal] = means.mean(), between, within
+    texts = len(np.unique(signals[:, : kernels.MARGIN], axis=0))
+    if len(np.unique(signals[:, kernels.MARGIN])) < texts / 2:  # a tree's few leaves say nothing of a text's novelty
+        scales[kernels.BETWEEN, kernels.MARGIN] = IGNORED
     scales[kernels.BETWEEN] = np.maximum(scales[kernels.BETWEEN], np.square(MIN_DEVIATIONS))
     return scales
 
@@ -206,16 +210,16 @@ def _fit_table(corpus: Corpus, rows: Bools, *, sample: Features | None) -> Table
     lows, highs = seen.lows[0], seen.highs[0]
     is_date = np.array([example in DATE_FORMATS for example in columns.formats] or [False] * len(lows), bool)
     checked = (highs > lows) & ~is_date  # a constant plays no part in a model, and dates always move on
-    margins = MIN_MARGIN + FEW_RECORDS / np.maximum(seen.counts[0], 1)
+    leeway = MIN_LEEWAY + FEW_RECORDS / np.maximum(seen.counts[0], 1)
     max_unknown = len(columns.inputs) // 2
     if sample is not None:
-        margins = np.maximum(margins, _exceeded_by(_overshoot(sample.numbers[:, checked]), MAX_ODD_RECORDS))
+        leeway = np.maximum(leeway, _exceeded_by(_overshoot(sample.numbers[:, checked]), MAX_ODD_RECORDS))
         max_unknown = max(max_unknown, int(_exceeded_by(unknown_cells(sample), MAX_ODD_RECORDS)))
     bounds = TableNovelty(np.full(len(lows), -np.inf), np.full(len(lows), np.inf), max_unknown)
     widths = (highs - lows)[checked]
     step = 10 ** np.floor(np.log10(widths) - 1)  # round bounds do not give away the rows at the ends
-    bounds.lows[checked] = np.floor((lows[checked] - margins[checked] * widths) / step) * step
-    bounds.highs[checked] = np.ceil((highs[checked] + margins[checked] * widths) / step) * step
+    bounds.lows[checked] = np.floor((lows[checked] - leeway[checked] * widths) / step) * step
+    bounds.highs[checked] = np.ceil((highs[checked] + leeway[checked] * widths) / step) * step
     return bounds
 
 
