@@ -51,7 +51,7 @@ def client(folder):
     return testclient.TestClient(create_app([folder / "m.fenlei"]), base_url="http://127.0.0.1")
 
 
-@pytest.mark.parametrize("method", ["svm", "bayes", "rocchio", "knn", "cart"])
+@pytest.mark.parametrize("method", ["svm", "bayes", "rocchio", "knn", "cart", "forest"])
 def test_a_model_holds_and_serves_no_number_address_or_id(complaints, method, tmp_path):
     model = fenlei.train(complaints, method=method)
     assert leaked(saved(model, tmp_path)) == []

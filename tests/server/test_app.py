@@ -124,7 +124,7 @@ def test_thresholds_hold_after_reloading_and_over_http(http, address, annif):
 
 def test_annif_tells_a_best_guess_from_an_accepted_answer(news, tmp_path):
     texts, labels = news(300, noise=0.6)
-    model = fenlei.train(texts, labels, precision=0.95)
+    model = cut(fenlei.train(texts, labels), **dict.fromkeys(labels, 0.7))
     model.save(tmp_path / "router.fenlei")
     with serving(tmp_path / "router.fenlei") as address:
         batch = {"documents": [{"text": text} for text in news(60, seed=1, noise=0.6)[0]]}

@@ -26,6 +26,8 @@ def address(browser, tmp_path_factory, news):
         for age in range(20, 60)
     ]
     fenlei.train(rows, method="bayes").save(folder / "table.fenlei")
+    people = [{"姓名": name, "label": label} for name, label in [("王建国", "甲"), ("李秀英", "乙")] * 10]
+    fenlei.train(people, method="bayes").save(folder / "people.fenlei")
     build_index([*({"text": text} for text in APPLES), {"text": f"🍎{MARKUP}橘子"}]).save(folder / "pages.index")
     with serving(*sorted(folder.iterdir())) as address:
         yield address
@@ -70,6 +72,14 @@ def test_a_record_is_filled_in_and_a_slip_is_told(page):
     page.get_by_role("button", name="Classify").click()
     expect(page.locator("#verdict strong")).to_have_text("乙")
     expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_name_is_typed_and_not_picked_from_a_list(page):
+    page.locator("#model").select_option("people")
+    page.get_by_role("textbox", name="姓名").fill("李秀英")
+    page.get_by_role("button", name="Classify").click()
+    expect(page.locator("#verdict strong")).to_have_text("乙")
+    assert "王建国" not in page.content()
 
 
 def test_a_dropped_file_is_downloaded_classified(page):
