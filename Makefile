@@ -15,7 +15,8 @@ LOWEST := $(VENV)/lowest
 
 # What the lowest versions are tried on: the tests that lean on other libraries.
 LOWEST_TESTS ?= tests/demo tests/formats/documents tests/formats/marc tests/formats/test_writers.py tests/report \
-	tests/prediction/test_folder.py tests/search tests/server/test_app.py tests/sklearn tests/store
+	tests/features/embedding tests/prediction/test_folder.py tests/search tests/server/test_app.py \
+	tests/sklearn tests/store
 
 .PHONY: demo test lint lowest wheel-check benchmark
 .DELETE_ON_ERROR:
