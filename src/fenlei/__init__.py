@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fenlei.analysis.inspection import inspect as inspect
     from fenlei.comparison.runner import compare as compare
     from fenlei.core.errors import InputError as InputError
+    from fenlei.discovery.pile import discover as discover
     from fenlei.evaluation.evaluator import evaluate as evaluate
     from fenlei.labelling.project import Project as Project
     from fenlei.model.model import Model as Model
@@ -32,6 +33,7 @@ _HOMES = {
     "Project": "labelling.project",
     "audit": "analysis.audit",
     "compare": "comparison",
+    "discover": "discovery.pile",
     "evaluate": "evaluation.evaluator",
     "index": "search:build_index",
     "inspect": "analysis.inspection",

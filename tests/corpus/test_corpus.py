@@ -16,7 +16,8 @@ def pool_of(texts, labels):
 
 
 def model_of(corpus):
-    return fit(corpus, plan_training(corpus, TrainOptions(method="rocchio"))).model()
+    no_pool = corpus.held
+    return fit(corpus, plan_training(corpus, TrainOptions(method="rocchio"), pool=no_pool)).model()
 
 
 def assert_same_answers(ours, theirs, texts):

@@ -51,6 +51,8 @@ def training_lines(summary: Json) -> Iterator[str]:
     terms = f", {summary['vocabulary']:,} terms ({summary['weighting']} weights)" if summary["weighting"] else ""
     blend = f" with {' and '.join(summary['blend'])} blended in" if summary["blend"] else ""
     yield f"Trained {summary['method']}{blend} on {summary['rows']:,} rows, {summary['classes']:,} classes{terms}"
+    if "self_training" in summary:
+        yield _self_training_line(summary["self_training"])
     if "encoder" in summary:
         yield _encoder_line(summary["encoder"])
     if checked := summary["validation"]:
@@ -68,10 +70,23 @@ def training_lines(summary: Json) -> Iterator[str]:
     yield from note_lines(summary)
 
 
+def _self_training_line(done: Json) -> str:
+    rows, unlabelled = done["rows"], done["unlabelled"]
+    if not rows:
+        return f"None of the {unlabelled:,} unlabelled rows had anything to add to the labelled ones"
+    if not done["used"]:
+        return f"Learning from {rows:,} unlabelled rows did harm on the validation rows, so the model does without"
+    if done["distilled"]:
+        return f"It also learned from the encoder's answers for {rows:,} of {unlabelled:,} unlabelled rows"
+    return f"It also learned from its own answers for {rows:,} of {unlabelled:,} unlabelled rows"
+
+
 def _encoder_line(encoder: Json) -> str:
     name = encoder["name"]
     if not encoder["used"]:
         return f"The encoder {name} did not help on the validation rows, so the model does without it"
+    if "layers" not in encoder:
+        return f"The encoder {name} served only in training, so the model does not need it"
     layers, share = listed(encoder["layers"]), encoder["encoded_share"]
     return f"The encoder {name} (layers: {layers}) reads the rows that the terms leave in doubt, about {share:.0%}"
 

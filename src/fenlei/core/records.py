@@ -48,6 +48,7 @@ class Records:
     part: str = ""  # which part of the source it is, where rows are counted from the start of that part
     sheet: str | None = None  # of a workbook
     added_columns: tuple[str, ...] = ()  # of the table, that its source lacks: a writer adds them with the answers
+    unlabelled: bool = False  # whether any labels that it has are to be passed over
 
     def __len__(self) -> int:
         return int(self.table.num_rows)

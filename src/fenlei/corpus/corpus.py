@@ -1,6 +1,6 @@
 """Counted rows and their labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
 from fenlei.core.summaries import ReadSummary
 from fenlei.corpus.counts import Counts
+from fenlei.corpus.described_classes import with_class_names
 from fenlei.features.label_matrix import Labels
 from fenlei.features.labels import Labelling
 from fenlei.features.schema.columns import Columns
@@ -46,6 +47,10 @@ class Corpus:
     def training_rows(self) -> Bools:
         return self.labels.known & ~self.held
 
+    @property
+    def unlabelled_rows(self) -> Bools:
+        return ~self.labels.known & ~self.held
+
     @cached_property
     def shards(self) -> Shards[Examples]:
         """The counts with their labels beside them."""
@@ -58,6 +63,10 @@ class Corpus:
             [None if weights is None else weights[span] for span in spans],
             spans,
         )
+
+    def with_class_names(self, descriptions: Mapping[str, str]) -> "Corpus":
+        """With a row for each label's name or keywords, in place of any earlier ones."""
+        return with_class_names(self, descriptions)
 
     def with_labels(self, by_row: Sequence[tuple[str, ...] | None]) -> "Corpus":
         """The same counts with other labels. None marks a row as unlabelled."""

@@ -96,9 +96,10 @@ def _pairs_by_id(index: "RowIndex", notes: list[str]) -> list[tuple[int, int]]:
     """Each earlier row, with the last correction of its id."""
     originals: dict[str, list[int]] = defaultdict(list)
     corrections: dict[str, list[int]] = defaultdict(list)
+    trains = index.used & ~index.held & index.labelled
     for batch, span in index.spans():
         for row, identity in enumerate(batch.ids or (), span.start):
-            if identity and index.used[row] and not index.held[row]:
+            if identity and trains[row]:
                 (corrections if batch.review else originals)[identity].append(row)
     pairs = [(old, rows[-1]) for name, rows in corrections.items() for old in originals[name] + rows[:-1]]
     old, new = np.array(pairs, int).reshape(-1, 2).T
@@ -126,7 +127,7 @@ def _pairs_by_content(index: "RowIndex") -> list[tuple[int, int]]:
         if not batch.ids:
             ordinary[span] = batch.review is None
             audited[span] = batch.review.doubtful if batch.review else False
-    trains = index.used & ~index.held
+    trains = index.used & ~index.held & index.labelled
     copies: dict[int, list[int]] = defaultdict(list)
     for row in np.flatnonzero(ordinary & trains & np.isin(fingerprints, fingerprints[audited])).tolist():
         copies[fingerprints[row]].append(row)

@@ -64,10 +64,14 @@ def count_part(
 def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[CountedBatch, FoundTerms, BatchIndex]:
     if records.source == class_name_rows.SOURCE:
         columns, options = Columns(("text",), ("label",)), options._replace(keep=(), weight=None)
-    # Beside labelled files, one with no labels is a slip and not a class.
-    if columns.label != (FILE_NAME,) or columns.label_names(records):
-        records = replace(records, file_class=None)
-    codes, cells = label_cells(records, columns)
+    cells: list[Cell]
+    if records.unlabelled:
+        codes, cells, options = np.zeros(len(records), np.int64), [""], options._replace(weight=None)
+    else:
+        # Beside labelled files, one with no labels is a slip and not a class.
+        if columns.label != (FILE_NAME,) or columns.label_names(records):
+            records = replace(records, file_class=None)
+        codes, cells = label_cells(records, columns)
     texts = columns.texts(records)
     terms, fingerprints, found = discover(texts)
     # Without the terms for a text's length, since equal lengths make no near copies.

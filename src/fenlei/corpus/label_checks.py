@@ -32,7 +32,7 @@ def _check_names(row_index: RowIndex) -> None:
         for batch, first in zip(row_index.batches, row_index.firsts, strict=False)
         if len(batch.sizes)
         and not row_index.held[first]
-        and not batch.review
+        and not (batch.review or batch.origin.unlabelled)
         and batch.origin.source != class_name_rows.SOURCE
     ]
     if names := dict.fromkeys(batch.origin.file_class for batch in own if batch.origin.file_class):

@@ -1,6 +1,6 @@
 """Read and count the rows that training, comparing and ranking features begin with."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -18,7 +18,9 @@ from fenlei.corpus.class_name_rows import class_name_rows
 from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.counting import BatchIndex, CountOptions, count_part
 from fenlei.corpus.counts import Counts
+from fenlei.corpus.described_classes import class_texts
 from fenlei.corpus.label_checks import settle_labelling
+from fenlei.corpus.pool import pool_columns, unlabelled_parts
 from fenlei.corpus.row_index import RowIndex
 from fenlei.corpus.row_weights import scaled
 from fenlei.corpus.sharding import shard_spans, to_shards
@@ -30,7 +32,7 @@ from fenlei.features.schema.roles import infer_columns
 from fenlei.features.schema.schema import Schema
 from fenlei.features.schema.sniffer import Expected, parts, read
 from fenlei.features.tabular.attributes import Categories
-from fenlei.features.text.vocabulary import FoundTerms, Vocabulary, VocabularyBuilder
+from fenlei.features.text.vocabulary import FoundTerms, Vocabulary, VocabularyBuilder, discover
 from fenlei.features.vectorizer import RecordVectorizer
 from fenlei.formats import Data
 from fenlei.kernels.lanes import LANES
@@ -42,7 +44,7 @@ MAX_WEIGHTS_WITH_SINGLES = 4_000_000  # terms seen once add a little accuracy, a
 
 
 def read_corpus(
-    data: Data,
+    data: Data | None,
     engine: Engine,
     *,
     read_options: ReadOptions,
@@ -50,9 +52,16 @@ def read_corpus(
     held: Data | None = None,
     keep: Sequence[str] = (),
     keep_unlabelled: bool = False,
+    unlabelled: Data | None = None,
+    classes: Mapping[str, str] | None = None,
 ) -> Corpus:
-    """`held` is a validation or test set. `keep` names columns to have at hand, which are not features."""
-    sources = iter(parts(data, read_options, apart=engine.remote))
+    """`held` is a validation or test set. `keep` names columns to have at hand, which are not features.
+
+    The rows of `unlabelled` are kept without labels, as are those of `data` that have none. `classes` describe labels.
+    """
+    keep_unlabelled = keep_unlabelled or unlabelled is not None
+    pool = partial(unlabelled_parts, read_options=read_options, apart=engine.remote)
+    sources = pool(unlabelled, columns=None) if data is None else iter(parts(data, read_options, apart=engine.remote))
     first = next(sources)
     infer = partial(_infer_columns, read_options=read_options, keep=keep, train_options=train_options)
     columns, roles = next(engine.load(infer, [first]).each(lambda inferred: inferred))
@@ -80,7 +89,10 @@ def read_corpus(
     options = CountOptions(read_options, keep, weight=train_options.weight, keep_texts=bool(train_options.encoder))
     count = partial(count_part, columns=columns, options=options)
     name_parts = class_name_rows(taxonomy if only_text else None)
-    counted = engine.load_reporting(count, chain([first], sources, name_parts, held_sources()), collect)
+    pool_parts = () if data is None else pool(unlabelled, columns=columns)
+    counted = engine.load_reporting(count, chain([first], sources, pool_parts, name_parts, held_sources()), collect)
+    if classes:
+        builder.add(discover(class_texts(classes))[2])
 
     row_index = RowIndex(list(chain(*by_part)), held_batches=sum(map(len, by_part[len(by_part) - held_parts :])))
     labelling = settle_labelling(row_index, columns, read_options=read_options, taxonomy=taxonomy)
@@ -89,8 +101,8 @@ def read_corpus(
     labels = row_index.read_labels(labelling, declared=columns.label if are_indicators else ())
     sheets = dict.fromkeys(batch.origin.sheet for batch in row_index.batches if batch.origin.sheet)
     columns = replace(columns, sheets=tuple(sheets))
-    if not keep_unlabelled:
-        row_index.require_two_classes(labels.classes)
+    if not keep_unlabelled or unlabelled is not None:
+        row_index.require_two_classes(list(dict.fromkeys([*labels.classes, *(classes or ())])))
 
     vocabulary, min_df = _vocabulary(builder, len(labels.classes), train_options.max_terms)
     builder = VocabularyBuilder()  # lets go of the terms that were dropped
@@ -117,21 +129,24 @@ def read_corpus(
         name_ids=[row_index.ids[position] for position in names.tolist()],
         row_index=row_index,
     )
-    return Corpus(
+    corpus = Corpus(
         counts,
         labels=labels.take(own),
         name_labels=labels.take(names),
         held=row_index.held[own],
         representative=row_index.representative[own],
-        weights=scaled(row_index.weights[own]) if train_options.weight else None,
+        weights=scaled(row_index.weights[own], labels.known[own]) if train_options.weight else None,
         summary=summarise(row_index, labels, schema=Schema(columns, labelling), roles=roles),
     )
+    return corpus.with_class_names(classes) if classes else corpus
 
 
 def _infer_columns(
     part: Iterable[Records], *, read_options: ReadOptions, keep: Sequence[str], train_options: TrainOptions
 ) -> tuple[Columns, dict[str, str]]:
     records = next(iter(part))
+    if records.unlabelled:
+        return pool_columns(records, read_options)
     for name in keep:
         column(records, name, "--group or --time")
     weights = [resolve(records, train_options.weight, "--weight")] if train_options.weight else []

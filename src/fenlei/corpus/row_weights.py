@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from fenlei.core.arrays import Floats
+from fenlei.core.arrays import Bools, Floats
 from fenlei.core.errors import InputError
 from fenlei.core.records import Records
 from fenlei.features.schema.matching import column, matched
@@ -25,8 +25,9 @@ def read_weights(records: Records, name: str, decimal: str | None) -> Floats:
     return weights
 
 
-def scaled(weights: Floats) -> Floats:
+def scaled(weights: Floats, labelled: Bools) -> Floats:
     """Whole numbers from 1 are counts of rows, and stay. Others get a mean of 1, so that their unit does not matter."""
-    if weights.min() == 1 and (weights == weights.round()).all():
+    given = weights[labelled]
+    if not len(given) or (given.min() == 1 and (given == given.round()).all()):
         return weights
-    return np.maximum(weights / weights.mean(), MIN_SHARE)
+    return np.maximum(weights / given.mean(), MIN_SHARE)

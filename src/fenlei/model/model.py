@@ -174,7 +174,7 @@ class Model(Stored, tag="model"):
         answers = Predictions.stack([self._decide(counts.take(rows), top=top, explain=explain) for rows in runs])
         columns = self.columns.given(read_options)
         read = ColumnsRead(records.source, columns.read_from(records), sheet=records.sheet)
-        trained_on = self.seen[np.searchsorted(self.seen[:-1], fingerprints)] == fingerprints
+        trained_on = np.searchsorted(self.seen, fingerprints, "right") > np.searchsorted(self.seen, fingerprints)
         return replace(
             answers, ids=columns.ids(records), columns_read=(read,), problems=remarks | dict(records.problems)
         ), trained_on
@@ -260,7 +260,6 @@ class Model(Stored, tag="model"):
             require(len(weighting.scaling.means) == numbers, "numbers and scales differ in number")
             terms, numbers, levels = terms + weighting.scaling.width(levels), 0, ()
         check_array("fingerprints", self.seen, np.uint64, None)
-        require(len(self.seen), "the training rows' fingerprints are missing")
         require(
             self.scorer.shape == (terms, numbers, levels, len(self.classes)), "the method does not fit the features"
         )

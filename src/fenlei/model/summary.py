@@ -19,6 +19,14 @@ class EncoderSummary:
 
 
 @dataclass(frozen=True)
+class SelfTrainingSummary:
+    unlabelled: int
+    rows: int  # of those, that got a pseudo-label
+    used: bool  # False if validation found the labelled rows better alone
+    distilled: bool  # whether an encoder gave the pseudo-labels, and the model does without it
+
+
+@dataclass(frozen=True)
 class TrainingSummary:
     rows: int
     classes: int
@@ -30,6 +38,7 @@ class TrainingSummary:
     blend: dict[str, float]  # each member's share
     decision: DecisionSummary = inlined()
     encoder: EncoderSummary | None = optional_key()
+    self_training: SelfTrainingSummary | None = optional_key()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,6 +24,7 @@ from fenlei.training.embedding import EmbeddedRows, embed_rows
 from fenlei.training.plan import ENOUGH_ROWS, TrainingPlan
 
 MAX_ROWS = 50_000  # to learn from; more take long to encode, and the terms have nearly caught up by then
+MAX_PSEUDO_LABELS = 1500  # to learn from beside those; the work grows as their square
 MIN_GAIN = 0.01  # the share of the loss that the encoder must save, to be worth its time
 KEPT_GAIN = 0.97  # the share of that saving which the cascade keeps
 MAX_SETTLED_DOUBT = 0.2  # a probability of about 0.9: a few lucky validation rows cannot settle less than that
@@ -68,7 +69,9 @@ class _CascadeFit:
         classes_compete = not plan.task.multilabel and plan.task.classes <= MANY_CLASSES
         self.calibration: type[Calibration] = SoftmaxCalibration if classes_compete else SigmoidCalibration
         self.training = plan.rows & (np.cumsum(plan.rows) <= MAX_ROWS)  # the corpus's order is as good as random
-        self.needed = np.any([self.training, *plan.folds], axis=0)
+        pool = plan.teacher.pool if plan.teacher else np.zeros_like(plan.rows)
+        self.pool = pool & (np.cumsum(pool) <= MAX_PSEUDO_LABELS)
+        self.needed = np.any([self.training, self.pool, *plan.folds], axis=0)
 
     def run(self, by_terms: ValidationSet | None) -> CascadeResult:
         every_layer = self.read(self.encoder)
@@ -130,6 +133,9 @@ class _CascadeFit:
 
     def classifier(self, setting: _Setting, rows: Bools) -> DenseClassifier:
         embedded = setting.embedded
+        if self.plan.teacher:
+            corpus, taught = self.plan.training_set(self.corpus, rows)
+            embedded, rows = embedded.labelled_as(corpus), taught & (rows | self.pool)
         chosen = np.append(rows, True)[np.minimum(embedded.rows, len(rows))]  # a scheme's names always train
         vectors, labels = embedded.vectors[chosen], embedded.labels.take(chosen)
         return DenseClassifier.fit(self.method, vectors, labels, row_weights=embedded.weights[chosen])

@@ -24,6 +24,11 @@ class EmbeddedRows(NamedTuple):
     weights: Floats
     has_words: Bools
 
+    def labelled_as(self, corpus: Corpus) -> "EmbeddedRows":
+        """With the labels and weights that another version of their corpus gives them."""
+        _, labels, weights = zip(*corpus.shards.each(_about_rows), strict=True)
+        return self._replace(labels=Sparse.stack(labels).take(self.rows), weights=np.concatenate(weights)[self.rows])
+
 
 def open_encoder(corpus: Corpus, name: str) -> Encoder:
     require(corpus.columns.text, "An encoder reads text, and there is no column of text. Name one with --text.")

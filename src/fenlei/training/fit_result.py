@@ -18,7 +18,7 @@ from fenlei.model.model import Model
 from fenlei.model.summary import TrainingSummary
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.shelving import shelf_numbers
-from fenlei.training.choice import tune_and_choose
+from fenlei.training.classifier import fit_classifier
 from fenlei.training.fitting import score_rows, select_rows, texts_of
 from fenlei.training.novelty import fit_novelty
 from fenlei.training.plan import TrainingPlan
@@ -66,7 +66,7 @@ class FitResult:
         decided = self.summary.decision
         novelty, score = fit_novelty(
             corpus,
-            rows=self.plan.rows,
+            rows=self.plan.training_set(corpus, self.plan.rows)[1],
             columns=needed,
             decision=self.decision,
             validation=self.validation,
@@ -103,21 +103,23 @@ class FitResult:
 
 
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
-    tuned, notes = tune_and_choose(corpus, plan)
-    cascade, encoder_summary, validation = None, None, tuned.validation
-    if plan.encoder:
-        from fenlei.training.cascade import fit_cascade
+    if plan.pool.any() or plan.distil:
+        from fenlei.training.self_training import self_train
 
-        cascade, validation, encoder_summary = fit_cascade(corpus, plan, validation)
-        tuned = replace(tuned, validation=validation)
+        classifier, self_training = self_train(corpus, plan)
+    else:
+        classifier, self_training = fit_classifier(corpus, plan), None
+    plan, tuned, notes = classifier.plan, classifier.tuned, classifier.notes
+    validation = tuned.validation
     if validation is not None:
         notes += sampling_notes(corpus, validation.rows)
         validation = validation.take(representative_sample(corpus, validation.rows))
-    labels, taxonomy = corpus.labels.matrix.take(plan.rows), corpus.labelling.taxonomy
+    taught, rows = plan.training_set(corpus, plan.rows)
+    labels, taxonomy = taught.labels.matrix.take(rows), corpus.labelling.taxonomy
     decision, decided = fit_decision(plan.decision, plan.goal, labels=labels, validation=validation)
     members = zip(plan.blend_members, tuned.blend.shares[1:], strict=True)
     summary = TrainingSummary(
-        rows=len(labels),
+        rows=plan.task.rows,
         classes=len(corpus.classes),
         vocabulary=len(tuned.weighting.used),
         method=spec_of(tuned.config.method),
@@ -126,17 +128,20 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
         taxonomy=taxonomy.kind if taxonomy else None,
         blend={name_of(member): round(share, 4) for member, share in members if share},
         decision=decided,
-        encoder=encoder_summary,
+        encoder=classifier.encoder,
+        self_training=self_training,
     )
     if summary.taxonomy in CLASS_NUMBERS and not plan.options.scheme:
         decided.notes.append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
     decided.notes.extend(notes + _overlap_notes(corpus, plan))
-    return FitResult(corpus, plan, tuned, decision=decision, summary=summary, validation=validation, cascade=cascade)
+    return FitResult(
+        corpus, plan, tuned, decision=decision, summary=summary, validation=validation, cascade=classifier.cascade
+    )
 
 
 def _encoder_advice(plan: TrainingPlan) -> list[str]:
     task = plan.task
-    if plan.encoder or not task.has_text or task.rows >= min(FEW_ROWS, FEW_ROWS_A_CLASS * task.classes):
+    if plan.options.encoder or not task.has_text or task.rows >= min(FEW_ROWS, FEW_ROWS_A_CLASS * task.classes):
         return []
     return ["With so few labels, a pretrained encoder usually makes far fewer errors. Try --encoder auto."]
 

@@ -39,9 +39,8 @@ class Vectors:
     @classmethod
     def fit(cls, corpus: Corpus, rows: Bools, config: FitConfig, *, statistics: TermStatistics) -> "Vectors":
         kinds = corpus.counts.vectorizer.vocabulary.kinds
-        weighting = Weighting.fit(
-            statistics, kinds, config.weighting, min_df=corpus.counts.min_df, selection=config.selection
-        )
+        min_df = 1 if corpus.unlabelled_rows.any() else corpus.counts.min_df  # the labelled rows may be very few
+        weighting = Weighting.fit(statistics, kinds, config.weighting, min_df=min_df, selection=config.selection)
         if config.task.multilabel:
             weighting = weighting.for_multilabel(kinds)
         if config.task.has_attributes and config.method.attributes != "raw":

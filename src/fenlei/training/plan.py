@@ -23,6 +23,7 @@ from fenlei.training.fitting import FitConfig
 
 if TYPE_CHECKING:
     from fenlei.features.embedding.encoder import Encoder
+    from fenlei.training.pseudo_labels import Teacher
 
 FOLDS = 5
 MIN_ROWS = 30  # to hold any back
@@ -43,9 +44,16 @@ class TrainingPlan:
     decision: Decision  # before it has seen a validation row
     goal: ThresholdGoal
     encoder: "Encoder | None"
+    pool: Bools  # the unlabelled rows to self-train on
+    distil: bool = False  # whether the encoder only labels the pool, and is left out of the model
+    teacher: "Teacher | None" = None  # labels the pool, once self-training has begun
     self_validated: bool = False  # whether the method's own validation takes the place of folds
     all_folds: bool = False
     challenger: "TrainingPlan | None" = None  # a forest, which replaces the default tree if it is clearly better
+
+    def training_set(self, corpus: Corpus, rows: Bools) -> tuple[Corpus, Bools]:
+        """Some labelled rows, with the pseudo-labels that follow from them alone."""
+        return self.teacher.label(rows).added_to(corpus, rows) if self.teacher else (corpus, rows)
 
 
 def check_options(options: TrainOptions) -> None:
@@ -70,24 +78,29 @@ def plan_training(
     validation: Bools | None = None,
     calibrate: bool = True,
     all_folds: bool = False,
+    pool: Bools | None = None,
+    distil: bool = False,
 ) -> TrainingPlan:
     """The plan to learn from `rows`, by default all that can train. Without `validation` rows, folds of those serve.
 
     Without `calibrate`, folds are only fitted where they can change an answer. With `all_folds`, every row is held
-    back once.
+    back once. The `pool` to self-train on is by default every unlabelled row.
     """
     rows = corpus.training_rows if rows is None else rows
+    pool = corpus.unlabelled_rows if pool is None else corpus.unlabelled_rows & pool
     task = _task(corpus, rows, options.seed)
     method = parse_method(options.method or default_method(corpus)).for_task(task)
     tries_forest = not options.method and not task.has_text
     usual, *others = _configs(method, options, task)
     encoder = _encoder(corpus, options)
-    logit_scale = 1.0 if encoder else method.default_logit_scale  # a cascade's scores are log-odds already
+    logit_scale = (
+        1.0 if encoder and not distil else method.default_logit_scale
+    )  # a cascade's scores are log-odds already
     decision = initial_decision(corpus.labels.take(rows), options, logit_scale)
     goal = ThresholdGoal.of(options, decision, corpus.labelling)
 
     thresholds_asked = bool(options.thresholds or options.precision or goal.weighs_errors)
-    has_choices = others or method.blend_members() or encoder or tries_forest
+    has_choices = others or method.blend_members() or encoder or tries_forest or pool.any()
     folds_change_answers = has_choices or goal.strategy or goal.weighs_errors
     if validation is not None:
         folds = [validation] if validation.any() else []
@@ -113,6 +126,8 @@ def plan_training(
         goal=goal,
         all_folds=all_folds,
         encoder=encoder,
+        pool=pool,
+        distil=distil,
     )
     if not (tries_forest and folds):
         return _self_validated(plan) if validation is None else plan
@@ -130,8 +145,11 @@ def _encoder(corpus: Corpus, options: TrainOptions) -> "Encoder | None":
 
 
 def _self_validated(plan: TrainingPlan) -> TrainingPlan:
-    """Texts keep their folds, which hold copies together and choose terms without the rows that are held back."""
-    if plan.folds and plan.configs[0].method.validates_itself and not plan.task.has_text:
+    """Texts keep their folds, which hold copies together and choose terms without the rows that are held back.
+
+    So does self-training, whose pseudo-labels must not be validated on.
+    """
+    if plan.folds and plan.configs[0].method.validates_itself and not (plan.task.has_text or plan.pool.any()):
         return replace(plan, folds=[], self_validated=True)
     return plan
 
@@ -186,4 +204,5 @@ def _max_fold_size(method: Method, classes: int) -> int:
 
 def _cost_of_a_fit(corpus: Corpus) -> int:
     size = corpus.counts.entries + 4 * len(corpus.counts.vectorizer.vocabulary)
-    return max(1, size * ceil(len(corpus.classes) / LANES))
+    labelled_share = 1 - corpus.unlabelled_rows.mean()
+    return max(1, round(size * labelled_share) * ceil(len(corpus.classes) / LANES))

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any, Unpack
 
+from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import TrainKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
+from fenlei.corpus.class_list import ClassList, read_class_list
 from fenlei.corpus.reading import read_corpus
 from fenlei.engine.factory import open_engine
 from fenlei.formats import Data, labelled
@@ -16,10 +18,13 @@ from fenlei.training.plan import check_options, plan_training
 
 @lists_keywords
 def train(
-    data: Data,
+    data: Data | None = None,
     labels: Any = None,
     *,
     validation: Data | None = None,
+    unlabelled: Data | None = None,
+    classes: ClassList | None = None,
+    distil: bool = False,
     on_read: Callable[[Json], object] | None = None,
     **options: Unpack[TrainKeywords],
 ) -> Model:
@@ -29,6 +34,9 @@ def train(
         data: Files, folders, a data frame, or a list of texts or of records.
         labels: A label or a list of labels for each row, unless `data` holds them.
         validation: Labelled rows to calibrate on. By default, folds of `data` serve.
+        unlabelled: Rows to learn from as well, without labels. With `classes`, no `data` is needed.
+        classes: The classes with their names or keywords: a table's path, a dict, or a list of labels.
+        distil: Let the `encoder` only label the `unlabelled` rows, so that the model does not need it.
         on_read: Called before the training with that part of the summary which says how the data was read.
         **options: The options of `fenlei train`.
 
@@ -39,11 +47,27 @@ def train(
     read_options, run_options = ReadOptions.take(options), RunOptions.take(options)
     train_options = TrainOptions.only(options)
     check_options(train_options)
+    require(
+        data is not None or (unlabelled is not None and classes is not None),
+        "There is nothing to learn from. Give labelled data, or both --classes and --unlabelled.",
+    )
+    require(
+        not distil or (train_options.encoder and unlabelled is not None),
+        "--distil learns from an encoder's answers on unlabelled rows, so it needs --encoder and --unlabelled.",
+    )
     with open_engine(run_options) as engine:
         corpus = read_corpus(
-            labelled(data, labels), engine, read_options=read_options, train_options=train_options, held=validation
+            labelled(data, labels),
+            engine,
+            read_options=read_options,
+            train_options=train_options,
+            held=validation,
+            unlabelled=labelled(unlabelled, None),
+            classes=None if classes is None else read_class_list(classes),
         )
         if on_read:
             on_read(to_json(corpus.summary))
-        plan = plan_training(corpus, train_options, validation=None if validation is None else corpus.held)
+        plan = plan_training(
+            corpus, train_options, validation=None if validation is None else corpus.held, distil=distil
+        )
         return fit(corpus, plan).model()

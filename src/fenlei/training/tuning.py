@@ -44,16 +44,17 @@ def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
     usual = plan.configs[0]
     if plan.self_validated:
         return _tune_without_folds(corpus, plan)
+    final_fit = partial(_fit, *plan.training_set(corpus, plan.rows))
     if not plan.folds:
-        vectors, scorer = _fit(corpus, plan.rows, usual)
+        vectors, scorer = final_fit(usual)
         return TuningResult(usual, NO_BLEND, weighting=vectors.weighting, scorer=scorer, validation=None)
 
     jobs: list[Callable[[], Any]] = [partial(_score_fold, corpus, plan, fold) for fold in plan.folds]
     if len(plan.configs) == 1:  # with nothing to choose between, the final fit need not wait for the folds
-        jobs.append(partial(_fit, corpus, plan.rows, usual))
+        jobs.append(partial(final_fit, usual))
     results = list(progress.track(parallel_imap(call, jobs), "Training", "fits", total=len(jobs)))
     config, blend, validation = _choose(corpus, plan, results[: len(plan.folds)])
-    vectors, scorer = results.pop() if len(plan.configs) == 1 else _fit(corpus, plan.rows, config)
+    vectors, scorer = results.pop() if len(plan.configs) == 1 else final_fit(config)
 
     def scorers(own: Scorer) -> Iterator[tuple[Scorer, float]]:
         """One at a time: at this size, each further set of weights would set the peak of memory."""
@@ -101,7 +102,7 @@ def _fit(corpus: Corpus, rows: Bools, config: FitConfig) -> tuple[Vectors, Score
 
 
 def _score_fold(corpus: Corpus, plan: TrainingPlan, fold: Bools) -> FoldScores:
-    rest = plan.rows & ~fold
+    corpus, rest = plan.training_set(corpus, plan.rows & ~fold)
     statistics = term_statistics(corpus, rest)
     one_of_each = {config.weighting: config for config in plan.configs}
     waiting = {name: _fold_vectors(corpus, rest, config, statistics=statistics) for name, config in one_of_each.items()}

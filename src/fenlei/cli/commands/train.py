@@ -4,21 +4,26 @@ from typing import Any
 
 import click
 
-from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
+from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
 from fenlei.cli.summary import note_lines, reading_lines, training_lines
 from fenlei.cli.terminal import present
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 
 @click.command()
-@data_argument
+@click.argument("data", nargs=-1, type=PATH)
 @click.option("-o", "--output", required=True, type=PATH, metavar="MODEL", help="Where to save the model.")
 @click.option("--validation", type=PATH, metavar="DATA", help="Rows to calibrate on. By default, folds of DATA.")
+@click.option("--unlabelled", multiple=True, type=PATH, metavar="DATA", help="Rows with no labels to learn from too.")
+@click.option("--classes", type=PATH, metavar="FILE", help="A table of labels and descriptions: names or keywords.")
+@click.option("--distil", is_flag=True, help="Let the encoder only label those rows, and leave it out of the model.")
 @flags_of(TrainOptions, ReadOptions, RunOptions)
 @json_flag
-def train(data: tuple[Path, ...], output: Path, validation: Path | None, as_json: bool, **options: Any) -> None:
+def train(data: tuple[Path, ...], output: Path, unlabelled: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Learn classes from labelled files or folders, and save a model."""
-    check_file(output, [*data, validation, options["scheme"]], "model.fenlei")
+    check_file(
+        output, [*data, *unlabelled, options["validation"], options["classes"], options["scheme"]], "model.fenlei"
+    )
     from fenlei.training import trainer
 
     shown_notes: list[str] = []
@@ -32,6 +37,7 @@ def train(data: tuple[Path, ...], output: Path, validation: Path | None, as_json
         notes = [note for note in summary["notes"] if note not in shown_notes]
         return [*training_lines(summary | {"notes": notes}), f"Saved {output}"]
 
-    model = trainer.train(data, validation=validation, on_read=None if as_json else show_reading, **options)
+    on_read = None if as_json else show_reading
+    model = trainer.train(data or None, unlabelled=unlabelled or None, on_read=on_read, **options)
     model.save(output)
     present(model.summary, as_json, closing_lines)

@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei.cli.flags import data_argument, flags_of, json_flag
+from fenlei.cli.summary import note_lines, reading_lines
+from fenlei.cli.terminal import present
+from fenlei.core.errors import counted
+from fenlei.core.json_values import Json
+from fenlei.core.options import ReadOptions
+
+SHOWN_CHARACTERS = 80
+NOT_FOR_TEXTS = ("feature", "number", "category", "label_separator", "missing_label", "decimal", "date_order")
+
+
+@click.command()
+@data_argument
+@click.option("--groups", type=int, metavar="N", help="How many groups to find. By default, as many as stand apart.")
+@click.option("--encoder", metavar="auto|NAME|FOLDER", help="Also group by meaning, with a pretrained encoder.")
+@flags_of(ReadOptions, without=NOT_FOR_TEXTS)
+@json_flag
+def discover(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Find the groups in texts that have no classes yet, with their key phrases and examples."""
+    from fenlei.discovery import pile
+
+    present(pile.discover(data, **options), as_json, _lines)
+
+
+def _lines(found: Json) -> Iterator[str]:
+    yield from reading_lines(found)
+    yield from note_lines(found)
+    for number, group in enumerate(found["groups"], 1):
+        yield ""
+        share = group["size"] / found["rows"]
+        yield f"{number}. {counted(group['size'], 'row')} ({share:.0%}): {', '.join(group['terms'])}"
+        yield from (f"     {_one_line(text)}" for text in group["examples"])
+    if found["ungrouped"]:
+        yield ""
+        yield f"In no group, as they are blank or share no word with the rest: {counted(found['ungrouped'], 'row')}."
+
+
+def _one_line(text: str) -> str:
+    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    return line if len(line) <= SHOWN_CHARACTERS else f"{line[: SHOWN_CHARACTERS - 1]}…"

@@ -1,0 +1,59 @@
+"""The user's list of classes, each with the name or keywords that describe it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+
+from fenlei.core.cells import as_text
+from fenlei.core.errors import InputError, listed, require
+from fenlei.core.headings import LABEL_NAMES
+from fenlei.core.options import ReadOptions
+from fenlei.core.records import Records
+from fenlei.features.schema.matching import matched
+from fenlei.features.schema.sniffer import read
+
+ClassList = str | PathLike[str] | Mapping[str, str | Iterable[str] | None] | Iterable[str]
+
+DESCRIPTION_NAMES = (
+    *("description", "keywords", "name"),
+    *("描述", "说明", "关键词", "关键字", "名称", "說明", "關鍵詞", "關鍵字", "名稱"),
+)
+
+
+def read_class_list(classes: ClassList) -> dict[str, str]:
+    """Each label's description, or else the label itself. A label that is listed twice gets both descriptions.
+
+    >>> read_class_list({"sports": ["体育", "足球"], "游戏": None})
+    {'sports': '体育, 足球', '游戏': '游戏'}
+    """
+    pairs: Iterable[tuple[object, str | Iterable[str] | None]]
+    if isinstance(classes, str | PathLike):
+        pairs = (pair for records in read(classes, ReadOptions(), ("label", "description")) for pair in _rows(records))
+    else:
+        pairs = classes.items() if isinstance(classes, Mapping) else ((label, None) for label in classes)
+    described: dict[str, list[str]] = {}
+    for label, description in pairs:
+        require(str(label).strip(), "A class in the list of classes has a blank label. Give it one, or remove it.")
+        parts = [description] if isinstance(description, str) else description or ()
+        described.setdefault(str(label).strip(), []).extend(filter(None, (str(part).strip() for part in parts)))
+    return {label: ", ".join(parts) or label for label, parts in described.items()}
+
+
+def _rows(records: Records) -> Iterator[tuple[str, list[str]]]:
+    """A file of one column is a plain list of labels."""
+    names = records.column_names
+    label = names if len(names) == 1 else matched(records, LABEL_NAMES)[:1]
+    descriptions = [name for name in matched(records, DESCRIPTION_NAMES) if name not in label]
+    if not label:
+        raise InputError(
+            f"{records.source}: a list of classes needs a column `label`, and may have a column `description`. "
+            f"It has: {listed(names)}."
+        )
+    for row, problem in records.problems.items():
+        raise InputError(f"{records.place(row)}: {problem}")
+    columns = [as_text(records.table[name]).to_pylist() for name in [*label, *descriptions]]
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        own, *parts = ((cell or "").strip() for cell in cells)
+        if own:
+            yield own, parts
+        elif any(parts):
+            raise InputError(f"{records.place(row)}: this description has no label. Give it one, or remove the row.")

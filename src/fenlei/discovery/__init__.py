@@ -1,0 +1,1 @@
+"""The groups in a pile of texts that has no classes yet."""

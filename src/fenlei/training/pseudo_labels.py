@@ -1,0 +1,131 @@
+"""Labels that the machine gives to unlabelled rows, judging by some labelled rows and by no others."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fenlei.core.arrays import Bools, Floats, Ints
+from fenlei.core.features import MANY_CLASSES, Examples, Scores
+from fenlei.core.sparse import Sparse
+from fenlei.corpus.corpus import Corpus
+from fenlei.features.embedding.encoder import Encoder
+from fenlei.kernels.ranking import best
+from fenlei.kernels.sparse import column_counts
+from fenlei.methods.dense.cascade import DenseClassifier
+from fenlei.methods.dense.ridge import KernelRidge
+from fenlei.training.embedding import embed_rows
+from fenlei.training.fitting import FitConfig, Vectors, score_rows, select_rows, term_statistics
+from fenlei.training.label_spreading import Graph, embedding_graphs, spread, standardised, term_graph
+
+MAX_LABELLED_ROWS = 10_000  # in the graphs
+WEIGHT = 0.2  # of a sure pseudo-label, where a person's label has 1
+MIN_CONFIDENCE = 0.02  # a row with less is left out
+EQUAL_SAY_ROWS = 50  # a class; with so many labels, a model of them alone has as much say as the graphs
+SUREST_SHARE = 0.5  # of each class's rows, where there are no graphs to say how sure a row is
+MAX_LABELS_A_ROW = 10
+
+
+class PseudoLabels(NamedTuple):
+    rows: Ints  # their numbers in the corpus, rising
+    labels: Sparse
+    weights: Floats
+
+    def added_to(self, corpus: Corpus, rows: Bools) -> tuple[Corpus, Bools]:
+        """The corpus with these labels, and the labelled `rows` with these rows."""
+        sources = np.arange(len(corpus))
+        sources[self.rows] = len(corpus) + np.arange(len(self.rows))
+        matrix = Sparse.stack([corpus.labels.matrix, self.labels]).take(sources)
+        added = sources >= len(corpus)
+        weights = np.ones(len(corpus)) if corpus.weights is None else corpus.weights.copy()
+        weights[self.rows] = self.weights
+        labels = replace(corpus.labels, matrix=matrix, known=corpus.labels.known | added)
+        return replace(corpus, labels=labels, weights=weights), rows | added
+
+
+class Teacher:
+    """It labels the `pool` anew for each fold. What it prepares for all of them owes nothing to any label."""
+
+    def __init__(self, corpus: Corpus, config: FitConfig, *, labelled: Bools, pool: Bools, encoder: Encoder | None):
+        self.corpus, self.config, self.pool = corpus, config, pool
+        members = pool | (labelled & (np.cumsum(labelled) <= MAX_LABELLED_ROWS))
+        self._members = Examples.stack(list(corpus.shards.each(lambda examples: select_rows(examples, members))))
+        self._embeddings = embed_rows(corpus, members, encoder).vectors if encoder else None
+        self._in_pool = self._among_members(pool, names=False)
+        self._graphs = self._build_graphs()
+        self._answers: dict[bytes, PseudoLabels] = {}
+
+    def label(self, rows: Bools) -> PseudoLabels:
+        """From the labels of `rows` and the class names."""
+        key = np.packbits(rows).tobytes()
+        if key not in self._answers:
+            labels, confidence = self._spread(rows) if self._graphs else self._surest(rows)
+            kept = confidence >= MIN_CONFIDENCE
+            weights = WEIGHT * confidence[kept]
+            self._answers[key] = PseudoLabels(np.flatnonzero(self.pool)[kept], labels.take(kept), weights)
+        return self._answers[key]
+
+    def _among_members(self, rows: Bools, *, names: bool) -> Bools:
+        return np.append(rows, names)[np.minimum(self._members.rows, len(rows))]
+
+    def _build_graphs(self) -> list[Graph]:
+        """Spreading needs texts, and a few classes that compete for each."""
+        task = self.config.task
+        if task.multilabel or task.has_attributes or task.classes > MANY_CLASSES:
+            return []
+        by_terms = term_graph(self._members.features.terms, self.corpus.counts.vectorizer.vocabulary.kinds)
+        return [by_terms, *([] if self._embeddings is None else embedding_graphs(self._embeddings))]
+
+    def _spread(self, rows: Bools) -> tuple[Sparse, Floats]:
+        """A row's confidence is its likeliest class's lead over the next."""
+        labels = self._members.labels.dense()
+        labels[~self._among_members(rows, names=True)] = 0
+        say = np.sqrt(rows.sum() / (EQUAL_SAY_ROWS * labels.shape[1]), dtype=np.float32)
+        anchor = say * self._supervised_scores(rows)[0].values if rows.any() else 0
+        classes, probabilities = best(spread(self._graphs, labels, self._in_pool, anchor=anchor), 2)
+        return Sparse.one_hot(classes[:, 0], labels.shape[1]), probabilities[:, 0] - probabilities[:, 1]
+
+    def _surest(self, rows: Bools) -> tuple[Sparse, Floats]:
+        """The plain answers of a model of the labelled rows. Those that are surest for their class count."""
+        scores, evidence = self._supervised_scores(rows)
+        columns, values = best(scores.values, MAX_LABELS_A_ROW)
+        classes, known = scores.classes_at(columns), self.corpus.labels.without_unseen().take(rows)
+        chosen = np.zeros(classes.shape, bool)
+        if self.config.task.multilabel:
+            quotas = column_counts(known) * len(classes) / max(len(known), 1)
+            chosen = _ranks_in_class(classes, values) < quotas[classes]
+        if known.lengths.all():
+            chosen[:, 0] = True
+        chosen &= classes >= 0
+        labels = Sparse.from_lengths(chosen.sum(axis=1), classes[chosen], width=known.width)
+        if self.config.task.multilabel or self._embeddings is not None:  # what an encoder knows is news to the terms
+            return labels, evidence.astype(float)
+        leaders = np.maximum(classes[:, 0], 0)
+        ranks = _ranks_in_class(leaders, values[:, 0] - values[:, 1])
+        return labels, (evidence & (ranks < SUREST_SHARE * np.bincount(leaders)[leaders])).astype(float)
+
+    def _supervised_scores(self, rows: Bools) -> tuple[Scores, Bools]:
+        """The pool's standardised scores, and which of its rows hold any evidence."""
+        vectors = Vectors.fit(self.corpus, rows, self.config, statistics=term_statistics(self.corpus, rows))
+        scorers = [self.config.method.train(vectors.shards)]
+        (scores,), evidence = score_rows(self.corpus, self.pool, weighting=vectors.weighting, scorers=scorers)
+        values = standardised(scores.values)
+        if self._embeddings is not None:
+            teaching = self._members.take(self._among_members(rows, names=True))
+            weights = np.ones(len(teaching)) if teaching.weights is None else teaching.weights
+            embeddings = self._embeddings[self._among_members(rows, names=True)]
+            dense = DenseClassifier.fit(
+                KernelRidge(), embeddings, teaching.labels, row_weights=weights.astype(np.float32)
+            )
+            by_encoder = standardised(dense.scores(self._embeddings[self._in_pool], like=scores).values)
+            values, evidence = standardised(values + 2 * by_encoder), np.ones_like(evidence)
+        return replace(scores, values=values), evidence
+
+
+def _ranks_in_class(classes: Ints, values: Floats) -> Ints:
+    """Each value's place among those of its class, from 0 for the largest."""
+    order = np.lexsort((-values.ravel(), classes.ravel()))
+    ordered = classes.ravel()[order]
+    ranks = np.empty(classes.size, np.int64)
+    ranks[order] = np.arange(classes.size) - np.searchsorted(ordered, ordered)
+    return ranks.reshape(classes.shape)
