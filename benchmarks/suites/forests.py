@@ -3,8 +3,6 @@
 import io
 import json
 import pickle
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from sklearn.model_selection import StratifiedKFold, train_test_split
 SMALL_TABLES = ("segment", "credit-g", "diabetes", "vote")
 SPEED_TABLES = ("adult", "adult, one-hot", "continuous", "covertype")
 TOOLS = ("fenlei's default", "forest", "boost", "c45", "LightGBM", "scikit-learn's forest")
-SLOW_SECONDS = 5  # a longer fit is not repeated
+ONE_FOREST = Path(__file__).parents[1] / "one_forest.py"
 Split = tuple[pd.DataFrame, pd.DataFrame, np.ndarray, np.ndarray]  # X to train on and to test on, then their labels
 
 
@@ -33,18 +31,19 @@ def beside_scikit_learn(bench: Bench, names: tuple[str, ...] = SPEED_TABLES) -> 
         "Forests of 100 trees",
         "`ForestClassifier` and `RandomForestClassifier(n_jobs=-1)`, each in a process of its own. On adult, fenlei "
         "takes the categories as they are and scikit-learn takes their codes, its faster form. The continuous table "
-        "has 100,000 training rows of 20 columns. Memory is the process's peak, and scikit-learn's file is its pickle.",
-        (*RACE, "Accuracy", "Peer's", "Memory", "Peer's", "File", "Peer's"),
+        "has 100,000 training rows of 20 columns. Sizes are fenlei's / the peer's, whose file is its pickle. "
+        "Memory added is the rise in the process's peak from fitting and predicting, once the libraries are loaded.",
+        (*RACE, "Accuracy", "Peer's", "Memory added, MB", "Process's peak, MB", "File, MB"),
     )
     for name in names:
         runs = [
-            bench.python(__file__, saved(bench, name, tool), tool, repeats=1) for tool in ("fenlei", "scikit-learn")
+            bench.python(ONE_FOREST, saved(bench, name, tool), tool, repeats=1) for tool in ("fenlei", "scikit-learn")
         ]
         ours, theirs = (json.loads(run.output) for run in runs)
         accuracy = [f"{result['accuracy']:.2%}" for result in (ours, theirs)]
-        sizes = [f"{result[key]:,.0f} MB" for key in ("memory", "file") for result in (ours, theirs)]
+        sizes = [f"{ours[key]:,.0f} / {theirs[key]:,.0f}" for key in ("added", "peak", "file")]
         table.rows.append((*race(f"fit, {name}", ours["fit"], "scikit-learn", theirs["fit"]), *accuracy, *sizes))
-        table.rows.append((*race(f"predict, {name}", ours["predict"], "scikit-learn", theirs["predict"]), *[""] * 6))
+        table.rows.append((*race(f"predict, {name}", ours["predict"], "scikit-learn", theirs["predict"]), *[""] * 5))
     return table
 
 
@@ -58,36 +57,6 @@ def saved(bench: Bench, name: str, tool: str) -> Path:
     path = bench.scratch / "table.pickle"
     path.write_bytes(pickle.dumps((X, held, y, truth), protocol=5))
     return path
-
-
-def measure(path: Path, tool: str) -> dict[str, float]:
-    """In a process of its own, so that the peak of memory is this tool's."""
-    import resource
-
-    with path.open("rb") as file:
-        X, held, y, truth = pickle.load(file)
-    if tool == "fenlei":
-        from fenlei.sklearn import ForestClassifier
-        from fenlei.store.container import to_bytes
-
-        forest = ForestClassifier(trees=100)
-    else:
-        forest = RandomForestClassifier(100, n_jobs=-1, random_state=0)
-    forest.fit(X[:100], y[:100]).predict(held[:100])  # loads the compiled code
-    fit, predict = _fastest(lambda: forest.fit(X, y)), _fastest(lambda: forest.predict(held))
-    accuracy = float(np.mean(forest.predict(held) == truth))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
-    size = len(to_bytes(forest.scorer_) if tool == "fenlei" else pickle.dumps(forest, protocol=5))
-    return {"fit": fit, "predict": predict, "accuracy": accuracy, "memory": peak, "file": size / 2**20}
-
-
-def _fastest(function) -> float:
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < SLOW_SECONDS:
-        start = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def accuracies(bench: Bench, names: tuple[str, ...] = (*SMALL_TABLES, "adult", "covertype")) -> Table:
@@ -160,7 +129,3 @@ def _with_categories(cells: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
 def _codes(X: pd.DataFrame) -> np.ndarray:
     codes = {name: cells.cat.codes for name, cells in X.select_dtypes("category").items()}
     return np.ascontiguousarray(X.assign(**codes), np.float32)
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(Path(sys.argv[1]), sys.argv[2])))
