@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints, Rows
-from fenlei.kernels.compiler import inline, kernel
+from fenlei.kernels.compiler import borrowing, kernel
 
 COLUMN, TEST, LEFT, RIGHT = range(4)
 MISSING = 0  # the bin of a missing value
@@ -42,7 +42,7 @@ def find_bins(cells: Floats, edges: Floats, bounds: Ints, bins: Array) -> None:
                 bins[np.uint64(start + row), column] = 1 + places[row] - first if known else MISSING
 
 
-@inline
+@borrowing
 def goes_right(test: int, bin_: int, subsets: Array, any_categories: bool) -> int:
     """1 or 0. Branch-free: both kinds of test are worked out, since the processor cannot guess which comes next."""
     by_number = signed(bin_ > test >> 1) | (signed(bin_ == MISSING) & test)
@@ -54,6 +54,18 @@ def goes_right(test: int, bin_: int, subsets: Array, any_categories: bool) -> in
     return int((by_category & is_category) | (by_number & ~is_category))
 
 
+@borrowing
+def _step(
+    fields: Ints, subsets: Array, any_categories: bool, bins: Array, rows: Array, nodes: Ints, count: int
+) -> None:
+    """Move some rows one level down. `fields` are the splits, flat."""
+    for at in range(count):
+        split = 4 * signed(np.uint32(nodes[at]))
+        bin_ = signed(bins[rows[at], np.uint32(fields[np.uint64(split + COLUMN)])])
+        side = goes_right(signed(fields[np.uint64(split + TEST)]), bin_, subsets, any_categories)
+        nodes[at] = fields[np.uint64(split + LEFT + side)]
+
+
 @kernel
 def add_leaves(roots: Ints, splits: Ints, subsets: Array, leaves: Rows, bins: Array, skip: Bools, sums: Floats) -> None:
     """Add to `sums` (rows x classes) the values of the leaves that the rows reach.
@@ -63,7 +75,7 @@ def add_leaves(roots: Ints, splits: Ints, subsets: Array, leaves: Rows, bins: Ar
     """
     starts, ends, classes, values = leaves
     rows, nodes, reached = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
-    any_categories, skipping = len(subsets) > 0, len(skip) > 0
+    fields, skipping = splits.ravel(), len(skip) > 0
     for tree in range(len(roots)):
         for start in range(0, len(bins), BLOCK):
             block, count = bins[start : start + BLOCK], 0
@@ -71,11 +83,10 @@ def add_leaves(roots: Ints, splits: Ints, subsets: Array, leaves: Rows, bins: Ar
                 rows[count], nodes[count], reached[row] = row, roots[tree], roots[tree]
                 count += not (skipping and skip[tree, start + row])
             while count and roots[tree] >= 0:
-                for at in range(count):
-                    node = np.uint32(nodes[at])
-                    bin_ = signed(block[rows[at], np.uint32(splits[node, COLUMN])])
-                    side = goes_right(signed(splits[node, TEST]), bin_, subsets, any_categories)
-                    nodes[at] = splits[node, np.uint64(LEFT + side)]
+                if len(subsets):
+                    _step(fields, subsets, True, block, rows, nodes, count)
+                else:
+                    _step(fields, subsets, False, block, rows, nodes, count)
                 moving = np.uint64(0)
                 for at in range(count):  # branch-free: a row that has reached its leaf is overwritten
                     row, child = rows[at], nodes[at]
@@ -90,7 +101,7 @@ def add_leaves(roots: Ints, splits: Ints, subsets: Array, leaves: Rows, bins: Ar
                     sums[np.uint64(start + row), np.uint32(classes[entry])] += values[entry]
 
 
-@inline
+@borrowing
 def _value(node: int, split_values: Floats, leaf_values: Floats) -> float:
     return float(split_values[node] if node >= 0 else leaf_values[~node])
 

@@ -9,13 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints
-from fenlei.kernels.compiler import allocation_free, inline
+from fenlei.kernels.compiler import allocation_free, borrowing
 from fenlei.kernels.ensemble_walk import COLUMN, LEFT, MISSING, RIGHT, TEST, WORD, goes_right, signed
-from fenlei.kernels.forest_splits import NO_TEST, Workspace, gather, split_category, split_flag, split_number
+from fenlei.kernels.forest_splits import (
+    NO_TEST,
+    UNREAD,
+    Workspace,
+    gather,
+    gather_flags,
+    split_category,
+    split_flag,
+    split_number,
+)
 
 START, STOP, DEPTH, PARENT, SIDE, CONSTANTS = range(6)  # of a waiting node; CONSTANTS is one field for each group
 GROUPS = 2  # a table's attributes and a text's terms are drawn apart, so that the many do not drown the few
 MAX_ROWS_BY_ROW = 1024
+FLAG_TEST = 2  # bin 1 goes left
 
 
 class Table(NamedTuple):
@@ -23,6 +33,8 @@ class Table(NamedTuple):
     by_column: Array  # the same, transposed
     labels: Ints  # of each row
     levels: Ints  # how many bins each column has if it is a category, or else 0
+    flag_numbers: Ints  # each column's place among the flags, which are numbers with only bins 1 and 2; or -1
+    flags: Array  # words x rows, with a bit for each flag that is set in bin 2
 
 
 class Rules(NamedTuple):
@@ -56,14 +68,14 @@ class Tree(NamedTuple):
     leaf_shares: Floats
 
 
-@inline
+@borrowing
 def _random_below(state: Array, limit: int) -> int:
     """From the high half of a linear congruential generator, with Knuth's multiplier."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return signed((state[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
 
 
-@inline
+@borrowing
 def _count_classes(table: Table, sample: Sample, rows: Array, work: Workspace) -> tuple[int, int]:
     """Note the rows' classes and weights. Returns the number of classes and the total weight."""
     classes, total, previous = 0, 0, -1
@@ -82,7 +94,7 @@ def _count_classes(table: Table, sample: Sample, rows: Array, work: Workspace) -
     return classes, total
 
 
-@inline
+@borrowing
 def _read(table: Table, column: int, rows: Array, bins: Array) -> tuple[int, int, bool]:
     """A small node's rows stay in the cache for all of its subtree, so those are read by row."""
     if len(rows) <= MAX_ROWS_BY_ROW:
@@ -92,7 +104,15 @@ def _read(table: Table, column: int, rows: Array, bins: Array) -> tuple[int, int
     return gather(cells, step, rows, bins)
 
 
-@inline
+@borrowing
+def _flag_varies(table: Table, flag: int, rows: Array, work: Workspace) -> bool:
+    word = flag // WORD
+    if work.varying_flags[word] == UNREAD:
+        work.varying_flags[word] = gather_flags(table.flags[word], rows, work.flags[word])
+    return bool(work.varying_flags[word] >> flag % WORD & 1)
+
+
+@borrowing
 def _note_subset(work: Workspace, cut: int, filled: int, subset: Array) -> None:
     """Set the bits of the bins that go left, and after those of the bins that go right."""
     words = len(subset) // 2
@@ -103,7 +123,7 @@ def _note_subset(work: Workspace, cut: int, filled: int, subset: Array) -> None:
         subset[bin_ // WORD + (0 if at < cut else words)] |= 1 << bin_ % WORD
 
 
-@inline
+@borrowing
 def _best_test(
     table: Table, rules: Rules, sample: Sample, work: Workspace, rows: Array, classes: int, total: int, constants: Ints
 ) -> tuple[int, int]:
@@ -114,13 +134,19 @@ def _best_test(
     for label in range(classes):
         squares += float(work.totals[label]) ** 2
     gini = 1 - squares / total**2
+    for word in range(len(work.varying_flags)):
+        work.varying_flags[word] = UNREAD
     for group in range(GROUPS):
         first, untried, tried = rules.groups[group], rules.groups[group + 1], 0
         while first + constants[group] < untried and (tried < rules.tries[group] or best_column < 0):
             varying = first + constants[group]
             drawn = varying + _random_below(sample.random, untried - varying)
             column = columns[drawn]
-            low, high, any_missing = _read(table, column, rows, work.bins)
+            flag = table.flag_numbers[column]
+            if flag >= 0:
+                low, high, any_missing = 1, 2 if _flag_varies(table, flag, rows, work) else 1, False
+            else:
+                low, high, any_missing = _read(table, column, rows, work.bins)
             if high == MISSING or (low == high and not any_missing):
                 columns[drawn], columns[varying] = columns[varying], column
                 constants[group] += 1
@@ -128,8 +154,8 @@ def _best_test(
             untried, tried = untried - 1, tried + 1
             columns[drawn], columns[untried] = columns[untried], column
             if not table.levels[column]:
-                if high == low + 1 and not any_missing:
-                    score, test = split_flag(work, classes, total, rules.min_leaf, low), 2 * low
+                if flag >= 0:
+                    score, test = split_flag(work, flag // WORD, flag % WORD, classes, total, rules.min_leaf), FLAG_TEST
                 else:
                     score, test = split_number(work, len(rows), classes, total, rules.min_leaf, low, high, any_missing)
                 if score != NO_TEST and score > best:
@@ -145,12 +171,12 @@ def _best_test(
     return best_column, best_test
 
 
-@inline
+@borrowing
 def _words(table: Table, column: int) -> int:
     return (table.levels[column] + WORD - 1) // WORD
 
 
-@inline
+@borrowing
 def _partition(rows: Array, work: Workspace, test: int, subsets: Array, spare: Array) -> tuple[int, int]:
     """Move the rows that go left to the front, each side still in order. Returns their number and weight."""
     lefts = rights = np.uint64(0)
@@ -166,20 +192,20 @@ def _partition(rows: Array, work: Workspace, test: int, subsets: Array, spare: A
     return signed(lefts), weight
 
 
-@inline
+@borrowing
 def _centred(bins: Array, test: int, more_go_right: bool) -> int:
     """The same test with its threshold halfway between the sides. If no value is missing, one joins the larger side."""
     last_left, missing_right = np.uint16(test >> 1), test & 1
     if last_left == MISSING:
         return test
-    below, above, lowest = np.uint16(0), np.uint16(0xFFFF), np.uint16(0xFFFF)
-    for at in range(len(bins)):
-        below = max(below, bins[at] if bins[at] <= last_left else np.uint16(0))
-        above = min(above, bins[at] if bins[at] > last_left else np.uint16(0xFFFF))
+    below = above = lowest = np.uint16(0xFFFF)
+    for at in range(len(bins)):  # the distance to a bin on the other side wraps round to the top
+        below = min(below, np.uint16(last_left - bins[at]))
+        above = min(above, np.uint16(bins[at] - last_left - 1))
         lowest = min(lowest, bins[at])
     if lowest != MISSING:
         missing_right = signed(more_go_right)
-    return 2 * ((signed(below) + signed(above) - 1) // 2) + missing_right
+    return 2 * (signed(last_left) + (signed(above) - signed(below)) // 2) + missing_right
 
 
 @allocation_free

@@ -12,19 +12,22 @@ import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from fenlei.core.arrays import Array, Floats, Ints
-from fenlei.kernels.compiler import inline
+from fenlei.kernels.compiler import borrowing
 from fenlei.kernels.ensemble_walk import MISSING, signed
 
 BUCKETS = 64  # the bits of the integer that says which are filled
-CONSTANT, NO_TEST = -2.0, -1.0  # in place of a score
+NO_TEST = -1.0  # in place of a score
+UNREAD = -1
 
 
 class Workspace(NamedTuple):
-    """The first three hold a value for each row of the node."""
+    """The first four hold a value for each row of the node."""
 
     classes: Array  # numbered among those that the node has
     weights: Ints
     bins: Array  # in the column that is being tried
+    flags: Array  # words x rows
+    varying_flags: Ints  # of each word, the bits in which the rows differ; UNREAD until a flag in it is drawn
     totals: Ints  # of each class
     starts: Ints  # where each class's rows start, and then where the last one's stop
     left: Ints  # of each class
@@ -34,7 +37,7 @@ class Workspace(NamedTuple):
     places: Ints  # 1 for a category's filled buckets; all zero between uses
 
 
-@inline
+@borrowing
 def gather(column: Array, step: int, rows: Array, bins: Array) -> tuple[int, int, bool]:
     """Copy the rows' bins. Returns the lowest and highest that are known, and whether any is missing."""
     for at in range(len(rows)):
@@ -46,7 +49,7 @@ def gather(column: Array, step: int, rows: Array, bins: Array) -> tuple[int, int
     return signed(lowest_known) + 1, signed(highest), lowest == MISSING
 
 
-@inline
+@borrowing
 def _sweep(work: Workspace, filled: int, classes: int, total: int, min_leaf: int) -> tuple[float, int]:
     """The best score of a cut in the order of the buckets, and how many buckets lie to its left."""
     histogram, order, totals, left = work.histogram, work.order, work.totals, work.left
@@ -78,14 +81,14 @@ def _sweep(work: Workspace, filled: int, classes: int, total: int, min_leaf: int
     return best, cut
 
 
-@inline
+@borrowing
 def _score(left_squares: float, right_squares: float, size: float, total: int, min_leaf: int) -> float:
     rest = total - size
     score = (left_squares * rest + right_squares * size) / (size * rest)
     return score if min(size, rest) >= min_leaf else NO_TEST
 
 
-@inline
+@borrowing
 def _clear(work: Workspace, filled: int, classes: int) -> None:
     histogram, order = work.histogram, work.order
     for label in range(classes):
@@ -93,7 +96,7 @@ def _clear(work: Workspace, filled: int, classes: int) -> None:
             histogram[np.uint64(order[at] * classes + label)] = 0
 
 
-@inline
+@borrowing
 def split_number(
     work: Workspace, rows: int, classes: int, total: int, min_leaf: int, low: int, high: int, any_missing: bool
 ) -> tuple[float, int]:
@@ -128,23 +131,35 @@ def split_number(
     return best, 2 * last_bin + missing_right
 
 
-@inline
-def split_flag(work: Workspace, classes: int, total: int, min_leaf: int, low: int) -> float:
-    """The score of a number that has just two bins, as one-hot columns and most terms have. It needs no histogram."""
+@borrowing
+def gather_flags(word: Array, rows: Array, flags: Array) -> int:
+    """Copy the rows' flags, 32 columns at once. Returns the bits in which the rows differ."""
+    for at in range(len(rows)):
+        flags[at] = word[rows[at]]
+    varying = np.uint32(0)
+    for at in range(len(rows)):
+        varying = np.uint32(varying | (flags[at] ^ flags[0]))
+    return signed(varying)
+
+
+@borrowing
+def split_flag(work: Workspace, word: int, bit: int, classes: int, total: int, min_leaf: int) -> float:
+    """The score of a column with just two values, such as a one-hot one. It needs no histogram."""
     left_squares = right_squares = size = 0.0
     for label in range(classes):
         start, stop = work.starts[label], work.starts[label + 1]
-        bins, weights = work.bins[start:stop], work.weights[start:stop]
+        flags, weights = work.flags[word, start:stop], work.weights[start:stop]
         left = np.int32(0)
-        for at in range(len(bins)):
-            left = np.int32(left + (weights[at] & -np.int32(bins[at] == np.uint16(low))))  # branch-free
+        for at in range(len(flags)):
+            is_set = np.int32(flags[at] >> np.uint32(bit) & 1)
+            left = np.int32(left + weights[at] * (1 - is_set))  # branch-free
         size += left
         left_squares += float(left) ** 2
         right_squares += float(work.totals[label] - left) ** 2
     return _score(left_squares, right_squares, size, total, min_leaf)
 
 
-@inline
+@borrowing
 def split_category(
     work: Workspace, rows: int, classes: int, total: int, min_leaf: int, by_class: int
 ) -> tuple[float, int, int]:
@@ -175,7 +190,7 @@ def split_category(
     return best, cut, count
 
 
-@inline
+@borrowing
 def _sort(order: Ints, count: int, keys: Floats) -> None:
     """Shell's sort, which for a few values is an insertion sort."""
     gap = 1

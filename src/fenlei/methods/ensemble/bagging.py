@@ -8,7 +8,7 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints, scramble
 from fenlei.core.sparse import Sparse
-from fenlei.kernels.ensemble_walk import WORD
+from fenlei.kernels.ensemble_walk import MISSING, WORD
 from fenlei.kernels.forest_growth import CONSTANTS, GROUPS, Rules, Sample, Table, Tree, grow
 from fenlei.kernels.forest_splits import BUCKETS, Workspace
 from fenlei.methods.ensemble.trees import BinaryTrees
@@ -32,6 +32,18 @@ class BinnedTable:
     def by_column(self) -> Array:
         return np.ascontiguousarray(self.bins.T)
 
+    @cached_property
+    def flags(self) -> tuple[Ints, Array]:
+        """The columns with just two values, packed into bits: each column's place among them, and words x rows."""
+        two_values = (self.by_column.min(axis=1) > MISSING) & (self.by_column.max(axis=1) <= 2)
+        columns = np.flatnonzero(two_values & (self.category_bins == 0))
+        numbers = np.full(len(self.category_bins), -1)
+        numbers[columns] = np.arange(len(columns))
+        words = np.zeros((ceil(len(columns) / WORD), len(self.bins)), np.uint32)
+        for flag, column in enumerate(columns.tolist()):
+            words[flag // WORD] |= (self.by_column[column] == 2).astype(np.uint32) << flag % WORD
+        return numbers, words
+
 
 class Bagging:
     """The trees of one task: all the classes of a table, or one label against the rest."""
@@ -40,7 +52,15 @@ class Bagging:
         """`labels` and `weights` are in the rows' first order."""
         labels = labels[table.order].astype(np.int32)
         self.classes, self.rules = classes, rules
-        self.table = Table(table.bins.ravel(), table.by_column.ravel(), labels, table.category_bins)
+        flag_numbers, flags = table.flags
+        self.table = Table(
+            by_row=table.bins.ravel(),
+            by_column=table.by_column.ravel(),
+            labels=labels,
+            levels=table.category_bins,
+            flag_numbers=flag_numbers,
+            flags=flags,
+        )
         self.by_class = np.argsort(labels, kind="stable").astype(np.uint32)
         self.class_weights, self.chances = np.ones(classes), None
         if weights is not None:
@@ -95,6 +115,8 @@ class Bagging:
             classes=np.empty(rows, np.uint32),
             weights=np.empty(rows, np.int32),
             bins=np.empty(rows, np.uint16),
+            flags=np.empty((len(self.table.flags), rows), np.uint32),
+            varying_flags=np.empty(len(self.table.flags), np.int64),
             totals=np.empty(classes, np.int32),
             starts=np.empty(classes + 1, np.int64),
             left=np.empty(classes, np.int32),

@@ -24,7 +24,7 @@ from fenlei.methods.tree.targets import Targets
 if TYPE_CHECKING:
     from fenlei.methods.ensemble.methods import Forest
 
-IMPORTANCE_ROWS = 2048  # at most; each tree has not seen about a third of them
+IMPORTANCE_ROWS = 4096  # at most; each tree has not seen about a third of them
 MAX_VALIDATION_ROWS = 200_000
 ROWS_A_JOB = 8192
 
