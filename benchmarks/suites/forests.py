@@ -63,14 +63,18 @@ def accuracies(bench: Bench, names: tuple[str, ...] = (*SMALL_TABLES, "adult", "
     table = Table(
         "Tables: accuracy with each tool's defaults",
         "Five folds of the small tables, adult's test file, and a fifth of covertype. LightGBM takes categories as "
-        "they are, and scikit-learn takes them one-hot. The last column is the default less the better peer.",
+        "they are, and scikit-learn takes them one-hot. The last column is the default less the better peer. "
+        "`boost` is left out on covertype, where its thousand rounds take minutes.",
         ("Table", *TOOLS, "Lead"),
     )
     leads = []
     for name in names:
-        scores = {tool: 100 * np.mean([accuracy(tool, split) for split in splits(bench, name)]) for tool in TOOLS}
+        parts = list(splits(bench, name))
+        tools = [tool for tool in TOOLS if (tool, name) != ("boost", "covertype")]
+        scores = {tool: 100 * np.mean([accuracy(tool, split) for split in parts]) for tool in tools}
         leads.append(scores[TOOLS[0]] - max(scores[peer] for peer in TOOLS[-2:]))
-        table.rows.append((name, *(f"{score:.2f}" for score in scores.values()), f"{leads[-1]:+.2f}"))
+        cells = [f"{scores[tool]:.2f}" if tool in scores else "" for tool in TOOLS]
+        table.rows.append((name, *cells, f"{leads[-1]:+.2f}"))
     table.rows.append(("mean", *[""] * len(TOOLS), f"{np.mean(leads):+.2f}"))
     return table
 

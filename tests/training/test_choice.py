@@ -30,7 +30,7 @@ def wrong_in(wrong, rows):
     ],
 )
 def test_what_counts_as_clearly_fewer_errors(tree, forest, wins):
-    choice = Choice.between(wrong_in(tree, 5000), wrong_in(forest, 4000), multilabel=False)
+    choice = Choice.between(wrong_in(tree, 4000), wrong_in(forest, 4000), multilabel=False)
     assert choice == Choice(rows=4000, tree_errors=len(tree), forest_errors=len(forest), forest_wins=wins)
 
 
@@ -53,6 +53,18 @@ def test_a_tree_is_the_default_where_it_does_as_well():
 def test_among_many_useless_columns_the_forest_tries_more_at_a_node():
     summary = fenlei.train(table(lambda x: x[:, 0] * x[:, 1] + x[:, 2] / 2 + x[:, 3] / 2 > 0, columns=40)).summary
     assert summary["method"] == "forest:columns=0.5"
+
+
+@pytest.mark.parametrize("goal", [{"cost": "rare=20"}, {"beta": 4}])
+def test_where_a_rare_class_matters_the_choice_counts_its_cost(goal):
+    def rule(x):
+        noise = np.random.default_rng(9).logistic(size=len(x))
+        return np.where(0.7 * x.sum(axis=1) + noise > 4.6, "rare", "usual")
+
+    model = fenlei.train(table(rule, rows=3000), **goal)
+    assert model.summary["method"].startswith("forest")
+    assert any("its cost" in note for note in model.summary["notes"])
+    assert fenlei.evaluate(model, table(rule, seed=1, rows=3000))["classes"]["rare"]["recall"] > 0.5
 
 
 def test_the_choice_for_several_labels():

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fenlei.core.arrays import Floats
+from fenlei.core.arrays import Floats, Ints
+from fenlei.core.features import Scores
 from fenlei.corpus.corpus import Corpus
 from fenlei.decision.validation import ValidationSet
 from fenlei.training.plan import TrainingPlan
+from fenlei.training.sampling import representative_sample
 from fenlei.training.tuning import TuningResult, tune
 
 MIN_ERRORS_SAVED = 3
@@ -22,12 +24,17 @@ class Choice:
     tree_errors: int
     forest_errors: int
     forest_wins: bool
+    by_cost: bool = False  # whether each error counts as its cost
 
     @classmethod
-    def between(cls, tree: ValidationSet, forest: ValidationSet, *, multilabel: bool) -> "Choice":
-        """The tree stays if it is within one standard error of the forest (Breiman et al. 1984)."""
-        _, in_tree, in_forest = np.intersect1d(tree.rows, forest.rows, return_indices=True)
-        tree_errors, forest_errors = _errors(tree, multilabel)[in_tree], _errors(forest, multilabel)[in_forest]
+    def between(
+        cls, tree: ValidationSet, forest: ValidationSet, *, multilabel: bool, costs: Floats | None = None
+    ) -> "Choice":
+        """Of the same rows. The tree stays if it is within one standard error of the forest (Breiman et al. 1984)."""
+        if multilabel:
+            tree_errors, forest_errors = _label_errors(tree), _label_errors(forest)
+        else:
+            tree_errors, forest_errors = _row_errors(tree, costs), _row_errors(forest, costs)
         saved = tree_errors - forest_errors
         standard_error = np.sqrt((saved**2).sum())
         needed = max(standard_error, MIN_ERRORS_SAVED, MIN_SHARE_SAVED * tree_errors.sum())
@@ -36,11 +43,13 @@ class Choice:
             tree_errors=round(tree_errors.sum()),
             forest_errors=round(forest_errors.sum()),
             forest_wins=bool(saved.sum() >= needed),
+            by_cost=costs is not None,
         )
 
     def note(self) -> str:
+        counted = "Errors, each counted as its cost," if self.by_cost else "Errors"
         errors = (
-            f"Errors on {self.rows:,} validation rows: {self.forest_errors:,} by a forest "
+            f"{counted} on {self.rows:,} validation rows: {self.forest_errors:,} by a forest "
             f"and {self.tree_errors:,} by a C4.5 tree."
         )
         if self.forest_wins:
@@ -56,16 +65,46 @@ def tune_and_choose(corpus: Corpus, plan: TrainingPlan) -> tuple[TuningResult, l
     forest = tune(corpus, plan.challenger)
     if forest.validation is None:
         return tree, []
-    choice = Choice.between(tree.validation, forest.validation, multilabel=plan.task.multilabel)
+    rows, in_tree, in_forest = np.intersect1d(tree.validation.rows, forest.validation.rows, return_indices=True)
+    sample = representative_sample(corpus, rows)
+    choice = Choice.between(
+        tree.validation.take(in_tree[sample]),
+        forest.validation.take(in_forest[sample]),
+        multilabel=plan.task.multilabel,
+        costs=_costs(corpus, plan),
+    )
     return forest if choice.forest_wins else tree, [choice.note()]
 
 
-def _errors(validation: ValidationSet, multilabel: bool) -> Floats:
+def _costs(corpus: Corpus, plan: TrainingPlan) -> Floats | None:
+    """Of missing each class. A tree that never names a rare class makes few errors, but no cost could mend it."""
+    goal, task, labels = plan.goal, plan.task, corpus.labels.matrix
+    if not goal.weighs_errors or task.multilabel or task.paths:
+        return None
+    costs = np.ones(labels.width)
+    if goal.costs is not None:
+        costs[: task.classes] = goal.costs
+    else:  # to F-beta, a miss is beta squared times as bad as a false alarm
+        commonest = labels.take(np.flatnonzero(plan.rows)).column_sums().argmax()
+        costs[np.arange(labels.width) != commonest] = goal.beta**2
+    return costs
+
+
+def _row_errors(validation: ValidationSet, costs: Floats | None) -> Floats:
+    scores, truth = validation.scores, validation.labels.first()
+    costs = np.ones(validation.labels.width) if costs is None else costs
+    worth = scores.values + np.log(costs[_classes(scores)])
+    answers = scores.classes_at(worth.argmax(axis=1, keepdims=True))[:, 0]
+    return np.where(answers == truth, 0, costs[truth])
+
+
+def _label_errors(validation: ValidationSet) -> Floats:
     scores, labels = validation.scores, validation.labels
-    if not multilabel:
-        right = labels.holds(scores.classes_at(scores.values.argmax(axis=1, keepdims=True)))
-        return np.asarray(~right[:, 0], float)
-    columns = np.broadcast_to(np.arange(scores.values.shape[1]), scores.values.shape)
     chosen = scores.values > np.log(0.5)
-    right = chosen & labels.holds(scores.classes_at(columns))
+    right = chosen & labels.holds(_classes(scores))
     return np.asarray(chosen.sum(axis=1) + labels.lengths - 2 * right.sum(axis=1), float)
+
+
+def _classes(scores: Scores) -> Ints:
+    """The class of each score."""
+    return scores.classes_at(np.broadcast_to(np.arange(scores.values.shape[1]), scores.values.shape))

@@ -80,6 +80,30 @@ def test_a_target_precision_is_kept(method):
 
 
 @both
+def test_a_cost_finds_more_of_its_class(method):
+    models = (fenlei.train(loans(0), method=method, **options) for options in ({}, {"cost": "bad=10"}))
+    usual, careful = (fenlei.evaluate(model, loans(1))["classes"]["bad"]["recall"] for model in models)
+    assert careful > usual + 0.1
+
+
+@both
+def test_light_rows_count_for_little(method):
+    table, trusted = loans(0, 1500), np.arange(1500) % 3 == 0
+    flipped = np.where(table["label"] == "bad", "good", "bad")
+    table |= {"label": np.where(trusted, table["label"], flipped), "trust": np.where(trusted, 1, 0.001)}
+    assert fenlei.evaluate(fenlei.train(table, method=method, ignore="trust"), loans(1))["accuracy"] < 0.5
+    assert fenlei.evaluate(fenlei.train(table, method=method, weight="trust"), loans(1))["accuracy"] > 0.82
+
+
+@both
+def test_a_class_tree(method):
+    table = loans(0)
+    table["label"] = np.char.add(np.char.add(table["label"], "/"), table["job"])
+    model = fenlei.train(table, method=method, taxonomy="path")
+    assert model.predict([{"noise": 0.5, "debt": -1, "job": "clerk"}], explain=True).predicted == ["good/clerk"]
+
+
+@both
 def test_several_labels(method):
     def table(seed):
         x = np.random.default_rng(seed).random((500, 2))
