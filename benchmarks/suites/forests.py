@@ -64,7 +64,7 @@ def accuracies(bench: Bench, names: tuple[str, ...] = (*SMALL_TABLES, "adult", "
         "Tables: accuracy with each tool's defaults",
         "Five folds of the small tables, adult's test file, and a fifth of covertype. LightGBM takes categories as "
         "they are, and scikit-learn takes them one-hot. The last column is the default less the better peer. "
-        "`boost` is left out on covertype, where its thousand rounds take minutes.",
+        "`boost` is left out on covertype, for the time that up to 7,000 trees would take.",
         ("Table", *TOOLS, "Lead"),
     )
     leads = []
