@@ -28,12 +28,12 @@ def embed(checkpoint, texts):
 
 
 def train(checkpoint, data, model):
-    from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
     texts, labels = read(data)
-    head = make_pipeline(StandardScaler(), LogisticRegressionCV(Cs=[0.001, 0.01, 0.1], cv=3, max_iter=300))
+    head = make_pipeline(StandardScaler(), LogisticRegression(C=0.003, max_iter=300))
     Path(model).write_bytes(pickle.dumps(head.fit(embed(checkpoint, texts), labels)))
 
 
