@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fenlei.core.arrays import Floats
+from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.search_options import Feedback
 from fenlei.core.stored import Stored, check_array
@@ -17,9 +17,10 @@ from fenlei.kernels.ranking import best
 from fenlei.methods.rocchio import prototype
 from fenlei.search.feedback import ASSUMED_WEIGHT
 
-DENSE_SHARE = 0.6
 SAMPLED_TEXTS = 500  # to tell the language by
-GUIDING_HITS = 3
+RESCORED_HITS = 100
+NEIGHBOURS = 3
+NEIGHBOURS_SHARE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,8 @@ class DenseIndex(Stored, tag="dense-index"):
         encoder = replace(encoder, layers=encoder.layers[-1:])  # sentence encoders are trained on the last
         return cls(encoder, _directions(encoder, texts).astype(np.float16))
 
-    def query(self, text: str, by_terms: Floats) -> Floats:
-        """The text's embedding, drawn halfway to its first hits: a few words are a poor likeness of a document."""
-        [typed] = _directions(self.encoder, [text])
-        [first], [scores] = best(self.blend(typed, by_terms)[None], GUIDING_HITS)
-        return unit_length(typed + self._mean(first[scores > 0].tolist()))
+    def query(self, text: str) -> Floats:
+        return _directions(self.encoder, [text])[0]
 
     def moved(
         self, query: Floats, *, relevant: list[int], assumed: list[int], irrelevant: list[int], feedback: Feedback
@@ -49,9 +47,21 @@ class DenseIndex(Stored, tag="dense-index"):
         return feedback.alpha * query + change
 
     def blend(self, query: Floats, by_terms: Floats) -> Floats:
-        """Each document's score, from 0 to 1. Either kind of score is taken as a share of its best."""
-        cosines = self._in_32_bits @ query
-        return (DENSE_SHARE * _share_of_best(cosines) + (1 - DENSE_SHARE) * _share_of_best(by_terms)).astype(np.float32)
+        """Each document's score, from 0 to 1. The two kinds of score count equally, each as a share of its best."""
+        scores = (_share_of_best(self._in_32_bits @ query) + _share_of_best(by_terms)).astype(np.float32) / 2
+        [first], [first_scores] = best(scores[None], RESCORED_HITS)
+        first = first[first_scores > 0]
+        if len(first) > NEIGHBOURS:
+            scores[first] += NEIGHBOURS_SHARE * (self._neighbours_mean(first, scores) - scores[first])
+        return scores
+
+    def _neighbours_mean(self, rows: Ints, scores: Floats) -> Floats:
+        """Of the scores of each row's nearest among the others. Like documents tend to be relevant together."""
+        vectors = self._in_32_bits[rows]
+        cosines = vectors @ vectors.T
+        np.fill_diagonal(cosines, -1)
+        nearest, _ = best(cosines, NEIGHBOURS)
+        return scores[rows][nearest].mean(axis=1)
 
     def _mean(self, rows: list[int]) -> Floats:
         return self._in_32_bits[rows].sum(axis=0) / max(len(rows), 1)

@@ -124,7 +124,7 @@ class Index(Stored, tag="index"):
         columns, counts, _ = self.lexicon.count_query(query)
         weights = counts * self._emphasis(columns)
         vector = Query(columns, weights / np.sqrt(weights @ weights))
-        embedding = self.dense.query(query, self._scores(*vector)[0]) if self.dense else None
+        embedding = self.dense.query(query) if self.dense else None
         assumed = []
         if assume_relevant:
             marked = {*good, *bad}
