@@ -1,9 +1,9 @@
 """The peers that need PyTorch, each as a whole process. Texts are put in lower case, which bert-base-chinese needs.
 
-peer_encoder.py train   CHECKPOINT TRAIN.jsonl MODEL      sentence-transformers and a logistic regression
-peer_encoder.py predict CHECKPOINT TEST.jsonl MODEL       prints a label a line
-peer_encoder.py setfit  CHECKPOINT TRAIN.jsonl TEST.jsonl PAIRS   prints the time to train and the accuracy
-peer_encoder.py vectors CHECKPOINT TEXTS.jsonl OUT.npy    the mean of the last layer's states
+peer_encoder.py train   CHECKPOINT TRAIN.jsonl MODEL DTYPE       sentence-transformers and a logistic regression
+peer_encoder.py predict CHECKPOINT TEST.jsonl MODEL DTYPE        prints a label a line
+peer_encoder.py setfit  CHECKPOINT TRAIN.jsonl TEST.jsonl PAIRS  prints the time to train and the accuracy
+peer_encoder.py vectors CHECKPOINT TEXTS.jsonl OUT.npy           the mean of the last layer's states
 """
 
 import json
@@ -21,24 +21,24 @@ def read(path):
     return [row["text"].lower() for row in rows], [row.get("label") for row in rows]
 
 
-def embed(checkpoint, texts):
+def embed(checkpoint, texts, dtype="float32"):
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(checkpoint, device="cpu").encode(texts, batch_size=64)
+    return SentenceTransformer(checkpoint, device="cpu", model_kwargs={"dtype": dtype}).encode(texts, batch_size=64)
 
 
-def train(checkpoint, data, model):
+def train(checkpoint, data, model, dtype):
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
     texts, labels = read(data)
     head = make_pipeline(StandardScaler(), LogisticRegression(C=0.003, max_iter=300))
-    Path(model).write_bytes(pickle.dumps(head.fit(embed(checkpoint, texts), labels)))
+    Path(model).write_bytes(pickle.dumps(head.fit(embed(checkpoint, texts, dtype), labels)))
 
 
-def predict(checkpoint, data, model):
-    print(*pickle.loads(Path(model).read_bytes()).predict(embed(checkpoint, read(data)[0])), sep="\n")
+def predict(checkpoint, data, model, dtype):
+    print(*pickle.loads(Path(model).read_bytes()).predict(embed(checkpoint, read(data)[0], dtype)), sep="\n")
 
 
 def setfit(checkpoint, data, test, pairs):
