@@ -35,6 +35,7 @@ SHOTS, SEEDS = 10, 5
 SETFIT = ((HEADLINES, CHINESE, 20), ("banking77", ENGLISH, 5))
 COMPARED = ((CHINESE, HEADLINES), (ENGLISH, "banking77"), (MULTILINGUAL, HEADLINES))
 COMPARED_TEXTS = 50
+PEER_TYPES = ("float32", "bfloat16")
 
 
 def run(bench):
@@ -48,9 +49,10 @@ def run(bench):
     yield Table(
         "The encoder: speed",
         f"Whole processes with an empty cache, on {HEADLINES}' 10,000 training and 10,000 test rows. Both sides run "
-        "bert-base-chinese. The peer is sentence-transformers with a logistic regression.",
+        "bert-base-chinese. The peer is sentence-transformers with a logistic regression, in its default 32 bits and "
+        "in bfloat16, which is faster only on processors that have it.",
         (*RACE, "Peak MB, fenlei / peer", "Accuracy, fenlei / peer"),
-        [training(bench), predicting(bench)],
+        [*training(bench), *predicting(bench)],
     )
 
 
@@ -173,18 +175,21 @@ def children_seconds():
 def training(bench):
     train, _ = bench.split(HEADLINES)
     ours = with_empty_cache(bench, "train", train, "-o", bench.scratch / "encoder.fenlei", "--encoder", "auto")
-    theirs = peer(bench, "train", CHINESE, train, bench.scratch / "encoder.peer")
-    return *timed("Train", ours, theirs), ""
+    for dtype in PEER_TYPES:
+        theirs = peer(bench, "train", CHINESE, train, bench.scratch / dtype, dtype)
+        yield *timed("Train", ours, theirs, dtype=dtype), ""
 
 
 def predicting(bench):
     (_, test), out = bench.split(HEADLINES), bench.scratch / "out.jsonl"
     ours = with_empty_cache(bench, "predict", bench.scratch / "encoder.fenlei", test, "-o", out)
-    theirs = peer(bench, "predict", CHINESE, test, bench.scratch / "encoder.peer")
-    answers = [row["predicted"] for row in read_jsonl(out)], theirs.output.splitlines()
-    return *timed("Predict", ours, theirs), " / ".join(f"{share_right(own, bench, HEADLINES):.2%}" for own in answers)
+    our_accuracy = share_right([row["predicted"] for row in read_jsonl(out)], bench, HEADLINES)
+    for dtype in PEER_TYPES:
+        theirs = peer(bench, "predict", CHINESE, test, bench.scratch / dtype, dtype)
+        their_accuracy = share_right(theirs.output.splitlines(), bench, HEADLINES)
+        yield *timed("Predict", ours, theirs, dtype=dtype), f"{our_accuracy:.2%} / {their_accuracy:.2%}"
 
 
-def timed(job, ours, theirs):
-    times = race(job, ours=ours.seconds, peer="sentence-transformers", theirs=theirs.seconds)
+def timed(job, ours, theirs, *, dtype):
+    times = race(job, ours=ours.seconds, peer=f"sentence-transformers, {dtype}", theirs=theirs.seconds)
     return *times, f"{ours.peak_mb:.0f} / {theirs.peak_mb:.0f}"

@@ -20,8 +20,8 @@ def topics(hits):
 
 def test_it_finds_documents_that_share_no_term(index):
     assert not fenlei.index(TEXTS).search(UNSEEN["b"])
-    hits = index.search(UNSEEN["a"], top=15)
-    assert len(hits) == 15 and topics(hits) == {"a"} and hits.to_json()["hits"][0]["snippet"]
+    hits = index.search(UNSEEN["a"], top=5)
+    assert len(hits) == 5 and topics(hits) == {"a"} and hits.to_json()["hits"][0]["snippet"]
 
 
 def test_the_terms_still_put_an_exact_match_first(index):

@@ -22,6 +22,7 @@ from fenlei.model.summary import EncoderSummary
 from fenlei.training.blending import Blend
 from fenlei.training.embedding import EmbeddedRows, embed_rows
 from fenlei.training.plan import ENOUGH_ROWS, TrainingPlan
+from fenlei.training.sampling import representative_sample
 
 MAX_ROWS = 50_000  # to learn from; more take long to encode, and the terms have nearly caught up by then
 MAX_PSEUDO_LABELS = 1500  # to learn from beside those; the work grows as their square
@@ -78,21 +79,26 @@ class _CascadeFit:
         if by_terms is None:
             return self.unchecked(every_layer.with_layers(self.encoder.layers[-1:]))
 
-        first_folds = self.first_folds(by_terms)
-        trial = self.choose(every_layer, by_terms.take(first_folds))
-        if not first_folds.all():
-            trial = self.attempt(trial.setting, by_terms)
-        has_words = trial.setting.embedded.has_words[np.searchsorted(trial.setting.embedded.rows, by_terms.rows)]
-        losses = _losses(trial.mixture.first(by_terms.scores), by_terms)
-        gains = np.where(has_words, losses - trial.losses, 0)
+        places = representative_sample(self.corpus, by_terms.rows)
+        sample = by_terms.take(places)
+        to_choose_on = sample.take(self.first_folds(sample))
+        setting, dense, _, _ = self.choose(every_layer, to_choose_on)
+        if not np.array_equal(to_choose_on.rows, by_terms.rows):
+            dense = self.held_back_scores(setting, by_terms)
+        _, _, mixture, blended_losses = self.judge(setting, sample, dense.take(places))
+
+        has_words = setting.embedded.has_words[np.searchsorted(setting.embedded.rows, by_terms.rows)]
+        probabilities = mixture.first(sample.scores)
+        losses = _losses(probabilities, sample)
+        gains = np.where(has_words[places], losses - blended_losses, 0)
         if gains.sum() <= MIN_GAIN * losses.sum():
             return CascadeResult(None, by_terms, EncoderSummary(self.encoder.name, used=False))
 
-        mixture = replace(trial.mixture, max_doubt=_max_doubt(doubt(trial.mixture.first(by_terms.scores)), gains))
+        mixture = replace(mixture, max_doubt=_max_doubt(doubt(probabilities), gains))
         encoded = mixture.unsettled(by_terms.scores, by_terms.evidence) & has_words
-        scores = mixture.scores(by_terms.scores, encoded, trial.dense.take(encoded))
+        scores = mixture.scores(by_terms.scores, encoded, dense.take(encoded))
         validation = by_terms._replace(scores=scores, evidence=by_terms.evidence | encoded)
-        return self.finish(trial.setting, mixture, validation, encoded_share=float(encoded.mean()))
+        return self.finish(setting, mixture, validation, encoded_share=float(encoded[places].mean()))
 
     def read(self, encoder: Encoder) -> _Setting:
         return _Setting(encoder, embed_rows(self.corpus, self.needed, encoder))
@@ -121,13 +127,19 @@ class _CascadeFit:
         return min(self.attempt(openings, by_terms), best, key=lambda trial: trial.losses.sum())
 
     def attempt(self, setting: _Setting, by_terms: ValidationSet) -> _Trial:
+        return self.judge(setting, by_terms, self.held_back_scores(setting, by_terms))
+
+    def held_back_scores(self, setting: _Setting, by_terms: ValidationSet) -> Scores:
+        """Each validation row's dense scores, from a classifier that did not see its fold."""
         values, embedded = np.empty_like(by_terms.scores.values), setting.embedded
         for fold in self.plan.folds:
             if (held := fold[by_terms.rows]).any():
                 vectors = embedded.vectors[np.searchsorted(embedded.rows, by_terms.rows[held])]
                 classifier = self.classifier(setting, self.training & ~fold)
                 values[held] = classifier.scores(vectors, like=by_terms.scores.take(held)).values
-        dense = replace(by_terms.scores, values=values)
+        return replace(by_terms.scores, values=values)
+
+    def judge(self, setting: _Setting, by_terms: ValidationSet, dense: Scores) -> _Trial:
         mixture = _fit_mixture(by_terms, dense, self.calibration)
         return _Trial(setting, dense, mixture, losses=_losses(mixture.second(by_terms.scores, dense), by_terms))
 

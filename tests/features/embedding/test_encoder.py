@@ -63,6 +63,12 @@ def test_each_passage_is_encoded_once_and_fewer_layers_share_it(tiny_encoder, mo
     assert len(encoded) == 9
 
 
+def test_no_vector_depends_on_a_telephone_number(tiny_encoder):
+    word = WORDS["a"][0]
+    vectors = Encoder.open(str(tiny_encoder)).embed([f"{word} 13800138000", f"{word} 139-1234-5678", f"{word} 1-2-3-4"])
+    assert np.array_equal(vectors[0], vectors[1]) and not np.array_equal(vectors[0], vectors[2])
+
+
 def test_passages_cover_a_text_or_are_spread_over_it(tiny_encoder):
     tokenizer = Tokenizer(Checkpoint.open(tiny_encoder))
     ids = [TOKENS.index(word) for word in WORDS["a"]]

@@ -16,6 +16,7 @@ from fenlei.features.embedding.checkpoint import Checkpoint, is_complete
 from fenlei.features.embedding.hub import download
 from fenlei.features.embedding.language import FOR_CLASSIFYING, Language, language_of
 from fenlei.features.embedding.pooling import network_for, pooled_states
+from fenlei.features.text.personal import masked
 
 MAX_PASSAGES = 4
 TEXTS_AT_ONCE = 256
@@ -62,7 +63,10 @@ class Encoder(Stored, tag="pretrained-encoder"):
         return checkpoint
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Texts x layers x width, in 16 bits: the mean state of the tokens that were read."""
+        """Texts x layers x width, in 16 bits: the mean state of the tokens that were read.
+
+        Telephone numbers, identity numbers and mail addresses are masked first, so no vector holds them.
+        """
         checkpoint = self.checkpoint()
         fits = self.width == checkpoint.config.width and set(self.layers) <= set(checkpoint.config.pooled_layers)
         require(fits, f"The saved settings do not fit the encoder {self.name}. Train or index again.")
@@ -71,7 +75,8 @@ class Encoder(Stored, tag="pretrained-encoder"):
         if len(texts) > TEXTS_AT_ONCE:
             runs = progress.track(runs, "Encoding", "texts", total=len(texts), size=lambda run: len(texts[run]))
         for run in runs:
-            vectors[run] = pooled_states(checkpoint, texts[run], layers=self.layers, max_passages=self.passages)
+            impersonal = [masked(text) for text in texts[run]]
+            vectors[run] = pooled_states(checkpoint, impersonal, layers=self.layers, max_passages=self.passages)
         return vectors
 
     def warm_up(self) -> None:

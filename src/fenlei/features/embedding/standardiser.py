@@ -25,7 +25,9 @@ class Standardiser(Stored, tag="standardiser"):
 
     def apply(self, vectors: Floats) -> Floats:
         """Rows of length 1, with the layers side by side."""
-        return unit_length((vectors.reshape(len(vectors), len(self.means)) - self.means) * self.scales)
+        rows = vectors.reshape(len(vectors), len(self.means)) - self.means
+        rows *= self.scales
+        return unit_length(rows)
 
     def check(self) -> None:
         check_array("the embeddings' means", self.means, np.float32, None)

@@ -11,6 +11,7 @@ from fenlei.core.features import Scores
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored
 from fenlei.decision.calibration import Calibration
+from fenlei.engine.memory import release_freed
 from fenlei.engine.threads import slices
 from fenlei.features.embedding.encoder import Encoder
 from fenlei.features.embedding.standardiser import Standardiser
@@ -29,6 +30,7 @@ class DenseClassifier(Stored, tag="dense-classifier"):
 
     @classmethod
     def fit(cls, method: DenseMethod, vectors: Floats, labels: Sparse, *, row_weights: Floats) -> "DenseClassifier":
+        release_freed()  # the network's making and each earlier fit leave hundreds of megabytes behind
         standardiser = Standardiser.fit(vectors)
         return cls(standardiser, method.train(standardiser.apply(vectors), labels, row_weights))
 

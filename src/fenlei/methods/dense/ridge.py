@@ -22,7 +22,7 @@ PENALTY = 0.1 * np.e  # the kernel is computed as exp(cosine), which is e times 
 JITTER = 1e-3  # keeps the landmarks' kernel positive definite in 32 bits
 MAX_LANDMARKS = 2500
 MAX_WEIGHTS = 20_000_000  # of landmarks x classes
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 2048
 
 
 def nonlinear_kernel(rows: Floats, landmarks: Floats) -> Floats:
@@ -41,8 +41,9 @@ class KernelRidge(DenseMethod):
         groups = similar_groups(rows, labels, size=max(MIN_GROUP, ceil(len(rows) / most)))[:most]
         stored_landmarks = group_means(rows, groups)
         landmarks = stored_landmarks.astype(np.float32)
-        among_landmarks = nonlinear_kernel(landmarks, landmarks) + JITTER * np.eye(len(landmarks), dtype=np.float32)
-        root = cholesky(among_landmarks, lower=True)
+        root = cholesky(
+            nonlinear_kernel(landmarks, landmarks) + JITTER * np.eye(len(groups), dtype=np.float32), lower=True
+        )
 
         def features(run: slice) -> Floats:
             """Their inner products approximate the kernel."""
@@ -59,11 +60,12 @@ def _ridge(
     features: Callable[[slice], Floats], labels: Sparse, row_weights: Floats, *, columns: int
 ) -> tuple[Floats, Floats]:
     """The weights and the bias, by a system over the rows or over the columns, whichever are fewer."""
-    from scipy.linalg import solve
+    from scipy.linalg import cho_factor, cho_solve
 
     def penalised_solve(gram: Floats, targets: Floats) -> Floats:
         gram[np.diag_indices_from(gram)] += PENALTY
-        return solve(gram, targets, assume_a="pos", overwrite_a=True, check_finite=False)
+        factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)  # transposed, it is factored in place
+        return cho_solve(factor, targets, check_finite=False)
 
     shares = labels.to_scipy().T.dot(row_weights) / row_weights.sum()
     roots = np.sqrt(row_weights)[:, None]
