@@ -17,6 +17,8 @@ from statistics import mean
 import numpy as np
 from harness import RACE, Table, duration, race, read_jsonl, speedup
 from peer_text import PEERS
+from suites import search
+from suites.text import peer_result
 
 import fenlei
 from fenlei.features.embedding.encoder import Encoder
@@ -24,8 +26,6 @@ from fenlei.features.embedding.graph import Network
 from fenlei.features.embedding.language import ENGLISH, FOR_CLASSIFYING, MULTILINGUAL
 from fenlei.features.embedding.standardiser import unit_length
 from fenlei.features.embedding.tokenizer import Tokenizer
-from suites import search
-from suites.text import peer_result
 
 CHINESE = FOR_CLASSIFYING["chinese"]
 CORPORA = ("thucnews-titles", "banking77", "hotel", "csl", "iflytek")
@@ -33,7 +33,12 @@ HEADLINES = "thucnews-titles"
 SHOTS, SEEDS = 10, 5
 # SetFit's paper takes 20 pairs of each kind for a text. banking77's 770 texts get 5, and still twice the steps.
 SETFIT = ((HEADLINES, CHINESE, 20), ("banking77", ENGLISH, 5))
-COMPARED = ((CHINESE, HEADLINES), (ENGLISH, "banking77"), (MULTILINGUAL, HEADLINES))
+COMPARED = (
+    (CHINESE, HEADLINES),
+    (ENGLISH, "banking77"),
+    (MULTILINGUAL, HEADLINES),
+    ("FacebookAI/xlm-roberta-base", HEADLINES),
+)
 COMPARED_TEXTS = 50
 PEER_TYPES = ("float32", "bfloat16")
 

@@ -8,6 +8,8 @@ import pytest
 from checkpoints import TOPICS, WORDS, topical_texts, write_checkpoint
 
 import fenlei
+from fenlei.corpus import sharding
+from fenlei.engine.connecting import local_cluster
 from fenlei.features.embedding.encoder import Encoder
 from fenlei.features.embedding.standardiser import unit_length
 
@@ -160,6 +162,32 @@ def test_compare_audit_and_the_estimator(tiny_encoder):
     assert min(method["accuracy"] for method in compared["methods"]) > 0.9
     assert fenlei.audit(TEXTS, ["b", *LABELS[1:]], encoder=tiny_encoder).suspects[0]["id"] == "1"
     assert TextClassifier(encoder=str(tiny_encoder)).fit(TEXTS, LABELS).score(NEW_TEXTS, NEW_LABELS) > 0.95
+
+
+def test_a_cluster_trains_and_answers_as_one_process_does(tiny_encoder, write_jsonl, monkeypatch):
+    monkeypatch.setattr(sharding, "SHARD_ENTRIES", 1000)
+    texts, labels = topical_texts(300, length=2)
+    data = write_jsonl("rows.jsonl", text=texts, label=labels)
+    alone = fenlei.train(data, encoder=tiny_encoder)
+    with local_cluster(2) as address:
+        answers = fenlei.train(data, encoder=tiny_encoder, cluster=address).predict(data, cluster=address)
+    assert alone.cascade and accuracy(alone) > 0.95
+    assert answers.probabilities == pytest.approx(alone.predict(data).probabilities, abs=1e-4)
+
+
+def test_the_server_answers_alike_and_does_not_start_without_the_encoder(tmp_path):
+    from fastapi.testclient import TestClient
+
+    from fenlei.server import create_app
+
+    model = fenlei.train(TEXTS, LABELS, encoder=write_checkpoint(tmp_path / "tiny"))
+    model.save(tmp_path / "topics.fenlei")
+    with TestClient(create_app([tmp_path / "topics.fenlei"]), base_url="http://127.0.0.1") as client:
+        answer = client.post("/api/models/topics/classify", json={"text": NEW_TEXTS[0]}).json()
+    assert answer["candidates"] == model.predict(NEW_TEXTS)[0].to_json()["candidates"]
+    (tmp_path / "tiny" / "model.safetensors").unlink()
+    with pytest.raises(fenlei.InputError, match="FENLEI_ENCODER_PATH"):
+        create_app([tmp_path / "topics.fenlei"])
 
 
 def test_a_table_has_no_text_to_encode(tiny_encoder):
