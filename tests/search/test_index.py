@@ -268,3 +268,10 @@ def test_the_stems_are_the_same_without_pystemmer(monkeypatch):
     monkeypatch.setattr(language.snowballstemmer, "stemmer", lambda name: EnglishStemmer())
     assert language.stems(words) == compiled
     assert compiled[:2] == ["heat", "model"]
+
+
+def test_hits_are_found_again_by_their_texts_with_a_row_for_each_copy():
+    hits = sorted(build_index(["red apple", "green apple", "red apple", "old apple"]).search("apple"), key=repr)
+    documents = [(hit.id, hit.digest) for hit in hits]
+    assert build_index(["pear", "plum", "red apple", "green apple", "red apple"]).locate(documents) == [4, 3, 2, None]
+    assert build_index(["red apple"]).locate(documents) == [0, None, None, None]

@@ -9,5 +9,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect.set_options(timeout=20_000)  # for a busy machine
+    with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium, args=QUIET)

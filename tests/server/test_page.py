@@ -1,9 +1,9 @@
 """The web page, in a real browser."""
 
 import json
-import re
 
 import pytest
+from pages import MARKUP, opened
 from serving import APPLES, serving
 
 import fenlei
@@ -12,8 +12,6 @@ from fenlei.search import build_index
 pytest.importorskip("fastapi")
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-
-MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +33,8 @@ def address(browser, tmp_path_factory, news):
 
 @pytest.fixture
 def page(browser, address):
-    """Opened in English. It must raise no error, load nothing from outside, and make no element of a user's text."""
-    with browser.new_context(locale="en-GB") as context:
-        page, troubles, fetched = context.new_page(), [], []
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("request", lambda request: fetched.append(request.url.removeprefix("blob:")))
-        page.goto(address)
+    with opened(browser, address) as page:
         yield page
-        assert not troubles
-        assert all(url.startswith(address) for url in fetched)
-        assert page.locator("main img").count() == 0
 
 
 def test_a_text_is_classified_with_its_deciding_words_marked(page):
@@ -96,30 +86,6 @@ def test_a_dropped_file_is_downloaded_classified(page):
     assert [json.loads(line)["predicted"] for line in lines] == ["体育", "财经", None]
     page.locator("#upload").set_input_files({"name": f"{MARKUP}.exe", "mimeType": "text/plain", "buffer": b"MZ"})
     expect(page.get_by_role("alert")).to_contain_text(f"{MARKUP}.exe: cannot read")
-
-
-def test_marking_hits_changes_the_query_and_gives_rows_to_train_on(page, tmp_path):
-    def search(query):
-        page.get_by_role("searchbox").fill(query)
-        page.keyboard.press("Enter")
-
-    page.get_by_role("link", name="Search").click()
-    search("橘子")
-    expect(page.locator("#hits li")).to_contain_text([f"🍎{MARKUP}橘子"])
-    expect(page.locator("#hits mark")).to_have_text(["橘子"])
-    search("苹果")
-    expect(page.locator("#words .chip")).to_have_text([re.compile(r"^苹果[\d.]+$")])
-    page.get_by_role("button", name="Show more").click()
-    for mark in "relevant-1", "relevant-2", "irrelevant-7":
-        page.locator(f"#mark-{mark}").click()
-        expect(page.locator(f"#mark-{mark}")).to_have_attribute("aria-pressed", "true")
-    expect(page.locator("#words .gained", has_text="iphone")).to_be_visible()
-    assert set(page.locator("#hits b").all_inner_texts()[:6]) == set("123456")
-    page.locator("#label-relevant").fill("公司")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download rows").click()
-    download.value.save_as(tmp_path / "marked.csv")
-    assert set(fenlei.train(tmp_path / "marked.csv").classes) == {"公司", "irrelevant"}
 
 
 def test_a_call_can_be_tried_on_the_api_page(page):

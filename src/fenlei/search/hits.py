@@ -1,20 +1,27 @@
-"""What a search returns. Snippets and the query_words query are worked out only when they are asked for."""
+"""What a search returns. Snippets and the query's words are worked out only when they are asked for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import blake2b
 from typing import TYPE_CHECKING, overload
+
+import numpy as np
 
 from fenlei.core.json_values import Json
 from fenlei.core.predictions import DIGITS
 from fenlei.search.feedback import Query
-from fenlei.search.snippets import Snippet, Span, snippet
+from fenlei.search.snippets import Snippet, Span, merge_spans, snippet
 from fenlei.search.words import Word, query_words
 
 if TYPE_CHECKING:
     from fenlei.search.index import Index
 
 MARKED_WORDS = 20  # the strongest; with all that a query gains, whole snippets would be marked
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,11 @@ class Hit:
         return self._hits.source.texts[self._row]
 
     @property
+    def digest(self) -> str:
+        """Of its text. It finds the document again in an index that was built anew, where its id may have changed."""
+        return digest(self.text)
+
+    @property
     def snippet(self) -> str:
         return self._passage.text
 
@@ -50,7 +62,8 @@ class Hit:
 
     def to_json(self) -> Json:
         marks = [list(span) for span in self.marks]
-        return {"id": self.id, "score": round(self.score, DIGITS), "snippet": self.snippet, "marks": marks}
+        score = round(self.score, DIGITS)
+        return {"id": self.id, "score": score, "snippet": self.snippet, "marks": marks, "digest": self.digest}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,6 +104,16 @@ class Hits(Sequence[Hit]):
         return {
             column: word.weight for word in self._words[:MARKED_WORDS] for column in word.columns if word.weight > 0
         }
+
+    def matches_in(self, text: str) -> list[Span]:
+        """The slices of a text that match the query.
+
+        >>> fenlei.index(["Pears are sweet.", "Apples keep well."]).search("apple").matches_in("An apple a day")
+        [(3, 8)]
+        """
+        columns, starts, ends = self.source.lexicon.locate(text)
+        matched = np.isin(columns, list(self.marked))
+        return merge_spans(starts[matched], ends[matched])
 
     @cached_property
     def _words(self) -> list[Word]:

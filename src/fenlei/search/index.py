@@ -20,7 +20,7 @@ from fenlei.kernels.neighbours import add_postings
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import unit_rows
 from fenlei.search.feedback import Query, expand_query
-from fenlei.search.hits import Hits
+from fenlei.search.hits import Hits, digest
 from fenlei.search.lexicon import Lexicon
 from fenlei.search.rows import write_rows
 from fenlei.search.weights import Bm25, emphasis, inverse_frequencies
@@ -166,6 +166,34 @@ class Index(Stored, tag="index"):
         ]
         write_rows(rows, path)
         return len(rows)
+
+    def locate(self, documents: Sequence[tuple[str, str]]) -> list[int | None]:
+        """The rows of this or an earlier index's hits, each given by its id and digest. None where a text is gone.
+
+        Copies of one text get a row each.
+
+        >>> hit = fenlei.index(["Pears are sweet.", "Apples keep well."]).search("apple")[0]
+        >>> fenlei.index(["Apples keep well.", "Plums do not."]).locate([(hit.id, hit.digest)])
+        [0]
+        """
+        rows = [self._unmoved_row(*document) for document in documents]
+        taken = set(rows)
+        for at, (_, wanted) in enumerate(documents):
+            if rows[at] is None:
+                rows[at] = next((row for row in self._rows_by_digest.get(wanted, ()) if row not in taken), None)
+                taken.add(rows[at])
+        return rows
+
+    def _unmoved_row(self, name: str, wanted: str) -> int | None:
+        row = self._rows.get(name)
+        return row if row is not None and digest(self.texts[row]) == wanted else None
+
+    @cached_property
+    def _rows_by_digest(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row in range(len(self)):
+            rows.setdefault(digest(self.texts[row]), []).append(row)
+        return rows
 
     def _marked_rows(self, relevant: Sequence[str], irrelevant: Sequence[str]) -> tuple[list[int], list[int]]:
         """The documents that some ids name, each once."""

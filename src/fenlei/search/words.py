@@ -28,7 +28,10 @@ class Word(NamedTuple):
 def query_words(
     query: Query, typed: str, sources: Iterable[str], *, lexicon: Lexicon, occurrences: Floats
 ) -> list[Word]:
-    """The typed words and those gained from the sources, strongest first. No term is in two of them."""
+    """The typed words and those gained from the sources, strongest first and then those that count against.
+
+    No term is in two of them.
+    """
     weights = dict(zip(query.columns.tolist(), query.weights.tolist(), strict=True))
     words: list[Word] = []
 
@@ -47,7 +50,7 @@ def query_words(
         for text, columns, distinct in _segment_text(source[:MAX_CHARACTERS], lexicon, occurrences):
             if distinct:
                 add_word(text, columns, (WORD, BIGRAM))
-    return sorted(words, key=lambda word: -word.weight)
+    return sorted(words, key=lambda word: (word.weight < 0, -abs(word.weight)))
 
 
 def _segment_text(text: str, lexicon: Lexicon, occurrences: Floats) -> Iterator[tuple[str, tuple[int, ...], bool]]:

@@ -1,4 +1,4 @@
-"""SearchRequest over HTTP."""
+"""Searching over HTTP."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -8,15 +8,17 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import ConfigDict, Field
 
+from fenlei.core.errors import listed, require
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.search import Index
+from fenlei.search.hits import Hits
 from fenlei.server.answers import Body, Json, attachment
 from fenlei.server.registry import Registry
 
-MAX_HITS = 1000  # and so the most documents that can be marked, or terms gained
+MAX_HITS = 1000  # and so the most documents that can be marked for one query, or terms gained
+MAX_MARKS = 10_000  # of all queries
 MAX_QUERY_LENGTH = 10_000
-
-Ids = Annotated[list[str | int], Field(max_length=MAX_HITS, fail_fast=True)]
+MAX_TEXT_LENGTH = 200_000  # characters that are sent of a document
 
 router = APIRouter(prefix="/api/indexes", tags=["Indexes"])
 
@@ -27,15 +29,24 @@ def _option(name: str, **limits: Any) -> Any:
     return Field(option.default, description=option.metadata["help"], **limits)
 
 
-class Marked(Body):
-    relevant: Ids = Field([], description="The ids of documents that are what you want.")
-    irrelevant: Ids = Field([], description="The ids of documents that are not.")
+class Document(Body):
+    """A hit. Unlike an id alone, it stands for the same text after the index is replaced."""
+
+    id: str
+    digest: str
 
 
-class SearchRequest(Marked):
+Mark = str | int | Document
+Marks = Annotated[list[Mark], Field(max_length=MAX_HITS, fail_fast=True)]
+MarksToSave = Annotated[list[Mark], Field(max_length=MAX_MARKS, fail_fast=True)]
+
+
+class SearchRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"query": "苹果", "relevant": [], "top": 5}]})
 
     query: str = Field(max_length=MAX_QUERY_LENGTH)
+    relevant: Marks = Field([], description="The documents that are what you want.")
+    irrelevant: Marks = Field([], description="The documents that are not.")
     top: int = Field(10, ge=1, le=MAX_HITS, description="How many hits.")
     assume_relevant: int = _option("assume_relevant", le=MAX_HITS)
     alpha: float = _option("alpha")
@@ -44,9 +55,20 @@ class SearchRequest(Marked):
     terms: int = _option("terms", le=MAX_HITS)
 
 
-class SaveRequest(Marked):
+class ReadRequest(Body):
+    document: Document
+    search: SearchRequest = Field(description="The search whose matches are to be marked.")
+
+
+class LocateRequest(Body):
+    documents: list[Document] = Field(max_length=MAX_MARKS, fail_fast=True)
+
+
+class SaveRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"relevant": ["1"], "irrelevant": ["7"]}]})
 
+    relevant: MarksToSave = Field([], description="The documents that get the first label.")
+    irrelevant: MarksToSave = Field([], description="The documents that get the second.")
     labels: tuple[str, str] = Field(MARK_LABELS, description="The classes of the relevant and of the irrelevant.")
     output: Literal["csv", "jsonl"] = "csv"
 
@@ -62,7 +84,26 @@ async def list_indexes(registry: Registry) -> Json:
 @router.post("/{name}/search")
 def search(name: str, body: SearchRequest, registry: Registry) -> Json:
     """The hits and the query that was run, as `fenlei search --json` prints them."""
-    return Json(registry.find(Index, name).content.search(**body.model_dump()).to_json())
+    return Json(_hits(registry.find(Index, name).content, body).to_json())
+
+
+@router.post("/{name}/document")
+def read_document(name: str, body: ReadRequest, registry: Registry) -> Json:
+    """A hit's `text` with the places that match as `marks`. It is `cut` if it is very long."""
+    index = registry.find(Index, name).content
+    (row,) = _rows(index, [body.document])
+    whole = index.texts[row]
+    text = whole[:MAX_TEXT_LENGTH]
+    marks = _hits(index, body.search).matches_in(text)
+    return Json({"id": index.ids[row], "text": text, "marks": marks, "cut": len(text) < len(whole)})
+
+
+@router.post("/{name}/locate")
+def locate(name: str, body: LocateRequest, registry: Registry) -> Json:
+    """The `ids` that earlier hits have now, with null for each whose text is no longer in the index."""
+    index = registry.find(Index, name).content
+    rows = index.locate([(document.id, document.digest) for document in body.documents])
+    return Json({"ids": [None if row is None else index.ids[row] for row in rows]})
 
 
 @router.post("/{name}/marked")
@@ -71,5 +112,25 @@ def marked_rows(name: str, body: SaveRequest, registry: Registry) -> Response:
     with TemporaryDirectory(prefix="fenlei-") as folder:
         path = Path(folder, f"marked.{body.output}")
         index = registry.find(Index, name).content
-        index.save_marked(path, relevant=body.relevant, irrelevant=body.irrelevant, labels=body.labels)
+        index.save_marked(path, **_marked_ids(index, body), labels=body.labels)
         return Response(path.read_bytes(), headers=attachment(path.name), media_type="application/octet-stream")
+
+
+def _hits(index: Index, body: SearchRequest) -> Hits:
+    options = body.model_dump()
+    options.update(_marked_ids(index, body))
+    return index.search(**options)
+
+
+def _marked_ids(index: Index, body: SearchRequest | SaveRequest) -> dict[str, list[str]]:
+    marks = [*body.relevant, *body.irrelevant]
+    rows = iter(_rows(index, [mark for mark in marks if isinstance(mark, Document)]))
+    ids = [index.ids[next(rows)] if isinstance(mark, Document) else str(mark) for mark in marks]
+    return {"relevant": ids[: len(body.relevant)], "irrelevant": ids[len(body.relevant) :]}
+
+
+def _rows(index: Index, documents: list[Document]) -> list[int]:
+    rows = index.locate([(document.id, document.digest) for document in documents])
+    gone = [document.id for document, row in zip(documents, rows, strict=True) if row is None]
+    require(not gone, f"The index was replaced, and no longer has the documents that had these ids: {listed(gone)}.")
+    return [row for row in rows if row is not None]

@@ -7,11 +7,24 @@ export function element(tag, properties = {}, ...children) {
 }
 
 export function fill(node, ...children) {
-  node.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  const content = new DocumentFragment(); // a long text has more marks than a call can have arguments
+  for (const child of children.flat(Infinity).filter(Boolean)) content.append(child);
+  node.replaceChildren(content);
   return node;
 }
 
 export const faint = (text, tag = "span") => element(tag, { className: "faint" }, text);
+
+export const notice = (...content) => element("p", { className: "notice" }, content);
+
+// The second click of a double click does nothing: it would undo the first, or land on whatever took its place.
+export const singleClick = (act) => (event) => {
+  if (event.detail < 2) act();
+};
+
+export function button(text, act, properties = {}) {
+  return element("button", { type: "button", className: "quiet", onclick: singleClick(act), ...properties }, text);
+}
 
 export function chip(word, weight, className = "") {
   return element("span", { className: `chip ${className}` }, word, element("small", {}, weight.toFixed(2)));

@@ -1,44 +1,66 @@
-import { call } from "./calls.js";
 import * as classify from "./classify.js";
-import { byId, element, fill } from "./elements.js";
+import { byId, element, fill, notice } from "./elements.js";
 import * as file from "./file.js";
 import * as search from "./search.js";
+import { health, served, watch } from "./served.js";
 import { say, switchLanguage, translate } from "./wording.js";
 
-translate();
-const [{ models = [] }, { indexes = [] }] = await Promise.all(
-  ["api/models", "api/indexes"].map(async (path) => (await call(path))?.json() ?? {}),
-);
-const offered = { classify: models.length, file: models.length, search: indexes.length };
+const VIEWS = { classify, file, search };
+const KIND_OF = { classify: "model", file: "model", search: "index" };
+const ABOUT = {
+  model: ({ classes, rows, method }) => say("aboutModel", classes.length, rows, method.split(":")[0]),
+  index: ({ rows }) => say("aboutIndex", rows),
+};
+const KINDS = Object.keys(ABOUT);
+const inUse = {}; // of each kind: what the server lists, with when it was `loaded` and whether it `isReplacement`
 
-function offer(select, choices, ...views) {
-  fill(select, choices.map(({ name }) => element("option", {}, name)));
-  const use = () => views.forEach((view) => view.use(choices[select.selectedIndex]));
-  select.onchange = () => (use(), draw());
-  if (choices.length) use();
+// The choice outlasts a reload. The views hear of it only when it is another file, or another version.
+function choose(kind) {
+  const chosen = served[kind].find(({ name }) => name === sessionStorage.getItem(kind)) ?? served[kind][0];
+  fill(byId(kind), served[kind].map(({ name }) => element("option", { value: name, selected: name === chosen.name }, name)));
+  if (!chosen) return;
+  const [before, loaded] = [inUse[kind], health[chosen.name]?.loaded];
+  const isReplacement = before?.name === chosen.name;
+  if (isReplacement && before.loaded === loaded) return;
+  inUse[kind] = { ...chosen, loaded, isReplacement };
+  for (const [name, view] of Object.entries(VIEWS)) if (KIND_OF[name] === kind) view.use(inUse[kind]);
 }
 
 function draw() {
-  const views = Object.keys(offered).filter((view) => offered[view]);
-  const shown = views.find((view) => `#${view}` === location.hash) ?? views[0];
+  const offered = Object.keys(VIEWS).filter((view) => served[KIND_OF[view]].length);
+  const shown = offered.find((view) => `#${view}` === location.hash) ?? offered[0];
   for (const tab of document.querySelectorAll("nav a")) {
     const view = tab.hash.slice(1);
-    tab.hidden = !offered[view];
+    tab.hidden = !offered.includes(view);
     tab.ariaCurrent = view === shown ? "page" : null;
     byId(`${view}-view`).hidden = view !== shown;
   }
-  byId("models").hidden = !models.length || shown === "search";
-  if (models.length) {
-    const { classes, rows, method } = models[byId("model").selectedIndex];
-    byId("about-model").textContent = say("aboutModel", classes.length, rows, method.split(":")[0]);
+  for (const kind of KINDS) byId(`${kind}-source`).hidden = kind !== KIND_OF[shown];
+  if (shown) {
+    drawSource(KIND_OF[shown]);
+    VIEWS[shown].draw();
   }
-  if (indexes.length) byId("about-index").textContent = say("aboutIndex", indexes[byId("index").selectedIndex].rows);
-  for (const view of [classify, file, search]) view.draw();
   translate();
 }
 
-offer(byId("model"), models, classify, file);
-offer(byId("index"), indexes, search);
+function drawSource(kind) {
+  const { problem } = health[inUse[kind].name] ?? {};
+  byId(`about-${kind}`).textContent = ABOUT[kind](inUse[kind]);
+  fill(
+    byId(`${kind}-news`),
+    inUse[kind].isReplacement && notice(say(`${kind}Replaced`)),
+    problem && notice(say("notReplaced", problem)),
+  );
+}
+
+for (const kind of KINDS) {
+  byId(kind).onchange = () => {
+    sessionStorage.setItem(kind, byId(kind).value);
+    choose(kind);
+    draw();
+  };
+}
 byId("language").onclick = () => (switchLanguage(), draw());
 addEventListener("hashchange", () => ((byId("error").hidden = true), draw()));
-draw();
+translate();
+watch(() => (KINDS.forEach(choose), draw()));

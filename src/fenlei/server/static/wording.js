@@ -8,6 +8,9 @@ const PHRASES = {
   model: ["Model", "模型"],
   aboutModel: ["{0} classes, learned from {1} rows by {2}", "{0} 个类别 · {1} 条训练样本 · {2}"],
   failed: ["That did not work. {0}", "操作未成功：{0}"],
+  modelReplaced: ["This model was retrained while the page was open. The new version is in use.", "页面打开后模型已重新训练，现已改用新版本。"],
+  indexReplaced: ["This index was rebuilt while the page was open. Your marks follow their documents.", "页面打开后索引已重建，原有标注仍对应原来的文档。"],
+  notReplaced: ["Its file has changed but cannot be loaded, so the earlier version is in use. {0}", "文件已更新但无法加载，仍在使用原版本。{0}"],
   unreachable: ["The server does not answer. Is it still running?", "无法连接服务器，请确认服务仍在运行。"],
 
   text: ["Text", "文本"],
@@ -60,6 +63,18 @@ const PHRASES = {
   irrelevantCount: ["{0} irrelevant, saved as the class", "不相关 {0} 篇，类别名称"],
   saveMarked: ["Download rows", "下载训练数据"],
   clear: ["Clear", "清空"],
+  undoMark: ["Undo", "撤销"],
+  removeMark: ["Remove", "移除"],
+  rankingHelp: ["The hits stay in place while you mark.", "标注时，结果的顺序保持不变。"],
+  rank: ["Update the hits", "按标注重新排序"],
+  read: ["Read", "阅读全文"],
+  close: ["Close", "关闭"],
+  textCut: ["The document is very long, so only its beginning is shown.", "文档过长，这里只显示开头部分。"],
+  markedElsewhere: ["Marked {0} for: {1}", "检索“{1}”时已标为{0}"],
+  searchAgain: ["Search for this again", "重新检索"],
+  gone: ["No longer in the index", "已不在索引中"],
+  goneCount: ["Marked documents that are no longer in the index, and are left out of the download: {0}", "有 {0} 篇已标注的文档已不在索引中，下载时不包含这些文档。"],
+  marksNotKept: ["The browser has no room to keep this change. Download the marks, then clear them.", "浏览器存储空间不足，这次修改未能保存。请先下载已有标注，再清空。"],
 };
 
 let chinese = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
