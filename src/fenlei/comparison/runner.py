@@ -23,8 +23,9 @@ from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_map
 from fenlei.evaluation.aggregation import method_result, model_mistakes, positive_scores
 from fenlei.evaluation.class_structure import ClassStructure, structure_of
-from fenlei.evaluation.evaluator import check_positive
+from fenlei.evaluation.evaluator import check_positive, with_positive_spelled
 from fenlei.evaluation.examples import Example, examples_at
+from fenlei.evaluation.notebook import ShownResult
 from fenlei.evaluation.results import Experiment, MethodResult, ModelEvaluation, Ranking, TrialSummary
 from fenlei.features.schema.sniffer import Expected, read
 from fenlei.formats import Data, is_piped, labelled, paths_in
@@ -47,7 +48,7 @@ def compare(
     folds: int | None = None,
     group: str | None = None,
     time: str | None = None,
-    positive: str | None = None,
+    positive: str | float | None = None,
     save: AnyPath | None = None,
     details: bool = False,
     **options: Unpack[FitKeywords],
@@ -75,7 +76,7 @@ def compare(
     keywords: dict[str, Any] = dict(options)
     read_options, run_options = ReadOptions.take(keywords), RunOptions.take(keywords)
     train_options = TrainOptions.only(keywords)
-    eval_options = EvalOptions(positive, train_options.beta)
+    eval_options = EvalOptions(None if positive is None else str(positive), train_options.beta)
     require(test is None or not (folds or group or time), "Give either --test, or --folds, --group and --time.")
     require(folds is None or folds > 1, "folds must be 2 or more.")
     data, varied = labelled(data, labels), Range.parse(vary) if vary else None
@@ -85,6 +86,7 @@ def compare(
     keep = [name for name in (group, time) if name]
     with open_engine(run_options) as engine:
         corpus = read_corpus(data, engine, read_options=read_options, train_options=train_options, held=test, keep=keep)
+        eval_options = with_positive_spelled(eval_options, corpus.labelling)
         check_positive(eval_options, corpus.classes)
         structure = structure_of(corpus.labelling.taxonomy)
         configs = configs or method_configs(suitable(corpus, varied), train_options, varied)
@@ -125,7 +127,7 @@ def compare(
         scores=scores,
         comparisons=tests + scores.comparisons if scores else tests,
     )
-    return to_json(result) | to_json(corpus.summary)
+    return ShownResult(to_json(result) | to_json(corpus.summary))
 
 
 def _run(

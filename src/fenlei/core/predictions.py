@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints
+from fenlei.core.cells import text_of
 from fenlei.core.json_values import Json
+from fenlei.core.label_types import Label
 from fenlei.core.summaries import ColumnsRead
 
 STATUSES = ("accepted", "review", "no-evidence")
@@ -18,14 +20,14 @@ DIGITS = 4
 
 
 class Candidate(NamedTuple):
-    label: str
+    label: Label
     probability: float
     name: str | None = None  # the class's name in its scheme
 
 
 class Prediction(NamedTuple):
     id: str
-    predicted: str | list[str] | None
+    predicted: Label | list[Label] | None
     confidence: float
     status: str
     candidates: list[Candidate]
@@ -35,12 +37,17 @@ class Prediction(NamedTuple):
     reason: str | None = None  # why it is for review: one of REASONS
 
     def to_json(self) -> Json:
+        """As in a file, where labels are strings."""
         candidates = [
-            {"label": label, "probability": round(probability, DIGITS)} | ({"name": name} if name else {})
+            {"label": text_of(label), "probability": round(probability, DIGITS)} | ({"name": name} if name else {})
             for label, probability, name in self.candidates
         ]
         answer = dict.fromkeys(("id", "predicted", "confidence", "status", "reason")) | self._asdict()
         answer |= {"confidence": round(self.confidence, DIGITS), "candidates": candidates}
+        if isinstance(self.predicted, list):
+            answer["predicted"] = list(map(text_of, self.predicted))
+        elif self.predicted is not None:
+            answer["predicted"] = text_of(self.predicted)
         return {key: value for key, value in answer.items() if value is not None or key == "predicted"}
 
 
@@ -62,6 +69,8 @@ class Predictions(Sequence[Prediction]):
     problems: Mapping[int, str] = field(default_factory=dict)
     novelty: Floats | None = None  # above 0, a row is unlike the training rows; None if the model does not check
     columns_read: Sequence[ColumnsRead] = ()  # of each file or sheet
+    labels: Sequence[Label] = ()  # the classes in the type that Python gave them in, if that is not str
+    row_index: Any = None  # of the pandas frame or series that was classified
 
     def __len__(self) -> int:
         return len(self.status)
@@ -83,8 +92,31 @@ class Predictions(Sequence[Prediction]):
         """Each row's label, list of labels, or None."""
         if self.multilabel:
             return [prediction.predicted for prediction in self]
-        labels = [*self.classes, None]
+        labels = [*(self.labels or self.classes), None]
         return [labels[code] for code in self.answers.tolist()]
+
+    def probabilities_of(self, classes: Sequence[int]) -> Floats:
+        """Rows x these classes, with 0 where one is not among a row's candidates."""
+        columns = np.full(len(self.classes) + 1, len(classes))  # a spare last column takes all the others
+        columns[list(classes)] = np.arange(len(classes))
+        probabilities = np.zeros((len(self), len(classes) + 1), np.float32)
+        np.put_along_axis(probabilities, columns[self.ranked], self.probabilities, axis=1)
+        return probabilities[:, :-1]
+
+    def to_frame(self) -> Any:
+        """The answers as a pandas frame. It has the index of the frame or series that was classified.
+
+        >>> import pandas as pd
+        >>> texts = pd.Series(["家里的宽带又断了"], index=["A7"])
+        >>> fenlei.train("complaints.csv").predict(texts).to_frame().loc["A7", "predicted"]
+        '网络'
+        """
+        from fenlei.core.frames import answer_frame
+
+        return answer_frame(self)
+
+    def with_string_labels(self) -> "Predictions":
+        return replace(self, labels=()) if self.labels else self
 
     @overload
     def __getitem__(self, row: int) -> Prediction: ...
@@ -96,15 +128,16 @@ class Predictions(Sequence[Prediction]):
         row = range(len(self))[row]
         ranked, chosen, status = self.ranked[row].tolist(), self.chosen[row].tolist(), self.status.item(row)
         shown = zip(ranked[: self.top], self.probabilities[row, : self.top].tolist(), strict=True)
-        candidates = [Candidate(self.classes[code], share, self._name(code)) for code, share in shown if code >= 0]
+        labels = self.labels or self.classes
+        candidates = [Candidate(labels[code], share, self._name(code)) for code, share in shown if code >= 0]
         codes = [code for code, answer in zip(ranked, chosen, strict=True) if answer]
         predicted: Any = None
         name: Any = None
         if status != NO_EVIDENCE and self.multilabel:
-            predicted = [self.classes[code] for code in codes]
+            predicted = [labels[code] for code in codes]
             name = [self._name(code) for code in codes] if self.class_names else None
         elif codes:
-            predicted, name = self.classes[codes[0]], self._name(codes[0])
+            predicted, name = labels[codes[0]], self._name(codes[0])
         identity = str(self.ids[row] if self.ids else row + 1)
         explanation = self.explanations[row] if self.explanations else None
         return Prediction(
@@ -141,6 +174,7 @@ class Predictions(Sequence[Prediction]):
             self,
             **{name: getattr(self, name)[rows] for name in self._arrays()},
             ids=[str(ids[row]) for row in numbers],
+            row_index=None if self.row_index is None else self.row_index[rows],
             explanations=[self.explanations[row] for row in numbers] if self.explanations else (),
             problems={new: self.problems[old] for new, old in enumerate(numbers) if old in self.problems},
         )

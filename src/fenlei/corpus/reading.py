@@ -34,7 +34,7 @@ from fenlei.features.schema.sniffer import Expected, parts, read
 from fenlei.features.tabular.attributes import Categories
 from fenlei.features.text.vocabulary import FoundTerms, Vocabulary, VocabularyBuilder, discover
 from fenlei.features.vectorizer import RecordVectorizer
-from fenlei.formats import Data
+from fenlei.formats import Data, label_type
 from fenlei.kernels.lanes import LANES
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.scheme import load_taxonomy
@@ -96,6 +96,8 @@ def read_corpus(
 
     row_index = RowIndex(list(chain(*by_part)), held_batches=sum(map(len, by_part[len(by_part) - held_parts :])))
     labelling = settle_labelling(row_index, columns, read_options=read_options, taxonomy=taxonomy)
+    if not taxonomy and len(columns.label) == 1:
+        labelling = replace(labelling, label_type=label_type(data, columns.label[0]))
     row_index.leave_out_unusable(needs_terms=only_text, needs_labels=not keep_unlabelled)
     are_indicators = len(columns.label) > 1 and not columns.levels
     labels = row_index.read_labels(labelling, declared=columns.label if are_indicators else ())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Floats, Ints
+from fenlei.core.arrays import Bools, Ints
 from fenlei.core.predictions import ACCEPTED, STATUSES, Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.decision.hierarchy import Hierarchy
@@ -74,7 +74,7 @@ def accumulate(
         positions=positions,
         confidence=predictions.confidence,
         hits=hits,
-        probabilities=_probabilities_of(predictions, kept),
+        probabilities=predictions.probabilities_of(kept),
         truths=truths.holds(np.array([kept], int)),
         examples=examples,
     )
@@ -91,12 +91,3 @@ def accumulate(
         right_on_new_rows=int((outcomes.exact & ~trained_on).sum()),
         sample=sample.bounded(),
     )
-
-
-def _probabilities_of(predictions: Predictions, classes: list[int]) -> Floats:
-    """Rows x these classes, with 0 where one is not among a row's candidates."""
-    columns = np.full(len(predictions.classes) + 1, len(classes))  # a spare last column takes all the others
-    columns[classes] = np.arange(len(classes))
-    probabilities = np.zeros((len(predictions), len(classes) + 1), np.float32)
-    np.put_along_axis(probabilities, columns[predictions.ranked], predictions.probabilities, axis=1)
-    return probabilities[:, :-1]

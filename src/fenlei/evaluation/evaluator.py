@@ -18,6 +18,7 @@ from fenlei.evaluation.aggregation import method_result, model_mistakes, positiv
 from fenlei.evaluation.class_structure import structure_of
 from fenlei.evaluation.examples import examples
 from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
+from fenlei.evaluation.notebook import ShownResult
 from fenlei.evaluation.results import ModelEvaluation
 from fenlei.features.labels import Labelling, label_cells
 from fenlei.formats import Data, labelled, paths_in
@@ -39,7 +40,7 @@ def evaluate(
     data: Data,
     labels: Any = None,
     *,
-    positive: str | None = None,
+    positive: str | float | None = None,
     beta: float = 1.0,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
@@ -49,7 +50,7 @@ def evaluate(
     partial: str | None = None,
     **options: Unpack[RunKeywords],
 ) -> Json:
-    """Measure a model on labelled rows. The result is what `fenlei evaluate --json` prints.
+    """Measure a model on labelled rows. The result is what `fenlei evaluate --json` prints; a notebook shows a report.
 
     Args:
         model: From `train` or `load`.
@@ -75,7 +76,7 @@ def evaluate(
     read_options, run_options = ReadOptions.take(keywords), RunOptions.take(keywords)
     eval_options = replace(
         EvalOptions.only(keywords),
-        positive=positive,
+        positive=None if positive is None else str(positive),
         beta=beta,
         cost_fp=cost_fp,
         cost_fn=cost_fn,
@@ -87,7 +88,7 @@ def evaluate(
     evaluation = evaluate_model(
         model, labelled(data, labels), read_options=read_options, run_options=run_options, eval_options=eval_options
     )
-    return to_json(evaluation)
+    return ShownResult(to_json(evaluation))
 
 
 def evaluate_model(

@@ -11,7 +11,8 @@ import numpy as np
 
 from fenlei.core.arrays import Ints
 from fenlei.core.cells import distinct, is_list, text_of
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, require
+from fenlei.core.label_types import PARSERS
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored
@@ -119,6 +120,7 @@ class Labelling(Stored, tag="labelling"):
     taxonomy: Taxonomy | None = None
     other_separators: tuple[str, ...] = ()  # where people typed both , and ，
     missing: tuple[str, ...] = MISSING_LABELS  # cells that stand for no label, unless they are among the `known`
+    label_type: str = "str"  # in which Python gave the labels, and gets them back
     known: tuple[str, ...] = field(default=(), repr=False)  # the classes, whose spelling other cells take; not stored
 
     def knowing(self, classes: Sequence[str]) -> "Labelling":
@@ -209,3 +211,6 @@ class Labelling(Stored, tag="labelling"):
 
     def state(self) -> dict[str, Any]:
         return {name: part for name, part in super().state().items() if name != "known"}
+
+    def check(self) -> None:
+        require(self.label_type in PARSERS, "the labels' type is unknown")

@@ -32,6 +32,11 @@ def paths_in(data: Data) -> list[Path]:
     return []
 
 
+def label_type(data: Data, column: str) -> str:
+    """The Python type of the labels, by name. Those of a file are strings."""
+    return "str" if data is None or paths_in(data) else memory.label_type(data, column)
+
+
 def is_piped(data: Data) -> bool:
     """Whether it can be read only once."""
     return any(path == STDIN or path.is_fifo() or path.is_char_device() for path in paths_in(data))

@@ -1,13 +1,14 @@
 """Texts, records and data frames that are already in Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 import pyarrow as pa
 
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import unique
+from fenlei.core.label_types import common_type
 from fenlei.core.records import Records
 from fenlei.formats.batches import batches
 from fenlei.formats.values import column_of, is_missing, table_of
@@ -16,9 +17,7 @@ SOURCE = "the data"
 
 
 def read(data: Any) -> Iterator[Records]:
-    labels = None
-    if isinstance(data, tuple) and len(data) == 2 and not (isinstance(data[0], str) or _is_record(data[0])):
-        data, labels = data
+    data, labels = _rows_and_labels(data)
     table = _table(data)
     roles = {"text": "text"} if table.column_names == ["text"] else {}
     if labels is not None:
@@ -29,6 +28,37 @@ def read(data: Any) -> Iterator[Records]:
     return batches(Records(table, SOURCE, roles=roles))
 
 
+def label_type(data: Any, column: str) -> str:
+    """Of the labels that are given apart, or else of those in a column."""
+    data, labels = _rows_and_labels(data)
+    cells = _cells(data, column) if labels is None else _labels(labels)
+    first = next((cell for cell in cells if not is_missing(cell)), None)
+    if isinstance(first, str) and first:  # the usual case, which is spared a walk through all the rows
+        return "str"
+    each = chain.from_iterable(cell if _is_column(cell) else [cell] for cell in cells)
+    return common_type(label for label in each if not is_missing(label) and label != "")
+
+
+def pandas_index(data: Any) -> Any:
+    """Of a pandas frame or series; None for other data."""
+    return data.index if hasattr(data, "iloc") else None
+
+
+def _rows_and_labels(data: Any) -> tuple[Any, Any]:
+    is_pair = isinstance(data, tuple) and len(data) == 2 and not (isinstance(data[0], str) or _is_record(data[0]))
+    return data if is_pair else (data, None)
+
+
+def _cells(data: Any, column: str) -> list[Any]:
+    """One column's values as Python holds them."""
+    if isinstance(data, list | tuple):
+        return [row.get(column) for row in data if isinstance(row, Mapping)]
+    if isinstance(data, Mapping) or (hasattr(data, "iloc") and hasattr(data, "columns")):
+        return next((_items(cells) for name, cells in data.items() if str(name) == column), [])
+    table = _table(data)
+    return _items(table[column]) if column in table.column_names else []
+
+
 def _labels(labels: Any) -> list[Any]:
     """A cell for each row. In a matrix or frame of 0 and 1, each column is a label."""
     names = getattr(labels, "columns", None)
@@ -37,7 +67,7 @@ def _labels(labels: Any) -> list[Any]:
     if widths == {1} and hasattr(labels, "shape") and len(labels.shape) == 2:
         return [row[0] for row in rows]
     if len(widths) == 1 and max(widths) > 1 and all(mark in (0, 1) for row in rows for mark in row):
-        return [list(compress(map(str, range(len(row)) if names is None else names), row)) for row in rows]
+        return [list(compress(range(len(row)) if names is None else names, row)) for row in rows]
     return rows
 
 

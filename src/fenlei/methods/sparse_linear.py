@@ -33,6 +33,10 @@ class SparseLinearScorer(Scorer, tag="sparse-linear"):
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
         return len(self.postings), 0, (), self.classes
 
+    def weights(self, columns: Ints | slice = slice(None)) -> Floats:
+        """Terms x classes."""
+        return self.postings.take(columns).dense() + self.floor + np.outer(self.by_term[columns], self.by_class)
+
     def scores(self, features: Features) -> Scores:
         rows, terms, counts = features.terms.coordinates()
         values = product(features.terms, self.postings).dense()

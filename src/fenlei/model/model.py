@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Keys
+from fenlei.core.arrays import Bools, Floats, Keys
 from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, require
 from fenlei.core.features import MANY_CLASSES, Features, Names, Scores
 from fenlei.core.json_values import Json, from_json, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
+from fenlei.core.label_types import Label, typed_labels
 from fenlei.core.method import Scorer
 from fenlei.core.options import ReadOptions, RunOptions
-from fenlei.core.predictions import Predictions
+from fenlei.core.predictions import NO_EVIDENCE, Predictions
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.core.summaries import ColumnsRead, ReadSummary
@@ -32,6 +33,7 @@ from fenlei.features.schema.schema import Schema
 from fenlei.features.text.weighting import Weighting
 from fenlei.features.vectorizer import RecordVectorizer
 from fenlei.formats import Data
+from fenlei.formats.memory import pandas_index
 from fenlei.methods.knn import KnnScorer
 from fenlei.methods.scoring import score
 from fenlei.model.batches import map_batches
@@ -85,9 +87,15 @@ class Model(Stored, tag="model"):
         return Schema(self.columns, self.labelling)
 
     @cached_property
-    def classes(self) -> tuple[str, ...]:
-        """The classes that it was trained on. In a class tree, their ancestors are answers too."""
-        return self.decision.scored_classes
+    def classes(self) -> tuple[Label, ...]:
+        """The classes that it was trained on, in the type they came in. In a class tree, ancestors are answers too."""
+        return tuple(sorted(self._labels)) or self.decision.scored_classes
+
+    @cached_property
+    def _labels(self) -> tuple[Label, ...]:
+        """The decision's classes in the type that they came in, unless that is str."""
+        label_type = self.labelling.label_type
+        return () if label_type == "str" else typed_labels(self.decision.classes, label_type)
 
     @property
     def summary(self) -> Json:
@@ -104,7 +112,7 @@ class Model(Stored, tag="model"):
         if taxonomy and taxonomy.kind in CLASS_NUMBERS:
             numbers = self.shelf_numbers
             if numbers is None:  # the first release saved none, so each class counts as one record
-                numbers = shelf_numbers(taxonomy, dict.fromkeys(self.classes, 1))
+                numbers = shelf_numbers(taxonomy, dict.fromkeys(self.decision.scored_classes, 1))
             options = replace(options, scheme=taxonomy.kind, shelf_numbers=numbers)
         return options
 
@@ -139,12 +147,37 @@ class Model(Stored, tag="model"):
             data = data or {name: [] for name in self.columns.names}
         elif isinstance(data, list) and not options and not self.cascade and _are_few_texts(data):
             counts, _, totals = self.vectorizer.vocabulary.count_with_totals(Texts.of(data))
-            return self._decide(
-                Features.of_terms(counts, totals), top=top, explain=explain, ids=range(1, len(data) + 1)
-            )
+            features = Features.of_terms(counts, totals)
+            return self.typed(self._decide(features, top=top, explain=explain, ids=range(1, len(data) + 1)))
         run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
         batches = self.stream(data, read_options, run_options, top=top, explain=explain)
-        return Predictions.stack([answers for _, answers in batches])
+        answers, index = self.typed(Predictions.stack([answers for _, answers in batches])), pandas_index(data)
+        return replace(answers, row_index=index) if index is not None and len(index) == len(answers) else answers
+
+    @lists_keywords
+    def predict_proba(self, data: Data, **options: Unpack[RunKeywords]) -> Floats:
+        """Rows x `classes`: each class's probability. With one label a row, no evidence gives all the same.
+
+        Args:
+            data: As for `predict`.
+            **options: How to read the data and where to run, as for `train`.
+
+        >>> model = fenlei.train("complaints.csv")
+        >>> model.classes[model.predict_proba(["家里的宽带又断了"]).argmax()]
+        '网络'
+        """
+        flat = replace(self, decision=self.decision.flat()) if self.decision.hierarchy else self
+        answers = flat.predict(data, len(self.classes), **options)
+        codes = {label: code for code, label in enumerate(answers.labels or answers.classes)}
+        probabilities = answers.probabilities_of([codes[label] for label in self.classes]).astype(float)
+        if not answers.multilabel:
+            probabilities[answers.status == NO_EVIDENCE] = 1
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def typed(self, answers: Predictions) -> Predictions:
+        """Its answers, with their labels in the type that it was given them in."""
+        return replace(answers, labels=self._labels) if self._labels else answers
 
     def stream(
         self,
@@ -209,7 +242,7 @@ class Model(Stored, tag="model"):
         spelled = self.vectorizer.vocabulary.terms
         terms = [spelled[column] for column in self.weighting.used.tolist()]
         names = Names(
-            classes=self.classes,
+            classes=self.decision.scored_classes,
             terms=terms,
             numbers=self.columns.numbers,
             categories=self.columns.categories,

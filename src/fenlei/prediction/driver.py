@@ -132,4 +132,4 @@ def review_queue(
     """
     job = PredictionJob(model=model, data=data, read_options=ReadOptions.only(options), top=top, explain=explain)
     ((records, answers),) = Driver(job, RunOptions(), review_only=True).results()
-    return ReviewQueue(records.table, answers)
+    return ReviewQueue(records.table, model.typed(answers))

@@ -95,3 +95,10 @@ class Section(NamedTuple):
     title: str
     blocks: Sequence[Block]
     brief: bool = True  # whether the terminal shows it too
+
+
+class Report(NamedTuple):
+    title: str
+    subtitle: str
+    language: str
+    sections: Sequence[Section]  # the first is the summary

@@ -6,7 +6,7 @@ from importlib.resources import files
 from itertools import count
 
 from fenlei.report import charts
-from fenlei.report.blocks import Bars, Block, Chart, Charts, HeatMap, Mistakes, Section, Table, Text, Tiles
+from fenlei.report.blocks import Bars, Block, Chart, Charts, HeatMap, Mistakes, Report, Table, Text, Tiles
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 LONG_TABLE = 40  # rows; a longer one scrolls
@@ -26,22 +26,34 @@ def tag(name: str, *children: str | Iterable[str], **attributes: object) -> Mark
     return Markup(f"<{name}{opening}>{''.join(p if isinstance(p, Markup) else escape(p) for p in parts)}</{name}>")
 
 
-def page(sections: Sequence[Section], *, title: str, subtitle: str, language: str) -> str:
-    numbers = count()
-    opening, *rest = sections
-    body = tag(
-        "main",
-        tag("header", tag("h1", title), tag("p", subtitle)),
-        tag("section.summary", (_block(block, numbers) for block in opening.blocks)),
-        (tag("section", tag("h2", own.title), (_block(block, numbers) for block in own.blocks)) for own in rest),
-    )
-    head = Markup(
+def page(report: Report) -> str:
+    metadata = Markup(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
     )
-    style = tag("style", Markup(files(__package__).joinpath("page.css").read_text("utf-8")))
-    html = tag("html", tag("head", head, tag("title", title), style), tag("body", body), lang=language)
-    return f"<!doctype html>\n{html}\n"
+    head = tag("head", metadata, tag("title", report.title), tag("style", Markup(_style())))
+    return f"<!doctype html>\n{tag('html', head, tag('body.report', _main(report)), lang=report.language)}\n"
+
+
+def fragment(report: Report) -> str:
+    """For a page that is not ours, such as a notebook: its style is nested, and so reaches nothing around it."""
+    style = tag("style", Markup(f".fenlei {{ {_style()} }}"))
+    return tag("div.fenlei", style, tag("div.report", _main(report)), lang=report.language)
+
+
+def _style() -> str:
+    return files(__package__).joinpath("page.css").read_text("utf-8")
+
+
+def _main(report: Report) -> Markup:
+    numbers = count()
+    opening, *rest = report.sections
+    return tag(
+        "main",
+        tag("header", tag("h1", report.title), tag("p", report.subtitle)),
+        tag("section.summary", (_block(block, numbers) for block in opening.blocks)),
+        (tag("section", tag("h2", own.title), (_block(block, numbers) for block in own.blocks)) for own in rest),
+    )
 
 
 def _classed(name: str, **classes: bool) -> str:

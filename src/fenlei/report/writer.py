@@ -13,6 +13,7 @@ from fenlei.store.atomic import AnyPath, replacing
 
 if TYPE_CHECKING:
     from fenlei.evaluation.results import Evaluation
+    from fenlei.report.blocks import Report
 
 LANGUAGES = ("zh", "en")
 MIN_CHINESE = 1 / 5  # of the characters in the classes and examples
@@ -36,8 +37,23 @@ def write(result: Json, path: AnyPath, language: str | None = None) -> None:
 
 
 def write_page(result: "Evaluation", path: AnyPath, language: str | None) -> None:
-    from fenlei.report.outline import outline
     from fenlei.report.page import page
+
+    html = page(_report(result, language))
+    with replacing(path) as draft:
+        draft.write_text(html, "utf-8", "replace")
+
+
+def notebook_html(result: Json) -> str:
+    from fenlei.evaluation.results import Evaluation
+    from fenlei.report.page import fragment
+
+    return fragment(_report(from_json(Evaluation, result), language=None))
+
+
+def _report(result: "Evaluation", language: str | None) -> "Report":
+    from fenlei.report.blocks import Report
+    from fenlei.report.outline import outline
 
     require(language in (None, *LANGUAGES), f"language cannot be {language!r}. Choose zh or en.")
     w = Words(language or _language_of(result))
@@ -47,9 +63,7 @@ def write_page(result: "Evaluation", path: AnyPath, language: str | None) -> Non
         title, method = w("Classifier report", "分类效果评估报告"), result.first.method if result.first else ""
     files = w.listed([Path(name).name for name in result.data], quote=False)
     subtitle = " · ".join(filter(None, [files, method, f"fenlei {__version__}"]))
-    html = page(outline(result, w), title=title, subtitle=subtitle, language=w("en", "zh-CN"))
-    with replacing(path) as draft:
-        draft.write_text(html, "utf-8", "replace")
+    return Report(title, subtitle, language=w("en", "zh-CN"), sections=outline(result, w))
 
 
 def _language_of(result: "Evaluation") -> str:

@@ -108,7 +108,7 @@ def predict(model: Model, rows: list[Any], *, top: int, explain: bool = False) -
     )
     require(len(rows) * len(names) <= MAX_CELLS, f"That is over {MAX_CELLS:,} cells. Send fewer records at a time.")
     require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
-    return model.predict(rows, top=top, explain=explain) if rows else []
+    return model.predict(rows, top=top, explain=explain).with_string_labels() if rows else []
 
 
 def _inputs(model: Model) -> tuple[str, ...]:
@@ -124,7 +124,7 @@ def _about(name: str, model: Model) -> dict[str, Any]:
         "name": name,
         "method": model.training.method,
         "rows": model.training.rows,
-        "classes": model.classes,
+        "classes": model.decision.scored_classes,
         "multilabel": model.labelling.multilabel,
         "text": columns.text,
         "numbers": columns.numbers,

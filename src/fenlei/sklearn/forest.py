@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from fenlei.core.arrays import Array, Floats
@@ -67,14 +66,7 @@ class ForestClassifier(TableClassifier):
     @property
     def feature_importances_(self) -> Floats:
         """Each column's share in the right votes of trees for rows that they did not see."""
-        check_is_fitted(self, "scorer_")
-        importances, names = self.scorer_.importances, self.columns_.attributes
-        if names:
-            by_name = dict(zip([*self.columns_.numbers, *self.columns_.categories], importances, strict=True))
-            return np.array([by_name[name] for name in self.frame_columns_])
-        if self.sparse_:
-            return np.bincount(self.scorer_.binning.columns.used_terms, importances, self.n_features_in_)
-        return importances
+        return self._importances("forest")
 
     def _method(self) -> Forest:
         return Forest(**self._options())

@@ -18,9 +18,13 @@ from fenlei.methods.knn import Knn
 from fenlei.methods.rocchio import Rocchio
 from fenlei.methods.svm.method import Svm
 from fenlei.sklearn.base import MethodClassifier, constructor_of, require_finite, require_one_each, to_sparse
+from fenlei.sklearn.weights import HasCoefficients, LinearWeights, linear_weights
 
 
-class _LinearClassifier(MethodClassifier):
+class _LinearClassifier(HasCoefficients, MethodClassifier):
+    def _linear_weights(self) -> LinearWeights:
+        return linear_weights(self.scorer_).as_one_row(factor=0.5)
+
     def decision_function(self, X: Any) -> Floats:
         scores = self._scores(X).astype(float)
         return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
@@ -62,18 +66,22 @@ class RocchioClassifier(_LinearClassifier, _OfClassSums):
         """A class's mean does not depend on its weight, so `class_weight` shifts its score, as a prior would."""
         super().fit(X, y, sample_weight)
         class_weight = self.get_params()["class_weight"]
-        self.intercept_ = np.zeros(len(self.classes_), np.float32)
+        self.offsets_ = np.zeros(len(self.classes_), np.float32)
         if class_weight is not None:
             weights = compute_class_weight(class_weight, classes=self.classes_, y=np.ravel(y))
-            self.intercept_ += np.log(np.maximum(weights, 1e-30)) / Rocchio.default_logit_scale
+            self.offsets_ += np.log(np.maximum(weights, 1e-30)) / Rocchio.default_logit_scale
         return self
 
     def _method(self) -> Rocchio:
         return Rocchio(**self._options())
 
+    def _linear_weights(self) -> LinearWeights:
+        """The prototypes at length 1. They apply to rows of length 1."""
+        return linear_weights(self.scorer_)._replace(intercept=self.offsets_.astype(float)).as_one_row(factor=0.5)
+
     def _scores(self, X: Any) -> Floats:
         scores = super()._scores(X)
-        return scores + self.intercept_ if self.intercept_.any() else scores
+        return scores + self.offsets_ if self.offsets_.any() else scores
 
 
 class SVMClassifier(_LinearClassifier):
@@ -118,7 +126,7 @@ class KNNClassifier(MethodClassifier):
         return 1 - cosines, scorer.kept_rows[rows]
 
 
-class BayesClassifier(_OfClassSums):
+class BayesClassifier(HasCoefficients, _OfClassSums):
     """Naive Bayes on counts or other values of 0 or more.
 
     >>> X, y = [[3, 0], [2, 1], [0, 2], [1, 4]], ["a", "a", "b", "b"]
@@ -130,6 +138,9 @@ class BayesClassifier(_OfClassSums):
 
     def _method(self) -> Bayes:
         return Bayes(**self._options())
+
+    def _linear_weights(self) -> LinearWeights:
+        return linear_weights(self.scorer_).as_one_row()
 
     def _counts_presence(self) -> bool:
         return self._method().kind == "bernoulli"

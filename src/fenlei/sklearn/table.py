@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import issparse
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.cells import is_text
@@ -18,6 +18,7 @@ from fenlei.features.schema.columns import Columns
 from fenlei.features.tabular.attributes import Attributes, Categories
 from fenlei.formats import memory
 from fenlei.sklearn.base import MethodClassifier, require_one_each
+from fenlei.sklearn.weights import importances
 
 MAX_MEAN_REPEATS = 4
 
@@ -33,6 +34,15 @@ class TableClassifier(MethodClassifier):
 
     def _adds_up(self) -> bool:
         return True
+
+    def _importances(self, method: str) -> Floats:
+        """In the order of X's columns."""
+        check_is_fitted(self, "scorer_")
+        shares = importances(self.scorer_, method)
+        if not self.columns_.attributes:
+            return shares
+        by_name = dict(zip([*self.columns_.numbers, *self.columns_.categories], shares, strict=True))
+        return np.array([by_name[name] for name in self.frame_columns_])
 
     def _names(self) -> Names:
         unnamed = [f"x{at}" for at in range(self.n_features_in_)]

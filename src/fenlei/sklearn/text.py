@@ -26,6 +26,7 @@ from fenlei.features.text.vocabulary import BatchCounts, CountedTexts, discover
 from fenlei.features.text.weighting import SCHEMES, TermStatistics, Weighting
 from fenlei.formats import memory
 from fenlei.sklearn.base import constructor_of, to_sparse
+from fenlei.sklearn.weights import HasCoefficients, LinearWeights, importances, linear_weights
 from fenlei.training.trainer import train
 
 
@@ -83,7 +84,7 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
         return self.weighting_.apply(Features.of_terms(counts))[0].terms.to_scipy()
 
 
-class TextClassifier(ClassifierMixin, _TakesTexts):
+class TextClassifier(HasCoefficients, ClassifierMixin, _TakesTexts):
     """`fenlei.train` as an estimator; the trained model is `model_`. `y` is classes, or a 0/1 column a label.
 
     scikit-learn needs a class for every row, so a text with no known word gets the classes' training shares.
@@ -136,6 +137,23 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
             return marks
         return self.classes_[np.where(answers.answers < 0, self.shares_.argmax(), self.columns_[answers.answers])]
 
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The terms that the columns of `coef_` and `feature_importances_` stand for."""
+        check_is_fitted(self)
+        return np.array(unique(self.model_.names.terms), object)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        check_is_fitted(self)
+        return importances(self.model_.scorer, self.model_.training.method.partition(":")[0])
+
+    def _linear_weights(self) -> LinearWeights:
+        """In the order of `classes_`. A label that no row has gets zeros."""
+        own = linear_weights(self.model_.scorer)
+        weights = LinearWeights(np.zeros((len(self.classes_), own.coef.shape[1])), np.zeros(len(self.classes_)))
+        weights.coef[self.columns_], weights.intercept[self.columns_] = own
+        return weights if self.multilabel_ else weights.as_one_row()
+
     def _answer(self, X: Any, top: int | None) -> tuple[Predictions, Ints]:
         check_is_fitted(self)
         answers = self.model_.predict(_texts(X), top or len(self.classes_))
@@ -143,7 +161,10 @@ class TextClassifier(ClassifierMixin, _TakesTexts):
 
 
 def _texts(X: Any) -> list[Any]:
-    require(not isinstance(X, str) and getattr(X, "ndim", 1) == 1, "X must be a list or a single column of texts.")
+    shape: tuple[int, ...] = getattr(X, "shape", ())
+    if len(shape) == 2 and shape[1] == 1 and not issparse(X):
+        return np.asarray(X, object)[:, 0].tolist()
+    require(not isinstance(X, str) and len(shape) < 2, "X must be a list or a single column of texts.")
     return X.tolist() if hasattr(X, "tolist") else list(X)
 
 

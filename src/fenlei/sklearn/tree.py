@@ -73,6 +73,11 @@ class TreeClassifier(TableClassifier):
         shares = self._by_runs(X, lambda shares: shares.astype(float))
         return shares / shares.sum(axis=1, keepdims=True)
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share in the fall of impurity: of the Gini index in CART, and otherwise of entropy."""
+        return self._importances(self.algorithm)
+
     def describe(self) -> Json:
         """The tree as `fenlei show --json` gives it."""
         check_is_fitted(self)
