@@ -9,6 +9,7 @@ from fenlei.core.lazy import lazy_getattr
 
 if TYPE_CHECKING:
     from fenlei.analysis.audit import audit as audit
+    from fenlei.analysis.drift import drift as drift
     from fenlei.analysis.inspection import inspect as inspect
     from fenlei.comparison.runner import compare as compare
     from fenlei.core.errors import InputError as InputError
@@ -34,6 +35,7 @@ _HOMES = {
     "audit": "analysis.audit",
     "compare": "comparison",
     "discover": "discovery.pile",
+    "drift": "analysis.drift",
     "evaluate": "evaluation.evaluator",
     "index": "search:build_index",
     "inspect": "analysis.inspection",

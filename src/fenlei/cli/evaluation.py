@@ -15,6 +15,7 @@ from fenlei.store.atomic import AnyPath, check_output
 
 if TYPE_CHECKING:
     from fenlei.evaluation.results import Evaluation
+    from fenlei.report.blocks import Section
 
 WHOLE_TABLE, TOP_OF_TABLE = 150, 25  # rows: a longer table shows only its top, to keep the summary within reach
 
@@ -51,7 +52,11 @@ def _lines(result: "Evaluation") -> Iterator[str]:
     from fenlei.report.outline import outline
     from fenlei.report.wording import Words
 
-    for section in outline(result, Words()):
+    return section_lines(outline(result, Words()))
+
+
+def section_lines(sections: Iterable["Section"]) -> Iterator[str]:
+    for section in sections:
         lines = [line for block in section.blocks for line in _block_lines(block)] if section.brief else []
         if lines and section.title:
             yield from ["", section.title, *(f"  {line}" for line in lines)]

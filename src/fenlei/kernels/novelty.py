@@ -71,7 +71,7 @@ def combine(signals: Floats, totals: Ints, scales: Floats, novelty: Floats) -> N
         total += margin_weight * min(max(_shortfall(own, scales, MARGIN, 1), -1), FAR)
         shortness = _shortfall(own, scales, LENGTH, 1)
         total += min(max(shortness - UNUSUAL, 0), 1) + min(max(-shortness - FAR, 0), FAR)
-        novelty[row] = total
+        novelty[row] = total if own[LENGTH] else -np.inf  # a blank text has nothing to judge
 
 
 @kernel

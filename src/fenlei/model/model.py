@@ -24,6 +24,7 @@ from fenlei.core.stored import Stored, check_array, check_range
 from fenlei.core.summaries import ColumnsRead, ReadSummary
 from fenlei.core.write_options import WriteOptions
 from fenlei.decision import factory  # noqa: F401 (it restores the decision rules)
+from fenlei.decision.drift import AnswerStatistics
 from fenlei.decision.novelty import Novelty
 from fenlei.decision.rule import Decision
 from fenlei.engine.threads import slices
@@ -74,6 +75,7 @@ class Model(Stored, tag="model"):
     shelf_numbers: tuple[str, ...] | None = None  # the class numbers that are long enough to shelve by
     cascade: "Cascade | None" = None  # asks a pretrained encoder about the rows that the terms leave in doubt
     novelty: Novelty | None = None  # tells the rows that are unlike the training rows
+    baseline: AnswerStatistics | None = None  # of its answers to the validation rows, for telling drift
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labelling", self.labelling.knowing(self.decision.classes))
@@ -219,7 +221,8 @@ class Model(Stored, tag="model"):
         >>> books.requiring(0.99).describe()["confidence"]
         0.99
         """
-        return replace(self, decision=self.decision.requiring(confidence))
+        baseline = self.baseline and self.baseline.without_answers()
+        return replace(self, decision=self.decision.requiring(confidence), baseline=baseline)
 
     def describe(self, top: int = 10) -> Json:
         """The settings, the thresholds and what was learned, with `top` terms of each class.

@@ -10,13 +10,14 @@ from fenlei.core.errors import require
 from fenlei.core.keywords import ReadKeywords, RunKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.write_options import Results
+from fenlei.decision.drift import find_drift
 from fenlei.formats import Data
 from fenlei.model.model import Model
 from fenlei.prediction.folder import is_folder
 from fenlei.prediction.job import PredictionJob
 from fenlei.prediction.resumable import ResumableRun
 from fenlei.prediction.review import ReviewQueue, rows_to_review
-from fenlei.prediction.summary import RunSummary
+from fenlei.prediction.summary import RunSummary, drift_note
 from fenlei.store.atomic import AnyPath, check_output
 
 
@@ -49,8 +50,10 @@ class Driver:
         resumable = ResumableRun(self.job, self.run_options, write_options=write_options, on_summary=self._add)
         if is_folder(output):
             resumable.write_folder(Path(output))
+            self._check_drift()
         elif on_workers:
             resumable.write_file(Path(output))
+            self._check_drift()
         else:
             require(self.run_options.cluster is None, "A cluster reads files. Save the data, and give its path.")
             self._add(RunSummary(notes=formats.write(self.results(), output, write_options)))
@@ -61,6 +64,13 @@ class Driver:
         for records, answers in batches:
             self._add(RunSummary.of(records, answers))
             yield records, answers
+        self._check_drift()
+
+    def _check_drift(self) -> None:
+        model = self.job.model
+        self.summary.drift = find_drift(model.baseline, self.summary.statistics) if model.baseline else None
+        if self.summary.drifted:
+            self._add(RunSummary(notes=[drift_note(model.training.decision.precision)]))
 
     def _add(self, summary: RunSummary) -> None:
         for remark in self.summary.add(summary):

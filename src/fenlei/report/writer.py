@@ -1,7 +1,7 @@
-"""A result of evaluate, compare or metrics, written as a web page."""
+"""A result of evaluate, compare, metrics or drift, written as a web page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,7 @@ def write(result: Json, path: AnyPath, language: str | None = None) -> None:
     """Write a report with charts, as one HTML file that works offline.
 
     Args:
-        result: From `evaluate`, from `compare` with `details=True`, or what a command prints with `--json`.
+        result: From `evaluate` or `drift`, from `compare` with `details=True`, or what `--json` prints.
         path: The file to write.
         language: "zh" or "en". By default it is Chinese if the classes or the examples are.
 
@@ -33,13 +33,20 @@ def write(result: Json, path: AnyPath, language: str | None = None) -> None:
     """
     from fenlei.evaluation.results import Evaluation
 
-    write_page(from_json(Evaluation, result), path, language)
+    if "drifted" in result:
+        _save(_drift_report(result, language), path)
+    else:
+        write_page(from_json(Evaluation, result), path, language)
 
 
 def write_page(result: "Evaluation", path: AnyPath, language: str | None) -> None:
+    _save(_report(result, language), path)
+
+
+def _save(report: "Report", path: AnyPath) -> None:
     from fenlei.report.page import page
 
-    html = page(_report(result, language))
+    html = page(report)
     with replacing(path) as draft:
         draft.write_text(html, "utf-8", "replace")
 
@@ -55,20 +62,35 @@ def _report(result: "Evaluation", language: str | None) -> "Report":
     from fenlei.report.blocks import Report
     from fenlei.report.outline import outline
 
-    require(language in (None, *LANGUAGES), f"language cannot be {language!r}. Choose zh or en.")
-    w = Words(language or _language_of(result))
+    w = _words(language, _users_words(result))
     if result.ranking:
         title, method = w("Classifiers compared", "分类方案对比报告"), ""
     else:
         title, method = w("Classifier report", "分类效果评估报告"), result.first.method if result.first else ""
-    files = w.listed([Path(name).name for name in result.data], quote=False)
-    subtitle = " · ".join(filter(None, [files, method, f"fenlei {__version__}"]))
-    return Report(title, subtitle, language=w("en", "zh-CN"), sections=outline(result, w))
+    return Report(title, _subtitle(result.data, method, w), language=w("en", "zh-CN"), sections=outline(result, w))
 
 
-def _language_of(result: "Evaluation") -> str:
-    words = "".join(_users_words(result))
-    return "zh" if len(re.findall("[\u4e00-\u9fff]", words)) > MIN_CHINESE * len(words) else "en"
+def _drift_report(values: Json, language: str | None) -> "Report":
+    from fenlei.analysis.drift import DriftResult
+    from fenlei.report.blocks import Report
+    from fenlei.report.drift import drift_outline
+
+    result = from_json(DriftResult, values)
+    w = _words(language, [*(one.label for one in result.classes), *(one.term for one in result.new_terms)])
+    title, subtitle = w("Drift report", "数据漂移报告"), _subtitle(result.data, "", w)
+    return Report(title, subtitle, language=w("en", "zh-CN"), sections=drift_outline(result, w))
+
+
+def _subtitle(data: Sequence[str], method: str, w: Words) -> str:
+    files = w.listed([Path(name).name for name in data], quote=False)
+    return " · ".join(filter(None, [files, method, f"fenlei {__version__}"]))
+
+
+def _words(language: str | None, users_words: Iterable[str]) -> Words:
+    require(language in (None, *LANGUAGES), f"language cannot be {language!r}. Choose zh or en.")
+    words = "".join(users_words)
+    is_chinese = len(re.findall("[\u4e00-\u9fff]", words)) > MIN_CHINESE * len(words)
+    return Words(language or ("zh" if is_chinese else "en"))
 
 
 def _users_words(result: "Evaluation") -> Iterator[str]:

@@ -71,7 +71,7 @@ async def _has_text(request: Request) -> None:
 @router.post("/projects/{name}/suggest", dependencies=[Depends(_has_text)])
 def suggest(name: str, body: Annotated[SuggestRequest, Form()], registry: Registry) -> Json:
     """Classes for one text, likeliest first. `predicted` marks the model's answer, and `status` if it is sure."""
-    (results,) = _suggestions(registry.find(Model, name).content, [body.text], body)
+    (results,) = _suggestions(registry.find(Model, name), [body.text], body)
     return Json({"results": results})
 
 
@@ -79,7 +79,7 @@ def suggest(name: str, body: Annotated[SuggestRequest, Form()], registry: Regist
 def suggest_batch(name: str, batch: Batch, limits: Annotated[Limits, Query()], registry: Registry) -> Json:
     """Classes for each of several texts."""
     texts = [document.text for document in batch.documents]
-    results = _suggestions(registry.find(Model, name).content, texts, limits)
+    results = _suggestions(registry.find(Model, name), texts, limits)
     pairs = zip(batch.documents, results, strict=True)
     return Json([{"results": found, "document_id": document.document_id} for document, found in pairs])
 
@@ -103,9 +103,10 @@ def _language(common: list[str]) -> str:
     return "en" if len({"the", "and", "of", "to", "is", "you", "my"} & set(common)) > 2 else "und"
 
 
-def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[dict[str, Any]]]:
+def _suggestions(served: Served[Model], texts: list[str], limits: Limits) -> list[list[dict[str, Any]]]:
     if limits.limit == 0:
         return [[] for _ in texts]
+    model = served.content
     decision = model.decision
     thresholded = (decision.cuts is not None or decision.rank_cut) and not decision.hierarchy
     model_decides = thresholded and limits.limit is None and limits.threshold is None
@@ -124,7 +125,7 @@ def _suggestions(model: Model, texts: list[str], limits: Limits) -> list[list[di
         ]
         return sorted(found, key=lambda result: (-result["score"], not result["predicted"]))  # a parent may tie
 
-    return list(map(results, predict(model, texts, top=top)))
+    return list(map(results, predict(model, texts, recent=served.recent, top=top)))
 
 
 def _result(model: Model, candidate: Candidate) -> dict[str, Any]:

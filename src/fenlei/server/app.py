@@ -10,7 +10,9 @@ from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse
 
 from fenlei import __version__
+from fenlei.core.json_values import to_json
 from fenlei.engine.threads import thread_count
+from fenlei.model.model import Model
 from fenlei.server import annif, indexes, models
 from fenlei.server.answers import Json, explain_errors
 from fenlei.server.guard import Guard
@@ -27,11 +29,16 @@ router = APIRouter()
 
 @router.get("/health", tags=["Server"])
 async def health(registry: Registry) -> Json:
-    """Answers once every file is loaded and compiled. `problem` says why a file's replacement was not taken."""
-    files = {
+    """Answers once every file is loaded and compiled. `problem` says why a file's replacement was not taken.
+
+    `drift` compares the rows that a model answered last with its validation rows.
+    """
+    files: dict[str, dict[str, Any]] = {
         name: {"kind": served.content.tag, "loaded": served.loaded, "problem": served.problem}
         for name, served in registry.entries.items()
     }
+    for name, served in registry.of_kind(Model).items():
+        files[name]["drift"] = to_json(served.recent.drift(served.content))
     return Json({"status": "ok", "version": __version__, "files": files})
 
 

@@ -18,6 +18,7 @@ from fenlei.model.model import Model
 from fenlei.prediction.marks import deciding_spans
 from fenlei.search.snippets import Span
 from fenlei.server.answers import Body, Json
+from fenlei.server.drift import RecentAnswers
 from fenlei.server.registry import Registry
 from fenlei.server.uploads import classify_upload
 
@@ -56,16 +57,16 @@ async def classify(name: str, body: ClassifyRequest, registry: Registry) -> Resp
     """One text or record gives one prediction, as `fenlei predict` writes it. A list gives `predictions`."""
     served = registry.find(Model, name)
     if served.quick and body.text and len(body.text) < SHORT_TEXT and not body.explain:
-        return _answer(served.content, body)
-    return await to_thread.run_sync(_answer, served.content, body)
+        return _answer(served.content, body, served.recent)
+    return await to_thread.run_sync(_answer, served.content, body, served.recent)
 
 
-def _answer(model: Model, body: ClassifyRequest) -> Response:
+def _answer(model: Model, body: ClassifyRequest, recent: RecentAnswers) -> Response:
     given: list[Any] = [part for part in (body.text, body.record, body.texts, body.records) if part is not None]
     require(len(given) == 1, "Give exactly one of: text, record, texts, records.")
     several = isinstance(given[0], list)
     rows = given[0] if several else given  # always a list, because a lone string would be taken as a path
-    found = predict(model, rows, top=body.top, explain=body.explain)
+    found = predict(model, rows, recent=recent, top=body.top, explain=body.explain)
     if several and not body.explain and isinstance(found, Predictions):
         array = b"".join(as_array([json_lines(found)]))  # JSON already, and far sooner than from a dict for each row
         return Response(b'{"predictions": %b}' % array, media_type=Json.media_type)
@@ -92,12 +93,14 @@ async def classify_file(
 ) -> Response:
     """The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."""
     read_options = ReadOptions.only({"text": text, "sheet": sheet, "encoding": encoding})
-    model = registry.find(Model, name).content
-    job = partial(classify_upload, model, file, read_options=read_options, output=output)
+    served = registry.find(Model, name)
+    job = partial(classify_upload, served.content, file, recent=served.recent, read_options=read_options, output=output)
     return await to_thread.run_sync(job, limiter=request.app.state.uploads)
 
 
-def predict(model: Model, rows: list[Any], *, top: int, explain: bool = False) -> Iterable[Prediction]:
+def predict(
+    model: Model, rows: list[Any], *, recent: RecentAnswers, top: int, explain: bool = False
+) -> Iterable[Prediction]:
     """Within limits, so that a small request cannot ask for a vast answer."""
     top = min(top, len(model.decision.classes))
     require(len(rows) * top <= MAX_ANSWERS, f"That is over {MAX_ANSWERS:,} candidates. Ask for fewer at a time.")
@@ -108,7 +111,11 @@ def predict(model: Model, rows: list[Any], *, top: int, explain: bool = False) -
     )
     require(len(rows) * len(names) <= MAX_CELLS, f"That is over {MAX_CELLS:,} cells. Send fewer records at a time.")
     require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
-    return model.predict(rows, top=top, explain=explain).with_string_labels() if rows else []
+    if not rows:
+        return []
+    answers = model.predict(rows, top=top, explain=explain)
+    recent.add(model, answers)
+    return answers.with_string_labels()
 
 
 def _inputs(model: Model) -> tuple[str, ...]:

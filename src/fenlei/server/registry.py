@@ -4,7 +4,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +18,7 @@ from starlette.exceptions import HTTPException
 from fenlei.core.errors import InputError, listed, require
 from fenlei.model.model import Model
 from fenlei.search import Index
+from fenlei.server.drift import RecentAnswers
 from fenlei.store.atomic import AnyPath
 from fenlei.store.loading import load, load_index, load_model
 
@@ -36,6 +37,7 @@ class Served(Generic[Content]):
     quick: bool  # whether it answers a short text within QUICK_SECONDS
     polled_version: tuple[int, ...] = ()
     problem: str | None = None  # why the file's newest version is not being served
+    recent: RecentAnswers = field(default_factory=RecentAnswers)
 
 
 class ModelRegistry:

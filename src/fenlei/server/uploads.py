@@ -24,13 +24,16 @@ from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
 from fenlei.model.model import Model
 from fenlei.server.answers import attachment
+from fenlei.server.drift import RecentAnswers
 from fenlei.server.guard import MAX_FILE_BYTES
 
 MAX_ROWS = 2_000_000
 MAX_CELL_BYTES = 500 << 20  # workbooks and Parquet files compress themselves
 
 
-def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptions, output: str | None) -> Response:
+def classify_upload(
+    model: Model, upload: UploadFile, *, recent: RecentAnswers, read_options: ReadOptions, output: str | None
+) -> Response:
     name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash separates them
     given = Path(name)
     suffix = suffix_of(given)
@@ -45,6 +48,7 @@ def classify_upload(model: Model, upload: UploadFile, *, read_options: ReadOptio
         results = parallel_imap(lambda records: (records, model.classify(records, read_options)[0]), batches)
         for records, predictions in results:
             counts[:] += np.bincount(predictions.status, minlength=len(STATUSES))
+            recent.add(model, predictions)
             if records.names:  # rows are named after the file, and its copy's path means nothing to the sender
                 names = [own.replace(str(source), name) for own in records.names]
                 ids = names if predictions.ids == records.names else predictions.ids

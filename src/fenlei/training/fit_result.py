@@ -64,7 +64,7 @@ class FitResult:
         examples = self._examples() if keep_examples and not len(scorer.kept_rows) else None
         notes = corpus.summary.notes + leakage_notes(corpus.shards, corpus.columns) + self.summary.decision.notes
         decided = self.summary.decision
-        novelty, score = fit_novelty(
+        novelty, score, baseline = fit_novelty(
             corpus,
             rows=self.plan.training_set(corpus, self.plan.rows)[1],
             columns=needed,
@@ -83,6 +83,7 @@ class FitResult:
             seen=sorted_distinct(corpus.counts.fingerprints[self.plan.rows]),
             training=replace(self.summary, decision=replace(decided, validation=score)),
             novelty=novelty,
+            baseline=baseline,
             reading=replace(corpus.summary, notes=notes + _encoder_advice(self.plan)),
             cascade=self.cascade,
             shelf_numbers=self._shelf_numbers(),

@@ -4,14 +4,16 @@ A validation row is measured against the training rows without itself and its co
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints, ratio
 from fenlei.core.features import Examples, Features
-from fenlei.core.predictions import ACCEPTED, Predictions
+from fenlei.core.predictions import ACCEPTED, REVIEW, Predictions
 from fenlei.corpus.corpus import Corpus
+from fenlei.decision.drift import AnswerStatistics
 from fenlei.decision.novelty import Novelty, TableNovelty, TextNovelty, unknown_cells
 from fenlei.decision.rule import Decision
 from fenlei.decision.validation import Routing, ValidationScore, ValidationSet
@@ -38,6 +40,7 @@ T = TypeVar("T")
 class NoveltyFit(NamedTuple):
     novelty: Novelty | None
     score: ValidationScore | None  # with the coverage that is left
+    baseline: AnswerStatistics | None = None  # of the validation rows, for telling drift
 
 
 def fit_novelty(
@@ -66,11 +69,14 @@ def fit_novelty(
         accepted = before.status == ACCEPTED
         budget = max(MAX_LOST - float(np.mean(odd & accepted)), MAX_LOST / 2)
         text, novelty = _fit_text(corpus, rows, columns=columns, sample=sample, accepted=accepted, budget=budget)
-    if not (text or table):
-        return NoveltyFit(None, score)
     novelty[odd] = np.inf
     right = decision.right_answers(sample.labels).holds(before.ranked)
-    return NoveltyFit(Novelty(text, table), _without_unfamiliar(score, before, right=right, familiar=novelty <= 0))
+    status = np.where((before.status == ACCEPTED) & (novelty > 0), REVIEW, before.status)
+    return NoveltyFit(
+        novelty=Novelty(text, table) if text or table else None,
+        score=_without_unfamiliar(score, before, right=right, familiar=novelty <= 0),
+        baseline=AnswerStatistics.of_answers(replace(before, status=status, novelty=novelty)),
+    )
 
 
 def _sample(validation: ValidationSet) -> ValidationSet:

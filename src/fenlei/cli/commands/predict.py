@@ -62,7 +62,7 @@ def predict(
         driver.write(output, candidates=top is not None)
         if as_json:
             result = {"output": output, **driver.summary.counts, "columns_read": to_json(driver.summary.columns_read)}
-            print(json.dumps(result, ensure_ascii=False))
+            print(json.dumps(result | {"drifted": driver.summary.drifted}, ensure_ascii=False))
         say(f"{driver.summary}; wrote {output}")
         return
     if as_json:

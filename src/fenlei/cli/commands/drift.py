@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fenlei.cli.evaluation import check_report, report_flags, section_lines
+from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.terminal import present, say
+from fenlei.core.json_values import from_json
+from fenlei.core.options import ReadOptions, RunOptions
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@data_argument
+@report_flags
+@flags_of(ReadOptions, RunOptions, without=("memory",))
+@json_flag
+def drift(
+    model: Path, data: tuple[Path, ...], report: Path | None, language: str | None, as_json: bool, **options: Any
+) -> None:
+    """Say how new rows differ from those that a model was validated on. They need no labels."""
+    check_report(report, [model, *data])
+    from fenlei.analysis import drift
+    from fenlei.report.drift import drift_outline
+    from fenlei.report.wording import Words
+    from fenlei.report.writer import write
+    from fenlei.store.loading import load_model
+
+    result = drift.drift(load_model(model), data, **options)
+    if report:
+        write(result, report, language)
+        say(f"Wrote {report}")
+    present(result, as_json, lambda _: section_lines(drift_outline(from_json(drift.DriftResult, result), Words())))
