@@ -1,14 +1,14 @@
 """Whether some answers differ from those that a model gave its validation rows. No labels are needed.
 
-A sign of drift must be both more than chance and more than a trifle. Validation rows were scored by models that saw
-fewer rows than the final one, so rows that look easier than they did are no sign.
+A sign of drift must be both more than chance and more than a trifle. Rows that look easier than the validation rows
+did are no sign.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import sqrt
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,13 +19,17 @@ from fenlei.core.stored import Stored
 from fenlei.metrics.sweep import wilson
 
 MIN_ROWS = 20  # to say anything
-Z = 2.75  # standard errors: each of the four signs is then a false alarm 3 times in 1,000
+Z = 2.75  # standard errors, which chance exceeds 3 times in 1,000
 MIN_UNFAMILIAR_RISE = 0.03
-MIN_EFFECT = 0.12  # in standard deviations of the rows
-MIN_CONFIDENCE_FALL = 0.01
+MIN_NOVELTY_RISE = 0.15  # in standard deviations of the rows
+MIN_CONFIDENCE_FALL = 0.0225
+MIN_ERROR_RISE = 0.01  # expected errors a row, in the classes where they rose
+MIN_ERROR_RATIO = 1.5
 MIN_CLASS_SHIFT = 0.1  # the share of answers that would have to change class, beyond what chance explains
 MAX_CLASSES = 50  # the rarer ones are compared as one
 NOVELTY_RANGE = (-30, 2)  # so that a few wild rows cannot move the mean
+
+Number = TypeVar("Number", int, float)
 
 
 class Observations(NamedTuple):
@@ -35,11 +39,18 @@ class Observations(NamedTuple):
     confidence: Floats
     novelty: Floats
     answers: Ints  # the chosen classes, row after row
+    probabilities: Floats  # of those
 
     @classmethod
     def of(cls, answers: Predictions) -> "Observations":
         novelty = np.zeros(len(answers)) if answers.novelty is None else answers.novelty
-        return cls(answers.status, answers.confidence, novelty, answers=answers.ranked[answers.chosen])
+        return cls(
+            status=answers.status,
+            confidence=answers.confidence,
+            novelty=novelty,
+            answers=answers.ranked[answers.chosen],
+            probabilities=answers.probabilities[answers.chosen],
+        )
 
 
 @dataclass(frozen=True)
@@ -74,19 +85,26 @@ class AnswerStatistics(Stored, tag="answer-statistics"):
     confidence: Sums = field(default_factory=Sums)
     novelty: Sums = field(default_factory=Sums)
     classes: dict[str, int] = field(default_factory=dict)  # how often each is the answer
+    errors: dict[str, float] = field(default_factory=dict)  # how many of those are wrong, going by their probabilities
 
     @classmethod
     def of(cls, seen: Observations, classes: Sequence[str]) -> "AnswerStatistics":
         answered, blank = seen.status != NO_EVIDENCE, seen.novelty == -np.inf
         counted = answered | ~blank
-        sizes = np.bincount(seen.answers[seen.answers >= 0])
+        given = seen.answers >= 0
+        sizes, errors = (
+            np.bincount(seen.answers[given]),
+            np.bincount(seen.answers[given], 1 - seen.probabilities[given].clip(0, 1)),
+        )
+        names = [classes[code] for code in np.flatnonzero(sizes).tolist()]
         return cls(
             rows=int(counted.sum()),
             accepted=int((seen.status == ACCEPTED).sum()),
             unfamiliar=int((counted & (~answered | (seen.novelty > 0))).sum()),
             confidence=Sums.of(seen.confidence[answered]),
             novelty=Sums.of(seen.novelty[~blank].clip(*NOVELTY_RANGE)),
-            classes={classes[code]: int(sizes[code]) for code in np.flatnonzero(sizes).tolist()},
+            classes=dict(zip(names, sizes[sizes > 0].tolist(), strict=True)),
+            errors=dict(zip(names, errors[sizes > 0].tolist(), strict=True)),
         )
 
     @classmethod
@@ -100,7 +118,8 @@ class AnswerStatistics(Stored, tag="answer-statistics"):
             unfamiliar=self.unfamiliar + other.unfamiliar,
             confidence=self.confidence + other.confidence,
             novelty=self.novelty + other.novelty,
-            classes=dict(Counter(self.classes) + Counter(other.classes)),
+            classes=_added(self.classes, other.classes),
+            errors=_added(self.errors, other.errors),
         )
 
     def without_answers(self) -> "AnswerStatistics":
@@ -110,7 +129,8 @@ class AnswerStatistics(Stored, tag="answer-statistics"):
     def check(self) -> None:
         counts = [self.accepted, self.unfamiliar, *self.classes.values(), self.confidence.count, self.novelty.count]
         require(all(type(count) is int and count >= 0 for count in counts), "a count of answers is wrong")
-        require(self.rows >= self.unfamiliar, "a count of answers is wrong")
+        require(self.rows >= max(self.unfamiliar, 1), "a count of answers is wrong")
+        require(all(type(amount) is float and amount >= 0 for amount in self.errors.values()), "an error is wrong")
 
 
 @dataclass(frozen=True)
@@ -143,20 +163,23 @@ class Drift(Figures):
     """Some rows' figures, beside those of the validation rows."""
 
     drifted: bool
-    signs: list[str]  # any of: unfamiliar, novelty, confidence, classes
+    signs: list[str]  # any of: unfamiliar, novelty, confidence, errors, classes
     validation: Figures
     class_shift: float  # the share of answers that would have to change class to match validation
     classes: list[ClassShare]  # those that changed most
+    doubtful_classes: list[str]  # where the errors that the model expects have risen
 
 
 def find_drift(baseline: AnswerStatistics, batch: AnswerStatistics) -> Drift:
     ours, theirs = Counter(batch.classes), Counter(baseline.classes)
     compared = bool(ours and theirs)
     shift, by_chance, deviation = _class_shift(theirs, ours) if compared else (0.0, 0.0, 0.0)
+    doubtful = _doubtful_classes(baseline, batch) if compared and batch.rows >= MIN_ROWS else []
     tests = {
         "unfamiliar": _more_unfamiliar(baseline, batch),
-        "novelty": _is_lower(baseline.novelty, batch.novelty),
+        "novelty": _is_lower(baseline.novelty, batch.novelty, min_effect=MIN_NOVELTY_RISE),
         "confidence": _is_lower(batch.confidence, baseline.confidence, min_gap=MIN_CONFIDENCE_FALL),
+        "errors": bool(doubtful),
         "classes": shift - by_chance > max(Z * deviation, MIN_CLASS_SHIFT),
     }
     signs = [sign for sign, found in tests.items() if found and batch.rows >= MIN_ROWS]
@@ -171,7 +194,12 @@ def find_drift(baseline: AnswerStatistics, batch: AnswerStatistics) -> Drift:
         validation=Figures.of(baseline),
         class_shift=shift,
         classes=shares[:MAX_CLASSES],
+        doubtful_classes=doubtful,
     )
+
+
+def _added(first: dict[str, Number], second: dict[str, Number]) -> dict[str, Number]:
+    return first | {label: first.get(label, 0) + amount for label, amount in second.items()}
 
 
 def _more_unfamiliar(baseline: AnswerStatistics, batch: AnswerStatistics) -> bool:
@@ -183,12 +211,28 @@ def _more_unfamiliar(baseline: AnswerStatistics, batch: AnswerStatistics) -> boo
     return bool(now - before > max(np.hypot(highest - before, now - lowest), MIN_UNFAMILIAR_RISE))
 
 
-def _is_lower(first: Sums, second: Sums, min_gap: float = 0.0) -> bool:
+def _is_lower(first: Sums, second: Sums, *, min_gap: float = 0.0, min_effect: float = 0.0) -> bool:
     if not (first.count and second.count):
         return False
     variance = (first + second).variance
     standard_error = sqrt(variance / first.count + variance / second.count)
-    return second.mean - first.mean > max(Z * standard_error, MIN_EFFECT * sqrt(variance), min_gap)
+    return second.mean - first.mean > max(Z * standard_error, min_effect * sqrt(variance), min_gap)
+
+
+def _doubtful_classes(baseline: AnswerStatistics, batch: AnswerStatistics) -> list[str]:
+    """A new subject gathers as unsure answers in the classes nearest to it, long before the mean confidence moves."""
+    labels, confidence = sorted(batch.errors), baseline.confidence + batch.confidence
+    before, now = (np.array([own.errors.get(label, 0) for label in labels]) for own in (baseline, batch))
+    doubt = max(1 - confidence.mean, 1e-6)
+    step = doubt + confidence.variance / doubt  # a sum of doubts varies as a Poisson count of steps of this size
+    pooled = (before + now + step) / (baseline.rows + batch.rows)
+    standard_errors = np.sqrt(step * pooled * (1 / baseline.rows + 1 / batch.rows))
+    before, now = before / baseline.rows, now / batch.rows
+    by_chance = Z * standard_errors + step / min(baseline.rows, batch.rows)  # a few rows move in whole steps
+    rises = np.where((now - before > by_chance) & (now > MIN_ERROR_RATIO * before), now - before, 0)
+    if rises.sum() < MIN_ERROR_RISE:
+        return []
+    return [labels[at] for at in np.argsort(-rises)[:MAX_CLASSES].tolist() if rises[at]]
 
 
 def _class_shift(before: Counter[str], now: Counter[str]) -> tuple[float, float, float]:

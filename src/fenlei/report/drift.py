@@ -61,6 +61,12 @@ def _sign(sign: str, result: DriftResult, w: Words) -> str:
     if sign == "confidence":
         now, before = f"{result.confidence:.1%}", f"{result.validation.confidence:.1%}"
         return w(f"Mean confidence fell from {before} to {now}.", f"平均置信度从 {before} 降到了 {now}。")
+    if sign == "errors":
+        names = w.listed(result.doubtful_classes)
+        return w(
+            f"Unsure answers have grown in these classes, as they do when a new subject appears: {names}.",
+            f"以下类别中把握不足的答案明显增多，这通常意味着出现了新的主题：{names}。",
+        )
     if sign == "classes":
         most = result.classes[0]
         name, now, before = w.quoted(most.label), f"{most.share:.1%}", f"{most.validation:.1%}"

@@ -66,7 +66,7 @@ class FitResult:
         decided = self.summary.decision
         novelty, score, baseline = fit_novelty(
             corpus,
-            rows=self.plan.training_set(corpus, self.plan.rows)[1],
+            self.plan,
             columns=needed,
             decision=self.decision,
             validation=self.validation,

@@ -22,6 +22,7 @@ from fenlei.kernels import novelty as kernels
 from fenlei.kernels import terms
 from fenlei.kernels.sparse import column_counts
 from fenlei.training.fitting import moments, select_rows
+from fenlei.training.plan import TrainingPlan
 
 MAX_ROWS = 5000  # of the validation rows, to calibrate on
 MIN_ROWS = 30  # fewer cannot show what is usual for a text
@@ -33,6 +34,7 @@ MIN_DEVIATIONS = (1.0, 1.0, 1.0, 0.1, 0.2)  # of each signal, for the same reaso
 IGNORED = 1e9  # as a signal's variance
 MIN_LEEWAY = 0.5  # of a column's range, on each side of it
 FEW_RECORDS = 10  # n records widen the leeway by this over n, since they have shown little of the range
+LEARNING_EXPONENT = 0.2  # errors on texts fall with about this power of the number of training rows
 
 T = TypeVar("T")
 
@@ -45,14 +47,15 @@ class NoveltyFit(NamedTuple):
 
 def fit_novelty(
     corpus: Corpus,
+    plan: TrainingPlan,
     *,
-    rows: Bools,
     columns: Ints,
     decision: Decision,
     validation: ValidationSet | None,
     score: ValidationScore | None,
 ) -> NoveltyFit:
-    """`rows` were trained on, and `columns` are the terms that the model keeps."""
+    """`columns` are the terms that the model keeps."""
+    _, rows = plan.training_set(corpus, plan.rows)
     if validation is None or score is None:
         table = _fit_table(corpus, rows, sample=None) if corpus.columns.attributes else None
         return NoveltyFit(Novelty(None, table) if table else None, score)
@@ -75,7 +78,17 @@ def fit_novelty(
     return NoveltyFit(
         novelty=Novelty(text, table) if text or table else None,
         score=_without_unfamiliar(score, before, right=right, familiar=novelty <= 0),
-        baseline=AnswerStatistics.of_answers(replace(before, status=status, novelty=novelty)),
+        baseline=AnswerStatistics.of_answers(_as_final(replace(before, status=status, novelty=novelty), plan)),
+    )
+
+
+def _as_final(answers: Predictions, plan: TrainingPlan) -> Predictions:
+    """The final model learns from more texts than a fold's did, and is a little surer. That would hide some drift."""
+    if not (plan.task.has_text and plan.folds):
+        return answers
+    kept = float(np.mean(~plan.folds[0][plan.rows])) ** LEARNING_EXPONENT
+    return replace(
+        answers, confidence=1 - kept * (1 - answers.confidence), probabilities=1 - kept * (1 - answers.probabilities)
     )
 
 
