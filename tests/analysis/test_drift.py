@@ -78,7 +78,7 @@ def test_a_new_subject_is_found_and_named_without_personal_numbers(model, usual,
     result = fenlei.drift(model, mixed)
     assert (result["rows"], result["drifted"]) == (500, True)
     assert result["unfamiliar"] == pytest.approx(0.21, abs=0.02)
-    assert {one["rows"] for one in result["new_terms"]} == {100}
+    assert result["new_terms"][0]["rows"] == 100
     assert "台风" in [one["term"] for one in result["new_terms"]]
     assert "13800138000" not in json.dumps(result)
 

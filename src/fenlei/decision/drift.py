@@ -228,7 +228,8 @@ def _doubtful_classes(baseline: AnswerStatistics, batch: AnswerStatistics) -> li
     pooled = (before + now + step) / (baseline.rows + batch.rows)
     standard_errors = np.sqrt(step * pooled * (1 / baseline.rows + 1 / batch.rows))
     before, now = before / baseline.rows, now / batch.rows
-    by_chance = Z * standard_errors + step / min(baseline.rows, batch.rows)  # a few rows move in whole steps
+    one_step = step / min(baseline.rows, batch.rows)  # a continuity correction, for few rows
+    by_chance: Floats = Z * standard_errors + one_step
     rises = np.where((now - before > by_chance) & (now > MIN_ERROR_RATIO * before), now - before, 0)
     if rises.sum() < MIN_ERROR_RISE:
         return []
