@@ -7,7 +7,7 @@ did are no sign.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import sqrt
+from math import hypot, sqrt
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -208,7 +208,7 @@ def _more_unfamiliar(baseline: AnswerStatistics, batch: AnswerStatistics) -> boo
         return False
     before, now = baseline.unfamiliar / baseline.rows, batch.unfamiliar / batch.rows
     highest, lowest = wilson(baseline.unfamiliar, baseline.rows, Z), wilson(batch.unfamiliar, batch.rows, -Z)
-    return bool(now - before > max(np.hypot(highest - before, now - lowest), MIN_UNFAMILIAR_RISE))
+    return now - before > max(hypot(highest - before, now - lowest), MIN_UNFAMILIAR_RISE)
 
 
 def _is_lower(first: Sums, second: Sums, *, min_gap: float = 0.0, min_effect: float = 0.0) -> bool:
