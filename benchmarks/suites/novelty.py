@@ -1,6 +1,7 @@
 """Unfamiliar rows and drift: what is caught, what is lost, and what the check costs."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from harness import Table, duration, read_jsonl
@@ -89,18 +90,22 @@ def cost(bench):
         "`Model.predict` in process, with the same model's check switched off and on in turn.",
         ("Job", "Without", "With", "Longer by"),
     )
-    headlines, reviews = (bench.texts(corpus, "test")[0] for corpus in ("thucnews-titles", "shopping"))
+    headlines, reviews, descriptions = (
+        bench.texts(corpus, "test")[0] for corpus in ("thucnews-titles", "shopping", "iflytek")
+    )
     for job, train, data, repeats in (
         ("One headline", bench.split("thucnews-titles")[0], headlines[:1], 3000),
         (f"{len(headlines):,} headlines", bench.split("thucnews-titles")[0], headlines, 20),
-        (f"{len(reviews):,} reviews", bench.split("shopping")[0], reviews, 20),
+        (f"{len(reviews):,} reviews", bench.split("shopping")[0], reviews, 10),
+        (f"{len(descriptions):,} app descriptions", bench.split("iflytek")[0], descriptions, 10),
     ):
         table.rows.append((job, *timed(bench, fenlei.train(train), data, repeats=repeats)))
     return table
 
 
 def timed(bench, model, data, *, repeats):
-    rivals = unchecked(model), model
-    times = [[bench.call(lambda own=own: own.predict(data), 1)[0] for own in rivals] for _ in range(repeats)]
-    without, with_check = np.median(times, axis=0)
+    plain = unchecked(model)
+    turns = plain, model, model, plain  # so that neither gains from going first
+    times = np.array([[bench.call(partial(own.predict, data), 1)[0] for own in turns] for _ in range(repeats)])
+    without, with_check = np.median(times[:, [0, 3]]), np.median(times[:, [1, 2]])
     return duration(without), duration(with_check), f"{with_check / without - 1:.0%}"

@@ -77,7 +77,7 @@ def test_copies_in_training_do_not_make_new_rows_unfamiliar():
 
 
 def test_the_estimated_coverage_counts_unfamiliar_rows(router):
-    assert 0.96 < router.summary["validation"]["coverage"] < 0.99
+    assert 0.96 < router.summary["validation"]["coverage"] < 0.995
 
 
 def test_a_few_texts_cannot_show_what_is_usual():

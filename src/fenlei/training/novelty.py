@@ -26,7 +26,8 @@ from fenlei.training.plan import TrainingPlan
 
 MAX_ROWS = 5000  # of the validation rows, to calibrate on
 MIN_ROWS = 30  # fewer cannot show what is usual for a text
-MAX_LOST = 0.025  # the share of validation texts that would have been accepted, and are not
+MAX_LOST = 0.02  # the share of validation texts that would have been accepted, and are not
+MAX_LOST_FOR_A_PROMISE = 0.025  # with a target precision, which a text on another subject would break
 MAX_UNFAMILIAR = 0.05  # the share of validation texts that are unfamiliar, with those that are unsure anyway
 MAX_ODD_RECORDS = 0.01  # the share of validation records that each of a table's two checks may turn away
 MIN_CUT = 2.0  # where the validation rows are all alike, the least difference is still no novelty
@@ -70,7 +71,8 @@ def fit_novelty(
         odd = table.unfamiliar(records)
     if corpus.columns.text and len(sample.rows) >= MIN_ROWS:
         accepted = before.status == ACCEPTED
-        budget = max(MAX_LOST - float(np.mean(odd & accepted)), MAX_LOST / 2)
+        max_lost = MAX_LOST_FOR_A_PROMISE if plan.goal.precision else MAX_LOST
+        budget = max(max_lost - float(np.mean(odd & accepted)), max_lost / 2)
         text, novelty = _fit_text(corpus, rows, columns=columns, sample=sample, accepted=accepted, budget=budget)
     novelty[odd] = np.inf
     right = decision.right_answers(sample.labels).holds(before.ranked)
