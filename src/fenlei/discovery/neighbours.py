@@ -19,7 +19,7 @@ def with_neighbours(vectors: Sparse, texts: Sequence[str], encoder: str) -> Spar
     """With a further column for each of the first rows, whose `texts` are given."""
     embeddings = Encoder.open(encoder, texts).embed(texts)
     count = int(np.clip(len(texts) // ROWS_A_NEIGHBOUR, 2, NEIGHBOURS))
-    nearest = nearest_rows(principal_components(embeddings).coordinates, count)
+    nearest = nearest_rows(principal_components(embeddings), count)
     mean_mass = vectors.packed().values.sum() / len(vectors) or 1
     lengths = np.where(np.arange(len(vectors)) < len(texts), nearest.shape[1], 0)
     weights = np.full(nearest.size, SAY * mean_mass / nearest.shape[1])

@@ -12,13 +12,13 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, ratio
 from fenlei.core.sparse import Sparse
-from fenlei.features.embedding.neighbours import nearest_rows, principal_components
+from fenlei.features.embedding.neighbours import nearest_rows
 from fenlei.features.text.shared_terms import shared_terms
 
 KIND_WEIGHTS = np.array([1, 1, 0.5, 0, 0], np.float32)  # of units, pairs, pieces of words, punctuation and lengths
 IDF_POWER = 0.75
 TERM_SMOOTHING = 0.5  # added to a term's votes, so that one other row does not settle its class
-MAIN_COMPONENTS = 10  # of the embeddings; those beyond count for less and less
+MAIN_COMPONENTS = 20  # of the embeddings; those beyond count for less and less
 NEIGHBOURS = 10
 
 LABEL_WEIGHT = 4  # of a person's label, in unlabelled rows
@@ -26,7 +26,7 @@ SHARPNESS = 2.5  # log-odds for each standard deviation of the votes
 PRIOR_ROWS = 5  # added to each class's labels, for its expected size
 BALANCING_STEPS = 8
 MAX_ROUNDS = 30
-SETTLED = 0.015  # the share of rows that may still change class in the last round
+SETTLED = 0.005  # the share of rows that may still change class in the last round
 
 
 class Graph(NamedTuple):
@@ -53,9 +53,9 @@ def term_graph(counts: Sparse, kinds: Array) -> Graph:
     return Graph(votes, weight=0.7)
 
 
-def embedding_graphs(embeddings: Floats) -> list[Graph]:
+def embedding_graphs(coordinates: Floats) -> list[Graph]:
     """Broad subjects show in the main axes, and narrow ones among the nearest neighbours."""
-    coordinates, squares = principal_components(embeddings)
+    squares = np.sum(coordinates**2, axis=0)
     penalty = squares[:MAIN_COMPONENTS].min() + 1e-6
     return [_ridge_graph(coordinates / np.sqrt(squares + penalty)), _neighbour_graph(coordinates)]
 

@@ -1,6 +1,7 @@
 """Labels that the machine gives to unlabelled rows, judging by some labelled rows and by no others."""
 
 from dataclasses import replace
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,14 @@ from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.features import MANY_CLASSES, Examples, Scores
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
+from fenlei.engine.threads import slices
 from fenlei.features.embedding.encoder import Encoder
+from fenlei.features.embedding.neighbours import principal_components
+from fenlei.features.embedding.standardiser import unit_length
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import column_counts
-from fenlei.methods.dense.cascade import DenseClassifier
 from fenlei.methods.dense.ridge import KernelRidge
-from fenlei.training.embedding import embed_rows
+from fenlei.training.embedding import EmbeddedRows, embed_rows
 from fenlei.training.fitting import FitConfig, Vectors, score_rows, select_rows, term_statistics
 from fenlei.training.label_spreading import Graph, embedding_graphs, spread, standardised, term_graph
 
@@ -24,6 +27,8 @@ MIN_CONFIDENCE = 0.02  # a row with less is left out
 EQUAL_SAY_ROWS = 50  # a class; with so many labels, a model of them alone has as much say as the graphs
 SUREST_SHARE = 0.5  # of each class's rows, where there are no graphs to say how sure a row is
 MAX_LABELS_A_ROW = 10
+ENCODER_SAY = 2  # against 1 for the terms
+ROWS_AT_ONCE = 512
 
 
 class PseudoLabels(NamedTuple):
@@ -50,7 +55,7 @@ class Teacher:
         self.corpus, self.config, self.pool = corpus, config, pool
         members = pool | (labelled & (np.cumsum(labelled) <= MAX_LABELLED_ROWS))
         self._members = Examples.stack(list(corpus.shards.each(lambda examples: select_rows(examples, members))))
-        self._embeddings = embed_rows(corpus, members, encoder).vectors if encoder else None
+        self._embeddings = _coordinates(corpus, embed_rows(corpus, members, encoder)) if encoder else None
         self._in_pool = self._among_members(pool, names=False)
         self._graphs = self._build_graphs()
         self._answers: dict[bytes, PseudoLabels] = {}
@@ -80,8 +85,8 @@ class Teacher:
         """A row's confidence is its likeliest class's lead over the next."""
         labels = self._members.labels.dense()
         labels[~self._among_members(rows, names=True)] = 0
-        say = np.sqrt(rows.sum() / (EQUAL_SAY_ROWS * labels.shape[1]), dtype=np.float32)
-        anchor = say * self._supervised_scores(rows)[0].values if rows.any() else 0
+        rows_a_class = (rows.sum() + len(self.corpus.name_labels.known)) / labels.shape[1]
+        anchor = sqrt(rows_a_class / EQUAL_SAY_ROWS) * self._supervised_scores(rows)[0].values
         classes, probabilities = best(spread(self._graphs, labels, self._in_pool, anchor=anchor), 2)
         return Sparse.one_hot(classes[:, 0], labels.shape[1]), probabilities[:, 0] - probabilities[:, 1]
 
@@ -111,15 +116,29 @@ class Teacher:
         (scores,), evidence = score_rows(self.corpus, self.pool, weighting=vectors.weighting, scorers=scorers)
         values = standardised(scores.values)
         if self._embeddings is not None:
-            teaching = self._members.take(self._among_members(rows, names=True))
-            weights = np.ones(len(teaching)) if teaching.weights is None else teaching.weights
-            embeddings = self._embeddings[self._among_members(rows, names=True)]
-            dense = DenseClassifier.fit(
-                KernelRidge(), embeddings, teaching.labels, row_weights=weights.astype(np.float32)
-            )
-            by_encoder = standardised(dense.scores(self._embeddings[self._in_pool], like=scores).values)
-            values, evidence = standardised(values + 2 * by_encoder), np.ones_like(evidence)
+            by_encoder = standardised(self._dense_scores(rows, unit_length(self._embeddings), like=scores))
+            values, evidence = standardised(values + ENCODER_SAY * by_encoder), np.ones_like(evidence)
         return replace(scores, values=values), evidence
+
+    def _dense_scores(self, rows: Bools, embeddings: Floats, *, like: Scores) -> Floats:
+        """For the pool's rows, and the classes or candidates that `like` scores."""
+        is_teaching = self._among_members(rows, names=True)
+        teaching = self._members.take(is_teaching)
+        weights = np.ones(len(teaching)) if teaching.weights is None else teaching.weights
+        scorer = KernelRidge().train(embeddings[is_teaching], teaching.labels, weights.astype(np.float32))
+        pool, values = embeddings[self._in_pool], np.empty_like(like.values)
+        for run in slices(len(pool), ROWS_AT_ONCE):
+            found = scorer.scores(pool[run])
+            values[run] = found if like.classes is None else np.take_along_axis(found, like.classes[run], axis=1)
+        return values
+
+
+def _coordinates(corpus: Corpus, embedded: EmbeddedRows) -> Floats:
+    """To an encoder, bare names are more like each other than like any text. So their mean is moved to the texts'."""
+    vectors, is_name = embedded.vectors, embedded.rows >= len(corpus)
+    if is_name.sum() >= len(corpus.classes):
+        vectors[is_name] += vectors[~is_name].mean(axis=0, dtype=float) - vectors[is_name].mean(axis=0, dtype=float)
+    return principal_components(vectors)
 
 
 def _ranks_in_class(classes: Ints, values: Floats) -> Ints:

@@ -45,7 +45,8 @@ def self_train(corpus: Corpus, plan: TrainingPlan) -> tuple[Classifier, SelfTrai
         return plain, unused
 
     config = plan.configs[0] if plan.task.has_text else plain.tuned.config
-    teacher = Teacher(corpus, config, labelled=plan.rows, pool=pool, encoder=encoder)
+    every_layer = encoder and plan.encoder and replace(encoder, layers=plan.encoder.layers)
+    teacher = Teacher(corpus, config, labelled=plan.rows, pool=pool, encoder=every_layer)
     teaching_rows = [plan.rows, *(plan.rows & ~fold for fold in plan.folds if (fold & plan.rows).any())]
     final, *_ = progress.track(
         parallel_imap(teacher.label, teaching_rows), "Labelling", "folds", total=len(teaching_rows)

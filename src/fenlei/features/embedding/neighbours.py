@@ -1,7 +1,5 @@
 """How some rows' embeddings lie towards each other."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
@@ -10,23 +8,24 @@ from fenlei.features.embedding.standardiser import Standardiser, unit_length
 from fenlei.kernels.ranking import best
 
 COMPONENTS = 256
+FIRST_LAYER_WEIGHT = 0.5  # against 1 for the last
 MAX_FITTED_ROWS = 4000  # to find the axes on
 ROWS_AT_ONCE = 1000
 
 
-class Components(NamedTuple):
-    coordinates: Floats  # rows x axes
-    squares: Floats  # the sum of squares along each axis, largest first
-
-
-def principal_components(embeddings: Floats) -> Components:
-    """Of the last layer."""
-    states = embeddings[:, -1]
-    rows = Standardiser.fit(states).apply(states)
+def principal_components(embeddings: Floats) -> Floats:
+    """Rows x axes, the main axis first. The axes are found by subspace iteration (Halko et al. 2011)."""
+    layers = embeddings.transpose(1, 0, 2)
+    weights = np.geomspace(1, FIRST_LAYER_WEIGHT, len(layers), dtype=np.float32)[::-1]
+    scaled = (weight * Standardiser.fit(layer).apply(layer) for weight, layer in zip(weights, layers, strict=True))
+    rows = unit_length(np.hstack(list(scaled)))
     sample = rows[:MAX_FITTED_ROWS]
-    _, axes = np.linalg.eigh(sample.T @ sample)
-    coordinates = rows @ np.ascontiguousarray(axes[:, ::-1][:, :COMPONENTS])
-    return Components(coordinates, np.sum(coordinates**2, axis=0))
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], min(COMPONENTS, rows.shape[1])), np.float32)
+    for _ in range(2):
+        basis, _ = np.linalg.qr(sample.T @ (sample @ basis))
+    projected = rows @ basis
+    _, axes = np.linalg.eigh(projected.T @ projected)
+    return projected @ np.ascontiguousarray(axes[:, ::-1])
 
 
 def nearest_rows(coordinates: Floats, count: int) -> Ints:
