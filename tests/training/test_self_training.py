@@ -111,10 +111,12 @@ def test_pseudo_labels_that_do_harm_are_dropped(monkeypatch):
 
 def test_the_pools_own_labels_order_and_copies_change_nothing(write_jsonl):
     few = sparse_topics(40)
-    expected = fenlei.train(*few, unlabelled=POOL).predict(TEST[0]).confidence
+    expected = fenlei.train(*few, unlabelled=POOL)
     untidy = [*POOL[::-1], *POOL[:100], *few[0]]
     pool = write_jsonl("pool.jsonl", text=untidy, label=["z"] * len(untidy))
-    assert fenlei.train(*few, unlabelled=pool).predict(TEST[0]).confidence == pytest.approx(expected, abs=0.02)
+    model = fenlei.train(*few, unlabelled=pool)
+    assert model.summary["self_training"]["rows"] == expected.summary["self_training"]["rows"]
+    assert model.predict(TEST[0]).predicted == expected.predict(TEST[0]).predicted
 
 
 def test_blank_rows_of_a_review_file_replace_no_label(write_jsonl):

@@ -23,7 +23,7 @@ NEIGHBOURS = 10
 
 LABEL_WEIGHT = 4  # of a person's label, in unlabelled rows
 SHARPNESS = 2.5  # log-odds for each standard deviation of the votes
-PRIOR_ROWS = 5  # added to each class's labels, for its expected size
+BALANCE = 0.75  # the power of the scales that would give each class its expected size, which is only a guess
 BALANCING_STEPS = 8
 MAX_ROUNDS = 30
 SETTLED = 0.005  # the share of rows that may still change class in the last round
@@ -86,13 +86,11 @@ def _evened(shares: Floats) -> Floats:
     return ratio(shares, np.sqrt(shares.sum(axis=0)))
 
 
-def spread(graphs: Sequence[Graph], labels: Floats, pool: Bools, *, anchor: Floats | float = 0) -> Floats:
+def spread(graphs: Sequence[Graph], labels: Floats, pool: Bools, *, prior: Floats, anchor: Floats) -> Floats:
     """The probabilities of the `pool`'s rows. `labels` are rows x classes; a row with none outside the pool is mute.
 
-    `anchor` is added to the pool's votes in each round, in standard deviations of those.
+    `prior` holds the classes' expected shares. `anchor` is added to the pool's standardised votes in each round.
     """
-    sizes = labels.sum(axis=0) + PRIOR_ROWS
-    prior = sizes / sizes.sum()
     shares = LABEL_WEIGHT * labels
     shares[pool] = prior
     for _ in range(MAX_ROUNDS):
@@ -116,5 +114,5 @@ def balanced(log_odds: Floats, prior: Floats) -> Floats:
     scales = np.ones_like(prior)
     for _ in range(BALANCING_STEPS):
         scales = prior * len(odds) / ((1 / (odds @ scales)) @ odds)
-    odds *= scales
+    odds *= scales**BALANCE
     return odds / odds.sum(axis=1, keepdims=True)

@@ -46,6 +46,7 @@ class TrainingPlan:
     encoder: "Encoder | None"
     pool: Bools  # the unlabelled rows to self-train on
     distil: bool = False  # whether the encoder only labels the pool, and is left out of the model
+    blend_shares: tuple[float, ...] = ()  # of the method and each blend member, if they are not to be learned
     teacher: "Teacher | None" = None  # labels the pool, once self-training has begun
     self_validated: bool = False  # whether the method's own validation takes the place of folds
     all_folds: bool = False

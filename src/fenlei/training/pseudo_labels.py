@@ -25,6 +25,7 @@ MAX_LABELLED_ROWS = 10_000  # in the graphs
 WEIGHT = 0.2  # of a sure pseudo-label, where a person's label has 1
 MIN_CONFIDENCE = 0.02  # a row with less is left out
 EQUAL_SAY_ROWS = 50  # a class; with so many labels, a model of them alone has as much say as the graphs
+PRIOR_ROWS = 5  # added to each class's representative rows, for its expected size
 SUREST_SHARE = 0.5  # of each class's rows, where there are no graphs to say how sure a row is
 MAX_LABELS_A_ROW = 10
 ENCODER_SAY = 2  # against 1 for the terms
@@ -87,7 +88,9 @@ class Teacher:
         labels[~self._among_members(rows, names=True)] = 0
         rows_a_class = (rows.sum() + len(self.corpus.name_labels.known)) / labels.shape[1]
         anchor = sqrt(rows_a_class / EQUAL_SAY_ROWS) * self._supervised_scores(rows)[0].values
-        classes, probabilities = best(spread(self._graphs, labels, self._in_pool, anchor=anchor), 2)
+        sizes = PRIOR_ROWS + labels[self._among_members(self.corpus.representative, names=False)].sum(axis=0)
+        found = spread(self._graphs, labels, self._in_pool, prior=sizes / sizes.sum(), anchor=anchor)
+        classes, probabilities = best(found, 2)
         return Sparse.one_hot(classes[:, 0], labels.shape[1]), probabilities[:, 0] - probabilities[:, 1]
 
     def _surest(self, rows: Bools) -> tuple[Sparse, Floats]:

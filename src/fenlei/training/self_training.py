@@ -14,6 +14,7 @@ from fenlei.corpus.corpus import Corpus
 from fenlei.decision.rule import Decision
 from fenlei.decision.validation import ValidationSet
 from fenlei.engine.threads import parallel_imap
+from fenlei.features.embedding.encoder import Encoder
 from fenlei.kernels.sparse import column_counts
 from fenlei.kernels.terms import UNIT
 from fenlei.model.summary import EncoderSummary, SelfTrainingSummary
@@ -21,6 +22,7 @@ from fenlei.training.classifier import Classifier, fit_classifier
 from fenlei.training.fitting import select_rows, term_statistics
 from fenlei.training.plan import TrainingPlan
 from fenlei.training.pseudo_labels import Teacher
+from fenlei.training.sampling import representative_sample
 
 MAX_POOL_ROWS = 30_000
 MAX_ENCODED_ROWS = 10_000
@@ -28,80 +30,94 @@ MAX_DISTILLED_ROWS = 20_000  # all that a distilled model knows of the encoder c
 MIN_POOL_ROWS = 3000  # that are used, however long they are
 MAX_WORK = 40_000_000  # of the pool's entries x classes
 MAX_COSTLY_CLASSES = 100  # beyond so many, methods do not work harder for each
+MIN_BLEND_ROWS = 1000  # of validation; on fewer, learned shares do worse than this one for each member:
+MEMBER_SHARE = 0.4
 ALLOWED_HARM = 2.0  # in the sum of the Brier scores: one confident error, which a few rows can show by chance
 
 
 def self_train(corpus: Corpus, plan: TrainingPlan) -> tuple[Classifier, SelfTrainingSummary]:
     plain = fit_classifier(corpus, plan)
-    encoder = plain.cascade.encoder if plain.cascade else None
-    if plan.distil:
-        teaching_only = plain.encoder and EncoderSummary(plain.encoder.name, used=plain.encoder.used)
+    encoder = plain.cascade.encoder if plain.cascade else None  # None too if it does not help
+    if plan.distil and plain.encoder:
+        teaching_only = EncoderSummary(plain.encoder.name, used=plain.encoder.used)
         plain = replace(fit_classifier(corpus, replace(plan, encoder=None)), encoder=teaching_only)
-    most = MAX_POOL_ROWS if not encoder else MAX_DISTILLED_ROWS if plan.distil else MAX_ENCODED_ROWS
-    pool = _sample(corpus, plan, most)
-    unused = SelfTrainingSummary(int(plan.pool.sum()), rows=0, used=False, distilled=False)
-    notes = [] if encoder else _unmatched_names(corpus, plan, pool)
-    if not pool.any():
-        return plain, unused
+    pool = _sample(corpus, plan, encoded=encoder is not None)
+    notes = plain.notes + ([] if encoder else _unmatched_names(corpus, plan, pool))
+    student = _fit_student(corpus, plan, plain, pool=pool, encoder=encoder) if pool.any() else plain
 
+    teacher = student.plan.teacher
+    taught = len(teacher.label(plan.rows).rows) if teacher else 0
+    used = taught > 0 and not _harms(corpus, student, plain)
+    kept = student if used else plain
+    distilled = used and plan.distil and encoder is not None
+    summary = SelfTrainingSummary(int(plan.pool.sum()), rows=taught, used=used, distilled=distilled)
+    return replace(kept, notes=notes, encoder=kept.encoder or plain.encoder), summary
+
+
+def _fit_student(
+    corpus: Corpus, plan: TrainingPlan, plain: Classifier, *, pool: Bools, encoder: Encoder | None
+) -> Classifier:
+    """It keeps the choices of tree or forest and of layers. Settings that suit a few rows do not suit a pool."""
     config = plan.configs[0] if plan.task.has_text else plain.tuned.config
-    every_layer = encoder and plan.encoder and replace(encoder, layers=plan.encoder.layers)
+    every_layer = replace(encoder, layers=plan.encoder.layers) if encoder and plan.encoder else None
     teacher = Teacher(corpus, config, labelled=plan.rows, pool=pool, encoder=every_layer)
     teaching_rows = [plan.rows, *(plan.rows & ~fold for fold in plan.folds if (fold & plan.rows).any())]
-    final, *_ = progress.track(
-        parallel_imap(teacher.label, teaching_rows), "Labelling", "folds", total=len(teaching_rows)
-    )
+    list(progress.track(parallel_imap(teacher.label, teaching_rows), "Labelling", "folds", total=len(teaching_rows)))
+
+    can_learn_blend = sum(np.count_nonzero(fold & corpus.representative) for fold in plan.folds) >= MIN_BLEND_ROWS
     student_plan = replace(
-        plan, configs=[config], challenger=None, teacher=teacher, encoder=None if plan.distil else encoder
+        plan,
+        configs=[config],
+        blend_shares=() if can_learn_blend else (1.0, *(MEMBER_SHARE for _ in plan.blend_members)),
+        challenger=None,
+        teacher=teacher,
+        encoder=None if plan.distil else encoder,
     )
-    student = fit_classifier(corpus, student_plan)
-    student = replace(student, encoder=student.encoder or plain.encoder, notes=plain.notes)
-    kept = student if len(final.rows) and not _harms(student, plain, plan.decision) else plain
-    summary = replace(
-        unused,
-        rows=len(final.rows),
-        used=kept is student,
-        distilled=kept is student and plan.distil and encoder is not None,
-    )
-    return replace(kept, notes=kept.notes + notes), summary
+    return fit_classifier(corpus, student_plan)
 
 
-def _sample(corpus: Corpus, plan: TrainingPlan, most: int) -> Bools:
+def _sample(corpus: Corpus, plan: TrainingPlan, *, encoded: bool) -> Bools:
     """The first rows that are affordable, which are as good as random. A copy would only echo its original."""
-    counts, pool = corpus.counts, plan.pool.copy()
+    fingerprints, pool = corpus.counts.fingerprints, plan.pool.copy()
     if plan.task.has_text:
-        pool &= ~np.isin(counts.fingerprints, counts.fingerprints[corpus.labels.known])
+        pool &= ~np.isin(fingerprints, fingerprints[corpus.labels.known])
         rows = np.flatnonzero(pool)
-        pool[rows[1:]] = counts.fingerprints[rows[1:]] != counts.fingerprints[rows[:-1]]
-    row_work = counts.entries / len(corpus) * min(plan.task.classes, MAX_COSTLY_CLASSES)
-    affordable = most if plan.encoder else np.clip(MAX_WORK / max(row_work, 1), MIN_POOL_ROWS, most)
+        pool[rows[1:]] = fingerprints[rows[1:]] != fingerprints[rows[:-1]]
+    if encoded:
+        affordable = MAX_DISTILLED_ROWS if plan.distil else MAX_ENCODED_ROWS
+    else:
+        row_work = corpus.counts.entries / len(corpus) * min(plan.task.classes, MAX_COSTLY_CLASSES)
+        affordable = np.clip(MAX_WORK / max(row_work, 1), MIN_POOL_ROWS, MAX_POOL_ROWS)
     return pool & (np.cumsum(pool) <= affordable)
 
 
 def _unmatched_names(corpus: Corpus, plan: TrainingPlan, pool: Bools) -> list[str]:
     """A note on the classes that have no labelled row, and no word that the pool holds."""
-    if corpus.labelling.taxonomy:
+    has_rows = column_counts(corpus.labels.without_unseen().take(plan.rows)) > 0
+    if has_rows.all() or corpus.labelling.taxonomy:
         return []
-    in_pool = corpus.shards.sum(lambda shard: column_counts(select_rows(shard, pool, names=False).features.terms)) > 0
-    in_pool &= corpus.counts.vectorizer.vocabulary.kinds == UNIT
+    in_pool = corpus.shards.sum(lambda shard: column_counts(select_rows(shard, pool, names=False).features.terms))
+    is_pool_word = (in_pool > 0) & (corpus.counts.vectorizer.vocabulary.kinds == UNIT)
     table = term_statistics(corpus, plan.rows).table
-    matched = table.by_class(in_pool[table.cells.indices].astype(float)) > 0
-    matched |= column_counts(corpus.labels.without_unseen().take(plan.rows)) > 0
-    names = [name for name, found in zip(corpus.classes, matched, strict=True) if not found]
+    is_known = has_rows | (table.by_class(is_pool_word[table.cells.indices].astype(float)) > 0)
     advice = "Describe them in words that the texts use, or add --encoder auto."
-    require(matched.any(), f"No unlabelled row holds a word of any class's name or description. {advice}")
-    return (
-        [f"Nothing is known of these classes, whose words no unlabelled row holds: {listed(names)}. {advice}"]
-        if names
-        else []
-    )
+    require(is_known.any(), f"No unlabelled row holds a word of any class's name or description. {advice}")
+    if is_known.all():
+        return []
+    names = listed(corpus.classes[label] for label in np.flatnonzero(~is_known))
+    return [f"Nothing is known of these classes, whose words no unlabelled row holds: {names}. {advice}"]
 
 
-def _harms(student: Classifier, plain: Classifier, decision: Decision) -> bool:
+def _harms(corpus: Corpus, student: Classifier, plain: Classifier) -> bool:
+    """By the representative rows, however few: those that a student found hard would count against its like."""
     before, after = plain.tuned.validation, student.tuned.validation
     if before is None or after is None:
         return False
-    return _loss(after, decision) > _loss(before, decision) + ALLOWED_HARM
+    sample = representative_sample(corpus, before.rows)
+    if (is_representative := corpus.representative[before.rows[sample]]).any():
+        sample = sample[is_representative]
+    decision = plain.plan.decision
+    return _loss(after.take(sample), decision) > _loss(before.take(sample), decision) + ALLOWED_HARM
 
 
 def _loss(validation: ValidationSet, decision: Decision) -> float:

@@ -136,6 +136,9 @@ def _choose(corpus: Corpus, plan: TrainingPlan, folds: Sequence[FoldScores]) -> 
     by_config = [_stacked([fold.by_config[at] for fold in folds]) for at in range(len(plan.configs))]
     if len(plan.configs) == 1 and not plan.blend_members:
         winner, blend, scores = 0, NO_BLEND, by_config[0][0]
+    elif plan.blend_shares:
+        winner, blend = 0, Blend(plan.blend_shares)
+        scores = blend.apply(by_config[0])
     else:
         sample = representative_sample(corpus, rows)
         blends = [Blend.fit([own.take(sample) for own in members], labels.take(sample)) for members in by_config]
