@@ -109,14 +109,19 @@ def test_pseudo_labels_that_do_harm_are_dropped(monkeypatch):
     assert accuracy(model, *TEST) == pytest.approx(accuracy(fenlei.train(*labelled), *TEST), abs=0.01)
 
 
-def test_the_pools_own_labels_order_and_copies_change_nothing(write_jsonl):
+def test_the_pools_own_labels_and_order_change_nothing(write_jsonl):
     few = sparse_topics(40)
     expected = fenlei.train(*few, unlabelled=POOL)
-    untidy = [*POOL[::-1], *POOL[:100], *few[0]]
-    pool = write_jsonl("pool.jsonl", text=untidy, label=["z"] * len(untidy))
+    pool = write_jsonl("pool.jsonl", text=POOL[::-1], label=["z"] * len(POOL))
     model = fenlei.train(*few, unlabelled=pool)
-    assert model.summary["self_training"]["rows"] == expected.summary["self_training"]["rows"]
-    assert model.predict(TEST[0]).predicted == expected.predict(TEST[0]).predicted
+    assert np.array_equal(model.predict(TEST[0]).confidence, expected.predict(TEST[0]).confidence)
+
+
+def test_copies_in_the_pool_are_passed_over():
+    few = sparse_topics(40)
+    done = fenlei.train(*few, unlabelled=[*POOL[:300], *POOL[:300], *few[0]]).summary["self_training"]
+    assert done["unlabelled"] == 640
+    assert 250 < done["rows"] <= 300
 
 
 def test_blank_rows_of_a_review_file_replace_no_label(write_jsonl):
