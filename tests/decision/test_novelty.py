@@ -162,3 +162,11 @@ def test_later_dates_are_no_novelty():
     model = fenlei.train(table)
     assert "day" in model.columns.numbers
     assert reasons(model, [{"age": 40, "income": 3000, "city": "north", "plan": "plus", "day": "2026-01-01"}]) == [None]
+
+
+@pytest.mark.filterwarnings("error")
+def test_odd_columns_leave_the_other_bounds_alone():
+    odd = {"vast": [1e308, -1e308, 0, 5] * 10, "faint": [1e-320, 0, 0, 0] * 10, "lone": [0] * 39 + [99_999]}
+    model = fenlei.train(odd | {"age": list(range(20, 60)), "label": list("xy") * 20})
+    usual = {"vast": 1, "faint": 0, "lone": 0, "age": 40}
+    assert [reason == "unfamiliar" for reason in reasons(model, [usual, usual | {"age": 400}])] == [False, True]

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Bools, Floats, Ints, ratio
+from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.features import Examples, Features
 from fenlei.core.predictions import ACCEPTED, REVIEW, Predictions
 from fenlei.corpus.corpus import Corpus
@@ -18,8 +18,10 @@ from fenlei.decision.novelty import Novelty, TableNovelty, TextNovelty, unknown_
 from fenlei.decision.rule import Decision
 from fenlei.decision.validation import Routing, ValidationScore, ValidationSet
 from fenlei.features.tabular.dates import DATE_FORMATS
+from fenlei.features.tabular.moments import varies
 from fenlei.kernels import novelty as kernels
 from fenlei.kernels import terms
+from fenlei.kernels.columns import LARGEST
 from fenlei.kernels.sparse import column_counts
 from fenlei.training.fitting import moments, select_rows
 from fenlei.training.plan import TrainingPlan
@@ -230,7 +232,7 @@ def _fit_table(corpus: Corpus, rows: Bools, *, sample: Features | None) -> Table
     columns, seen = corpus.columns, moments(corpus, rows)
     lows, highs = seen.lows[0], seen.highs[0]
     is_date = np.array([example in DATE_FORMATS for example in columns.formats] or [False] * len(lows), bool)
-    checked = (highs > lows) & ~is_date  # a constant plays no part in a model, and dates always move on
+    checked = varies(highs - lows, seen.means[0]) & ~is_date  # a constant plays no part, and dates always move on
     leeway = MIN_LEEWAY + FEW_RECORDS / np.maximum(seen.counts[0], 1)
     max_unknown = len(columns.inputs) // 2
     if sample is not None:
@@ -247,12 +249,13 @@ def _fit_table(corpus: Corpus, rows: Bools, *, sample: Features | None) -> Table
 def _overshoot(numbers: Floats) -> Floats:
     """How far each row lies outside the range of the others, at most, in widths of that range."""
     overshoot = np.zeros(len(numbers))
-    for column in numbers.T:
+    for column in numbers.clip(-LARGEST, LARGEST).T:
         known = np.flatnonzero(~np.isnan(column))
         if len(known) < 3:
             continue
         for values in column[known], -column[known]:
             second, highest = np.argpartition(values, -2)[-2:]
-            beyond = ratio(values[highest] - values[second], values[second] - values.min())
-            overshoot[known[highest]] = max(overshoot[known[highest]], float(beyond))
+            row, width = known[highest], values[second] - values.min()
+            if varies(width, values[second]):
+                overshoot[row] = max(overshoot[row], (values[highest] - values[second]) / width)
     return overshoot
