@@ -25,13 +25,14 @@ def rows_of(path):
 
 def run(bench):
     yield by_level(bench)
+    yield exact_numbers(bench)
     yield many_classes(bench)
 
 
 def by_level(bench):
     table = Table(
         "Class trees",
-        "Accuracy of the best candidate at each level, on the test rows whose class is that deep: one fenlei model / "
+        "Accuracy of the likeliest class at each level, on the test rows whose class is that deep: one fenlei model / "
         "sklearn-bigrams trained separately for that level.",
         ("Corpus", *(f"Level {level + 1}" for level in range(LEVELS))),
     )
@@ -52,7 +53,7 @@ def level_accuracies(model, train, test):
     taxonomy = model.labelling.taxonomy
     train_paths = [taxonomy.path(taxonomy.labels(label)[0]) for _, label in rows_of(train)]
     test_paths = [taxonomy.path(taxonomy.labels(label)[0]) for _, label in rows_of(test)]
-    ours = [likeliest_by_level(answer, taxonomy) for answer in model.predict(test, 500)]
+    ours = fenlei.evaluate(model, test)["levels"]
     vectorizer = PEERS["sklearn-bigrams"].vectorizer()
     vectors = vectorizer.fit_transform(characters_and_words(text) for text, _ in rows_of(train))
     queries = vectorizer.transform(characters_and_words(text) for text, _ in rows_of(test))
@@ -64,16 +65,47 @@ def level_accuracies(model, train, test):
             continue
         truths = np.array([test_paths[row][level] for row in test_rows])
         peer = LinearSVC().fit(vectors[train_rows], [train_paths[row][level] for row in train_rows])
-        own_accuracy = np.mean(truths == [ours[row].get(level) for row in test_rows])
-        yield f"{own_accuracy:.1%} / {peer.score(queries[test_rows], truths):.1%}"
+        yield f"{ours[level]['accuracy']:.1%} / {peer.score(queries[test_rows], truths):.1%}"
 
 
-def likeliest_by_level(answer, taxonomy):
-    """Levels count from 0."""
-    likeliest = {}
-    for label, *_ in answer.candidates:
-        likeliest.setdefault(len(taxonomy.path(label)) - 1, label)
-    return likeliest
+def exact_numbers(bench):
+    table = Table(
+        "Exact numbers",
+        "How often the first candidate, or one of the first five, is exactly the test row's class: a class tree / a "
+        "flat fenlei model of the same records. A row with several classes counts if any is found.",
+        ("Corpus", "First", "Among five"),
+    )
+    scheme = bench.unpacked("library/clc-scheme.jsonl")
+    papers = bench.split("clc-papers")
+    *links, vocabulary = (bench.unpacked(f"library/annif-makupalat/{part}.tsv") for part in ("train", "test", "vocab"))
+    jobs = {
+        "clc-papers": (*papers, "clc", None),
+        "clc-papers with the scheme": (*papers, "clc", scheme),
+        "annif-makupalat": (*links, "ddc", vocabulary),
+    }
+    for name, (train, test, kind, scheme) in jobs.items():
+        tree = fenlei.train(train, taxonomy=kind, scheme=scheme)
+        texts, truths = zip(*classes_of(tree, test), strict=True)
+        flat = fenlei.train(*zip(*classes_of(tree, train), strict=True))
+        ours, theirs = (found_shares(model.predict(list(texts), 5), truths) for model in (tree, flat))
+        table.rows.append((name, *(f"{own:.1%} / {other:.1%}" for own, other in zip(ours, theirs, strict=True))))
+    return table
+
+
+def classes_of(tree, path):
+    """Each text with its class or classes, written as the tree writes them."""
+    read = tree.labelling.labels
+    for text, cell in rows_of(path):
+        yield text, [read(one)[0] for one in cell] if isinstance(cell, list) else read(cell)[0]
+
+
+def found_shares(answers, truths):
+    """Of the rows for which the first candidate is right, and of those for which any is."""
+    right = [
+        [candidate.label in ([truth] if isinstance(truth, str) else truth) for candidate in answer.candidates]
+        for answer, truth in zip(answers, truths, strict=True)
+    ]
+    return np.mean([any(row[:1]) for row in right]), np.mean([any(row) for row in right])
 
 
 def many_classes(bench):

@@ -1,5 +1,6 @@
 import json
 import tracemalloc
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -123,11 +124,13 @@ def test_a_class_tree_is_judged_by_level(news):
     assert not any(mistake["predicted"] in line(mistake["truth"]) for mistake in result["confusions"])
     assert [level["rows"] for level in result["levels"]] == [200, 200, 1]
     for depth, level in enumerate(result["levels"][:2]):
-        among = [[one for one in answer.candidates if one.label.count("/") == depth] for answer in answers]
-        best = [max(own, key=lambda one: one.probability).label for own in among]
-        assert level["accuracy"] == approx(
-            np.mean([one in line(truth) for one, truth in zip(best, truths, strict=True)])
-        )
+        right = []
+        for answer, truth in zip(answers, truths, strict=True):
+            shares = Counter()
+            for label, probability, _ in answer.candidates:
+                shares["/".join(label.split("/")[: depth + 1])] += probability
+            right.append(max(shares, key=shares.get) in line(truth))
+        assert level["accuracy"] == approx(np.mean(right))
 
 
 def test_a_class_number_that_cannot_be_read_is_named():
@@ -184,8 +187,11 @@ def test_ranking_in_a_class_tree_is_of_the_candidates_that_predict_offers(news, 
     ],
 )
 def test_a_target_precision_leads_the_summary(model, right, wrong, summary):
-    texts, labels = ["足球比赛球队冠军"] * (right + wrong) + ["。"], ["体育"] * right + ["财经"] * (wrong + 1)
-    routed, target, overall, *_ = findings(fenlei.evaluate(model, texts, labels))
+    texts, labels = (
+        ["今天足球比赛我们球队冠军记者表示"] * (right + wrong) + ["。"],
+        ["体育"] * right + ["财经"] * (wrong + 1),
+    )
+    routed, target, _, overall, *_ = findings(fenlei.evaluate(model, texts, labels))
     assert f"at a precision of {right / (right + wrong):.2%} (95% interval" in routed
     assert routed.endswith("Left for a person: 1 row.")
     assert target == f"The target of 90% {summary}"

@@ -52,7 +52,7 @@ def test_counts_give_what_the_rows_written_out_give(columns):
     weighted = judge_table(table | {"n": counts}, weight="n", **columns)
     written_out = judge_table({name: np.repeat(cells, counts) for name, cells in table.items()}, **columns)
     found, expected = (
-        {path: leaf for path, leaf in leaves(result).items() if not {"examples", "weight"} & set(path)}
+        {path: leaf for path, leaf in leaves(result).items() if not {"examples", "weight", "columns_read"} & set(path)}
         for result in (weighted, written_out)
     )
     assert found == approx(expected)

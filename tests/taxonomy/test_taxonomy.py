@@ -148,26 +148,71 @@ def test_a_scheme_as_it_is_typed_and_saved(tmp_path, kind, top, below):
 
 def test_the_answer_stops_where_it_is_sure():
     tree, nodes = Hierarchy.of(["TP311.1", "TP311.5", "G633"], Taxonomy("clc"))
-    decision = HierarchicalDecision(nodes, SoftmaxCalibration.fixed(1), cuts=np.full(len(nodes), 0.9), tree=tree)
+    cuts = np.full(len(nodes), 0.9)
+    decision = HierarchicalDecision(nodes, SoftmaxCalibration.fixed(1), cuts=cuts, tree=tree, full_candidates=True)
     sure, unsure = decision.decide(
         Scores(np.log([[0.48, 0.47, 0.05], [0.2, 0.2, 0.6]], dtype=np.float32)), np.ones(2, bool)
     )
     assert (sure.predicted, sure.confidence, sure.status) == ("TP311", pytest.approx(0.95), "accepted")
-    assert [candidate.label for candidate in sure.candidates] == ["TP311", "TP311.1", "TP311.5"]
+    assert [candidate.label for candidate in sure.candidates] == ["TP311.1", "TP311.5", "G633"]
     assert (unsure.predicted, unsure.status) == ("G", "review")
 
 
 @pytest.mark.parametrize("method", ["svm", "svmtree", "knn", "bayes"])
-def test_a_parent_is_at_least_as_probable_as_its_children(books, news, method, tmp_path):
+def test_candidates_are_full_numbers_and_the_answer_is_their_safe_prefix(books, news, method, tmp_path):
     fenlei.train(*books, taxonomy="clc", method=method, confidence=0.75).save(tmp_path / "m")
-    model = fenlei.load(tmp_path / "m")
-    answers = model.predict(news(60, seed=1, noise=0)[0], top=50)
-    assert sum(answer.predicted in ("G84", "F83", "TP311") for answer in answers) > 45
-    for answer in answers:
-        shares = {label: probability for label, probability, _ in answer.candidates}
-        for label in shares:
-            along = [shares[step] for step in model.labelling.taxonomy.path(label)]
-            assert along == sorted(along, reverse=True)
+    answers = fenlei.load(tmp_path / "m").predict(news(60, seed=1, noise=0)[0], top=5)
+    safe = [answer for answer in answers if answer.predicted in ("G84", "F83", "TP311")]
+    assert len(safe) > 45
+    for answer in safe:
+        assert {candidate.label for candidate in answer.candidates} <= set(books[1])
+        assert answer.candidates[0].label.startswith(answer.predicted)
+        assert answer.candidates[0].probability < answer.confidence
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_candidate_is_a_prefix_of_another(seed):
+    random, taxonomy = np.random.default_rng(seed), Taxonomy("path")
+    labels = sorted({"/".join(random.choice(list("abc"), random.integers(1, 4))) for _ in range(30)})
+    tree, nodes = Hierarchy.of(labels, taxonomy)
+    classes = np.array([random.permutation(len(labels)) for _ in range(20)])
+    picked, _ = tree.full_classes(classes, np.ones(classes.shape, np.float32), 5)
+    for ranked, found in zip(classes, picked, strict=True):
+        expected = []
+        for label in (nodes[number] for number in ranked):
+            if not any(label in taxonomy.path(other) or other in taxonomy.path(label) for other in expected):
+                expected.append(label)
+        assert [nodes[number] for number in found if number >= 0] == expected[:5]
+
+
+def test_a_catalogue_in_which_most_numbers_occur_once_knows_its_main_classes(news):
+    texts, topics = news(150, noise=0)
+    main = {"体育": "G", "财经": "F", "科技": "T"}
+    numbers = [
+        f"{NUMBERS[topic][0][:4]}.{row % 120 + 101}".replace("TP31.", "TP311.") for row, topic in enumerate(topics)
+    ]
+    texts_to_number, topics = news(60, seed=1, noise=0)
+    answers = fenlei.train(texts, numbers, taxonomy="clc").predict(texts_to_number)
+    assert np.mean([answer.predicted[0] == main[topic] for answer, topic in zip(answers, topics, strict=True)]) > 0.9
+
+
+def test_names_that_mislead_are_shown_but_not_learned(books, news, tmp_path):
+    texts, _ = news(400, seed=2, noise=0.05)
+    lines = [f"S{500 + row},{text}\n" for row, text in enumerate(texts)]
+    (tmp_path / "s.csv").write_text("".join(["code,name\nG843,足球\n", *lines]), "utf-8")
+    model = fenlei.train(*books, taxonomy="clc", scheme=tmp_path / "s.csv")
+    assert model.classes == fenlei.train(*books, taxonomy="clc").classes
+    assert any("records alone" in note for note in model.summary["notes"])
+    assert "足球" in [candidate.name for candidate in model.predict(["足球比赛冠军进球"])[0].candidates]
+
+
+def test_predict_takes_names_from_a_scheme(books, cli, tmp_path):
+    fenlei.train(*books, taxonomy="clc").save(tmp_path / "m")
+    (tmp_path / "s.csv").write_text("类号,类名\nG84,球类运动\nG843,足球\nG841,篮球\n", "utf-8")
+    (tmp_path / "other.csv").write_text("类号,类名\nS511,水稻\n", "utf-8")
+    line = cli("predict", "m", "--scheme", "s.csv", "--top", "2", stdin="足球比赛冠军进球\n").stdout
+    assert "G843 足球 (" in line and "G841 篮球 (" in line
+    assert "none of the classes" in cli("predict", "m", "--scheme", "other.csv", stdin="足球\n", status=2).stderr
 
 
 def test_precision_makes_answers_shallower(books, news):
@@ -182,7 +227,7 @@ def test_depth_bad_numbers_and_similar_records(books):
     assert model.classes == ("F8", "G8", "TP")
     assert "row 1: '待定' is not a CLC number" in model.summary["left_out"]["not a class number"]["first"][0]
     nearest = model.predict([texts[4]], explain=True)[0].explanation["neighbours"][0]
-    assert nearest == {"id": "5", "labels": ["F8"], "similarity": pytest.approx(1, abs=1e-3)}
+    assert nearest == {"id": "5", "labels": ["F8"], "similarity": pytest.approx(1, abs=1e-3), "title": texts[4]}
 
 
 def test_names_come_with_answers_and_teach_classes_that_have_no_records(books, tmp_path):
@@ -230,8 +275,11 @@ def test_a_catalogue_is_numbered_from_the_command_line(cli, books, tmp_path):
                 record.add_field(pymarc.Field("245", subfields=[pymarc.Subfield("a", title)]))
                 file.write(record.as_marc())
 
-    export("old.mrc", zip(*books, strict=True))
-    export("new.mrc", [("足球比赛冠军进球", None), ("足球比赛冠军进球", "I247.5")])
+    texts, numbers = books
+    export(
+        "old.mrc", zip(texts, [number.replace("G841", "G84").replace("G843", "G84") for number in numbers], strict=True)
+    )
+    export("new.mrc", [(texts[0], None), (texts[0], "I247.5")])
     cli("train", "old.mrc", "-o", "m", "--taxonomy", "clc")
     cli("predict", "m", "new.mrc", "-o", "out.mrc", "--confidence", "0.8")
     first, second = pymarc.MARCReader((tmp_path / "out.mrc").read_bytes())

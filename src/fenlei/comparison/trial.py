@@ -11,7 +11,7 @@ from fenlei.comparison.splits import Split
 from fenlei.core.arrays import Ints
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
-from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, offered_candidates, outcomes_of
+from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, outcomes_of
 from fenlei.evaluation.class_structure import structure_of
 from fenlei.metrics.outcomes import Outcomes
 from fenlei.store.container import to_bytes
@@ -65,7 +65,6 @@ def run_trial(
         predictions,
         outcomes,
         structure=structure,
-        offered=offered_candidates(predictions, fitted.decision.hierarchy),
         positions=rows,
         trained_on=trained_on,
         positive=positive,

@@ -16,6 +16,7 @@ class Neighbour:
     id: str | None  # known only if examples were kept
     labels: list[str]
     similarity: float
+    title: str | None = optional_key()
 
 
 @dataclass(frozen=True)

@@ -130,3 +130,4 @@ class Names:
     categories: Sequence[str] = ()
     values: Sequence[Sequence[str]] = ()  # of each category
     ids: Sequence[str] = field(default=())  # of the corpus's rows, if the scorer keeps rows
+    titles: Sequence[str] = ()  # of the same rows

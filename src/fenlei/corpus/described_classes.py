@@ -31,23 +31,35 @@ def _class_text(label: str, description: str) -> str:
 
 def with_class_names(corpus: "Corpus", descriptions: Mapping[str, str]) -> "Corpus":
     """With these rows in place of any earlier ones. Terms that the corpus has not counted are passed over."""
-    counts, labelling, size = corpus.counts, corpus.labelling, len(corpus)
+    labelling = corpus.labelling
     require(corpus.columns.text, "A list of classes describes texts, and there is no column of text. Give --text.")
     require(
         not (labelling.taxonomy and labelling.taxonomy.codes),
         "Give either scheme or classes, not both: a scheme's names already describe its classes.",
     )
+    return _with_names(corpus, descriptions)
+
+
+def without_class_names(corpus: "Corpus") -> "Corpus":
+    """The classes that only a name stood for go too."""
+    return _with_names(corpus, {})
+
+
+def _with_names(corpus: "Corpus", descriptions: Mapping[str, str]) -> "Corpus":
+    counts, labelling, size = corpus.counts, corpus.labelling, len(corpus)
     texts = class_texts(descriptions)
     terms, _ = counts.vectorizer.vocabulary.count(texts)
     last = counts.spans[-1]
 
     def extended(features: Features, span: slice) -> Features:
-        return _with_rows(features.take(slice(size - span.start)), terms, texts) if span == last else features
+        own = features if span.stop <= size else features.take(slice(max(size - span.start, 0)))
+        return _with_rows(own, terms, texts) if span == last else own
 
+    *spans, final = (slice(min(span.start, size), min(span.stop, size)) for span in counts.spans)
     counts = replace(
         counts,
         shards=counts.shards.map(extended, counts.spans),
-        spans=[*counts.spans[:-1], slice(last.start, size + len(texts))],
+        spans=[*spans, slice(final.start, size + len(texts))],
         name_ids=list(descriptions),
     )
     own = [labelling.labels(label) or (label,) for label in descriptions]

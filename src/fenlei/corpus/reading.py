@@ -86,7 +86,12 @@ def read_corpus(
         for found, _ in batches:
             builder.add(found)
 
-    options = CountOptions(read_options, keep, weight=train_options.weight, keep_texts=bool(train_options.encoder))
+    options = CountOptions(
+        read_options,
+        keep,
+        weight=train_options.weight,
+        keep_texts=bool(train_options.encoder or train_options.keep_examples),
+    )
     count = partial(count_part, columns=columns, options=options)
     name_parts = class_name_rows(taxonomy if only_text else None)
     pool_parts = () if data is None else pool(unlabelled, columns=columns)

@@ -32,6 +32,7 @@ def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float) 
             class_names=labels.labelling.class_names(nodes),
             tree=tree,
             several_paths=multilabel,
+            full_candidates=True,
             may_be_empty=may_be_empty,
             label_paths=numbered_paths([taxonomy.path(label) for label in labels.classes + labels.unseen], nodes),
         )

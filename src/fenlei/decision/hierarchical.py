@@ -17,9 +17,12 @@ from fenlei.decision.rule import Choice, Decision, Ranking
 from fenlei.decision.single_label import SingleLabelDecision
 from fenlei.decision.thresholds import EVEN, NEVER
 from fenlei.decision.validation import Candidates, Cuts, ValidationScore, ValidationSet
+from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product
 
 SUMMED_CLASSES = 256  # of each row, whose probabilities are passed up the tree
+WITHIN_REACH = 32  # of each row's best classes: a row whose own is not among them does not calibrate
+SPARE_CANDIDATES = 12  # classes to look at for each candidate, as relatives are passed over
 TRIED_CUTS = 1 - np.geomspace(0.5, 0.001, 80)
 
 
@@ -30,6 +33,7 @@ class HierarchicalDecision(Decision):
     tree: Hierarchy
     several_paths: bool = False
     may_be_empty: bool = False
+    full_candidates: bool = False  # a model of format 1 offers nodes, as it did when it was saved
     label_paths: Sparse | None = field(default=None, repr=False)  # while it learns: the corpus's labels x nodes
 
     shares_one_cut = True
@@ -85,8 +89,14 @@ class HierarchicalDecision(Decision):
         return product(labels, self.label_paths)
 
     def calibrated(self, validation: ValidationSet) -> Self:
-        calibrated = super().calibrated(validation)
-        return replace(calibrated, tree=self.tree.fitted(calibrated.candidates(validation)))
+        # A number that the fold never saw scores last, which would flatten every probability. `reach` counts those.
+        columns, _ = best(validation.scores.values, WITHIN_REACH)
+        found = np.flatnonzero(validation.labels.holds(validation.scores.classes_at(columns)).any(axis=1))
+        calibrated = super().calibrated(validation.take(found) if len(found) else validation)
+        tree = self.tree.fitted(calibrated.candidates(validation))
+        first, probabilities = Decision.rank(calibrated, validation.scores, 1)
+        exact_reach = (validation.labels.holds(first).sum() + 1) / (probabilities.sum() + 1)
+        return replace(calibrated, tree=replace(tree, exact_reach=min(float(exact_reach), 1.0)))
 
     def at_precision(self, candidates: Candidates, target: float) -> Self:
         """A higher cut makes answers shallower before it makes them fewer, so each cut is tried in full."""
@@ -110,7 +120,16 @@ class HierarchicalDecision(Decision):
             len(labels), on_path=float(right.sum() / answers), mean_depth=float(depths.sum() / answers)
         )
 
-    def _in_shown_order(self, ranking: Ranking, chosen: Bools, top: int) -> tuple[Ranking, Bools]:
+    def _candidates_first(self, ranking: Ranking, chosen: Bools, *, scores: Scores, top: int) -> tuple[Ranking, Bools]:
+        """The full classes come before the nodes, among which the answer is chosen."""
+        if not self.full_candidates:
+            return self._nodes_first(ranking, chosen, top)
+        count = min(top, len(self.classes))
+        classes, probabilities = self.tree.full_classes(*super().rank(scores, SPARE_CANDIDATES * count), count)
+        both = Ranking(np.hstack([classes, ranking.classes]), np.hstack([probabilities, ranking.probabilities]))
+        return both, np.hstack([np.zeros(classes.shape, bool), chosen])
+
+    def _nodes_first(self, ranking: Ranking, chosen: Bools, top: int) -> tuple[Ranking, Bools]:
         order = self.tree.offering_order(ranking.classes, chosen)
         order[:, :top].sort(axis=1)  # those that are shown stand likeliest first
         nodes, probabilities, chosen = (np.take_along_axis(array, order, axis=1) for array in (*ranking, chosen))

@@ -26,6 +26,7 @@ class Hierarchy(Stored, tag="hierarchy"):
     paths: Sparse  # nodes x nodes: each node's ancestors from the top down, and itself
     answerable: Bools
     reach: Floats  # by level, the share of the summed probability that holds: new records bring numbers never seen
+    exact_reach: float = 1.0  # the same share for a class's own probability
 
     @classmethod
     def of(cls, classes: Sequence[str], taxonomy: Taxonomy) -> tuple["Hierarchy", tuple[str, ...]]:
@@ -76,8 +77,18 @@ class Hierarchy(Stored, tag="hierarchy"):
         """Every passing node that has no passing node below it."""
         return passing & ~self._above(nodes, passing)
 
+    def full_classes(self, classes: Ints, probabilities: Floats, count: int) -> tuple[Ints, Floats]:
+        """Each row's likeliest classes of which none is an ancestor of another, padded with -1."""
+        from fenlei.kernels.antichain import pick_unrelated
+
+        picks = np.full((len(classes), count), -1)
+        pick_unrelated(classes.astype(np.int32), self.paths.arrays, self.answerable.copy(), picks)
+        picked = np.where(picks >= 0, np.take_along_axis(classes, picks, axis=1), -1)
+        shares = np.take_along_axis(probabilities, picks, axis=1) * self.exact_reach
+        return picked, np.where(picks >= 0, shares, 0).astype(np.float32)
+
     def offering_order(self, nodes: Ints, chosen: Bools) -> Ints:
-        """First the answer, then the classes below it, then its rivals. Those above it go without saying."""
+        """The candidates of format 1: first the answer, then the classes below it, then its rivals."""
         passed_over = self._above(nodes, chosen) | ~self.answerable[nodes]
         elsewhere = ~self._at_or_below(nodes, chosen)
         return np.lexsort((elsewhere, passed_over.astype(int) - chosen, nodes < 0), axis=1)

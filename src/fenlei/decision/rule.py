@@ -73,7 +73,7 @@ class Decision(Stored, ABC):
         """A row whose `novelty` is above 0 is not accepted, however sure its answer."""
         ranking = self.rank(scores, self._candidates_needed(top))
         chosen, sure, confidence = self.choose(ranking)
-        (ranked, probabilities), chosen = self._in_shown_order(ranking, chosen, top)
+        (ranked, probabilities), chosen = self._candidates_first(ranking, chosen, scores=scores, top=top)
         status = np.where(sure if novelty is None else sure & (novelty <= 0), ACCEPTED, REVIEW)
         if not evidence.all():
             ranked[~evidence], status[~evidence] = -1, NO_EVIDENCE
@@ -87,7 +87,7 @@ class Decision(Stored, ABC):
             status=status,
             novelty=novelty,
             multilabel=self.multilabel,
-            top=top,
+            top=min(top, len(self.classes)),
             ids=ids,
             class_names=self.class_names,
         )
@@ -185,7 +185,8 @@ class Decision(Stored, ABC):
     def _candidates_needed(self, top: int) -> int:
         return max(top, MAX_CANDIDATES)
 
-    def _in_shown_order(self, ranking: Ranking, chosen: Bools, top: int) -> tuple[Ranking, Bools]:
+    def _candidates_first(self, ranking: Ranking, chosen: Bools, *, scores: Scores, top: int) -> tuple[Ranking, Bools]:
+        """With the candidates that are shown in the first `top` columns."""
         return ranking, chosen
 
     def _passing(self, ranking: Ranking) -> Bools:

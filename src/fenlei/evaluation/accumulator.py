@@ -8,7 +8,6 @@ import numpy as np
 from fenlei.core.arrays import Bools, Ints
 from fenlei.core.predictions import ACCEPTED, STATUSES, Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.decision.hierarchy import Hierarchy
 from fenlei.evaluation.class_structure import ClassStructure, answer_mask
 from fenlei.evaluation.examples import Describe
 from fenlei.evaluation.hierarchical import LevelSums
@@ -42,18 +41,11 @@ def outcomes_of(predictions: Predictions, names: Sequence[str], truths: Sparse) 
     return outcomes_type(predictions.multilabel).of(names, truths, answers)
 
 
-def offered_candidates(predictions: Predictions, tree: Hierarchy | None) -> Ints:
-    """In the order in which `predict --top` offers them."""
-    ranked = predictions.ranked
-    return np.take_along_axis(ranked, tree.offering_order(ranked, answer_mask(predictions)), 1) if tree else ranked
-
-
 def accumulate(
     predictions: Predictions,
     outcomes: Outcomes,
     *,
     structure: ClassStructure,
-    offered: Ints,
     positions: Ints,
     trained_on: Bools,
     positive: str | None,
@@ -81,7 +73,7 @@ def accumulate(
     return MetricAccumulator(
         confusion=outcomes.confusion(),
         reliability=Reliability.of(right, predictions.probabilities[answer_mask(predictions)]),
-        ranks=RankSums.of(outcomes.truths, offered),
+        ranks=RankSums.of(outcomes.truths, predictions.ranked[:, : predictions.top]),
         levels=levels,
         statuses=np.bincount(predictions.status, minlength=len(STATUSES)),
         accepted_answers=int(outcomes.answers.lengths[accepted].sum()),

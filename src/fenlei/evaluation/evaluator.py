@@ -13,7 +13,7 @@ from fenlei.core.keywords import RunKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.records import Records
 from fenlei.core.summaries import ColumnsRead
-from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, offered_candidates, outcomes_of
+from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, outcomes_of
 from fenlei.evaluation.aggregation import method_result, model_mistakes, positive_scores
 from fenlei.evaluation.class_structure import structure_of
 from fenlei.evaluation.examples import examples
@@ -158,7 +158,6 @@ def _evaluate_batch(records: Records, *, model: Model, read_options: ReadOptions
         predictions,
         outcomes_of(predictions, list(numbering), truths.take(rows)),
         structure=structure,
-        offered=offered_candidates(predictions, model.decision.hierarchy),
         positions=records.position + rows,
         trained_on=trained_on[rows],
         positive=positive,

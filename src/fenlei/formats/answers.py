@@ -27,9 +27,8 @@ def answer_columns(predictions: Predictions, write_options: WriteOptions) -> dic
     columns["reason"] = text_cells(reasons, REASONS.__getitem__, reasons >= 0)
     if write_options.candidates:
         codes, shares, counts = shown_candidates(predictions)
-        candidates = joined(
-            text_cells(codes, classes.__getitem__), text_cells(shares, lambda share: f" ({share / SCALE})")
-        )
+        labels = text_cells(codes, lambda code: f"{classes[code]} {names[code]}".rstrip() if names else classes[code])
+        candidates = joined(labels, text_cells(shares, lambda share: f" ({share / SCALE})"))
         columns["candidates"] = joined_items(lists(candidates, counts), "; ")
     if predictions.explanations:
         columns["explanation"] = strings([explanation_line(why) if why else None for why in predictions.explanations])
@@ -41,11 +40,7 @@ def answer_columns(predictions: Predictions, write_options: WriteOptions) -> dic
 def explanation_line(explanation: Json) -> str:
     """The deciding terms or columns, the nearest rows and the path through a tree, whichever there are."""
     terms = (f"{item['term']} ({item['weight']:.3g})" for item in explanation.get("terms", ()))
-    neighbours = (
-        f"{item['id'] or 'a row'} ({'/'.join(item['labels'])}, {item['similarity']:.2f})"
-        for item in explanation.get("neighbours", ())
-    )
-    nearest = ", ".join(neighbours)
+    nearest = ", ".join(map(_neighbour_text, explanation.get("neighbours", ())))
     shares = (f"{item['column']} ({item['share']:+.3g})" for item in explanation.get("columns", ()))
     parts = [
         ", ".join([*terms, *shares]),
@@ -54,6 +49,10 @@ def explanation_line(explanation: Json) -> str:
     ]
     line = "; ".join(filter(None, parts))
     return " ".join(line.split())
+
+
+def _neighbour_text(item: Json) -> str:
+    return f"{item['id'] or 'a row'} {item.get('title', '')} ({'/'.join(item['labels'])}, {item['similarity']:.2f})"
 
 
 def joined(*parts: Any, between: str = "") -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from fenlei.core.estimates import Estimate
 from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.records import Records
-from fenlei.evaluation.accumulator import accumulate, offered_candidates
+from fenlei.evaluation.accumulator import accumulate
 from fenlei.evaluation.aggregation import method_result, model_mistakes
 from fenlei.evaluation.class_structure import structure_of
 from fenlei.evaluation.examples import examples
@@ -56,7 +56,6 @@ class HeldBack:
             self.predictions,
             self.outcomes,
             structure=structure,
-            offered=offered_candidates(self.predictions, None),
             positions=np.arange(count),
             trained_on=np.zeros(count, bool),
             positive=None,

@@ -128,6 +128,7 @@ class KnnScorer(Scorer, tag="knn"):
                 id=names.ids[self.rows[neighbour]] if names.ids else None,
                 labels=[names.classes[label] for label in self.labels.row(neighbour)[0]],
                 similarity=round(cosine, 4),
+                title=(names.titles[self.rows[neighbour]] or None) if names.titles else None,
             )
             for neighbour, cosine in zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
             if cosine > 0

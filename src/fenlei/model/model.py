@@ -11,13 +11,13 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Keys
 from fenlei.core.cells import Texts
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError, listed, require
 from fenlei.core.features import MANY_CLASSES, Features, Names, Scores
 from fenlei.core.json_values import Json, from_json, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
 from fenlei.core.label_types import Label, typed_labels
 from fenlei.core.method import Scorer
-from fenlei.core.options import ReadOptions, RunOptions
+from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import NO_EVIDENCE, Predictions
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored, check_array, check_range
@@ -72,6 +72,7 @@ class Model(Stored, tag="model"):
     seen: Keys  # the training rows' fingerprints, sorted
     training: TrainingSummary
     reading: ReadSummary | None = None  # names the user's files, so it is not saved
+    titles: tuple[str, ...] = ()  # the opening of each kept row's text
     shelf_numbers: tuple[str, ...] | None = None  # the class numbers that are long enough to shelve by
     cascade: "Cascade | None" = None  # asks a pretrained encoder about the rows that the terms leave in doubt
     novelty: Novelty | None = None  # tells the rows that are unlike the training rows
@@ -107,10 +108,9 @@ class Model(Stored, tag="model"):
     @property
     def write_options(self) -> WriteOptions:
         """How its answers go into a file."""
-        options = WriteOptions(separator=self.labelling.separator or WriteOptions.separator, names=False)
-        if taxonomy := self.labelling.taxonomy:
-            named = any(self.decision.class_names[: len(self.classes)]) or bool(taxonomy.codes)
-            options = replace(options, names=named)
+        taxonomy = self.labelling.taxonomy
+        named = any(self.decision.class_names[: len(self.classes)]) or bool(taxonomy and taxonomy.codes)
+        options = WriteOptions(separator=self.labelling.separator or WriteOptions.separator, names=named)
         if taxonomy and taxonomy.kind in CLASS_NUMBERS:
             numbers = self.shelf_numbers
             if numbers is None:  # the first release saved none, so each class counts as one record
@@ -224,6 +224,28 @@ class Model(Stored, tag="model"):
         baseline = self.baseline and self.baseline.without_answers()
         return replace(self, decision=self.decision.requiring(confidence), baseline=baseline)
 
+    def with_names(self, scheme: AnyPath) -> "Model":
+        """The same model, naming its classes as a scheme does. A class that the scheme lacks keeps its name.
+
+        >>> _ = open("scheme.csv", "w", encoding="utf-8").write("code,name\\nR587.1,糖尿病\\n")
+        >>> books = fenlei.train("books.csv", taxonomy="clc").with_names("scheme.csv")
+        >>> books.predict(["糖尿病的饮食与运动"])[0].candidates[0].name
+        '糖尿病'
+        """
+        from fenlei.features.schema.sniffer import read
+        from fenlei.taxonomy.scheme import load_taxonomy
+
+        kind = self.training.taxonomy if self.training.taxonomy != "listed" else None
+        taxonomy, classes = (
+            load_taxonomy(TrainOptions(taxonomy=kind, scheme=os.fspath(scheme)), read),
+            self.decision.classes,
+        )
+        assert taxonomy is not None
+        require(not set(taxonomy.codes).isdisjoint(classes), f"{scheme} lists none of the classes: {listed(classes)}.")
+        earlier = self.decision.class_names or ("",) * len(classes)
+        names = tuple(taxonomy.name(label) or name for label, name in zip(classes, earlier, strict=True))
+        return replace(self, decision=replace(self.decision, class_names=names))
+
     def describe(self, top: int = 10) -> Json:
         """The settings, the thresholds and what was learned, with `top` terms of each class.
 
@@ -251,6 +273,7 @@ class Model(Stored, tag="model"):
             categories=self.columns.categories,
             values=self.vectorizer.categories.values,
             ids=self.ids,
+            titles=self.titles,
         )
         return replace(names, terms=terms + self.weighting.scaling.names(names)) if self.weighting.scaling else names
 
@@ -295,6 +318,7 @@ class Model(Stored, tag="model"):
         if weighting.scaling:
             require(len(weighting.scaling.means) == numbers, "numbers and scales differ in number")
             terms, numbers, levels = terms + weighting.scaling.width(levels), 0, ()
+        require(len(self.titles) in (0, len(self.ids)), "titles and ids differ in number")
         check_array("fingerprints", self.seen, np.uint64, None)
         require(
             self.scorer.shape == (terms, numbers, levels, len(self.classes)), "the method does not fit the features"

@@ -12,24 +12,31 @@ from fenlei.decision.learning import fit_decision
 from fenlei.decision.rule import Decision
 from fenlei.decision.validation import ValidationSet
 from fenlei.features.tabular.leakage import leakage_notes
+from fenlei.features.text.personal import masked
 from fenlei.methods.knn import Knn, KnnScorer
 from fenlei.methods.registry import name_of, spec_of
 from fenlei.model.model import Model
-from fenlei.model.summary import TrainingSummary
+from fenlei.model.summary import SelfTrainingSummary, TrainingSummary
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.shelving import shelf_numbers
-from fenlei.training.classifier import fit_classifier
+from fenlei.training.classifier import Classifier, fit_classifier
 from fenlei.training.fitting import score_rows, select_rows, texts_of
 from fenlei.training.novelty import fit_novelty
-from fenlei.training.plan import TrainingPlan
+from fenlei.training.plan import TrainingPlan, without_scheme_names
 from fenlei.training.sampling import representative_sample, sampling_notes
 from fenlei.training.tuning import TuningResult
 
 if TYPE_CHECKING:
     from fenlei.methods.dense.cascade import Cascade
 
+TITLE_LENGTH = 60
 FEW_ROWS = 2000
 FEW_ROWS_A_CLASS = 100
+WORTH_OF_NAMES = 0.005  # of the loss: they also give classes that no record has, which validation cannot see
+NAMES_NOT_LEARNED = (
+    "Learning from the scheme's names made the answers worse on the validation rows, so the model learned from the "
+    "records alone. The scheme still gives the tree and the names."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +87,7 @@ class FitResult:
             decision=self.decision,
             examples=examples,
             ids=tuple(corpus.counts.ids) if keep_examples else (),
+            titles=self._titles() if keep_examples else (),
             seen=sorted_distinct(corpus.counts.fingerprints[self.plan.rows]),
             training=replace(self.summary, decision=replace(decided, validation=score)),
             novelty=novelty,
@@ -97,6 +105,13 @@ class FitResult:
         counts = np.bincount(classes, minlength=len(labels.classes)).tolist()
         return shelf_numbers(taxonomy, dict(zip(labels.classes, counts, strict=True)))
 
+    def _titles(self) -> tuple[str, ...]:
+        """The first line of each row's text, shortened. The rows of a scheme's names have their ids alone."""
+        texts = texts_of(self.corpus, np.ones(len(self.corpus), bool))
+        lines = (masked(text.lstrip()[: 2 * TITLE_LENGTH].partition("\n")[0].rstrip()) for text in texts)
+        titles = [line if len(line) <= TITLE_LENGTH else line[:TITLE_LENGTH] + "…" for line in lines]
+        return (*titles, *[""] * len(self.corpus.counts.name_ids))
+
     def _examples(self) -> KnnScorer:
         weighting, rows = self.tuned.weighting, self.plan.rows
         vectors = self.corpus.shards.map(lambda examples: weighting.examples(select_rows(examples, rows, names=False)))
@@ -104,12 +119,12 @@ class FitResult:
 
 
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
-    if plan.pool.any() or plan.distil:
-        from fenlei.training.self_training import self_train
-
-        classifier, self_training = self_train(corpus, plan)
-    else:
-        classifier, self_training = fit_classifier(corpus, plan), None
+    classifier, self_training = _fit_with_pool(corpus, plan)
+    if plain := without_scheme_names(corpus, plan):
+        from_records = _fit_with_pool(*plain)
+        if classifier.is_worse_than(from_records[0], corpus, by_share=WORTH_OF_NAMES):
+            corpus, (classifier, self_training) = plain[0], from_records
+            classifier.notes.append(NAMES_NOT_LEARNED)
     plan, tuned, notes = classifier.plan, classifier.tuned, classifier.notes
     validation = tuned.validation
     if validation is not None:
@@ -138,6 +153,14 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
     return FitResult(
         corpus, plan, tuned, decision=decision, summary=summary, validation=validation, cascade=classifier.cascade
     )
+
+
+def _fit_with_pool(corpus: Corpus, plan: TrainingPlan) -> tuple[Classifier, SelfTrainingSummary | None]:
+    if not (plan.pool.any() or plan.distil):
+        return fit_classifier(corpus, plan), None
+    from fenlei.training.self_training import self_train
+
+    return self_train(corpus, plan)
 
 
 def _encoder_advice(plan: TrainingPlan) -> list[str]:

@@ -12,6 +12,7 @@ from fenlei.core.features import MANY_CLASSES
 from fenlei.core.method import Method, Task
 from fenlei.core.options import TrainOptions
 from fenlei.corpus.corpus import Corpus
+from fenlei.corpus.described_classes import without_class_names
 from fenlei.decision.factory import initial_decision
 from fenlei.decision.learning import ThresholdGoal
 from fenlei.decision.rule import Decision
@@ -101,7 +102,7 @@ def plan_training(
     goal = ThresholdGoal.of(options, decision, corpus.labelling)
 
     thresholds_asked = bool(options.thresholds or options.precision or goal.weighs_errors)
-    has_choices = others or method.blend_members() or encoder or tries_forest or pool.any()
+    has_choices = others or method.blend_members() or encoder or tries_forest or pool.any() or options.scheme
     folds_change_answers = has_choices or goal.strategy or goal.weighs_errors
     if validation is not None:
         folds = [validation] if validation.any() else []
@@ -135,6 +136,17 @@ def plan_training(
     specs = FORESTS if can_compare and _cost_of_a_fit(corpus) <= BUDGET else FORESTS[:1]
     forests = replace(plan, configs=[replace(usual, method=parse_method(spec).for_task(task)) for spec in specs])
     return replace(plan, challenger=_self_validated(forests) if validation is None else forests)
+
+
+def without_scheme_names(corpus: Corpus, plan: TrainingPlan) -> tuple[Corpus, TrainingPlan] | None:
+    """The same job on the same folds, learning from the records alone. None if the two cannot be compared."""
+    if not (plan.options.scheme and corpus.counts.name_ids and plan.folds):
+        return None
+    plain = without_class_names(corpus)
+    if len(plain.classes) < 2:
+        return None
+    plain_plan = plan_training(plain, plan.options, rows=plan.rows, pool=plan.pool, distil=plan.distil)
+    return plain, replace(plain_plan, folds=plan.folds, all_folds=plan.all_folds)
 
 
 def _encoder(corpus: Corpus, options: TrainOptions) -> "Encoder | None":

@@ -11,8 +11,6 @@ from fenlei.core import progress
 from fenlei.core.arrays import Bools
 from fenlei.core.errors import listed, require
 from fenlei.corpus.corpus import Corpus
-from fenlei.decision.rule import Decision
-from fenlei.decision.validation import ValidationSet
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.embedding.encoder import Encoder
 from fenlei.kernels.sparse import column_counts
@@ -22,7 +20,6 @@ from fenlei.training.classifier import Classifier, fit_classifier
 from fenlei.training.fitting import select_rows, term_statistics
 from fenlei.training.plan import TrainingPlan
 from fenlei.training.pseudo_labels import Teacher
-from fenlei.training.sampling import representative_sample
 
 MAX_POOL_ROWS = 30_000
 MAX_ENCODED_ROWS = 10_000
@@ -32,7 +29,6 @@ MAX_WORK = 40_000_000  # of the pool's entries x classes
 MAX_COSTLY_CLASSES = 100  # beyond so many, methods do not work harder for each
 MIN_BLEND_ROWS = 1000  # of validation; on fewer, learned shares do worse than this one for each member:
 MEMBER_SHARE = 0.4
-ALLOWED_HARM = 2.0  # in the sum of the Brier scores: one confident error, which a few rows can show by chance
 
 
 def self_train(corpus: Corpus, plan: TrainingPlan) -> tuple[Classifier, SelfTrainingSummary]:
@@ -47,7 +43,7 @@ def self_train(corpus: Corpus, plan: TrainingPlan) -> tuple[Classifier, SelfTrai
 
     teacher = student.plan.teacher
     taught = len(teacher.label(plan.rows).rows) if teacher else 0
-    used = taught > 0 and not _harms(corpus, student, plain)
+    used = taught > 0 and not student.is_worse_than(plain, corpus)
     kept = student if used else plain
     distilled = used and plan.distil and encoder is not None
     summary = SelfTrainingSummary(int(plan.pool.sum()), rows=taught, used=used, distilled=distilled)
@@ -106,23 +102,3 @@ def _unmatched_names(corpus: Corpus, plan: TrainingPlan, pool: Bools) -> list[st
         return []
     names = listed(corpus.classes[label] for label in np.flatnonzero(~is_known))
     return [f"Nothing is known of these classes, whose words no unlabelled row holds: {names}. {advice}"]
-
-
-def _harms(corpus: Corpus, student: Classifier, plain: Classifier) -> bool:
-    """By the representative rows, however few: those that a student found hard would count against its like."""
-    before, after = plain.tuned.validation, student.tuned.validation
-    if before is None or after is None:
-        return False
-    sample = representative_sample(corpus, before.rows)
-    if (is_representative := corpus.representative[before.rows[sample]]).any():
-        sample = sample[is_representative]
-    decision = plain.plan.decision
-    return _loss(after.take(sample), decision) > _loss(before.take(sample), decision) + ALLOWED_HARM
-
-
-def _loss(validation: ValidationSet, decision: Decision) -> float:
-    """The sum of the rows' Brier scores, less that of giving no answer at all. It suits every kind of task."""
-    if not validation.evidence.any():
-        return 0
-    candidates = decision.calibrated(validation.with_evidence()).candidates(validation)
-    return float(np.sum((candidates.probabilities - candidates.right) ** 2) - candidates.right.sum())

@@ -12,7 +12,7 @@ from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.store.atomic import check_output
 
 if TYPE_CHECKING:
-    from fenlei.core.predictions import Prediction
+    from fenlei.core.predictions import Candidate, Prediction
     from fenlei.core.write_options import Results
 
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--explain", is_flag=True, help="Give the deciding terms, the neighbours or the path through the tree.")
 @click.option("--review-only", is_flag=True, help="Only rows to label: those not accepted, and a random sample.")
 @click.option("--confidence", type=float, help="In a class tree, answer with the deepest class that is this probable.")
+@click.option("--scheme", type=PATH, metavar="FILE", help="Take the classes' names from this table.")
 @flags_of(ReadOptions, RunOptions, without=("memory",))
 @json_flag
 def predict(
@@ -40,6 +41,7 @@ def predict(
     explain: bool,
     review_only: bool,
     confidence: float | None,
+    scheme: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -51,10 +53,12 @@ def predict(
     run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
     if output:
         check_destination(output, data or "-", review_only=review_only)
-        check_output(output, [model_path])
+        check_output(output, [model_path, scheme])
     model = load_model(model_path)
     if confidence is not None:
         model = model.requiring(confidence)
+    if scheme:
+        model = model.with_names(scheme)
     job = PredictionJob(model=model, data=data or "-", read_options=read_options, top=top or 3, explain=explain)
     driver = Driver(job, run_options, review_only=review_only, on_remark=say)
 
@@ -91,6 +95,11 @@ def _print_lines(results: "Results", candidates: bool, explain: bool) -> None:
         sys.stdout.flush()
 
 
+def _candidate_text(candidate: "Candidate") -> str:
+    named = f"{candidate.label} {candidate.name}" if candidate.name else candidate.label
+    return f"{named} ({candidate.probability:.4f})"
+
+
 def _cells(answer: "Prediction", named: bool, candidates: bool, explain: bool) -> list[str]:
     """A cell with nothing to say stays blank, so that each column means the same in every line."""
     labels, names = ([cell] if isinstance(cell, str) else cell or [] for cell in (answer.predicted, answer.name))
@@ -98,7 +107,7 @@ def _cells(answer: "Prediction", named: bool, candidates: bool, explain: bool) -
     if named:
         cells.append("|".join(name or "" for name in names))
     if candidates:
-        cells.append("; ".join(f"{label} ({probability:.4f})" for label, probability, _ in answer.candidates))
+        cells.append("; ".join(map(_candidate_text, answer.candidates)))
     if explain:
         from fenlei.formats.answers import explanation_line
 

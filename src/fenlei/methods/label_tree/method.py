@@ -23,6 +23,7 @@ from fenlei.kernels.beam import search
 from fenlei.kernels.linear import prune
 from fenlei.kernels.sparse import compact, product, transpose, unit_rows
 from fenlei.methods.label_tree.clustering import grow_branches
+from fenlei.methods.label_tree.mean import MeanScorer
 from fenlei.methods.linear import strongest
 from fenlei.methods.scoring import KEPT
 from fenlei.methods.svm.method import Svm
@@ -44,14 +45,19 @@ class LabelTree(Method):
         require(
             self.C > 0 and 0 < self.beam <= 1000 and 0 <= self.prune < 1, "svmtree: C, beam or prune is out of range."
         )
-
         require(0 <= self.balance <= 1, "svmtree: balance must lie between 0 and 1.")
 
     def for_task(self, task: Task) -> "LabelTree":
         return replace(self, paths=task.paths, exclusive=not task.multilabel)
 
-    def train(self, shards: Shards[Examples]) -> "LabelTreeScorer":
-        return shards.gather(lambda parts: self._train(Examples.stack(parts)))
+    def train(self, shards: Shards[Examples]) -> Scorer:
+        return shards.gather(lambda parts: self._train_trees(Examples.stack(parts)))
+
+    def _train_trees(self, examples: Examples) -> Scorer:
+        """A taxonomy's tree and one from clustering make different mistakes, so their mean beats both."""
+        if not self.paths:
+            return self._train(examples)
+        return MeanScorer((self._train(examples), replace(self, paths=())._train(examples)))
 
     def _train(self, examples: Examples) -> "LabelTreeScorer":
         terms, rows_of = examples.features.terms, transpose(examples.labels)
