@@ -31,7 +31,8 @@ def test_ridge_solves_the_kernel_system_that_it_describes(count, monkeypatch):
         inverse = np.linalg.inv(rest(landmarks, landmarks) + ridge.JITTER * np.eye(len(landmarks)))
         return some @ others.T + rest(some, landmarks) @ inverse @ rest(landmarks, others)
 
-    dual = np.linalg.solve(kernel(rows, rows) + np.diag(ridge.PENALTY / weights), labels.dense() - shares)
+    noise = ridge.NOISE + np.e - np.diag(kernel(rows, rows))
+    dual = np.linalg.solve(kernel(rows, rows) + np.diag(noise / weights), labels.dense() - shares)
     assert scorer.scores(queries.astype(float)) == pytest.approx(kernel(queries, rows) @ dual + shares, abs=2e-3)
 
 

@@ -1,7 +1,8 @@
-"""Kernel ridge regression on the classes, with the kernel exp(cosine - 1).
+"""Kernel ridge regression on the classes, with the kernel exp(cosine).
 
 The kernel is split in two. Its linear term is exact. The rest is approximated by Nyström's method, with the means
-of small groups of rows as landmarks, which is as accurate as keeping every row.
+of small groups of rows as landmarks, which is about as accurate as keeping every row. What the approximation
+misses of a row counts as its noise, as in FITC (Snelson and Ghahramani 2006).
 """
 
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from fenlei.core.stored import check_array
 from fenlei.engine.threads import slices
 from fenlei.methods.dense.groups import MIN_GROUP, group_means, similar_groups
 
-PENALTY = 0.1 * np.e  # the kernel is computed as exp(cosine), which is e times as large
+NOISE = 0.1
 JITTER = 1e-3  # keeps the landmarks' kernel positive definite in 32 bits
 MAX_LANDMARKS = 2500
 MAX_WEIGHTS = 20_000_000  # of landmarks x classes
@@ -63,20 +64,28 @@ def _ridge(
     from scipy.linalg import cho_factor, cho_solve
 
     def penalised_solve(gram: Floats, targets: Floats) -> Floats:
-        gram[np.diag_indices_from(gram)] += PENALTY
+        gram[np.diag_indices_from(gram)] += 1
         factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)  # transposed, it is factored in place
         return cho_solve(factor, targets, check_finite=False)
 
+    def scaled(run: slice) -> tuple[Floats, Floats]:
+        """Some rows' features, each scaled by the root of its weight over its noise, and those scales."""
+        block = features(run)
+        missed = np.maximum(np.e - np.einsum("rc,rc->r", block, block), 0)
+        scales = np.sqrt(row_weights[run] / (NOISE + missed))[:, None]
+        block *= scales
+        return block, scales
+
     shares = labels.to_scipy().T.dot(row_weights) / row_weights.sum()
-    roots = np.sqrt(row_weights)[:, None]
     if len(labels) <= columns:
-        everything, targets = roots * features(slice(None)), roots * (labels.dense() - shares)
+        everything, scales = scaled(slice(None))
+        targets = scales * (labels.dense() - shares)
         return everything.T @ penalised_solve(everything @ everything.T, targets), shares
     gram, moments = np.zeros((columns, columns), np.float32), np.zeros((columns, labels.width), np.float32)
     for run in slices(len(labels), ROWS_AT_ONCE):
-        block = roots[run] * features(run)
+        block, scales = scaled(run)
         gram += block.T @ block
-        block *= roots[run]
+        block *= scales
         moments += labels.take(run).to_scipy().T.dot(block).T - np.outer(block.sum(axis=0), shares)
     return penalised_solve(gram, moments), shares
 
