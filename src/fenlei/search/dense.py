@@ -17,6 +17,7 @@ from fenlei.kernels.ranking import best
 from fenlei.methods.rocchio import prototype
 from fenlei.search.feedback import ASSUMED_WEIGHT
 
+DENSE_SHARE = 0.4
 SAMPLED_TEXTS = 500  # to tell the language by
 RESCORED_HITS = 100
 NEIGHBOURS = 3
@@ -47,8 +48,10 @@ class DenseIndex(Stored, tag="dense-index"):
         return feedback.alpha * query + change
 
     def blend(self, query: Floats, by_terms: Floats) -> Floats:
-        """Each document's score, from 0 to 1. The two kinds of score count equally, each as a share of its best."""
-        scores = (_share_of_best(self._in_32_bits @ query) + _share_of_best(by_terms)).astype(np.float32) / 2
+        """Each document's score, from 0 to 1. Either kind of score is taken as a share of its best."""
+        cosines = self._in_32_bits @ query
+        by_meaning = cosines - np.median(cosines)  # in some encoders even unrelated texts are close
+        scores = DENSE_SHARE * _share_of_best(by_meaning) + (1 - DENSE_SHARE) * _share_of_best(by_terms)
         [first], [first_scores] = best(scores[None], RESCORED_HITS)
         first = first[first_scores > 0]
         if len(first) > NEIGHBOURS:
@@ -82,4 +85,4 @@ def _directions(encoder: Encoder, texts: Sequence[str]) -> Floats:
 
 
 def _share_of_best(scores: Floats) -> Floats:
-    return np.maximum(scores, 0) / max(scores.max(), 1e-12)
+    return (np.maximum(scores, 0) / max(scores.max(), 1e-12)).astype(np.float32)
