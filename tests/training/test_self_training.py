@@ -61,6 +61,12 @@ def test_keywords_are_enough_to_start(tmp_path):
     assert fenlei.evaluate(model, TEST)["accuracy"] > 0.9
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_keywords_can_be_checked_on_a_validation_set():
+    model = fenlei.train(classes={name: own[:3] for name, own in CHARACTERS.items()}, unlabelled=POOL, validation=TEST)
+    assert model.summary["validation"]["accuracy"] == pytest.approx(accuracy(model, *TEST))
+
+
 def test_a_listed_class_is_answered_before_any_row_has_it(news):
     model = fenlei.train(*news(60), classes={"天气": "下雨 台风"})
     assert model.predict(["台风来了，明天下雨"]).predicted == ["天气"]

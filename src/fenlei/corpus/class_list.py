@@ -5,7 +5,7 @@ from os import PathLike
 
 from fenlei.core.cells import as_text
 from fenlei.core.errors import InputError, listed, require
-from fenlei.core.headings import LABEL_NAMES
+from fenlei.core.headings import GENERIC_LABEL_NAMES, ID_NAMES, LABEL_NAMES
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.features.schema.matching import matched
@@ -25,7 +25,7 @@ def read_class_list(classes: ClassList) -> dict[str, str]:
     >>> read_class_list({"sports": ["体育", "足球"], "游戏": None})
     {'sports': '体育, 足球', '游戏': '游戏'}
     """
-    pairs: Iterable[tuple[object, str | Iterable[str] | None]]
+    pairs: Iterable[tuple[object, object]]
     if isinstance(classes, str | PathLike):
         pairs = (pair for records in read(classes, ReadOptions(), ("label", "description")) for pair in _rows(records))
     else:
@@ -33,9 +33,15 @@ def read_class_list(classes: ClassList) -> dict[str, str]:
     described: dict[str, list[str]] = {}
     for label, description in pairs:
         require(str(label).strip(), "A class in the list of classes has a blank label. Give it one, or remove it.")
-        parts = [description] if isinstance(description, str) else description or ()
-        described.setdefault(str(label).strip(), []).extend(filter(None, (str(part).strip() for part in parts)))
+        described.setdefault(str(label).strip(), []).extend(_parts(description))
     return {label: ", ".join(parts) or label for label, parts in described.items()}
+
+
+def _parts(description: object) -> list[str]:
+    if isinstance(description, Iterable) and not isinstance(description, str):
+        return [part for item in description for part in _parts(item)]
+    text = "" if description is None else str(description).strip()
+    return [text] if text else []
 
 
 def _rows(records: Records) -> Iterator[tuple[str, list[str]]]:
@@ -48,12 +54,18 @@ def _rows(records: Records) -> Iterator[tuple[str, list[str]]]:
             f"{records.source}: a list of classes needs a column `label`, and may have a column `description`. "
             f"It has: {listed(names)}."
         )
+    others = [name for name in names if name not in (*label, *matched(records, ID_NAMES))]
+    if others and not descriptions:
+        raise InputError(
+            f"{records.source} has these columns beside the labels: {listed(others)}. "
+            "Name the column of keywords `description`, or remove them."
+        )
     for row, problem in records.problems.items():
         raise InputError(f"{records.place(row)}: {problem}")
-    columns = [as_text(records.table[name]).to_pylist() for name in [*label, *descriptions]]
-    for row, cells in enumerate(zip(*columns, strict=True)):
-        own, *parts = ((cell or "").strip() for cell in cells)
-        if own:
+    columns = [records.table[name].to_pylist() for name in descriptions]
+    for row, (cell, *cells) in enumerate(zip(as_text(records.table[label[0]]).to_pylist(), *columns, strict=True)):
+        own, parts = (cell or "").strip(), _parts(cells)
+        if own and not (row == 0 and len(names) == 1 and own in GENERIC_LABEL_NAMES):  # a plain list's heading
             yield own, parts
-        elif any(parts):
+        elif parts:
             raise InputError(f"{records.place(row)}: this description has no label. Give it one, or remove the row.")

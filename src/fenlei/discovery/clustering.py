@@ -23,6 +23,7 @@ SEARCH = np.linspace(1.5, 3, 9)  # each pass's sharpness, in log-odds for a typi
 POLISH = (3, 3, 3)
 RESOLUTION = 2.0  # above 1, it holds large groups back
 MIN_AFFINITY = 1.1  # groups are merged if they are linked this many times as much as by chance
+MIN_ROWS, MIN_SHARE = 3, 0.005  # of a group that was not asked for
 LINK_SMOOTHING = 1.0
 
 
@@ -49,6 +50,10 @@ def cluster(vectors: Sparse, count: int | None = None) -> Assignment:
     merged = shares @ _merges(graph.between_groups(searched, shares), count)
     shares = np.pad(merged, ((0, len(linked) - len(searched)), (0, 0)))
     leads = graph.settle(linked, shares, sharpness=POLISH)
+    is_large = np.bincount(shares.argmax(axis=1), minlength=shares.shape[1]) >= max(MIN_ROWS, MIN_SHARE * len(linked))
+    if not count and 1 < is_large.sum() < len(is_large):
+        shares = np.ascontiguousarray(shares[:, is_large])
+        leads = graph.settle(linked, shares, sharpness=POLISH[:1])
 
     found = np.unique(shares.argmax(axis=1), return_inverse=True)[1]
     if count:

@@ -13,7 +13,7 @@ from fenlei.core.features import Features
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
 from fenlei.discovery.clustering import cluster
-from fenlei.discovery.phrases import key_phrases, telling_terms
+from fenlei.discovery.phrases import TermCounts, key_phrases, telling_terms
 from fenlei.features.text.shared_terms import shared_terms
 from fenlei.features.text.vocabulary import Vocabulary
 from fenlei.kernels.sparse import column_counts
@@ -24,6 +24,7 @@ MAX_GROUPS = 200
 MAX_ENCODED_ROWS = 10_000  # the others are placed by their terms
 PHRASES, EXAMPLES = 8, 3
 CANDIDATE_TERMS = 100
+MAX_COUNTED_TERMS = 30_000  # by which word boundaries are judged
 READ_ROWS = 400  # of a group, to find its phrases in
 TYPICAL_SHARE = 0.3  # of a group, over which its examples are spread: the very first rows are much alike
 
@@ -88,6 +89,7 @@ def group_pile(pile: CountedPile, count: int | None, encoder: str | None) -> lis
     found[is_alone] = found.max() + 1 + np.arange(is_alone.sum())  # its copies are a group, however unlike the rest
 
     documents, groups = column_counts(counts) * is_content, []
+    term_counts = _term_counts(pile.vocabulary, column_counts(counts))
     for number in range(min(found.max() + 1, count or MAX_GROUPS)):
         members = np.flatnonzero(found == number)
         members = members[np.argsort(-typicality[members], kind="stable")]
@@ -96,7 +98,7 @@ def group_pile(pile: CountedPile, count: int | None, encoder: str | None) -> lis
             own, documents - own, rows=len(members), other_rows=len(distinct) - len(members), top=CANDIDATE_TERMS
         )
         sample = pile.texts(distinct[_evenly(members, READ_ROWS)])
-        phrases = key_phrases(pile.vocabulary.take(columns).terms, sample, folding=pile.vocabulary.folding, top=PHRASES)
+        phrases = key_phrases(pile.vocabulary.take(columns).terms, sample, counts=term_counts, top=PHRASES)
         typical = members[: max(EXAMPLES, int(TYPICAL_SHARE * len(members)))]
         rows = np.flatnonzero(found[originals] == number)
         rows = rows[np.argsort(-typicality[originals[rows]], kind="stable")]
@@ -110,6 +112,13 @@ def _content_terms(vocabulary: Vocabulary) -> Bools:
     function_words, _ = vocabulary.count(Texts.of(FUNCTION_WORDS))
     is_content[function_words.indices] = False
     return is_content
+
+
+def _term_counts(vocabulary: Vocabulary, documents: Ints) -> TermCounts:
+    """The vocabulary has its commonest terms first."""
+    columns = np.flatnonzero((documents > 1) & (vocabulary.kinds <= PAIR))[:MAX_COUNTED_TERMS]
+    by_term = dict(zip(vocabulary.take(columns).terms, documents[columns].tolist(), strict=True))
+    return TermCounts(by_term, vocabulary.folding)
 
 
 def _evenly(rows: Ints, count: int) -> Ints:

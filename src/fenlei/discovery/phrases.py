@@ -2,10 +2,13 @@
 
 A telling pair of characters is often only a piece of a word. So it is looked up in the group's texts, and grows on
 each side for as long as most of its occurrences go on alike: 地产 becomes 房地产, and 盘均 becomes 开盘均价.
+A phrase is passed over if its first or last character belongs rather to the next one outside, as 女 in 岁女 does.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +22,21 @@ MAX_OCCURRENCES = 40  # that are looked at of each term
 MAX_UNITS = 8  # in a phrase
 USUAL_SHARE = 0.6  # of a phrase's occurrences, which must go on alike for it to grow
 MIN_LIFT = 1.5  # how many times as common a term must be in the group as in the other rows
+MAX_BROKEN_SHARE = 0.4  # of a phrase's occurrences, in which it may begin or end inside a word
+WEAK_LINK = 0.15  # a character at the edge hangs loose with less than this share of the phrase's strongest link
+NEVER_FIRST, NEVER_LAST = "个些岁等", "一不没太更最个"  # what they count or qualify would be missing
+
+
+class TermCounts(NamedTuple):
+    """What the whole pile says of its terms."""
+
+    documents: Mapping[str, int]
+    folding: Folding
+
+    def cohesion(self, pair: str) -> float:
+        """How well two characters hold together. One occurrence proves nothing."""
+        count = self.documents.get(pair, 1) - 1
+        return count and count / sqrt(self.documents.get(pair[0], count) * self.documents.get(pair[1], count))
 
 
 def telling_terms(documents: Floats, others: Floats, *, rows: int, other_rows: int, top: int) -> Ints:
@@ -30,9 +48,9 @@ def telling_terms(documents: Floats, others: Floats, *, rows: int, other_rows: i
     return columns[np.argsort(-scores, kind="stable")[:top]]
 
 
-def key_phrases(terms: Iterable[str], texts: Sequence[str], *, folding: Folding, top: int) -> list[str]:
+def key_phrases(terms: Iterable[str], texts: Sequence[str], *, counts: TermCounts, top: int) -> list[str]:
     """The phrases that the `terms` are part of, in their order, spelled as the `texts` spell them."""
-    reader, phrases = _Reader(texts, folding), dict[str, str]()
+    reader, phrases = _Reader(texts, counts), dict[str, str]()
     for term in terms:
         if not _is_readable(term) or any(term in phrase for phrase in phrases):
             continue
@@ -57,10 +75,11 @@ def _is_readable(term: str) -> bool:
 class _Reader:
     """Some texts as one string, folded as their terms were, character for character."""
 
-    def __init__(self, texts: Sequence[str], folding: Folding) -> None:
+    def __init__(self, texts: Sequence[str], counts: TermCounts) -> None:
+        self.counts = counts
         self.original = "\n".join(["", *(text[:MAX_CHARACTERS] for text in texts), "", ""])
         points = np.frombuffer(self.original.encode("utf-32-le", "replace"), np.uint32)
-        entries = folding.table.take(points, mode="clip")
+        entries = counts.folding.table.take(points, mode="clip")
         self.folded = (entries >> ROLE_BITS).tobytes().decode("utf-32-le", "replace")
         self.roles = (entries % (1 << ROLE_BITS)).astype(np.uint8).tobytes()
 
@@ -70,24 +89,44 @@ class _Reader:
         return folded if own.lower() == folded and folded in self.original else own
 
     def phrase_around(self, term: str) -> slice | None:
+        """The longest that is whole."""
+        for starts, length in reversed(list(self._growth(term))):
+            if self._is_whole(starts, length):
+                return slice(starts[0], starts[0] + length)
+        return None
+
+    def _growth(self, term: str) -> Iterator[tuple[list[int], int]]:
+        """The starts and the length of the term, and then of each longer phrase."""
         starts, length = list(self._occurrences(term)), len(term)
-        if not starts:
-            return None
-        needed = max(2, USUAL_SHARE * len(starts))
-        for _ in range(MAX_UNITS - 2):
+        for _ in range(MAX_UNITS - 1 if starts else 0):
+            yield starts, length
             before = [self._unit_before(start) for start in starts]
             after = [self._unit_after(start + length) for start in starts]
             (left, left_count), (right, right_count) = _commonest(before), _commonest(after)
-            if max(left_count, right_count) < needed:
-                break
+            if max(left_count, right_count) < max(2, USUAL_SHARE * len(starts)):
+                return
             if left_count > right_count:
                 starts = [start - len(left) for start, unit in zip(starts, before, strict=True) if unit == left]
                 length += len(left)
             else:
                 starts = [start for start, unit in zip(starts, after, strict=True) if unit == right]
                 length += len(right)
-            needed = max(2, USUAL_SHARE * len(starts))
-        return slice(starts[0], starts[0] + length)
+
+    def _is_whole(self, starts: list[int], length: int) -> bool:
+        first, text, cohesion = starts[0], self.folded, self.counts.cohesion
+        if self.roles[first] != SIGN:
+            return True
+        if text[first] in NEVER_FIRST or text[first + length - 1] in NEVER_LAST:
+            return False
+        links = [cohesion(text[place : place + 2]) for place in range(first, first + length - 1)]
+        if min(links[0], links[-1]) < WEAK_LINK * max(links):
+            return False
+        broken = sum(
+            cohesion(text[start - 1 : start + 1]) > links[0]
+            or cohesion(text[start + length - 1 : start + length + 1]) > links[-1]
+            for start in starts
+        )
+        return broken <= MAX_BROKEN_SHARE * len(starts)
 
     def _occurrences(self, term: str) -> Iterator[int]:
         """Where it starts, unless within a longer word."""
@@ -99,7 +138,7 @@ class _Reader:
                 yield start
 
     def _is_inside_word(self, place: int) -> bool:
-        return self.roles[place - 1] == self.roles[place] == LETTER
+        return self.roles[place - 1] == LETTER and (self.roles[place] == LETTER or self.folded[place] == "'")
 
     def _unit_after(self, place: int) -> str:
         """The next character of an unspaced script, or a space and the next word. Nothing where a phrase must end."""

@@ -88,7 +88,7 @@ def fit_novelty(
 
 def _as_final(answers: Predictions, plan: TrainingPlan) -> Predictions:
     """The final model learns from more texts than a fold's did, and is a little surer. That would hide some drift."""
-    if not (plan.task.has_text and plan.folds):
+    if not (plan.task.has_text and plan.folds and plan.rows.any()):
         return answers
     kept = float(np.mean(~plan.folds[0][plan.rows])) ** LEARNING_EXPONENT
     return replace(
