@@ -24,7 +24,7 @@ MAX_GROUPS = 200
 MAX_ENCODED_ROWS = 10_000  # the others are placed by their terms
 PHRASES, EXAMPLES = 8, 3
 CANDIDATE_TERMS = 100
-MAX_COUNTED_TERMS = 30_000  # by which word boundaries are judged
+MAX_COUNTED_TERMS = 30_000  # the commonest, by which word boundaries are judged
 READ_ROWS = 400  # of a group, to find its phrases in
 TYPICAL_SHARE = 0.3  # of a group, over which its examples are spread: the very first rows are much alike
 
@@ -88,19 +88,23 @@ def group_pile(pile: CountedPile, count: int | None, encoder: str | None) -> lis
     is_alone = (found < 0) & (np.bincount(originals) > 1) & (count is None or found.max() < 0)
     found[is_alone] = found.max() + 1 + np.arange(is_alone.sum())  # its copies are a group, however unlike the rest
 
-    documents, groups = column_counts(counts) * is_content, []
-    term_counts = _term_counts(pile.vocabulary, column_counts(counts))
-    for number in range(min(found.max() + 1, count or MAX_GROUPS)):
-        members = np.flatnonzero(found == number)
-        members = members[np.argsort(-typicality[members], kind="stable")]
-        own = column_counts(counts.take(members)) * is_content
-        columns = telling_terms(
-            own, documents - own, rows=len(members), other_rows=len(distinct) - len(members), top=CANDIDATE_TERMS
-        )
+    ranked = np.lexsort((-typicality, found))
+    by_group = [ranked[found[ranked] == number] for number in range(min(found.max() + 1, count or MAX_GROUPS))]
+    documents = column_counts(counts)
+    candidates = [_candidates(counts, members, documents * is_content) for members in by_group]
+    common = np.flatnonzero((documents > 1) & (pile.vocabulary.kinds <= PAIR))[:MAX_COUNTED_TERMS]
+    needed = np.unique(np.concatenate([common, *candidates]))
+    terms = dict(zip(needed.tolist(), pile.vocabulary.take(needed).terms, strict=True))
+    term_counts = TermCounts(
+        dict(zip(terms.values(), documents[needed].tolist(), strict=True)), pile.vocabulary.folding
+    )
+
+    groups, group_of_row = [], found[originals]
+    for number, (members, columns) in enumerate(zip(by_group, candidates, strict=True)):
         sample = pile.texts(distinct[_evenly(members, READ_ROWS)])
-        phrases = key_phrases(pile.vocabulary.take(columns).terms, sample, counts=term_counts, top=PHRASES)
+        phrases = key_phrases([terms[column] for column in columns.tolist()], sample, counts=term_counts, top=PHRASES)
         typical = members[: max(EXAMPLES, int(TYPICAL_SHARE * len(members)))]
-        rows = np.flatnonzero(found[originals] == number)
+        rows = np.flatnonzero(group_of_row == number)
         rows = rows[np.argsort(-typicality[originals[rows]], kind="stable")]
         groups.append(Group(phrases, list(pile.texts(distinct[_evenly(typical, EXAMPLES)])), rows))
     return sorted(groups, key=lambda group: -group.size)
@@ -114,11 +118,11 @@ def _content_terms(vocabulary: Vocabulary) -> Bools:
     return is_content
 
 
-def _term_counts(vocabulary: Vocabulary, documents: Ints) -> TermCounts:
-    """The vocabulary has its commonest terms first."""
-    columns = np.flatnonzero((documents > 1) & (vocabulary.kinds <= PAIR))[:MAX_COUNTED_TERMS]
-    by_term = dict(zip(vocabulary.take(columns).terms, documents[columns].tolist(), strict=True))
-    return TermCounts(by_term, vocabulary.folding)
+def _candidates(counts: Sparse, members: Ints, documents: Ints) -> Ints:
+    """The terms that a group's phrases may grow from. `documents` are 0 for those that may not."""
+    own = np.minimum(column_counts(counts.take(members)), documents)
+    others = len(counts) - len(members)
+    return telling_terms(own, documents - own, rows=len(members), other_rows=others, top=CANDIDATE_TERMS)
 
 
 def _evenly(rows: Ints, count: int) -> Ints:

@@ -5,7 +5,6 @@ each side for as long as most of its occurrences go on alike: 地产 becomes 房
 A phrase is passed over if its first or last character belongs rather to the next one outside, as 女 in 岁女 does.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import sqrt
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from fenlei.kernels.terms import LETTER, ROLE_BITS, SIGN
 from fenlei.search.language import FUNCTION_WORDS
 
 MAX_CHARACTERS = 400  # that are read of each text
-MAX_OCCURRENCES = 40  # that are looked at of each term
+MAX_OCCURRENCES = 15  # that are looked at of each term
 MAX_UNITS = 8  # in a phrase
 USUAL_SHARE = 0.6  # of a phrase's occurrences, which must go on alike for it to grow
 MIN_LIFT = 1.5  # how many times as common a term must be in the group as in the other rows
@@ -122,7 +121,8 @@ class _Reader:
         if min(links[0], links[-1]) < WEAK_LINK * max(links):
             return False
         broken = sum(
-            cohesion(text[start - 1 : start + 1]) > links[0]
+            text[start - 1].isdigit()  # it begins with the number's unit
+            or cohesion(text[start - 1 : start + 1]) > links[0]
             or cohesion(text[start + length - 1 : start + length + 1]) > links[-1]
             for start in starts
         )
@@ -165,4 +165,5 @@ def _unless_function_word(unit: str) -> str:
 
 
 def _commonest(units: list[str]) -> tuple[str, int]:
-    return next(iter(Counter(filter(None, units)).most_common(1)), ("", 0))
+    unit = max(dict.fromkeys(filter(None, units)), key=units.count, default="")
+    return unit, units.count(unit) if unit else 0
