@@ -77,7 +77,7 @@ def test_rows_beyond_the_searched_ones_join_their_groups(monkeypatch):
 
 @pytest.mark.parametrize(
     ("texts", "sizes"),
-    [(["只有一行"], []), (["alpha", "beta", ""], []), (["同一句话"] * 5, [5]), (["宽带断了", "宽带太慢", ""], [2])],
+    [(["只有一行"], []), (["alpha", "beta", "", ""], []), (["同一句话"] * 5, [5]), (["宽带断了", "宽带太慢", ""], [2])],
 )
 def test_tiny_piles(texts, sizes):
     found = fenlei.discover(texts, groups=1)

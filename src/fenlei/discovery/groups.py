@@ -12,7 +12,7 @@ from fenlei.core.errors import require
 from fenlei.core.features import Features
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
-from fenlei.discovery.clustering import cluster
+from fenlei.discovery.clustering import FIRST_GROUPS, cluster
 from fenlei.discovery.phrases import TermCounts, key_phrases, telling_terms
 from fenlei.features.text.shared_terms import shared_terms
 from fenlei.features.text.vocabulary import Vocabulary
@@ -85,11 +85,12 @@ def group_pile(pile: CountedPile, count: int | None, encoder: str | None) -> lis
 
         vectors = with_neighbours(vectors, pile.texts(distinct[:MAX_ENCODED_ROWS]), encoder)
     found, typicality = cluster(vectors, count)
-    is_alone = (found < 0) & (np.bincount(originals) > 1) & (count is None or found.max() < 0)
-    found[is_alone] = found.max() + 1 + np.arange(is_alone.sum())  # its copies are a group, however unlike the rest
+    # The copies of a text that is like no other are a group, as far as there is room.
+    is_alone = (found < 0) & (np.bincount(originals) > 1) & (pile.counts.lengths[distinct] > 0)
+    found[is_alone] = found.max() + 1 + np.arange(is_alone.sum())
 
     ranked = np.lexsort((-typicality, found))
-    by_group = [ranked[found[ranked] == number] for number in range(min(found.max() + 1, count or MAX_GROUPS))]
+    by_group = [ranked[found[ranked] == number] for number in range(min(found.max() + 1, count or FIRST_GROUPS))]
     documents = column_counts(counts)
     candidates = [_candidates(counts, members, documents * is_content) for members in by_group]
     common = np.flatnonzero((documents > 1) & (pile.vocabulary.kinds <= PAIR))[:MAX_COUNTED_TERMS]

@@ -54,7 +54,7 @@ def discover(
 
     Args:
         data: Files, folders, a data frame, or a list of texts or of records. Labels are not looked at.
-        groups: How many groups to find. By default, as many as stand apart, from 2 to 32.
+        groups: How many groups to find. By default, as many as stand apart, up to 32.
         encoder: A pretrained encoder, as for `train`, which also brings together texts that share no words.
         **options: How to read the data, as for `train`.
 
