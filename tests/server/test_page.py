@@ -40,11 +40,12 @@ def page(browser, address):
 def test_a_text_is_classified_with_its_deciding_words_marked(page):
     page.get_by_label("Text", exact=True).fill(f"🍎{MARKUP}，芯片。")
     page.keyboard.press("Control+Enter")
-    expect(page.locator("#verdict")).to_have_text(f"{MARKUP}Accepted")
+    expect(page.locator("#verdict")).to_have_text(f"{MARKUP}Needs review")
+    expect(page.locator("#answer")).to_contain_text("unlike the training rows")
     expect(page.locator(".candidates li")).to_have_count(3)
     expect(page.locator(".passage mark")).to_have_text(["芯片"])
     page.get_by_role("button", name="中文").click()
-    expect(page.locator("#verdict .badge")).to_have_text("自动通过")
+    expect(page.locator("#verdict .badge")).to_have_text("待人工复核")
     page.get_by_label("文本", exact=True).fill("。。。")
     page.get_by_role("button", name="分类").click()
     expect(page.locator("#answer .badge")).to_have_text("无法判断")
@@ -61,7 +62,7 @@ def test_a_record_is_filled_in_and_a_slip_is_told(page):
     page.get_by_label("年龄").fill("55")
     page.get_by_role("button", name="Classify").click()
     expect(page.locator("#verdict strong")).to_have_text("乙")
-    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_name_is_typed_and_not_picked_from_a_list(page):

@@ -1,13 +1,28 @@
 """The error that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Question(NamedTuple):
+    """What a page needs to ask for the value of an option."""
+
+    option: str
+    choices: Sequence[str]
+    example: str = ""  # a cell that is in doubt
 
 
 class InputError(ValueError):
-    """Bad input or usage. The message names the file, the place and the remedy."""
+    """Bad input or usage. The message names the file, the place and the remedy.
+
+    An option is named in a sentence of its own, after the cause: the web pages leave that sentence out.
+    """
+
+    def __init__(self, message: str, question: Question | None = None) -> None:
+        super().__init__(message)
+        self.question = question
 
 
 class AmbiguityError(InputError):

@@ -35,6 +35,7 @@ class Explanation:
     path: list[str] | None = optional_key()  # the tests on the way through a tree
     columns: list[ColumnShare] | None = optional_key()
     baseline: float | None = optional_key()  # the score to which the columns' shares are added
+    other_labels: "dict[str, Explanation] | None" = optional_key()  # of an answer that has several, after its first
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ def explanation_line(explanation: Json) -> str:
         ", ".join([*terms, *shares]),
         f"nearest: {nearest}" if nearest else "",
         " → ".join(explanation.get("path", ())),
+        *(f"for {label}: {explanation_line(own)}" for label, own in explanation.get("other_labels", {}).items()),
     ]
     line = "; ".join(filter(None, parts))
     return " ".join(line.split())

@@ -130,7 +130,7 @@ class Utf8Stream:
             if isinstance(error, UnicodeDecodeError):
                 self.line += error.object[: error.start].count(b"\n")
             raise InputError(
-                f"{self.where}, line {self.line}: this is not {self.name}. Name the encoding with --encoding or, if "
+                f"{self.where}, line {self.line}: this is not {self.name}. Name the encoding with --encoding. If "
                 "the file is damaged or mixes encodings, mend the line."
             ) from None
         return b"".join(parts)

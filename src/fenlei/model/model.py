@@ -286,16 +286,22 @@ class Model(Stored, tag="model"):
         answers = self.decision.decide(scores, evidence, top, ids=ids, novelty=novelty)
         if not explain:
             return answers
+        chosen = [ranked[is_chosen].tolist() for ranked, is_chosen in zip(answers.ranked, answers.chosen, strict=True)]
         explanations = [
-            self._explain(features.take(slice(row, row + 1)), scores.take(slice(row, row + 1)), answer)
-            for row, answer in enumerate(answers.answers.tolist())
+            self._explain(features.take(slice(row, row + 1)), scores.take(slice(row, row + 1)), labels)
+            for row, labels in enumerate(chosen)
         ]
         return replace(answers, explanations=explanations)
 
-    def _explain(self, row: Features, scores: Scores, answer: int) -> Json | None:
-        if answer < 0:
+    def _explain(self, row: Features, scores: Scores, labels: list[int]) -> Json | None:
+        if not labels:
             return None
-        explanation = self.scorer.explain(row, self.decision.class_to_explain(scores, answer), self.names)
+        explanation, *others = (
+            self.scorer.explain(row, self.decision.class_to_explain(scores, label), self.names) for label in labels
+        )
+        if others:
+            names = [self.decision.classes[label] for label in labels[1:]]
+            explanation = replace(explanation, other_labels=dict(zip(names, others, strict=True)))
         if self.examples:
             explanation = replace(explanation, neighbours=self.examples.similar(row, self.names))
         return to_json(explanation)

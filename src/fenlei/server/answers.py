@@ -3,16 +3,18 @@
 import json
 from collections.abc import Mapping
 from http import HTTPStatus
+from secrets import token_hex
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, model_validator
 from starlette.exceptions import HTTPException
 
 from fenlei.core.errors import InputError, listed, require
+from fenlei.server.remarks import Remark
 
 MAX_DETAIL_LENGTH = 2000
 
@@ -38,13 +40,27 @@ class Json(JSONResponse):
         return json.dumps(content, ensure_ascii=False, allow_nan=False).encode("utf-8", "replace")
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Json:
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Json:
     content = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail[:MAX_DETAIL_LENGTH]}
-    return Json(content, status_code=status, headers=headers, media_type="application/problem+json")
+    return Json(content | more, status_code=status, headers=headers, media_type="application/problem+json")
 
 
 def attachment(name: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"}
+
+
+def file_with_summary(content: bytes, name: str, summary: Any) -> Response:
+    """A form of two parts, `summary` in JSON and `file`, which a browser takes apart by itself."""
+    boundary = token_hex()
+    start = f"--{boundary}\r\nContent-Disposition: form-data; name="
+    parts = [
+        f'{start}"summary"\r\nContent-Type: application/json\r\n\r\n'.encode(),
+        Json(summary).body,
+        f'\r\n{start}"file"; filename="file"\r\nContent-Type: application/octet-stream\r\n\r\n'.encode(),
+        content,
+        f"\r\n--{boundary}--\r\n".encode(),
+    ]
+    return Response(b"".join(parts), headers=attachment(name), media_type=f"multipart/form-data; boundary={boundary}")
 
 
 def explain_errors(app: FastAPI) -> None:
@@ -54,7 +70,8 @@ def explain_errors(app: FastAPI) -> None:
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> Json:
-        return problem(400, str(error))
+        remark, question = Remark.of(str(error)), error.question._asdict() if error.question else None
+        return problem(400, remark.detail, options=remark.options, question=question)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Json:

@@ -1,24 +1,28 @@
-"""ClassifyRequest over HTTP."""
+"""Classifying over HTTP."""
 
+import json
 from collections.abc import Iterable
 from functools import partial
 from itertools import compress
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from anyio import to_thread
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import ConfigDict, Field
 
 from fenlei.core.errors import require
+from fenlei.core.json_values import to_json
+from fenlei.core.keywords import ReadKeywords
 from fenlei.core.options import ReadOptions
-from fenlei.core.predictions import Prediction, Predictions
+from fenlei.core.predictions import STATUSES, Prediction, Predictions
 from fenlei.features.tabular.personal import is_hidden, personal_values
 from fenlei.formats.json.writer import as_array, json_lines
 from fenlei.model.model import Model
 from fenlei.prediction.marks import deciding_spans
 from fenlei.search.snippets import Span
-from fenlei.server.answers import Body, Json
+from fenlei.server.answers import Body, Json, attachment, file_with_summary
 from fenlei.server.drift import RecentAnswers
+from fenlei.server.read_form import ReadForm
 from fenlei.server.registry import Registry
 from fenlei.server.uploads import classify_upload
 
@@ -44,6 +48,8 @@ class ClassifyRequest(Body):
     records: list[Record] | None = Field(None, max_length=MAX_ROWS, fail_fast=True, description="Several.")
     top: int = Field(3, ge=1, le=MAX_CANDIDATES, description="How many candidates to list.")
     explain: bool = Field(False, description="Add the explanation, and the places of its terms as `marks`.")
+    decimal: str | None = Field(None, description="The decimal mark, where a number such as 15,024 leaves it open.")
+    date_order: str | None = Field(None, description="The order of a date's parts: mdy, dmy or ymd.")
 
 
 @router.get("")
@@ -66,7 +72,8 @@ def _answer(model: Model, body: ClassifyRequest, recent: RecentAnswers) -> Respo
     require(len(given) == 1, "Give exactly one of: text, record, texts, records.")
     several = isinstance(given[0], list)
     rows = given[0] if several else given  # always a list, because a lone string would be taken as a path
-    found = predict(model, rows, recent=recent, top=body.top, explain=body.explain)
+    formats = body.model_dump(include={"decimal", "date_order"}, exclude_none=True)
+    found = predict(model, rows, recent=recent, top=body.top, explain=body.explain, **formats)
     if several and not body.explain and isinstance(found, Predictions):
         array = b"".join(as_array([json_lines(found)]))  # JSON already, and far sooner than from a dict for each row
         return Response(b'{"predictions": %b}' % array, media_type=Json.media_type)
@@ -75,6 +82,8 @@ def _answer(model: Model, body: ClassifyRequest, recent: RecentAnswers) -> Respo
         answers.append(prediction.to_json())
         if body.explain:
             answers[-1]["marks"] = _marks(model, row, prediction)
+        for own in (prediction.explanation or {}).get("other_labels", {}).values():
+            own["marks"] = _marks(model, row, prediction._replace(explanation=own))
     return Json({"predictions": answers} if several else answers[0])
 
 
@@ -84,22 +93,30 @@ async def classify_file(
     request: Request,
     registry: Registry,
     file: Annotated[UploadFile, File(description="Any file that `fenlei predict` reads.")],
+    read_form: ReadForm,
     output: Annotated[
         str | None, Form(description="The answer's extension. By default the file's own, or csv.")
     ] = None,
-    text: Annotated[str | None, Form(description="The column of text, if the model's is not there.")] = None,
-    sheet: Annotated[str | None, Form(description="The sheet of a workbook.")] = None,
-    encoding: Annotated[str | None, Form(description="The file's encoding, if it is not detected rightly.")] = None,
+    summary: Annotated[bool, Form(description="Answer with a form: a `summary` in JSON, and the `file`.")] = False,
 ) -> Response:
     """The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."""
-    read_options = ReadOptions.only({"text": text, "sheet": sheet, "encoding": encoding})
-    served = registry.find(Model, name)
+    served, read_options = registry.find(Model, name), ReadOptions.only(read_form)
     job = partial(classify_upload, served.content, file, recent=served.recent, read_options=read_options, output=output)
-    return await to_thread.run_sync(job, limiter=request.app.state.uploads)
+    done = await to_thread.run_sync(job, limiter=request.app.state.uploads)
+    if summary:
+        return file_with_summary(done.content, done.name, to_json(done.summary))
+    counts = {"X-Fenlei-Counts": json.dumps({status: done.summary.counts[status] for status in STATUSES})}
+    return Response(done.content, headers=attachment(done.name) | counts, media_type="application/octet-stream")
 
 
 def predict(
-    model: Model, rows: list[Any], *, recent: RecentAnswers, top: int, explain: bool = False
+    model: Model,
+    rows: list[Any],
+    *,
+    recent: RecentAnswers,
+    top: int,
+    explain: bool = False,
+    **options: Unpack[ReadKeywords],
 ) -> Iterable[Prediction]:
     """Within limits, so that a small request cannot ask for a vast answer."""
     top = min(top, len(model.decision.classes))
@@ -113,7 +130,7 @@ def predict(
     require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
     if not rows:
         return []
-    answers = model.predict(rows, top=top, explain=explain)
+    answers = model.predict(rows, top=top, explain=explain, **options)
     recent.add(model, answers)
     return answers.with_string_labels()
 

@@ -1,16 +1,16 @@
 """An uploaded file, classified. Its name gives the format and the words of messages, and is never a path."""
 
 import gc
-import json
 import re
 import shutil
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-import numpy as np
-from fastapi import Response, UploadFile
+from fastapi import UploadFile
 from starlette.exceptions import HTTPException
 
 from fenlei import formats
@@ -18,22 +18,45 @@ from fenlei.core.errors import InputError, listed, require
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records
+from fenlei.core.summaries import ColumnsRead
+from fenlei.decision.drift import find_drift
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.schema.sniffer import read
+from fenlei.formats.delimited.formulas import GUARD_NOTE
 from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
 from fenlei.model.model import Model
-from fenlei.server.answers import attachment
+from fenlei.prediction.summary import RunSummary
 from fenlei.server.drift import RecentAnswers
 from fenlei.server.guard import MAX_FILE_BYTES
+from fenlei.server.remarks import Remark
 
 MAX_ROWS = 2_000_000
 MAX_CELL_BYTES = 500 << 20  # workbooks and Parquet files compress themselves
 
 
+@dataclass(frozen=True)
+class UploadSummary:
+    """What `fenlei predict` would say of the file."""
+
+    counts: dict[str, int]  # as in `RunSummary`
+    columns_read: list[ColumnsRead]
+    problems: list[Remark]  # the first few
+    notes: list[Remark]
+    guarded: bool  # whether any cell got an apostrophe, so that no spreadsheet runs it
+    drifted: bool
+    precision: float | None  # that the model promises, and drift puts in doubt
+
+
+class ClassifiedFile(NamedTuple):
+    name: str
+    content: bytes
+    summary: UploadSummary
+
+
 def classify_upload(
     model: Model, upload: UploadFile, *, recent: RecentAnswers, read_options: ReadOptions, output: str | None
-) -> Response:
+) -> ClassifiedFile:
     name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash separates them
     given = Path(name)
     suffix = suffix_of(given)
@@ -41,13 +64,13 @@ def classify_upload(
     compression = given.suffix.lower() if given.suffix.lower() != suffix else ""
     wanted = f".{output.lower().lstrip('.')}" if output else default_output(suffix)
     require(wanted in WRITERS, f"Cannot write {wanted}. Choose one of: {listed(WRITERS, 40)}.")
-    counts = np.zeros(len(STATUSES), np.int64)
+    run = RunSummary()
 
     def counted(source: Path) -> Iterator[tuple[Records, Predictions]]:
         batches = _within_limits(read(source, read_options, model.schema.expected(read_options)), name)
         results = parallel_imap(lambda records: (records, model.classify(records, read_options)[0]), batches)
         for records, predictions in results:
-            counts[:] += np.bincount(predictions.status, minlength=len(STATUSES))
+            run.add(RunSummary.of(records, predictions))
             recent.add(model, predictions)
             if records.names:  # rows are named after the file, and its copy's path means nothing to the sender
                 names = [own.replace(str(source), name) for own in records.names]
@@ -57,15 +80,16 @@ def classify_upload(
 
     with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as folder:
         source, result = Path(folder, f"upload{suffix}{compression}"), Path(folder, f"classified{wanted}")
+        copies = re.compile(rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})")
+        with_own_name = partial(copies.sub, lambda _: name)
         with source.open("wb") as copy:
             shutil.copyfileobj(upload.file, copy)
-        refusal = None
+        refusal: Exception | None = None
         try:
             check_unpacked_size(source)
-            formats.write(counted(source), result, model.write_options)
+            run.add(RunSummary(notes=formats.write(counted(source), result, model.write_options)))
         except InputError as error:
-            pattern = rf"({re.escape(folder)}\W)?({re.escape(source.name)}|{re.escape(result.name)})"
-            refusal = HTTPException(400, re.sub(pattern, lambda _: name, str(error)))
+            refusal = InputError(with_own_name(str(error)), error.question)
         except HTTPException as error:
             refusal = HTTPException(error.status_code, error.detail)
         if refusal:
@@ -74,9 +98,19 @@ def classify_upload(
             raise refusal
         content = result.read_bytes()
     stem = name[: -len(suffix + compression)]
-    headers = attachment(f"{stem[:100]}-classified{wanted}")
-    headers["X-Fenlei-Counts"] = json.dumps(dict(zip(STATUSES, counts.tolist(), strict=True)))
-    return Response(content, headers=headers, media_type="application/octet-stream")
+    return ClassifiedFile(f"{stem[:100]}-classified{wanted}", content, _summary(model, run, with_own_name))
+
+
+def _summary(model: Model, run: RunSummary, with_own_name: Callable[[str], str]) -> UploadSummary:
+    return UploadSummary(
+        counts=dict.fromkeys(("rows", *STATUSES), 0) | run.counts,
+        columns_read=[replace(each, source=with_own_name(each.source)) for each in run.columns_read],
+        problems=[Remark.of(with_own_name(problem)) for problem in run.problems],
+        notes=[Remark.of(with_own_name(note)) for note in run.notes if note != GUARD_NOTE],
+        guarded=GUARD_NOTE in run.notes,
+        drifted=model.baseline is not None and find_drift(model.baseline, run.statistics).drifted,
+        precision=model.training.decision.precision,
+    )
 
 
 def _within_limits(batches: Iterator[Records], name: str) -> Iterator[Records]:

@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from pages import upload
 from serving import address_of
 
 import fenlei
@@ -189,3 +190,16 @@ def test_a_trained_project_suggests_estimates_is_corrected_and_downloads(start, 
         download.value.save_as(tmp_path / name)
     assert set(fenlei.load(tmp_path / "work.fenlei").classes) == {"运动", "财经"}
     assert "准确率" in (tmp_path / "work-report.html").read_text("utf-8")
+
+
+def test_a_question_about_a_file_is_answered_on_the_page(start):
+    page, _ = start(["体育", "财经"])
+    rows = [f"第{number}条消息说的是球赛,{number % 4 - 1}" for number in range(40)]
+    page.locator('nav a[href="#data"]').click()
+    page.locator("#file-options [name=kind]").select_option("labels")
+    upload(page, {"old.csv": "\n".join(["text,label", *rows])})
+    expect(page.locator("#outcome")).to_contain_text("What does the label -1 stand for?")
+    expect(page.locator("#outcome")).not_to_contain_text("--")
+    page.get_by_role("button", name="A class", exact=True).click()
+    expect(page.locator("#outcome")).to_contain_text("old.csv is in.")
+    assert '"-1"' in page.request.get(page.url.partition("#")[0] + "api/status").text()

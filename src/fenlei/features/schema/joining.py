@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from fenlei.core.errors import AmbiguityError
+from fenlei.core.errors import AmbiguityError, Question
 from fenlei.features.schema.spelling import label_key
 
 LIST_MARKS = "|;；,，、"
@@ -57,7 +57,8 @@ def find_separators(cells: Collection[str], *, marks: str, plural: bool, where: 
         mark, example = doubtful[0].mark, doubtful[0].example()
         raise AmbiguityError(
             f"{where}: is {example!r} one class or several labels? Give --label-separator {mark!r} if it is several, "
-            "or --label-separator= if it is one."
+            "or --label-separator= if it is one.",
+            Question("label_separator", [mark, ""], example),
         )
     return tuple(found)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from fenlei.core.cells import Column, distinct, is_list
-from fenlei.core.errors import AmbiguityError, listed
+from fenlei.core.errors import AmbiguityError, Question, listed
 from fenlei.core.headings import GENERIC_LABEL_NAMES, LABEL_NAMES, heading
 from fenlei.core.records import FILE_NAME, Records
 from fenlei.features.schema.file_names import is_only_a_part_name, is_split_name
@@ -81,4 +81,4 @@ def _which(records: Records, candidates: Sequence[str]) -> AmbiguityError:
         sentences.append(f"If each file is a class, give --label {FILE_NAME!r}.")
     elif len(names) == 1:
         sentences.append("If something stands between a text and its class, name that with --separator.")
-    return AmbiguityError(" ".join(sentences))
+    return AmbiguityError(" ".join(sentences), Question("label", names))

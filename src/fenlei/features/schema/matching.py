@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from fenlei.core.cells import Column
-from fenlei.core.errors import AmbiguityError, InputError, listed
+from fenlei.core.errors import AmbiguityError, InputError, Question, listed
 from fenlei.core.headings import GENERIC_LABEL_NAMES, LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
 from fenlei.features.schema.file_names import is_only_a_part_name
@@ -57,7 +57,8 @@ def absent(records: Records, name: str, option: str | None, likely: Sequence[str
         remedy = "Rename it." if close else "Add it; cells may be blank where unknown."
     return InputError(
         f"{records.source}, row {records.first}: there is no column {name!r}. "
-        f"It has: {listed(records.column_names, 30)}.{suggestion} {remedy}"
+        f"It has: {listed(records.column_names, 30)}.{suggestion} {remedy}",
+        Question(option.removeprefix("--"), records.column_names) if option else None,
     )
 
 
@@ -84,9 +85,11 @@ def text_columns(records: Records, wanted: Sequence[str], *, named: bool, strict
     if not any(varies(records.table[name]) for name in stand_ins):
         rivals += [name for name in _others(records, stand_ins) if is_wordy(records.table[name])]
     if rivals:
+        choices = list(dict.fromkeys([*stand_ins, *rivals]))
         raise AmbiguityError(
             f"{records.source} has no column {missing!r}, and several could hold the text: "
-            f"{listed(dict.fromkeys([*stand_ins, *rivals]))}. Name each that is to be read with --text."
+            f"{listed(choices)}. Name each that is to be read with --text.",
+            Question("text", choices),
         )
     return stand_ins
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from fenlei.core.cells import distinct
-from fenlei.core.errors import AmbiguityError, listed, require
+from fenlei.core.errors import AmbiguityError, Question, listed, require
 from fenlei.core.headings import ID_NAMES, TEXT_NAMES, TITLE_NAMES, heading
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
@@ -124,7 +124,8 @@ class _Roles:
         if len(bodies) > 1:
             raise AmbiguityError(
                 f"{self.records.source}: which columns hold the text? These could: {listed([*by_name, *bodies])}. "
-                "Name each that is to be read with --text."
+                "Name each that is to be read with --text.",
+                Question("text", [*by_name, *bodies]),
             )
         return by_name + bodies
 

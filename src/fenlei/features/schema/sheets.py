@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from fenlei.core.errors import AmbiguityError, listed, require
+from fenlei.core.errors import AmbiguityError, InputError, Question, listed
 from fenlei.core.headings import LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.features.schema.file_names import is_split_name
 from fenlei.features.schema.matching import nearest
@@ -59,7 +59,8 @@ def choose_sheets(
     if wanted.training and len(data) > 1 and any(is_split_name(table.name) for table in data):
         raise AmbiguityError(
             f"{where}: which of the sheets {listed(table.name for table in data)} are to be learned from? "
-            "Name each with --sheet."
+            "Name each with --sheet.",
+            Question("sheet", [table.name for table in data]),
         )
     chosen = [table.chosen for table in data]
     if others := [sheets[at].name for at in filled if at not in {sheet.number for sheet in chosen}]:
@@ -72,8 +73,11 @@ def choose_sheets(
 def _number(sheets: Sequence[SheetSample], name: str, where: str) -> int:
     by_name = [at for at, sheet in enumerate(sheets) if heading(sheet.name) == heading(name)]
     found = by_name or [at for at in range(len(sheets)) if str(at + 1) == name]
-    names = listed((sheet.name for sheet in sheets), 30)
-    require(found, f"{where} has no sheet {name!r}. Give --sheet one of: {names}.")
+    if not found:
+        names = [sheet.name for sheet in sheets]
+        raise InputError(
+            f"{where} has no sheet {name!r}. Give --sheet one of: {listed(names, 30)}.", Question("sheet", names)
+        )
     return found[0]
 
 
@@ -141,5 +145,6 @@ def _which(tables: list[_Table], where: str) -> AmbiguityError:
     described = (f"{table.name} ({listed(table.chosen.layout.names, 4)})" for table in tables)
     return AmbiguityError(
         f"{where}: which sheets hold the records? These have different columns: {listed(described)}. "
-        "Name each that is to be read with --sheet."
+        "Name each that is to be read with --sheet.",
+        Question("sheet", [table.name for table in tables]),
     )

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from fenlei.core.errors import AmbiguityError
+from fenlei.core.errors import AmbiguityError, Question
 from fenlei.features.text.folding import simplified_forms
 
 EMPTY_LIST = "[]"
@@ -77,7 +77,8 @@ def ask_about_minus_one(cells: Collection[object], stated: tuple[str, ...], wher
     if not settled and len(others) > 2 and _count_from_zero(others):
         raise AmbiguityError(
             f"{where}: is -1 a class, or does it mark the rows that have no label? "
-            "Give --missing-label=-1 to leave those rows out, or --missing-label= to keep -1 as a class."
+            "Give --missing-label=-1 to leave those rows out, or --missing-label= to keep -1 as a class.",
+            Question("missing_label", [UNLABELLED_NUMBER, ""]),
         )
 
 

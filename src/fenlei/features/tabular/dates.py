@@ -7,7 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Floats
 from fenlei.core.cells import Column, distinct
-from fenlei.core.errors import AmbiguityError, InputError
+from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.options import DATE_ORDERS
 from fenlei.features.tabular.numbers import MISSING, plain
 
@@ -66,9 +66,10 @@ def date_order(column: Column, place: Callable[[int], str]) -> str | None:
     best, *rivals = np.flatnonzero(dates_read == dates_read.max()).tolist()
     differing = np.array(open_codes)[(readings[rivals] != readings[best]).any(axis=0)]
     for row in np.flatnonzero(np.isin(codes, differing))[:1].tolist():
-        choices = " or ".join(DATE_ORDERS[at] for at in (best, *rivals))
+        cell, choices = cells[codes[row]], [DATE_ORDERS[at] for at in (best, *rivals)]
         raise AmbiguityError(
-            f"{place(row)}: which part of {cells[codes[row]]!r} is the month? Give --date-order {choices}."
+            f"{place(row)}: which part of {cell!r} is the month? Give --date-order {' or '.join(choices)}.",
+            Question("date_order", choices, cell),
         )
     return DATE_ORDERS[best]
 
@@ -76,7 +77,7 @@ def date_order(column: Column, place: Callable[[int], str]) -> str | None:
 def _fault(cell: str, order: str | None) -> str:
     if order and is_date(cell):
         example = next(example for example, own in DATE_FORMATS.items() if own == order)
-        return f"{cell!r} is not a date like {example}. Correct it, or name another order with --date-order."
+        return f"{cell!r} is not a date like {example}. Correct it. If all are written so, give --date-order."
     if re.fullmatch(r"\d{5}(\.\d*)?", cell.strip()):
         return (
             f"{cell!r} is not a date. If it is a spreadsheet's day number, format the column as dates and save again."

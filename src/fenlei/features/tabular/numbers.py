@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.cells import Column, Texts, distinct, is_text, to_numpy
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, Question
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "/", "无", "未知", "缺失"})
 _SIMPLE = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # as most are, which spares a wide table the slower tests
@@ -94,9 +94,11 @@ class _Readings:
     def having(self, character: str) -> Bools:
         return np.array([character in text for text in self.texts], bool)
 
-    def refuse(self, bad: Bools, why: str) -> None:
+    def refuse(self, bad: Bools, why: str, *, ask: bool = False) -> None:
         if len(rows := np.flatnonzero(np.append(bad, False)[self.codes])):
-            raise InputError(f"{self.place(int(rows[0]))}: {self.cells[self.codes[rows[0]]]!r} {why}")
+            cell = self.cells[self.codes[rows[0]]]
+            question = Question("decimal", list(_FORMS), cell) if ask else None
+            raise InputError(f"{self.place(int(rows[0]))}: {cell!r} {why}", question)
 
     def mark(self, trained: NumberFormat | None) -> str:
         """The decimal mark. A cell's neighbours may settle what training left open, but never overrule training."""
@@ -110,6 +112,7 @@ class _Readings:
                 self.refuse(
                     ambiguous & self.having(other),
                     "could have a decimal mark or a thousands mark. Say which mark is decimal with --decimal.",
+                    ask=True,
                 )
             return usual
         if trained and self.fits(other).all():
@@ -117,6 +120,7 @@ class _Readings:
                 ambiguous if grouped else ambiguous & self.having(usual),
                 f"is in a column with the decimal mark {other!r}, but training began with {usual!r}. "
                 "Say which mark is decimal with --decimal.",
+                ask=True,
             )
         return other if self.fits(other).all() else usual
 

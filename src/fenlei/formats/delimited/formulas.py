@@ -12,6 +12,8 @@ from fenlei.core.cells import to_flags
 _FORMULA = "'*[ \n\v\f\xa0\u3000]*[-=+@\t\r＝＋－＠]"
 _HARMLESS = r"^([-+]+|[-+][0-9.,]*[0-9]([eE][-+]?[0-9]+)?%?)$"
 
+GUARD_NOTE = "Cells that a spreadsheet would run as formulas got an apostrophe in front, which keeps them text."
+
 
 def guard(cells: Any) -> Any:
     risky = pyarrow.compute.match_substring_regex(cells, f"^{_FORMULA}")
@@ -19,6 +21,17 @@ def guard(cells: Any) -> Any:
         return cells
     guarded = pyarrow.compute.replace_substring_regex(cells, f"^({_FORMULA})", r"'\1")
     return pyarrow.compute.if_else(pyarrow.compute.match_substring_regex(cells, _HARMLESS), cells, guarded)
+
+
+class FormulaGuard:
+    """`guard`, remembering whether it has changed a cell."""
+
+    used = False
+
+    def __call__(self, cells: Any) -> Any:
+        guarded = guard(cells)
+        self.used = self.used or not (guarded is cells or guarded.equals(cells))
+        return guarded
 
 
 def unguard(cell: str) -> str:

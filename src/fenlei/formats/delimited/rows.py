@@ -160,7 +160,7 @@ def _padded_table(
             if any(map(str.strip, cells[width:])):
                 raise InputError(
                     f"{where}: it has {len(cells)} cells, but the table has {counted(width, 'column')}. Put double "
-                    f"quotes around a cell that holds {dialect.separator!r}, or name another --separator."
+                    f"quotes around a cell that holds {dialect.separator!r}. Or name another --separator."
                 )
             if len(cells) < width - optional:
                 problems[len(padded)] = f"it has {len(cells)} of the table's {width} cells"

@@ -17,14 +17,15 @@ from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy, scalar, strings, to_flags
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.answers import content, joined
-from fenlei.formats.delimited.formulas import guard
+from fenlei.formats.delimited.formulas import GUARD_NOTE, FormulaGuard
 from fenlei.formats.delimited.reader import TextTable
 from fenlei.formats.layout import Layout
 from fenlei.formats.streams import created
 from fenlei.formats.tabulation import tabulated
 
 
-def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[str]:
+    guard = FormulaGuard()
     with tabulated(results, write_options, path.parent) as table, created(path) as file:
         original = table.original if isinstance(table.original, TextTable) else None
         separator = _separator(suffix, original)
@@ -35,21 +36,26 @@ def write(results: Results, path: Path, suffix: str, write_options: WriteOptions
         line = layout.start + 1
         file.write(codecs.BOM_UTF8)
         for row in [*layout.titles, header]:
-            file.write(_line(row, separator).encode())
+            file.write(_line(row, separator, guard).encode())
         typed_totals = original.totals if original else {}
-        totals = {at: _line(row + [""] * (len(header) - len(row)), separator) for at, row in typed_totals.items()}
+        totals = {
+            at: _line(row + [""] * (len(header) - len(row)), separator, guard) for at, row in typed_totals.items()
+        }
         for batch in table:
-            columns = [_cells(cells, separator, write_options.separator) for cells in batch.table.columns]
+            columns = [
+                _cells(cells, separator, guard, between_labels=write_options.separator) for cells in batch.table.columns
+            ]
             rows = joined(joined(*columns, between=separator), "\r\n")
             if original and batch.lines is not None and len(batch.lines):
                 rows = _with_blank_rows(rows, batch.lines, first=line, blank=blank_row, totals=totals)
                 line += len(rows)
             file.write(content(rows))
         file.writelines(totals.get(at, blank_row).encode() for at in range(line, max(totals, default=0) + 1))
+    return [GUARD_NOTE] if guard.used else []
 
 
-def _line(row: Sequence[str], separator: str) -> str:
-    return separator.join(_cells(strings(row), separator, "").to_pylist()) + "\r\n"
+def _line(row: Sequence[str], separator: str, guard: FormulaGuard) -> str:
+    return separator.join(_cells(strings(row), separator, guard).to_pylist()) + "\r\n"
 
 
 def _separator(suffix: str, original: TextTable | None) -> str:
@@ -58,7 +64,7 @@ def _separator(suffix: str, original: TextTable | None) -> str:
     return ";" if original and original.separator == ";" else ","
 
 
-def _cells(column: Any, separator: str, between_labels: str) -> Any:
+def _cells(column: Any, separator: str, guard: FormulaGuard, *, between_labels: str = "") -> Any:
     cells = as_text(column, between_labels).cast(pa.large_string()).fill_null(scalar(""))
     if pa.types.is_primitive(column.type):
         return cells

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fenlei.core.errors import AmbiguityError, listed, require
+from fenlei.core.errors import AmbiguityError, InputError, Question, listed
 
 RASA_EXAMPLES = "rasa_nlu_data.common_examples"
 MAX_DEPTH = 4
@@ -29,12 +29,15 @@ def records_in(value: Any, *, keys: Sequence[str], source: str) -> tuple[list[An
         tables = outermost if len(outermost) == 1 else tables
     if len(tables) == 1:
         return next(iter(tables.values())), {}
+    question = Question("sheet", list(tables))
     if not keys:
         raise AmbiguityError(
-            f"{source} holds several lists of records: {listed(tables)}. Name each that is to be read with --sheet."
+            f"{source} holds several lists of records: {listed(tables)}. Name each that is to be read with --sheet.",
+            question,
         )
     for key in keys:
-        require(key in tables, f"{source} has no list {key!r}. Give --sheet one of: {listed(tables)}.")
+        if key not in tables:
+            raise InputError(f"{source} has no list {key!r}. Give --sheet one of: {listed(tables)}.", question)
     return [item for key in dict.fromkeys(keys) for item in tables[key]], {}
 
 

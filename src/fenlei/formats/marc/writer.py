@@ -38,7 +38,7 @@ def _changes(results: Results, write_options: WriteOptions, too_short: Counter[s
         require(
             scheme in SCHEMES,
             "This model's labels are not class numbers, so they have no field in MARC. "
-            "Train it with --taxonomy clc, ddc or lcc, or write a .csv or .xlsx file.",
+            "Write a .csv or .xlsx file. For MARC, train it with --taxonomy clc, ddc or lcc.",
         )
         for row, entry in enumerate(records.original):
             needs_number = not entry.problem and not has_number(entry.record, str(scheme))

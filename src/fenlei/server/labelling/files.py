@@ -16,9 +16,11 @@ from fenlei.core.json_values import to_json
 from fenlei.formats.streams import suffix_of
 from fenlei.server.answers import Body, Json, attachment
 from fenlei.server.labelling.rows import OpenProject
+from fenlei.server.read_form import ReadForm, filled
+from fenlei.server.remarks import Remark
 from fenlei.server.uploads import check_unpacked_size, default_output
 
-Option = Annotated[str | None, Form()]
+Values = Annotated[list[str] | None, Form()]  # only in a list is a blank value told from none
 MAX_NAME_LENGTH = 60  # characters; a file's name may have 255 bytes
 
 router = APIRouter()
@@ -40,26 +42,29 @@ class ReportWanted(Body):
 def add_file(
     project: OpenProject,
     file: UploadFile,
+    read_form: ReadForm,
     kind: Annotated[Literal["rows", "labels"], Form()] = "rows",
-    text: Option = None,
-    label: Option = None,
-    sheet: Option = None,
-    encoding: Option = None,
+    label: Values = None,
+    label_separator: Values = None,
+    missing_label: Values = None,
 ) -> Json:
     """The copy keeps the file's name, for the export, but nothing in it that a file system would obey."""
     name = re.sub(r"[^\w .()（）-]", "_", PureWindowsPath(file.filename or "").name)[-MAX_NAME_LENGTH:]
     require(name.strip(". "), "The file has no name.")
     add = project.add if kind == "rows" else project.import_labels
+    separator = label_separator[0] if label_separator else None
+    read_form.update(label=filled(label), label_separator=separator, missing_label=missing_label)
     with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, name)
         with path.open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
         try:
             check_unpacked_size(path)
-            (added,) = add(path, text=text or (), label=label or (), sheet=sheet or None, encoding=encoding or None)
+            (added,) = add(path, **read_form)
         except InputError as error:
-            raise InputError(str(error).replace(folder + os.sep, "")) from None
-    return Json(to_json(added) | {"notes": [note.replace(folder + os.sep, "") for note in added.notes]})
+            raise InputError(str(error).replace(folder + os.sep, ""), error.question) from None
+    notes = [Remark.of(note.replace(folder + os.sep, "")).detail for note in added.notes]
+    return Json(to_json(added) | {"notes": notes})
 
 
 @router.post("/export/model")

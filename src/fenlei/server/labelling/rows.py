@@ -9,6 +9,7 @@ from fenlei.core.json_values import to_json
 from fenlei.labelling.project import Project
 from fenlei.labelling.rows import Row
 from fenlei.server.answers import Body, Json
+from fenlei.server.remarks import Remark
 
 MAX_LABELS = 200
 LISTED_ROWS = 50
@@ -51,7 +52,8 @@ class Listing(Body):
 
 @router.get("/status")
 def status(project: OpenProject) -> Json:
-    return Json({"name": project.path.name} | to_json(project.status(wait=False)))
+    now = project.status(wait=False)
+    return Json({"name": project.path.name} | to_json(now) | {"problem": now.problem and Remark.of(now.problem).detail})
 
 
 @router.post("/next")

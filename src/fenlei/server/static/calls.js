@@ -35,7 +35,8 @@ export function newest(read) {
   };
 }
 
-export async function downloadLink(response) {
+// To the response's body, or to a part of it.
+export async function downloadLink(response, part) {
   const download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-  return element("a", { className: "button", download, href: URL.createObjectURL(await response.blob()) });
+  return element("a", { className: "button", download, href: URL.createObjectURL(part ?? (await response.blob())) });
 }

@@ -1,13 +1,18 @@
-import { newest } from "./calls.js";
+import { attempt } from "./calls.js";
 import { byId, chip, element, faint, fill, marked } from "./elements.js";
+import { refusal } from "./questions.js";
+import { refresh } from "./served.js";
 import { say } from "./wording.js";
 
 const CANDIDATES = 5;
-const ask = newest((response) => response.json());
-let model, inputs, record, answer;
+let model;
+let inputs = [];
+let asked = null; // the `record` as it stands, and then its `answer` or `problem`
 
 export function use(chosen) {
-  [model, answer] = [chosen, null];
+  const typed = chosen.isReplacement ? filledIn() : {};
+  const focused = inputs.find(([, input]) => input === document.activeElement)?.[0];
+  [model, asked] = [chosen, null];
   const alone = model.text.length === 1 && !model.numbers.length && !Object.keys(model.categories).length;
   const blank = (tag) => hinted(element(tag, { value: "" }), tag === "option" ? "say" : "hint", "unknown");
   const options = (values) => values.map((value) => element("option", { value }, value));
@@ -22,20 +27,36 @@ export function use(chosen) {
   const labelled = (pairs) => pairs.map(([name, input]) => element("label", {}, title(name), input));
   fill(byId("fields"), labelled(texts), element("div", { className: "grid" }, labelled(attributes)));
   inputs = [...texts, ...attributes];
+  for (const [name, input] of inputs) {
+    if (Object.hasOwn(typed, name)) input.value = typed[name];
+    if (chosen.isReplacement && name === focused) input.focus();
+  }
 }
+
+const filledIn = () => Object.fromEntries(inputs.map(([name, input]) => [name, input.value]));
 
 function hinted(node, how, key) {
   node.dataset[how] = key;
   return node;
 }
 
-byId("record").onsubmit = async (event) => {
-  event.preventDefault();
-  const [asked, sent] = [model, Object.fromEntries(inputs.map(([name, input]) => [name, input.value]))];
+// `formats` are the answers to any questions about this record.
+async function classify(formats = {}) {
+  await refresh();
+  const own = (asked = { record: filledIn(), formats });
   const path = `api/models/${encodeURIComponent(model.name)}/classify`;
-  const got = await ask(path, { record: sent, top: CANDIDATES, explain: true });
-  if (asked !== model) return;
-  [record, answer] = [sent, got];
+  const { response, problem } = await attempt(path, { record: own.record, top: CANDIDATES, explain: true, ...formats });
+  Object.assign(own, { answer: await response?.json(), problem });
+  draw();
+}
+
+byId("record").onsubmit = (event) => {
+  event.preventDefault();
+  classify(asked?.formats);
+};
+
+byId("record").oninput = () => {
+  asked = null;
   draw();
 };
 
@@ -44,33 +65,55 @@ byId("record").onkeydown = (event) => {
 };
 
 export function draw() {
+  const { record, formats, answer, problem } = asked ?? {};
+  if (problem) return fill(byId("answer"), refusal(problem, (given) => classify({ ...formats, ...given }), { ofFile: false }));
   if (!answer) return fill(byId("answer"), faint(say("noAnswerYet"), "p"));
   const badge = element("span", { className: `badge ${answer.status}` }, say(answer.status));
   const remark = [answer.reason && say(answer.reason), answer.problem].filter(Boolean).map((line) => faint(line, "p"));
   if (answer.predicted === null) return fill(byId("answer"), badge, faint(say("noEvidenceHelp"), "p"), remark);
   const [labels, names] = [[answer.predicted].flat(), [answer.name].flat()];
   const verdict = labels.map((label, at) => element("strong", {}, titled(label, names[at])));
-  const { terms = [], neighbours = [], path = [], columns = [] } = answer.explanation ?? {};
-  const passages = Object.entries(answer.marks).filter(([, spans]) => spans.length);
+  const { other_labels: others, ...first } = answer.explanation ?? {};
+  const explained = labels.map((label, at) => {
+    const heading = (title) => (labels.length > 1 ? say("forLabel", say(title), titled(label, names[at])) : say(title));
+    return reasons(at ? (others?.[label] ?? {}) : { ...first, marks: answer.marks }, record, heading);
+  });
   fill(
     byId("answer"),
     element("p", { id: "verdict" }, labels.length ? verdict : element("strong", {}, say("noClass")), badge),
     remark,
-    part("candidates", answer.candidates, "ol", (one) => candidate(one, labels.includes(one.label))),
-    part("decidingWords", passages, "div", ([name, spans]) => element("p", { className: "passage" }, marked(record[name], spans))),
-    part("decidingValues", inputs.length > model.text.length ? terms : [], "p", ({ term, weight }) => chip(term, weight)),
-    part("decidingValues", columns, "p", ({ column, value, share }) => chip(value === null ? column : `${column} = ${value}`, share)),
-    part("path", path, "ol", (step) => element("li", {}, step)),
-    part("neighbours", neighbours, "ol", ({ id, labels, similarity }) =>
-      element("li", {}, id === null ? "" : `#${id} `, `${labels.join(", ")} `, faint(similarity.toFixed(2))),
-    ),
+    part(say("candidates"), "ol.candidates", answer.candidates.map((one) => candidate(one, labels.includes(one.label)))),
+    explained,
   );
 }
 
-const titled = (label, name) => (name ? `${label} ${name}` : label);
+// Why the answer has one of its labels.
+function reasons({ terms = [], columns = [], path = [], neighbours = [], marks = {} }, record, heading) {
+  const passages = Object.entries(marks).filter(([, spans]) => spans.length);
+  const hasAttributes = inputs.length > model.text.length;
+  const values = [
+    ...(hasAttributes ? terms : []).map(({ term, weight }) => chip(term, weight)),
+    ...columns.map(({ column, value, share }) => chip(value === null ? column : `${column} = ${value}`, share)),
+  ];
+  return [
+    part(heading("decidingWords"), "div.decidingWords", passages.map(([name, spans]) => passage(record[name], spans))),
+    part(heading("decidingValues"), "p.decidingValues", values),
+    part(heading("path"), "ol.path", path.map((step) => element("li", {}, step))),
+    part(heading("neighbours"), "ol.neighbours", neighbours.map(neighbour)),
+  ];
+}
 
-function part(title, items, tag, show) {
-  return items.length > 0 && [element("h2", {}, say(title)), element(tag, { className: title }, items.map(show))];
+const titled = (label, name) => (name ? `${label} ${name}` : label);
+const passage = (text, spans) => element("p", { className: "passage" }, marked(text, spans));
+
+function part(title, selector, items) {
+  const [tag, className] = selector.split(".");
+  return items.length > 0 && [element("h2", {}, title), element(tag, { className }, items)];
+}
+
+function neighbour({ id, title, labels, similarity }) {
+  const about = [id !== null && `#${id}`, labels.join(", "), similarity.toFixed(2)].filter(Boolean).join(" · ");
+  return element("li", {}, title ? [title, " ", faint(about)] : about);
 }
 
 function candidate({ label, name, probability }, chosen) {

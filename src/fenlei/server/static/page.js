@@ -44,12 +44,13 @@ function draw() {
 }
 
 function drawSource(kind) {
-  const { problem } = health[inUse[kind].name] ?? {};
+  const { problem, drift } = health[inUse[kind].name] ?? {};
   byId(`about-${kind}`).textContent = ABOUT[kind](inUse[kind]);
   fill(
     byId(`${kind}-news`),
     inUse[kind].isReplacement && notice(say(`${kind}Replaced`)),
     problem && notice(say("notReplaced", problem)),
+    drift?.drifted && notice(say("recentDrift")),
   );
 }
 

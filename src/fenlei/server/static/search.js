@@ -132,15 +132,16 @@ function hitItem(hit) {
 
 function markItem(mark) {
   const queries = mark.queries.map((words) => button(words, () => searchFor(words), { className: "link", title: say("searchAgain") }));
+  const present = [element("b", {}, mark.id), readButton(mark, mark.queries[0])];
   const kinds = KINDS.map((kind) =>
     kindButton(kind, () => marks.correct(mark, kind), { id: `listed-${kind}-${mark.id}-${mark.digest}`, ariaPressed: kind === mark.kind }),
   );
   return element(
     "li",
     {},
-    element("p", { className: "actions" }, mark.isGone ? faint(say("gone")) : element("b", {}, mark.id), queries),
+    element("p", { className: "actions" }, queries, mark.isGone ? faint(say("gone")) : present),
     element("p", { className: "excerpt" }, mark.snippet),
-    element("p", { className: "actions" }, kinds, button(say("removeMark"), () => marks.remove(mark)), !mark.isGone && readButton(mark, mark.queries[0])),
+    element("p", { className: "actions" }, kinds, button(say("removeMark"), () => marks.remove(mark))),
   );
 }
 

@@ -1,20 +1,23 @@
 // Files on their way in: a pile to label, or labels that already exist.
+import { attempt } from "../calls.js";
 import { byId, element, faint, fill } from "../elements.js";
+import { formWith, refusal } from "../questions.js";
 import { say } from "../wording.js";
-import { post, refresh, status } from "./project.js";
+import { refresh, status } from "./project.js";
 
 let file = null; // being read, or refused and waiting for other options
 let isReading = false;
 let added = null;
+let problem = null;
+let answers = {}; // to the questions about the file
 
-async function add(chosen) {
+async function add(chosen, given = {}) {
   if (!chosen || isReading) return;
-  [file, added, isReading] = [chosen, null, true];
+  [file, answers, added, problem, isReading] = [chosen, given, null, null, true];
   draw();
-  const form = new FormData(byId("file-options"));
-  form.append("file", file);
   const isFirst = !status.rows;
-  added = await post("add-file", form);
+  const outcome = await attempt("api/add-file", formWith(file, answers));
+  [added, problem] = [await outcome.response?.json(), outcome.problem];
   isReading = false;
   if (added) file = null;
   if (added && isFirst) location.hash = added.notes.length ? "data" : "label";
@@ -27,6 +30,7 @@ export function draw() {
   fill(
     byId("outcome"),
     isReading && faint(say("reading", file.name), "p"),
+    problem && refusal(problem, (answer) => add(file, { ...answers, ...answer })),
     file && !isReading && element("p", {}, element("button", { type: "button", onclick: () => add(file) }, say("again", file.name))),
     added && element("p", {}, say("added", added.source, added.rows, added.labels, added.text.join(", "))),
     added?.notes.map((note) => faint(note, "p")),

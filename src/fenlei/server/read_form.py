@@ -1,0 +1,33 @@
+"""The fields beside an uploaded file that say how to read it."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Form
+
+
+async def _read_form(
+    text: Annotated[list[str] | None, Form(description="The columns of text, if they are not found.")] = None,
+    sheet: Annotated[list[str] | None, Form(description="The sheets of a workbook.")] = None,
+    encoding: Annotated[str | None, Form(description="The file's encoding, if it is not detected rightly.")] = None,
+    separator: Annotated[str | None, Form(description="What stands between columns; or first-space, or none.")] = None,
+    header: Annotated[bool | None, Form(description="Whether a table's first row names its columns.")] = None,
+    decimal: Annotated[str | None, Form(description="The decimal mark: a point or a comma.")] = None,
+    date_order: Annotated[str | None, Form(description="The order of a date's parts: mdy, dmy or ymd.")] = None,
+) -> dict[str, Any]:
+    return {
+        "text": filled(text),
+        "sheet": filled(sheet),
+        "encoding": encoding,
+        "separator": separator,
+        "header": header,
+        "decimal": decimal,
+        "date_order": date_order,
+    }
+
+
+ReadForm = Annotated[dict[str, Any], Depends(_read_form)]  # keywords of `ReadOptions`
+
+
+def filled(values: list[str] | None) -> list[str]:
+    """A form sends its blank fields too."""
+    return [value for value in values or () if value]
