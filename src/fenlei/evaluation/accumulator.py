@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Ints
+from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.predictions import ACCEPTED, STATUSES, Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.evaluation.class_structure import ClassStructure, answer_mask
@@ -65,6 +65,7 @@ def accumulate(
         outcomes=outcomes,
         positions=positions,
         confidence=predictions.confidence,
+        mistake_probabilities=_mistake_probabilities(predictions, outcomes),
         hits=hits,
         probabilities=predictions.probabilities_of(kept),
         truths=truths.holds(np.array([kept], int)),
@@ -83,3 +84,12 @@ def accumulate(
         right_on_new_rows=int((outcomes.exact & ~trained_on).sum()),
         sample=sample.bounded(),
     )
+
+
+def _mistake_probabilities(predictions: Predictions, outcomes: Outcomes) -> Floats:
+    probabilities = np.full((len(outcomes), 2), np.nan, np.float32)
+    for side, codes in enumerate(outcomes.mistake_codes().T):
+        wrong = np.flatnonzero(codes >= 0)
+        rows, places = np.nonzero(predictions.ranked[wrong] == codes[wrong, None])
+        probabilities[wrong[rows], side] = predictions.probabilities[wrong[rows], places]
+    return probabilities

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fenlei.core.arrays import Ints
+from fenlei.core.estimates import defined
 from fenlei.core.predictions import ACCEPTED, STATUSES
 from fenlei.evaluation.accumulator import MetricAccumulator
 from fenlei.evaluation.class_structure import ClassStructure
@@ -39,6 +40,7 @@ def method_result(
         labels=labels,
         model=_model_metrics(total, classes, labels),
         hierarchical=structure.metrics(total.levels, total.confusion, sample.outcomes),
+        class_names=structure.class_names(total.confusion.names) or None,
     )
     if not calibrated:
         return result
@@ -58,7 +60,7 @@ def positive_scores(samples: Mapping[str, Sample], eval_options: EvalOptions) ->
     truth = next(iter(samples.values())).truths[:, 0]
     require_both_sides(truth, eval_options.positive, "Among the rows judged, ")
     scores = {name: sample.probabilities[:, 0].astype(float) for name, sample in samples.items()}
-    return score_metrics(truth, scores, eval_options)
+    return score_metrics(truth, scores, eval_options, of_methods=True)
 
 
 def model_mistakes(total: MetricAccumulator, structure: ClassStructure, describe: Describe) -> list[Mistake]:
@@ -66,8 +68,11 @@ def model_mistakes(total: MetricAccumulator, structure: ClassStructure, describe
     sample = total.sample
 
     def with_confidence(rows: Ints) -> list[Example]:
-        described = zip(describe(rows), sample.confidence[rows].tolist(), strict=True)
-        return [replace(example, confidence=confidence) for example, confidence in described]
+        described = zip(describe(rows), sample.mistake_probabilities[rows].tolist(), strict=True)
+        return [
+            replace(example, truth_probability=defined(missed), confidence=defined(false))
+            for example, (missed, false) in described
+        ]
 
     return commonest_mistakes(
         total.confusion, sample.outcomes, positions=sample.positions, structure=structure, describe=with_confidence

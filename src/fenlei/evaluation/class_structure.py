@@ -1,6 +1,6 @@
 """All that differs between evaluating flat classes and hierarchical ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -25,6 +25,9 @@ class ClassStructure:
     min_candidates = DEPTH
     max_curve_classes = MANY_CLASSES
 
+    def __init__(self, taxonomy: Taxonomy | None = None) -> None:
+        self.taxonomy = taxonomy
+
     def candidates_needed(self, classes: int, positive: str | None) -> int:
         if classes <= MANY_CLASSES:
             return classes
@@ -39,6 +42,13 @@ class ClassStructure:
     def path(self, label: str) -> tuple[str, ...]:
         """The answers that are no mistake for this true class."""
         return (label,)
+
+    def class_names(self, labels: Iterable[str]) -> dict[str, str]:
+        """The scheme's names of these classes and their ancestors."""
+        if self.taxonomy is None:
+            return {}
+        nodes = sorted({node for label in labels for node in self.path(label)})
+        return {node: name for node in nodes if (name := self.taxonomy.name(node)) and name != node}
 
     def with_ancestors(self, outcomes: Outcomes) -> Outcomes:
         return outcomes
@@ -59,7 +69,8 @@ class ClassStructure:
         return None
 
     def comparisons(self, by_name: Mapping[str, Outcomes]) -> list[PairComparison]:
-        return label_comparisons(by_name)
+        """`by_name` has the best method first."""
+        return label_comparisons(by_name, best=next(iter(by_name)))
 
 
 class HierarchicalClasses(ClassStructure):
@@ -70,6 +81,7 @@ class HierarchicalClasses(ClassStructure):
     max_curve_classes = 0
 
     def __init__(self, taxonomy: Taxonomy) -> None:
+        super().__init__(taxonomy)
         self._path_of = cache(taxonomy.path)
 
     def path(self, label: str) -> tuple[str, ...]:
@@ -83,7 +95,11 @@ class HierarchicalClasses(ClassStructure):
         return on_path[answer_mask(predictions)], sums
 
     def metrics(self, sums: LevelSums, confusion: Confusion, sample: Outcomes) -> HierarchicalMetrics:
-        return sums.metrics(top_level_confusion=sample.matrix(confusion, lambda label: self.path(label)[0]))
+        true_classes = {truth for truth, _ in confusion.cells if truth is not None}
+        return sums.metrics(
+            listed=true_classes | {self.path(label)[0] for label in true_classes},
+            top_level_confusion=sample.matrix(confusion, lambda label: self.path(label)[0]),
+        )
 
     def main_measure(self, outcomes: Outcomes) -> str:
         return "hierarchical_f1"
@@ -93,12 +109,12 @@ class HierarchicalClasses(ClassStructure):
         return label_metrics(nodes.confusion(), nodes).measures["micro_f1"].interval
 
     def comparisons(self, by_name: Mapping[str, Outcomes]) -> list[PairComparison]:
-        tests = label_comparisons({name: self.with_ancestors(outcomes) for name, outcomes in by_name.items()})
+        tests = super().comparisons({name: self.with_ancestors(outcomes) for name, outcomes in by_name.items()})
         return [replace(test, measure="hierarchical_f1", others={}) for test in tests]
 
 
 def structure_of(taxonomy: Taxonomy | None) -> ClassStructure:
-    return HierarchicalClasses(taxonomy) if taxonomy and taxonomy.is_tree else ClassStructure()
+    return HierarchicalClasses(taxonomy) if taxonomy and taxonomy.is_tree else ClassStructure(taxonomy)
 
 
 def answer_mask(predictions: Predictions) -> Bools:

@@ -23,7 +23,8 @@ MAX_CELLS = 20
 class Example:
     id: str
     text: str  # the start of the row's text, or else its cells
-    confidence: float | None = optional_key()
+    confidence: float | None = optional_key()  # the probability of the label that was wrongly given
+    truth_probability: float | None = optional_key()  # and of the one that was missed
 
 
 Describe = Callable[[Ints], list[Example]]  # gives the examples for some rows

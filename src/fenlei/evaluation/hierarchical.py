@@ -1,7 +1,7 @@
 """Measures for classes that form a tree, where a near miss is better than a wild one."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 
@@ -30,6 +30,24 @@ class Level:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Branch:
+    """A class with all that lies under it. Each of its rows is found, stopped above it, or missed."""
+
+    rows: int
+    found: int  # the answer is the class, or lies under it
+    stopped_above: int  # the answer is a class above it
+    missed: int
+    precision: float | None  # of the answers on the branch
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerKinds:
+    exact: int
+    above: int  # right, but higher than the true class
+    wrong: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class HierarchicalMetrics:
     hierarchical_precision: float | None
     hierarchical_recall: float | None
@@ -37,6 +55,8 @@ class HierarchicalMetrics:
     mean_depth: float | None
     mean_true_depth: float | None
     levels: list[Level]
+    answers: AnswerKinds | None = optional_key()
+    branches: dict[str, Branch] = field(default_factory=dict)  # of the true classes and the top level
     top_level_confusion: Matrix | None = optional_key()
 
 
@@ -46,13 +66,19 @@ class LevelSums(Additive):
     answered_nodes: int = 0
     shared_nodes: int = 0
     answers: int = 0
+    exact_answers: int = 0
+    right_answers: int = 0  # on the way to a true class
     answer_depths: int = 0
     truths: int = 0
     truth_depths: int = 0
     rows_by_level: Counter[int] = field(default_factory=Counter)
     right_by_level: Counter[int] = field(default_factory=Counter)
+    rows_by_node: Counter[str] = field(default_factory=Counter)
+    answered_by_node: Counter[str] = field(default_factory=Counter)
+    found_by_node: Counter[str] = field(default_factory=Counter)
+    stopped_by_node: Counter[str] = field(default_factory=Counter)
 
-    def metrics(self, top_level_confusion: Matrix | None) -> HierarchicalMetrics:
+    def metrics(self, listed: Collection[str], top_level_confusion: Matrix | None) -> HierarchicalMetrics:
         rows, right = self.rows_by_level, self.right_by_level
         levels = takewhile(lambda level: rows[level], count(1))
         return HierarchicalMetrics(
@@ -62,8 +88,19 @@ class LevelSums(Additive):
             mean_depth=ratio(self.answer_depths, self.answers),
             mean_true_depth=ratio(self.truth_depths, self.truths),
             levels=[Level(level, rows[level], share_estimate(right[level], rows[level])) for level in levels],
+            answers=AnswerKinds(
+                exact=self.exact_answers,
+                above=self.right_answers - self.exact_answers,
+                wrong=self.answers - self.right_answers,
+            ),
+            branches={node: self._branch(node) for node in sorted(listed)},
             top_level_confusion=top_level_confusion,
         )
+
+    def _branch(self, node: str) -> Branch:
+        rows, found, stopped = self.rows_by_node[node], self.found_by_node[node], self.stopped_by_node[node]
+        precision = ratio(found, self.answered_by_node[node])
+        return Branch(rows=rows, found=found, stopped_above=stopped, missed=rows - found - stopped, precision=precision)
 
 
 def with_ancestors(outcomes: Outcomes, path_of: PathOf) -> Outcomes:
@@ -99,12 +136,35 @@ def level_sums(outcomes: Outcomes, predictions: Predictions, path_of: PathOf) ->
         answered_nodes=int(nodes.answers.lengths.sum()),
         shared_nodes=int(true_nodes.shared.sum()),
         answers=int(outcomes.answers.lengths.sum()),
+        exact_answers=int(outcomes.sides.answers.shared.sum()),
+        right_answers=int((on_path & predictions.chosen).sum()),
         answer_depths=int(depths[outcomes.answers.indices].sum()),
         truths=int(outcomes.truths.lengths.sum()),
         truth_depths=int(depths[outcomes.truths.indices].sum()),
         rows_by_level=rows_by_level,
         right_by_level=right_by_level,
+        rows_by_node=_by_name(nodes, true_nodes.labels),
+        answered_by_node=_by_name(nodes, nodes.answers.indices),
+        found_by_node=_by_name(nodes, true_nodes.labels[true_nodes.shared]),
+        stopped_by_node=_by_name(nodes, _stopped_above(outcomes, nodes, path_of)),
     )
+
+
+def _by_name(nodes: Outcomes, codes: Ints) -> Counter[str]:
+    distinct, counts = np.unique(codes, return_counts=True)
+    return Counter({nodes.names[code]: count for code, count in zip(distinct.tolist(), counts.tolist(), strict=True)})
+
+
+def _stopped_above(outcomes: Outcomes, nodes: Outcomes, path_of: PathOf) -> Ints:
+    """Each true node that no answer of its row reaches, but that lies under one."""
+    truths, answers, width = nodes.sides.truths, outcomes.sides.answers, len(nodes.names)
+    rows, unreached = truths.rows[~truths.shared], truths.labels[~truths.shared]
+    distinct, places = np.unique(unreached, return_inverse=True)
+    numbering = {name: code for code, name in enumerate(nodes.names)}
+    paths = label_matrix([path_of(nodes.names[code]) for code in distinct.tolist()], numbering)
+    entries, ancestors, _ = paths.take(places).coordinates()
+    answered = np.isin(rows[entries] * width + ancestors, answers.rows * width + answers.labels)
+    return unreached[np.unique(entries[answered])]
 
 
 def _depths(nodes: Outcomes, ranked: Ints, path_of: PathOf) -> Ints:

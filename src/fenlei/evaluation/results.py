@@ -56,6 +56,7 @@ class MethodResult:
     trial: TrialSummary | None = inlined(default=None)
     unanswered: float | None = optional_key()  # blank cells in a column of labels
     confusions: list[Mistake] | None = optional_key()
+    class_names: dict[str, str] | None = optional_key()  # from the scheme
 
     def estimate(self, measure: str) -> Estimate:
         if self.hierarchical and measure == "hierarchical_f1":

@@ -18,6 +18,7 @@ class Sample:
     outcomes: Outcomes
     positions: Ints
     confidence: Floats
+    mistake_probabilities: Floats  # of a row's first missed label and its first false one; NaN if not known
     hits: Ints  # how many of the answers are right
     probabilities: Floats  # rows x the classes that get curves
     truths: Bools  # of the same shape

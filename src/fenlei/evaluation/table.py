@@ -120,7 +120,8 @@ def judge_table(
         if len(methods) > 1:
             measure = labels.truth.main_measure
             methods.sort(key=lambda method: -(method.estimate(measure).value or 0))
-            result = replace(result, ranking=Ranking(measure, methods), comparisons=label_comparisons(labels.predicted))
+            tests = label_comparisons(labels.predicted, best=methods[0].method)
+            result = replace(result, ranking=Ranking(measure, methods), comparisons=tests)
     if score:
         columns = ScoreColumns(
             truth=labels.truth,

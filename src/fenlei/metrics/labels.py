@@ -91,8 +91,8 @@ def label_metrics(confusion: Confusion, sample: Outcomes, beta: float = 1.0) -> 
     )
 
 
-def label_comparisons(by_name: Mapping[str, Outcomes]) -> list[PairComparison]:
-    """Every pair, on the same rows: McNemar's test of accuracy, and a paired bootstrap of the other measures."""
+def label_comparisons(by_name: Mapping[str, Outcomes], best: str | None = None) -> list[PairComparison]:
+    """Pairs on the same rows: McNemar's test of accuracy, and a paired bootstrap of the other measures."""
     if len(by_name) < 2:
         return []
     first = next(iter(by_name.values()))
@@ -114,7 +114,7 @@ def label_comparisons(by_name: Mapping[str, Outcomes]) -> list[PairComparison]:
     for measure in BOOTSTRAPPED:
         if measure in next(iter(observed.values())):
             tests[measure] = {(a, b): bootstrapped(measure, a, b) for a, b in pairs}
-    return pair_comparisons(tests, measure=first.main_measure, test=main_test)
+    return pair_comparisons(tests, measure=first.main_measure, test=main_test, best=best)
 
 
 def _class_metrics(counts: Counts, squares: Counts | None, beta: float) -> list[ClassMetrics]:

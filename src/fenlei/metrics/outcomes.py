@@ -100,14 +100,17 @@ class Outcomes(ABC):
             keys += scramble(self.sampling_weights.view(np.uint64))
         return keys
 
-    def mistakes(self) -> list[Pair]:
-        """Each row's first missed label and first false one."""
+    def mistake_codes(self) -> Ints:
+        """Rows x 2: the first missed label and the first false one, or -1."""
         firsts = np.full((2, len(self)), -1)
         for first, side in zip(firsts, self.sides, strict=True):
             rows, places = np.unique(side.rows[~side.shared], return_index=True)
             first[rows] = side.labels[~side.shared][places]
+        return firsts.T
+
+    def mistakes(self) -> list[Pair]:
         names = [*self.names, None]
-        return [(names[missed], names[false]) for missed, false in firsts.T.tolist()]
+        return [(names[missed], names[false]) for missed, false in self.mistake_codes().tolist()]
 
     def confusion(self) -> Confusion:
         names = [None, *self.names]  # so a label's place is its code + 1

@@ -65,8 +65,9 @@ def score_metrics(
     *,
     lower_is_positive: bool = False,
     weights: RowWeights | None = None,
+    of_methods: bool = False,
 ) -> ScoreMetrics:
-    """Each score by itself, and every pair of them."""
+    """Each score by itself, and every pair of them. Many scores `of_methods` are only set against the best."""
     span = eval_options.span
     if lower_is_positive:
         scores, probabilities = {name: -values for name, values in scores.items()}, set()
@@ -102,13 +103,14 @@ def score_metrics(
         )
 
     tests = {"auc": delong.paired_tests(truth, scores, weights)} | _bootstrap_tests(swept, replicates)
+    best = max(swept, key=lambda name: swept[name].roc.auc) if of_methods else None
     return ScoreMetrics(
         positives=total(truth, weights),
         negatives=total(~truth, weights),
         direction="lower" if lower_is_positive else "higher",
         partial=span,
         scores=dict(zip(scores, parallel_map(score, scores), strict=True)),
-        comparisons=pair_comparisons(tests, measure="auc", test="delong"),
+        comparisons=pair_comparisons(tests, measure="auc", test="delong", best=best),
     )
 
 

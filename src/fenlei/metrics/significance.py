@@ -13,6 +13,7 @@ from fenlei.metrics.intervals import Z
 from fenlei.metrics.weights import RowWeights, total
 
 ALPHA = 0.05
+MAX_PAIRS = 15  # of more pairs of methods than this, only those with the best method are compared
 MAX_TERMS = 1_000_000  # a shorter sum takes less time than importing SciPy
 NamePair = tuple[str, str]
 
@@ -52,9 +53,11 @@ class PairComparison:
 
 
 def pair_comparisons(
-    tests: Mapping[str, Mapping[NamePair, DifferenceTest]], *, measure: str, test: str
+    tests: Mapping[str, Mapping[NamePair, DifferenceTest]], *, measure: str, test: str, best: str | None = None
 ) -> list[PairComparison]:
     """From each measure's tests of the pairs. `measure` is the main one, and `test` names how it was tested."""
+    if best is not None and len(tests[measure]) > MAX_PAIRS:
+        tests = {name: {pair: own[pair] for pair in own if best in pair} for name, own in tests.items()}
     others = {name: _adjusted(by_pair) for name, by_pair in tests.items()}
     main = others.pop(measure)
     return [

@@ -36,7 +36,8 @@ def _percent(share: float, _: float) -> str:
 
 
 def colours(chart: Chart) -> list[str]:
-    fixed = {"guide": GUIDE, "point": INK}
+    one_point = sum(line.style == "point" for line in chart.lines) == 1
+    fixed = {"guide": GUIDE, "point": INK} if one_point else {"guide": GUIDE}
     return [fixed.get(line.style, COLOURS[at % len(COLOURS)]) for at, line in enumerate(chart.lines)]
 
 

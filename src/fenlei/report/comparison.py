@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
+from fenlei.core.errors import counted
 from fenlei.evaluation.results import Design, Evaluation, MethodResult, Ranking
 from fenlei.metrics.significance import AdjustedTest, PairComparison
 from fenlei.report.blocks import Bar, Bars, Chart, Charts, Line, Section, Table, Text
-from fenlei.report.label_kinds import label_kind
-from fenlei.report.views import MethodView
+from fenlei.report.views import MethodView, view_of
 from fenlei.report.wording import Words
-
-ALL_PAIRS = 15  # of more tests than this, those of the best method are listed
 
 
 def ranking_summary(result: Evaluation, ranked: Ranking, best: MethodView) -> Iterator[Text]:
@@ -85,8 +83,6 @@ def option_curve(result: Evaluation, ranked: Ranking, w: Words) -> Iterator[Sect
 def differences(result: Evaluation, w: Words) -> Iterator[Section]:
     if not (pairs := result.comparisons):
         return
-    if len(pairs) > ALL_PAIRS and result.ranking:
-        pairs = [pair for pair in pairs if result.ranking.methods[0].method in (pair.a, pair.b)]
     rows = []
     for pair in pairs:
         rows.append([pair.a, pair.b, *w.names(pair.measure, pair.test), *_test_cells(pair.measure, pair.result, w)])
@@ -98,17 +94,18 @@ def differences(result: Evaluation, w: Words) -> Iterator[Section]:
             ]
     header = ["A", "B", w.name("measure"), w("test", "检验方法"), "A − B", w.name("interval"), "p"]
     header += [w("corrected p", "校正后 p"), w("significant", "是否显著")]
+    count = sum(pair.measure == pairs[0].measure for pair in pairs)
     how = w(
-        "Each pair is tested on the same rows. A difference is significant if its p, corrected for the number of "
-        "pairs by Holm's method, is under 0.05.",
-        "每一对都在相同的记录上作配对检验。p 值已按比较次数作 Holm 校正，小于 0.05 即为显著。",
+        "Each pair is tested on the same rows. A difference is significant if its p is under 0.05 after Holm's "
+        f"correction for the {counted(count, 'pair')} shown.",
+        f"每一对都在相同的记录上作配对检验。p 值已按表中的 {count:,} 对比较作 Holm 校正，小于 0.05 即为显著。",
     )
     yield Section(w("Are the differences real?", "差异是否显著"), [Text(how), Table(header, rows, left=4)])
 
 
 def _further_columns(result: MethodResult, target: float | None, w: Words) -> dict[str, str]:
     """A method's cells in the ranking, by their headings."""
-    cells = {w.name(key): w.share(result.estimate(key).value) for key in label_kind(result, w).ranking_columns()}
+    cells = view_of(result, w).ranking_cells()
     if target and result.model:
         cells[w.name("coverage")] = w.share(result.model.coverage)
         cells[w.name("precision")] = w.share(result.model.accepted_precision.value)

@@ -8,6 +8,7 @@ from fenlei.metrics.against_rest import AgainstRest
 from fenlei.metrics.curves import Curves
 from fenlei.metrics.reliability import Calibration
 from fenlei.report.blocks import Block, Chart, Charts, Line, Section, Table
+from fenlei.report.cutoffs import cutoff_points
 from fenlei.report.views import MethodView
 from fenlei.report.wording import Words
 
@@ -42,19 +43,21 @@ def _named_curves(result: Evaluation, w: Words) -> tuple[list[NamedCurves], str]
     if result.scores:
         lines = [
             NamedCurves(
-                name=str(result.positive) if result.is_of_one_model else name,
+                name=w.label(str(result.positive)) if result.is_of_one_model else name,
                 auc=own.roc.auc,
                 average_precision=own.measures["average_precision"].value,
                 curves=own.curves,
             )
             for name, own in result.scores.scores.items()
         ]
+        if len(lines) > MAX_LINES:  # the best must be among those drawn
+            lines.sort(key=lambda line: -line.auc)
         label = w.quoted(result.positive)
         return lines, w(f"{label} against the rest.", f"以{label}为正类。")
     holder = result.class_scores or result.first
     if holder and (by_class := holder.against_rest):
         lines = [
-            NamedCurves(name, own.roc.auc, own.average_precision, curves=own.curves)
+            NamedCurves(w.label(name), own.roc.auc, own.average_precision, curves=own.curves)
             for name, own in by_class.classes.items()
             if own.curves
         ]
@@ -79,6 +82,8 @@ def _roc_and_precision(result: Evaluation, w: Words) -> Iterator[Chart]:
         roc, precision = points.roc, points.precision_recall
         roc_lines.append(Line(f"{name} · AUC {auc:.3f}", roc.false_positive_rate, roc.sensitivity))
         precision_lines.append(Line(f"{name} · AP {average_precision:.3f}", precision.recall, precision.precision))
+    if result.scores:
+        roc_lines += cutoff_points(result.scores, w)
     yield Chart(
         title=w("ROC", "ROC 曲线"),
         x_title=w.title("false_positive_rate"),

@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from fenlei.metrics.cutoffs import BestCutoffs, Cutoff
 from fenlei.metrics.scores import ScoreMetrics
-from fenlei.report.blocks import Section, Table, Text
+from fenlei.report.blocks import Line, Section, Table, Text
 from fenlei.report.wording import Words
 
 UNASKED = ("youden", "f_beta")  # the rules that every result has
@@ -31,6 +31,20 @@ def cutoff_advice(scores: ScoreMetrics, subject: str, w: Words) -> Iterator[Text
             shares["precision"] = best.precision
         rates = w(", ", "，").join(f"{w.name(key)} {w.share(share)}" for key, share in shares.items())
         yield Text(w(f"For {aim}, {advice}: {rates}.", f"要使{aim}，{advice}：{rates}。"))
+
+
+def cutoff_points(scores: ScoreMetrics, w: Words) -> Iterator[Line]:
+    """On the best score's ROC curve: the cut-offs that were asked for, or else Youden's."""
+    cutoffs = scores.scores[scores.best].cutoffs
+    asked = [rule for rule, found in cutoffs.items() if rule not in UNASKED and found.best]
+    if not asked and cutoffs["f_beta"].beta != 1:
+        asked = ["f_beta"]
+    for rule in asked or ["youden"]:
+        best, basis = cutoffs[rule].best[0], _rule(rule, cutoffs[rule], w)
+        condition = _condition(best, scores.direction, w)
+        name = w(f"cut-off {condition} ({basis})", f"截断值 {condition}（{basis}）")
+        name = f"{scores.best} · {name}" if len(scores.scores) > 1 else name
+        yield Line(name, [1 - best.specificity], [best.sensitivity], style="point")
 
 
 def cutoff_table(scores: ScoreMetrics, w: Words) -> Iterator[Section]:

@@ -7,7 +7,7 @@ from fenlei.report.blocks import Block, HeatMap, Section, Text
 from fenlei.report.views import MethodView
 from fenlei.report.wording import Words
 
-MAX_CLASSES = 16
+MAX_CLASSES = 16  # with two further columns, these fit on A4
 
 
 def heat_map(view: MethodView) -> Iterator[Section]:
@@ -48,7 +48,7 @@ def _grid(matrix: Matrix, classes: list[str], w: Words) -> HeatMap:
     columns += [(w.name(key), sizes) for key, sizes in [("others", others), ("no answer", unanswered)] if any(sizes)]
     return HeatMap(
         corner=w("truth \\ answer", "真实 \\ 预测"),
-        truths=truths,
-        answers=[name for name, _ in columns],
+        truths=list(map(w.label, truths)),
+        answers=[w.label(name) for name, _ in columns],
         cells=list(zip(*([round(size, 1) for size in sizes] for _, sizes in columns), strict=True)),
     )

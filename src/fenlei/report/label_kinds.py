@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from fenlei.evaluation.examples import Example
 from fenlei.evaluation.mistakes import Mistake
 from fenlei.evaluation.results import MethodResult
 from fenlei.metrics.labels import LabelMetrics
@@ -38,6 +39,9 @@ class LabelKind(ABC):
     @abstractmethod
     def sampled_parts(self) -> str:
         """What comes from a sample when there are too many rows."""
+
+    @abstractmethod
+    def example_caption(self, mistake: Mistake, example: Example) -> str: ...
 
     @abstractmethod
     def _missed(self, truth: str) -> str: ...
@@ -110,6 +114,10 @@ class SingleLabel(LabelKind):
     def sampled_parts(self) -> str:
         return self.w("Curves, AUCs, examples", "曲线、AUC、示例")
 
+    def example_caption(self, mistake: Mistake, example: Example) -> str:
+        name, confidence = f"#{example.id}", example.confidence
+        return self.w(f"{name} · {confidence:.0%} sure", f"{name} · 置信度 {confidence:.0%}") if confidence else name
+
     def _missed(self, truth: str) -> str:
         return self.w(f"{truth} unanswered", f"{truth}未作答")
 
@@ -149,6 +157,14 @@ class MultiLabel(LabelKind):
 
     def sampled_parts(self) -> str:
         return self.w("Curves, AUCs, examples and common mistakes", "曲线、AUC、示例和常见错误")
+
+    def example_caption(self, mistake: Mistake, example: Example) -> str:
+        w, parts = self.w, [f"#{example.id}"]
+        for label, probability in (mistake.truth, example.truth_probability), (mistake.predicted, example.confidence):
+            if probability is not None:
+                name = w.quoted(label)
+                parts.append(w(f"{name} was given {probability:.0%}", f"{name}的概率 {probability:.0%}"))
+        return " · ".join(parts)
 
     def _missed(self, truth: str) -> str:
         return self.w(f"{truth} missed", f"漏标了{truth}")

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from fenlei.evaluation.examples import Example
 from fenlei.metrics.against_rest import AgainstRest
 from fenlei.report.blocks import MistakeCard, Mistakes, Row, Section, Table, Text
 from fenlei.report.views import MethodView
+from fenlei.report.wording import Words
 
 MAX_CLASSES = 500  # in the table
+FEW_CLASSES = 16  # these are taken in at a glance; of more, the weakest come first
 AVERAGES = ("micro", "macro", "weighted")
 POOLED = ("macro_auc", "weighted_auc", "micro_auc", "macro_average_precision", "micro_break_even")
 RATES = ("precision", "recall", "specificity", "false_positive_rate", "negative_predictive_value", "f1", "f_beta")
@@ -37,16 +38,11 @@ def positive_class(view: MethodView, label: str | None) -> Iterator[Section]:
 
 def mistakes(view: MethodView) -> Iterator[Section]:
     w = view.w
-
-    def caption(example: Example) -> str:
-        name, confidence = f"#{example.id}", example.confidence
-        return w(f"{name} · {confidence:.0%} sure", f"{name} · 置信度 {confidence:.0%}") if confidence else name
-
     cards = [
         MistakeCard(
             title=view.kind.mistake_title(mistake),
             size=w.rows(mistake.rows),
-            examples=[(caption(example), example.text) for example in mistake.examples],
+            examples=[(view.kind.example_caption(mistake, example), example.text) for example in mistake.examples],
         )
         for mistake in view.result.confusions or ()
     ]
@@ -57,7 +53,11 @@ def mistakes(view: MethodView) -> Iterator[Section]:
 def by_class(view: MethodView) -> Iterator[Section]:
     w, classes, measures = view.w, view.labels.classes, view.labels.measures
     keys = [key for key in ("precision", "recall", "specificity", "f1", "f_beta") if f"micro_{key}" in measures]
-    names = sorted(classes, key=lambda name: -classes[name].support)[:MAX_CLASSES]
+    names, weakest_first = sorted(classes, key=lambda name: -classes[name].support), len(classes) > FEW_CLASSES
+    if weakest_first:
+        # A class with no rows of its own is only a wrong answer for others, and goes last.
+        names.sort(key=lambda name: (not classes[name].support, classes[name].measures["f1"].value))
+    names = names[:MAX_CLASSES]
     header = [*w.names("class", "rows"), *(_rate_name(view, key) for key in keys)]
     header.append(w("95% interval of F1", "F1 的 95% 置信区间"))
     rows = []
@@ -67,24 +67,30 @@ def by_class(view: MethodView) -> Iterator[Section]:
     for name in names:
         own = classes[name]
         shares = (w.share(own.measures[key].value) for key in keys)
-        rows.append([name, w.count(own.support), *shares, w.interval("f1", own.measures["f1"].interval)])
+        rows.append([w.label(name), w.count(own.support), *shares, w.interval("f1", own.measures["f1"].interval)])
     if view.result.against_rest:
         header.append("AUC")
         for row, auc in zip(rows, _aucs(view.result.against_rest, names), strict=True):
             row.append(w.figure("auc", auc))
     how = w(
         "Precision: of the rows given a class, the share that truly have it. Recall: of the rows that have it, "
-        "the share found. Specificity: of the other rows, the share rightly not given it. F1 balances the first two. "
-        "The largest classes come first.",
+        "the share found. Specificity: of the other rows, the share rightly not given it. F1 balances the first two.",
         "精确率：判为某类的记录中，确实属于该类的比例。召回率：属于该类的记录中，被找出来的比例。"
-        "特异度：不属于该类的记录中，没有被误判进来的比例。F1 是精确率与召回率的调和平均。类别按条数从多到少排列。",
+        "特异度：不属于该类的记录中，没有被误判进来的比例。F1 是精确率与召回率的调和平均。",
     )
-    if len(classes) > MAX_CLASSES:
-        how += w(
-            f" These are {MAX_CLASSES} of {len(classes):,}; --json gives them all.",
-            f"共 {len(classes):,} 个类别，这里列出最大的 {MAX_CLASSES} 个；加 --json 可得到全部。",
-        )
+    how += order_of_classes(len(classes), weakest_first=weakest_first, w=w)
     yield Section(w("By class", "各类别的表现"), [Text(how, "aside"), Table(header, rows)])
+
+
+def order_of_classes(classes: int, *, weakest_first: bool, w: Words) -> str:
+    if not weakest_first:
+        return w(" The largest classes come first.", "类别按条数从多到少排列。")
+    if classes <= MAX_CLASSES:
+        return w(" The weakest classes come first.", "表现最差的类别排在最前。")
+    return w(
+        f" These are the weakest {MAX_CLASSES} of {classes:,} classes; the result's JSON has them all.",
+        f"共 {classes:,} 个类别，这里列出表现最差的 {MAX_CLASSES} 个；JSON 结果中有全部类别。",
+    )
 
 
 def _aucs(scores: AgainstRest, names: list[str]) -> list[float | None]:

@@ -1,17 +1,19 @@
 """A result of evaluate, compare or metrics as sections, with the summary first."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from fenlei.evaluation.results import Evaluation
-from fenlei.report import cautions, comparison, curves, labels, scores
+from fenlei.report import branches, cautions, comparison, curves, labels, scores
 from fenlei.report.blocks import Section, Text
 from fenlei.report.heat_map import heat_map
 from fenlei.report.summary import label_summary, label_tiles
-from fenlei.report.views import MethodView, view_of
+from fenlei.report.views import HierarchicalView, MethodView, view_of
 from fenlei.report.wording import Words
 
 
 def outline(result: Evaluation, w: Words) -> list[Section]:
+    w = _with_class_names(w, result)
     view = view_of(result.best, w) if result.best else None
     target = None if result.ranking else result.target_precision
     tiles = label_tiles(view, target) if view else scores.score_tiles(result, w)
@@ -27,9 +29,7 @@ def outline(result: Evaluation, w: Words) -> list[Section]:
     if not result.ranking:
         sections += comparison.differences(result, w)
     if view:
-        sections += _of_best(result, labels.positive_class(view, result.positive))
-        for part in labels.mistakes, labels.by_class, labels.overall, curves.routing:
-            sections += _of_best(result, part(view))
+        sections += _of_best(result, _tables(view, result.positive))
     if notes := [Text(note) for note in cautions.notes(result, view, w)]:
         sections.append(Section(w("Notes", "说明"), notes))
     return sections
@@ -37,9 +37,27 @@ def outline(result: Evaluation, w: Words) -> list[Section]:
 
 def findings(result: Evaluation) -> list[str]:
     """The summary and the notes, as English sentences."""
-    w = Words()
+    w = _with_class_names(Words(), result)
     view = view_of(result.best, w) if result.best else None
     return [*(block.text for block in _summary(result, view, w)), *cautions.notes(result, view, w)]
+
+
+def _with_class_names(w: Words, result: Evaluation) -> Words:
+    return replace(w, class_names=result.best.class_names or {}) if result.best else w
+
+
+def _tables(view: MethodView, positive: str | None) -> Iterator[Section]:
+    """The tables of flat classes would count an answer above the true class as wrong, so a tree has its own."""
+    if isinstance(view, HierarchicalView):
+        yield from labels.mistakes(view)
+        yield from branches.by_class(view)
+        yield from branches.overall(view)
+    else:
+        yield from labels.positive_class(view, positive)
+        yield from labels.mistakes(view)
+        yield from labels.by_class(view)
+        yield from labels.overall(view)
+    yield from curves.routing(view)
 
 
 def _summary(result: Evaluation, view: MethodView | None, w: Words) -> Iterator[Text]:

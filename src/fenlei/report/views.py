@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from fenlei.evaluation.hierarchical import HierarchicalMetrics
 from fenlei.evaluation.results import MethodResult
 from fenlei.metrics.confusion import Matrix
+from fenlei.metrics.intervals import Z
+from fenlei.metrics.sweep import wilson
 from fenlei.report.blocks import Section, Table, Text, Tile
 from fenlei.report.label_kinds import label_kind
 from fenlei.report.wording import Words
@@ -53,10 +55,11 @@ class MethodView:
             f"The class most often missed is {label}: {found} of {support} found.",
             f"最容易漏掉的类别是{label}：{support} 条中找出了 {found} 条。",
         )
-        if mistakes := self.result.confusions:
-            title, rows = self.kind.mistake_title(mistakes[0]), w.rows(mistakes[0].rows)
-            text += w(f" The commonest mistake: {title} ({rows}).", f"最常见的错误是{title}（{rows}）。")
-        yield Text(text)
+        yield Text(text + self._commonest_mistake())
+
+    def ranking_cells(self) -> dict[str, str]:
+        """The measures that stand beside the main one where methods are ranked, by their headings."""
+        return {self.w.name(key): self.w.share(self.result.estimate(key).value) for key in self.kind.ranking_columns()}
 
     def never_predicted(self) -> list[str]:
         """The classes that are worth a note for it."""
@@ -73,6 +76,12 @@ class MethodView:
 
     def levels(self) -> list[Section]:
         return []
+
+    def _commonest_mistake(self) -> str:
+        if not (mistakes := self.result.confusions):
+            return ""
+        title, rows = self.kind.mistake_title(mistakes[0]), self.w.rows(mistakes[0].rows)
+        return self.w(f" The commonest mistake: {title} ({rows}).", f"最常见的错误是{title}（{rows}）。")
 
     def _commonest_class(self) -> tuple[str, str]:
         w, commonest = self.w, self.labels.commonest_class
@@ -125,7 +134,7 @@ class HierarchicalView(MethodView):
         return sentences
 
     def tiles(self) -> list[Tile]:
-        w, figures = self.w, self._figures()
+        w, figures = self.w, self.figures()
         remarks = {
             "hierarchical_f1": w("a near miss earns part credit", "答得接近也有部分得分"),
             "hierarchical_precision": w("of the levels answered", "所答层级中正确的比例"),
@@ -137,7 +146,24 @@ class HierarchicalView(MethodView):
         return self._plain_baseline()
 
     def weak_spots(self) -> Iterator[Text]:
-        return iter(())
+        w, branches = self.w, self.metrics.branches
+        name = next((name for name in self.weakest_first() if branches[name].rows >= MIN_TO_NAME), None)
+        if name is None or not branches[name].missed:
+            return
+        label, missed, rows = w.quoted(name), branches[name].missed, branches[name].rows
+        text = w(
+            f"The class most often missed is {label}: {missed:,} of its {rows:,} rows go to another branch or to none.",
+            f"最容易漏掉的类目是{label}：{rows:,} 条中有 {missed:,} 条被分到了其他分支或没有答案。",
+        )
+        yield Text(text + self._commonest_mistake())
+
+    def weakest_first(self) -> list[str]:
+        """By the lower bound of the share missed, as a tree has many classes of one row, whose share says little."""
+        bounds = {name: wilson(own.missed, own.rows, -Z) for name, own in self.metrics.branches.items()}
+        return sorted(bounds, key=lambda name: -round(float(bounds[name]), 9))
+
+    def ranking_cells(self) -> dict[str, str]:
+        return {self.w.name(key): self.figures()[key] for key in ("hierarchical_precision", "hierarchical_recall")}
 
     def never_predicted(self) -> list[str]:
         return []
@@ -161,10 +187,9 @@ class HierarchicalView(MethodView):
             "The hierarchical measures count every class on the way down to an answer.",
             "各层级的准确率按该层概率最高的类目计算，只统计真实类别达到该层的记录。层级指标则把通往答案的每一级类目都计算在内。",
         )
-        overall = Table(w.names("measure", "value"), [(w.name(key), shown) for key, shown in self._figures().items()])
-        return [Section(w("By level", "各层级的表现"), [Text(how, "aside"), Table(header, rows), overall])]
+        return [Section(w("By level", "各层级的表现"), [Text(how, "aside"), Table(header, rows)])]
 
-    def _figures(self) -> dict[str, str]:
+    def figures(self) -> dict[str, str]:
         keys = "hierarchical_precision", "hierarchical_recall", "hierarchical_f1", "mean_depth", "mean_true_depth"
         return {key: self.w.figure(key, getattr(self.metrics, key)) for key in keys}
 

@@ -1,7 +1,7 @@
 """Names and numbers in English and in Chinese. A sentence stands beside its translation, where it is used."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fenlei.core.errors import counted
 from fenlei.core.estimates import Estimate
@@ -71,6 +71,7 @@ NOT_SHARES = ("auc", "auc_corrected", "mcc", "kappa", "brier", "calibration_erro
 @dataclass(frozen=True)
 class Words:
     language: str = "en"
+    class_names: Mapping[str, str] = field(default_factory=dict)
 
     def __call__(self, english: str, chinese: str) -> str:
         return chinese if self.language == "zh" else english
@@ -118,8 +119,12 @@ class Words:
         english = counted(count, "row") if isinstance(count, int) else f"{self.count(count)} rows"
         return self(english, f"{self.count(count)} 条")
 
+    def label(self, label: str) -> str:
+        """A class, with its name in the scheme if it has one."""
+        return f"{label} {self.class_names[label]}" if label in self.class_names else label
+
     def quoted(self, label: object) -> str:
-        return f"“{label}”"
+        return f"“{self.label(str(label))}”"
 
     def listed(self, labels: Sequence[str], most: int = 6, quote: bool = True) -> str:
         names = [self.quoted(label) if quote else label for label in labels[:most]]
