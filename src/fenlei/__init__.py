@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fenlei.analysis.audit import audit as audit
     from fenlei.analysis.drift import drift as drift
     from fenlei.analysis.inspection import inspect as inspect
+    from fenlei.analysis.working.steps import working as working
     from fenlei.comparison.runner import compare as compare
     from fenlei.core.errors import InputError as InputError
     from fenlei.discovery.pile import discover as discover
@@ -44,6 +45,7 @@ _HOMES = {
     "rank_features": "ranking",
     "review_queue": "prediction.driver",
     "train": "training.trainer",
+    "working": "analysis.working.steps",
 }
 __all__ = list(_HOMES)
 __getattr__ = lazy_getattr(__name__, _HOMES)

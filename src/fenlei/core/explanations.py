@@ -15,7 +15,8 @@ class WeightedTerm:
 class Neighbour:
     id: str | None  # known only if examples were kept
     labels: list[str]
-    similarity: float
+    similarity: float  # the cosine, or else 1 / (1 + distance)
+    distance: float | None = optional_key()
     title: str | None = optional_key()
 
 

@@ -41,6 +41,7 @@ class FitKeywords(RunKeywords, total=False):
     """All the options of training but the method, of which `compare` takes several."""
 
     encoder: str | PathLike[str] | None
+    terms: Literal["standard", "plain"]
     select: str | None
     weighting: Literal["supervised", "light", "tfidf", "counts"] | None
     thresholds: Literal["scut", "rcut", "pcut"] | None

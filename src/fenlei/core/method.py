@@ -82,6 +82,7 @@ class Method(Options, ABC):
     attributes: ClassVar[Literal["raw", "scaled", "angles"]] = "scaled"
     weightings: ClassVar[tuple[str, ...]] = ("supervised",)  # the default, then others worth a try
     default_logit_scale: ClassVar[float] = 1.0  # turns scores into log-odds when there are too few rows to learn that
+    scores_are_votes: ClassVar[bool] = False  # then their shares serve as probabilities in that case
     lazy: ClassVar[bool] = False  # whether its work is done in scoring, and grows with the training rows
     ignores_faint_terms: ClassVar[bool] = False  # whether a term with next to no weight is as good as absent
     validates_itself: ClassVar[bool] = False  # whether `train_and_validate` can take the place of folds

@@ -11,6 +11,7 @@ from typing import Any, Self, get_args
 from fenlei.core.errors import InputError, listed, require
 
 WEIGHTINGS = ("supervised", "light", "tfidf", "counts")
+TERMS = ("standard", "plain")
 DATE_ORDERS = ("mdy", "dmy", "ymd")
 SELECTORS = ("chi2", "gain", "gain-ratio", "gini", "mi", "df")
 
@@ -113,6 +114,7 @@ class TrainOptions(Options):
     encoder: str | None = option(
         None, "Add a pretrained encoder: auto, a name on Hugging Face, or a folder.", "auto|NAME|FOLDER"
     )
+    terms: str = option("standard", "With plain, the terms are the words between spaces, as typed.", choices=TERMS)
     select: str | None = option(None, f"Keep the best terms, as in chi2:5000. By {listed(SELECTORS)}.", "BY:N")
     weighting: str | None = option(None, "How terms are weighted.", choices=WEIGHTINGS)
     thresholds: str | None = option(None, "Learn a threshold for each class.", choices=("scut", "rcut", "pcut"))

@@ -45,6 +45,7 @@ class CountOptions(NamedTuple):
     keep: Sequence[str]  # further columns to have at hand
     weight: str | None  # the column of row weights
     keep_texts: bool
+    plain_terms: bool = False
 
 
 class CountedBatch(NamedTuple):
@@ -73,7 +74,7 @@ def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[C
             records = replace(records, file_class=None)
         codes, cells = label_cells(records, columns)
     texts = columns.texts(records)
-    terms, fingerprints, found = discover(texts)
+    terms, fingerprints, found = discover(texts, plain=options.plain_terms)
     # Without the terms for a text's length, since equal lengths make no near copies.
     wording = replace(terms, ends=np.maximum(terms.starts, terms.ends - LEVELS))
     attributes = Attributes.read(records, columns, options.read)

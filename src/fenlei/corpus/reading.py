@@ -70,7 +70,8 @@ def read_corpus(
     taxonomy = load_taxonomy(train_options, read)
     only_text = not columns.attributes
 
-    builder = VocabularyBuilder()
+    plain_terms = train_options.terms == "plain"
+    builder = VocabularyBuilder(plain_terms)
     by_part: list[list[BatchIndex]] = []
     held_parts = 0
 
@@ -91,6 +92,7 @@ def read_corpus(
         keep,
         weight=train_options.weight,
         keep_texts=bool(train_options.encoder or train_options.keep_examples),
+        plain_terms=plain_terms,
     )
     count = partial(count_part, columns=columns, options=options)
     name_parts = class_name_rows(taxonomy if only_text else None)

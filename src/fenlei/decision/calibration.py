@@ -71,6 +71,7 @@ class Calibration(Stored, ABC, tag="calibration"):
     @classmethod
     def restore(cls, **state: Any) -> "Calibration":
         kind = SoftmaxCalibration if state.pop("exclusive") else SigmoidCalibration
+        kind = VoteShares if state.pop("votes", False) else kind
         return kind(**state)
 
     def check(self) -> None:
@@ -96,6 +97,21 @@ class SoftmaxCalibration(Calibration):
     def probabilities(self, values: Floats) -> Floats:
         odds = np.exp(self._log_odds(values))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+class VoteShares(SoftmaxCalibration):
+    """For scores that are votes, until there are rows to learn from: 2 votes against 1 are two thirds."""
+
+    @classmethod
+    def fit(cls, scores: Scores, labels: Sparse) -> Any:
+        return SoftmaxCalibration.fit(scores, labels)
+
+    def probabilities(self, values: Floats) -> Floats:
+        votes = np.where(values.any(axis=1, keepdims=True), values, 1)
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+
+    def state(self) -> dict[str, Any]:
+        return {"votes": True} | super().state()
 
 
 class SigmoidCalibration(Calibration):

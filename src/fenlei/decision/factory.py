@@ -7,7 +7,7 @@ import numpy as np
 from fenlei.core.errors import require
 from fenlei.core.options import TrainOptions
 from fenlei.core.stored import Stored
-from fenlei.decision.calibration import SigmoidCalibration, SoftmaxCalibration
+from fenlei.decision.calibration import SigmoidCalibration, SoftmaxCalibration, VoteShares
 from fenlei.decision.hierarchical import HierarchicalDecision
 from fenlei.decision.hierarchy import Hierarchy, numbered_paths
 from fenlei.decision.multilabel import MultilabelDecision
@@ -16,10 +16,11 @@ from fenlei.decision.single_label import SingleLabelDecision
 from fenlei.features.label_matrix import Labels
 
 
-def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float) -> Decision:
-    """The rule for the training rows' labels, before it has seen any validation row."""
+def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float, *, votes: bool = False) -> Decision:
+    """The rule for the training rows' labels, before it has seen any validation row. Scores may be `votes`."""
     multilabel, taxonomy = labels.labelling.multilabel, labels.labelling.taxonomy
-    calibration = (SigmoidCalibration if multilabel else SoftmaxCalibration).fixed(logit_scale)
+    exclusive = VoteShares if votes else SoftmaxCalibration
+    calibration = (SigmoidCalibration if multilabel else exclusive).fixed(logit_scale)
     may_be_empty = not options.precision and bool((labels.matrix.lengths == 0).any())
     if taxonomy and taxonomy.is_tree:
         require(options.thresholds != "rcut", "rcut does not suit the class tree of this scheme. Try precision.")

@@ -48,6 +48,7 @@ def evaluate(
     min_specificity: float | None = None,
     min_precision: float | None = None,
     partial: str | None = None,
+    points: bool = False,
     **options: Unpack[RunKeywords],
 ) -> Json:
     """Measure a model on labelled rows. The result is what `fenlei evaluate --json` prints; a notebook shows a report.
@@ -64,6 +65,7 @@ def evaluate(
         min_specificity: Find the best cut-off with at least this specificity.
         min_precision: Find the best cut-off with at least this precision.
         partial: The range of a partial AUC, as in "specificity:0.9-1".
+        points: List every point of the ROC curve of the positive class.
         **options: How to read the data and where the work runs, as for `train`.
 
     >>> model = fenlei.train("complaints.csv")
@@ -84,6 +86,7 @@ def evaluate(
         min_specificity=min_specificity,
         min_precision=min_precision,
         partial=partial,
+        points=points,
     )
     evaluation = evaluate_model(
         model, labelled(data, labels), read_options=read_options, run_options=run_options, eval_options=eval_options
@@ -140,7 +143,7 @@ def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
     )
     require(
         eval_options.positive is not None or not eval_options.needs_scores,
-        f"Cut-offs and a partial AUC are for one class. Name it with --positive: {listed(classes, 20)}.",
+        f"Cut-offs, ROC points and a partial AUC are for one class. Name it with --positive: {listed(classes, 20)}.",
     )
 
 

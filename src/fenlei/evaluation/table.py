@@ -84,7 +84,8 @@ def judge_table(
     predicted, score = _names(predicted), _names(score)
     require(predicted or score, "Name a column of labels with --predicted, or a column of scores with --score.")
     require(
-        score or not eval_options.needs_scores, "Cut-offs and a partial AUC need scores. Name a column with --score."
+        score or not eval_options.needs_scores,
+        "Cut-offs, ROC points and a partial AUC need scores. Name a column with --score.",
     )
     expected = (truth, *predicted, *score) if weight is None else (truth, *predicted, *score, weight)
     batches = list(read(data, read_options, expected))

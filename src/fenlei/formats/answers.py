@@ -53,7 +53,8 @@ def explanation_line(explanation: Json) -> str:
 
 
 def _neighbour_text(item: Json) -> str:
-    return f"{item['id'] or 'a row'} {item.get('title', '')} ({'/'.join(item['labels'])}, {item['similarity']:.2f})"
+    row = " ".join(filter(None, [item["id"], item.get("title")])) or "a row"
+    return f"{row} ({'/'.join(item['labels'])}, {item.get('distance', item['similarity']):.2f})"
 
 
 def joined(*parts: Any, between: str = "") -> Any:

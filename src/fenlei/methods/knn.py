@@ -1,4 +1,4 @@
-"""The exact k nearest neighbours by cosine."""
+"""The exact k nearest neighbours, by cosine unless Euclidean distance is asked for."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,8 +9,8 @@ import numpy as np
 from fenlei.core.arrays import Floats, Ints, aligned_zeros
 from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation, Neighbour
-from fenlei.core.features import Examples, Features, Names, Scores
-from fenlei.core.method import Method, Scorer
+from fenlei.core.features import Examples, Features, Names
+from fenlei.core.method import Method
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
@@ -19,13 +19,14 @@ from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.neighbours import QUERIES, add_postings, write_common
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product, transpose, unit_rows
+from fenlei.methods.euclidean import EuclideanScorer
 from fenlei.methods.linear import strongest
+from fenlei.methods.voting import SHOWN, VotingScorer
 
 if TYPE_CHECKING:
     from fenlei.methods.dense.knn import DenseKnn
 
 COMMON = 0.02  # terms in more than this share of the rows are cheaper to score for many queries at once
-SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +59,10 @@ class Postings(Stored, tag="postings"):
 @dataclass(frozen=True)
 class Knn(Method):
     k: int = option(20, "How many neighbours.")
-    vote: str = option("similarity", "What a neighbour adds to its class.", choices=("similarity", "majority"))
+    vote: str | None = option(None, "What a neighbour adds to its class.", choices=("similarity", "majority"))
+    distance: str = option("cosine", "Euclidean distance scales nothing.", choices=("cosine", "euclidean"))
 
-    attributes = "angles"
+    scores_are_votes = True
     default_logit_scale = 4.0
     lazy = True
 
@@ -68,16 +70,31 @@ class Knn(Method):
         super().__post_init__()
         require(self.k > 0, "knn: k must be 1 or more.")
 
-    def train(self, shards: Shards[Examples]) -> "KnnScorer":
+    @property
+    def attributes(self) -> str:  # type: ignore[override]
+        return "raw" if self.distance == "euclidean" else "angles"
+
+    @property
+    def weightings(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("counts",) if self.distance == "euclidean" else Method.weightings
+
+    @property
+    def majority(self) -> bool:
+        return self.vote == "majority" if self.vote else self.distance == "euclidean"
+
+    def train(self, shards: Shards[Examples]) -> VotingScorer:
+        if self.distance == "euclidean":
+            return shards.gather(lambda parts: EuclideanScorer.of(Examples.stack(parts), self.k, self.majority))
+        return self.by_cosine(shards)
+
+    def by_cosine(self, shards: Shards[Examples]) -> "KnnScorer":
         postings, labels, rows = zip(*shards.each(_index), strict=True)
-        return KnnScorer(
-            postings, Sparse.stack(labels), np.concatenate(rows), k=self.k, majority=self.vote == "majority"
-        )
+        return KnnScorer(postings, Sparse.stack(labels), np.concatenate(rows), k=self.k, majority=self.majority)
 
     def dense_counterpart(self) -> "DenseKnn":
         from fenlei.methods.dense.knn import DenseKnn
 
-        return DenseKnn(self.k, majority=self.vote == "majority")
+        return DenseKnn(self.k, majority=self.majority)
 
 
 def _index(examples: Examples) -> tuple[Postings, Sparse, Ints]:
@@ -85,20 +102,16 @@ def _index(examples: Examples) -> tuple[Postings, Sparse, Ints]:
 
 
 @dataclass(frozen=True, eq=False)
-class KnnScorer(Scorer, tag="knn"):
+class KnnScorer(VotingScorer, tag="knn"):
     shards: tuple[Postings, ...]
     labels: Sparse
-    rows: Ints  # each row's number in the corpus
+    rows: Ints
     k: int
     majority: bool
 
     @property
     def shape(self) -> tuple[int, int, tuple[int, ...], int]:
         return len(self.shards[0].lists), 0, (), self.labels.width
-
-    @property
-    def kept_rows(self) -> Ints:
-        return self.rows
 
     def neighbours(self, queries: Sparse, k: int) -> tuple[Ints, Floats]:
         """Each query's nearest rows and their cosines, nearest first."""
@@ -115,24 +128,19 @@ class KnnScorer(Scorer, tag="knn"):
         rows, cosines = zip(*parallel_map(merged, slices(len(queries), 4 * QUERIES)), strict=True)
         return np.vstack(rows), np.vstack(cosines)
 
-    def scores(self, features: Features) -> Scores:
-        rows, cosines = self.neighbours(features.terms, self.k)
-        votes = cosines != 0 if self.majority else np.maximum(cosines, 0)
-        ballots = Sparse.from_even_rows(rows, votes, len(self.labels))
-        return Scores(product(ballots, self.labels).dense())
+    def nearest(self, features: Features, k: int) -> tuple[Ints, Floats]:
+        return self.neighbours(features.terms, k)
+
+    def votes(self, nearness: Floats) -> Floats:
+        return nearness != 0 if self.majority else np.maximum(nearness, 0)
+
+    def neighbour(self, row: int, nearness: float, names: Names) -> Neighbour:
+        return self._named(row, names, similarity=nearness)
 
     def similar(self, row: Features, names: Names) -> list[Neighbour]:
         rows, cosines = self.neighbours(row.terms, min(self.k, SHOWN))
-        return [
-            Neighbour(
-                id=names.ids[self.rows[neighbour]] if names.ids else None,
-                labels=[names.classes[label] for label in self.labels.row(neighbour)[0]],
-                similarity=round(cosine, 4),
-                title=(names.titles[self.rows[neighbour]] or None) if names.titles else None,
-            )
-            for neighbour, cosine in zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
-            if cosine > 0
-        ]
+        pairs = zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
+        return [self.neighbour(neighbour, cosine, names) for neighbour, cosine in pairs if cosine > 0]
 
     def explain(self, row: Features, label: int, names: Names) -> Explanation:
         rows = self.neighbours(row.terms, self.k)[0][0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fenlei.core.arrays import Floats
+from fenlei.core.errors import require
 from fenlei.core.estimates import defined
 from fenlei.core.json_values import optional_key
 from fenlei.metrics.intervals import quotient
@@ -13,6 +14,7 @@ from fenlei.metrics.sweep import Sweep
 
 TIE = 1e-12
 MAX_TIES = 10
+MAX_POINTS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,30 +43,51 @@ class BestCutoffs:
     floor: float | None = optional_key()
 
 
-def best_cutoffs(sweep: Sweep, eval_options: EvalOptions, negated: bool = False) -> dict[str, BestCutoffs]:
-    """By the name of each rule. `negated` says that the scores were negated for the sweep."""
-    cuts = -sweep.cuts if negated else sweep.cuts
-    sweep = Sweep(np.append(np.nan, cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
-    tp, fp, positives, negatives = sweep.tp, sweep.fp, sweep.tp[-1].item(), sweep.fp[-1].item()
-    next_scores = np.append(cuts, np.nan)
-    rates = {
-        "sensitivity": tp / positives,
-        "specificity": (negatives - fp) / negatives,
-        "precision": quotient(tp, tp + fp),
-    }
+class _Cutoffs:
+    """Every cut-off, from the one that calls no row positive. `negated` says that the sweep is of negated scores."""
 
-    def cutoff(at: int) -> Cutoff:
+    def __init__(self, sweep: Sweep, negated: bool) -> None:
+        cuts = -sweep.cuts if negated else sweep.cuts
+        self.sweep = Sweep(np.append(np.nan, cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
+        self.next_scores = np.append(cuts, np.nan)
+        tp, fp = self.sweep.tp, self.sweep.fp
+        self.positives, self.negatives = tp[-1].item(), fp[-1].item()
+        self.rates = {
+            "sensitivity": tp / self.positives,
+            "specificity": (self.negatives - fp) / self.negatives,
+            "precision": quotient(tp, tp + fp),
+        }
+
+    def at(self, place: int) -> Cutoff:
+        tp, fp = self.sweep.tp[place].item(), self.sweep.fp[place].item()
         return Cutoff(
-            cut=defined(sweep.cuts[at]),
-            next_score=defined(next_scores[at]),
-            tp=tp[at].item(),
-            fp=fp[at].item(),
-            fn=positives - tp[at].item(),
-            tn=negatives - fp[at].item(),
-            sensitivity=float(rates["sensitivity"][at]),
-            specificity=float(rates["specificity"][at]),
-            precision=defined(rates["precision"][at]),
+            cut=defined(self.sweep.cuts[place]),
+            next_score=defined(self.next_scores[place]),
+            tp=tp,
+            fp=fp,
+            fn=self.positives - tp,
+            tn=self.negatives - fp,
+            sensitivity=float(self.rates["sensitivity"][place]),
+            specificity=float(self.rates["specificity"][place]),
+            precision=defined(self.rates["precision"][place]),
         )
+
+
+def all_cutoffs(sweep: Sweep, negated: bool = False) -> list[Cutoff]:
+    """The points of the ROC curve, from the origin."""
+    require(
+        len(sweep.cuts) <= MAX_POINTS,
+        f"A score has {len(sweep.cuts):,} different values, and points lists at most {MAX_POINTS:,}. "
+        "Round the scores, or use fenlei.metrics.roc_curve.",
+    )
+    return list(map(_Cutoffs(sweep, negated).at, range(len(sweep.cuts) + 1)))
+
+
+def best_cutoffs(sweep: Sweep, eval_options: EvalOptions, negated: bool = False) -> dict[str, BestCutoffs]:
+    """By the name of each rule."""
+    cutoffs = _Cutoffs(sweep, negated)
+    sweep, rates = cutoffs.sweep, cutoffs.rates
+    tp, fp, positives, negatives = sweep.tp, sweep.fp, cutoffs.positives, cutoffs.negatives
 
     def highest(values: Floats, tiebreak: Floats | None = None) -> BestCutoffs:
         top = float(values.max())
@@ -74,7 +97,7 @@ def best_cutoffs(sweep: Sweep, eval_options: EvalOptions, negated: bool = False)
         tied = np.flatnonzero(values >= top - tolerance)
         if tiebreak is not None:
             tied = tied[tiebreak[tied] == tiebreak[tied].max()]
-        return BestCutoffs(value=top, ties=len(tied), best=[cutoff(at) for at in tied[:MAX_TIES]])
+        return BestCutoffs(value=top, ties=len(tied), best=[cutoffs.at(at) for at in tied[:MAX_TIES]])
 
     youden = (tp * negatives - fp * positives) / (positives * negatives)
     f_beta = sweep.f_beta(eval_options.beta, positives)

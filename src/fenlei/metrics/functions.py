@@ -230,6 +230,7 @@ def judge_scores(
     min_specificity: float | None = None,
     min_precision: float | None = None,
     partial: str | None = None,
+    points: bool = False,
     weight: ArrayLike | None = None,
 ) -> Json:
     """All that `fenlei metrics --score` gives.
@@ -245,6 +246,7 @@ def judge_scores(
         min_specificity: Find the best cut-off with at least this specificity.
         min_precision: Find the best cut-off with at least this precision.
         partial: The range of a partial AUC, as in "specificity:0.9-1".
+        points: List every point of the ROC curve, with its cut-off and counts.
         weight: A number for each row. Whole numbers are counts of like rows; any others are sampling weights.
 
     >>> score = judge_scores([1, 1, 0, 0], [4, 2, 3, 1], min_sensitivity=1)["scores"]["score"]
@@ -264,6 +266,7 @@ def judge_scores(
         min_specificity=min_specificity,
         min_precision=min_precision,
         partial=partial,
+        points=points,
     )
     rows, weights = len(is_positive), None
     if weight is not None:

@@ -36,6 +36,7 @@ class EvalOptions(Options):
     min_specificity: float | None = option(None, "Find the best cut-off with at least this specificity.")
     min_precision: float | None = option(None, "Find the best cut-off with at least this precision.")
     partial: str | None = option(None, "A partial AUC, as in specificity:0.9-1 or sensitivity:0.8-1.", "RANGE")
+    points: bool = option(False, "List every point of the ROC curve, with its cut-off and counts.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,4 +65,4 @@ class EvalOptions(Options):
 
     @property
     def needs_scores(self) -> bool:
-        return bool(self.costs or self.floors or self.partial)
+        return bool(self.costs or self.floors or self.partial or self.points)

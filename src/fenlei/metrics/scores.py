@@ -13,7 +13,7 @@ from fenlei.core.json_values import inlined, optional_key
 from fenlei.engine.threads import parallel_map
 from fenlei.metrics import delong
 from fenlei.metrics.curves import Curves, curves_of
-from fenlei.metrics.cutoffs import BestCutoffs, best_cutoffs
+from fenlei.metrics.cutoffs import BestCutoffs, Cutoff, all_cutoffs, best_cutoffs
 from fenlei.metrics.delong import AucEstimate
 from fenlei.metrics.intervals import bootstrap_estimate
 from fenlei.metrics.options import EvalOptions, PartialRange
@@ -32,6 +32,7 @@ class Score:
     auc_reversed: float | None = optional_key()  # of a score under chance
     cutoffs: dict[str, BestCutoffs]
     curves: Curves
+    points: list[Cutoff] | None = optional_key()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,7 @@ class _Swept(NamedTuple):
     measures: Measures
     cutoffs: dict[str, BestCutoffs]
     curves: Curves
+    points: list[Cutoff] | None
 
 
 def score_metrics(
@@ -84,6 +86,7 @@ def score_metrics(
             measures=measure(name, sweep),
             cutoffs=best_cutoffs(sweep, eval_options, negated=lower_is_positive),
             curves=curves_of(sweep),
+            points=all_cutoffs(sweep, negated=lower_is_positive) if eval_options.points else None,
         )
 
     jobs: list[Callable[[], Any]] = [partial(bootstrap, truth, scores, measure, weights=weights)]
@@ -92,7 +95,7 @@ def score_metrics(
     swept: dict[str, _Swept] = dict(zip(scores, sweeps, strict=True))
 
     def score(name: str) -> Score:
-        roc, measures, cutoffs, curves = swept[name]
+        roc, measures, cutoffs, curves, points = swept[name]
         return Score(
             roc=roc,
             measures={key: bootstrap_estimate(value, replicates[name][key]) for key, value in measures.items()},
@@ -100,6 +103,7 @@ def score_metrics(
             auc_reversed=1 - roc.auc if roc.auc < 0.5 else None,
             cutoffs=cutoffs,
             curves=curves,
+            points=points,
         )
 
     tests = {"auc": delong.paired_tests(truth, scores, weights)} | _bootstrap_tests(swept, replicates)

@@ -47,7 +47,13 @@ class FeatureRanking:
 
 @lists_keywords
 def rank_features(
-    data: Data, labels: Any = None, *, by: str | None = None, top: int | None = None, **options: Unpack[RunKeywords]
+    data: Data,
+    labels: Any = None,
+    *,
+    by: str | None = None,
+    top: int | None = None,
+    terms: str = "standard",
+    **options: Unpack[RunKeywords],
 ) -> Json:
     """The best `terms` of texts and the `attributes` of a table, best first, as `fenlei features --json` gives them.
 
@@ -56,6 +62,7 @@ def rank_features(
         labels: A label or a list of labels for each row, unless `data` holds them.
         by: chi2, gain, gain-ratio, gini, mi or df. By default, chi2 for terms and gain for attributes.
         top: How many to list. By default, 30 terms and all attributes.
+        terms: With "plain", the terms are the words between spaces.
         **options: How to read the data and where to run, as for `train`.
 
     >>> fenlei.rank_features("buys-computer.csv", label="class_buy_computer")["attributes"][0]["attribute"]
@@ -65,7 +72,9 @@ def rank_features(
     require(top is None or top > 0, "top must be 1 or more.")
     run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
     with open_engine(run_options) as engine:
-        corpus = read_corpus(labelled(data, labels), engine, read_options=read_options, train_options=TrainOptions())
+        corpus = read_corpus(
+            labelled(data, labels), engine, read_options=read_options, train_options=TrainOptions(terms=terms)
+        )
         ranking = FeatureRanking(read=corpus.summary, rows=len(corpus), classes=len(corpus.classes))
         if corpus.columns.text:
             ranking = replace(ranking, terms_by=by or "chi2", terms=_terms(corpus, by or "chi2", top or USUAL_TERMS))

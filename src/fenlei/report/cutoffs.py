@@ -77,6 +77,28 @@ def cutoff_table(scores: ScoreMetrics, w: Words) -> Iterator[Section]:
         )
 
 
+def point_tables(scores: ScoreMetrics, w: Words) -> Iterator[Section]:
+    header = [
+        w("positive at", "判为正类的条件"),
+        "TP",
+        "FP",
+        "FN",
+        "TN",
+        *w.names("sensitivity", "false_positive_rate"),
+    ]
+    for name, own in scores.scores.items():
+        rows = [
+            [
+                _condition(point, scores.direction, w),
+                *map(w.count, (point.tp, point.fp, point.fn, point.tn)),
+                *map(w.share, (point.sensitivity, 1 - point.specificity)),
+            ]
+            for point in own.points or ()
+        ]
+        if rows:
+            yield Section(w(f"ROC points · {name}", f"ROC 曲线上的各点 · {name}"), [Table(header, rows)])
+
+
 def _rule(rule: str, found: BestCutoffs, w: Words) -> str:
     if rule == "youden":
         return w("Youden's index ", "约登指数 ") + f"{found.value:.4g}"

@@ -8,7 +8,7 @@ from fenlei.metrics.against_rest import ClassScore
 from fenlei.metrics.scores import Score, ScoreMetrics
 from fenlei.report.blocks import Section, Table, Text, Tile, Tiles
 from fenlei.report.comparison import lead_over_others
-from fenlei.report.cutoffs import cutoff_advice, cutoff_table
+from fenlei.report.cutoffs import cutoff_advice, cutoff_table, point_tables
 from fenlei.report.summary import rows_tile
 from fenlei.report.wording import Words
 
@@ -67,6 +67,7 @@ def score_sections(result: Evaluation, w: Words) -> Iterator[Section]:
             blocks.append(Text(text))
         yield Section(title, blocks)
         yield from cutoff_table(scores, w)
+        yield from point_tables(scores, w)
     elif result.class_scores:
         yield Section(title, [_table(_class_measures(result.class_scores), w)])
 

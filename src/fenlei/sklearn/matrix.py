@@ -14,7 +14,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.features.text.selection import ClassTable
 from fenlei.kernels.sparse import transpose
 from fenlei.methods.bayes import Bayes
-from fenlei.methods.knn import Knn
+from fenlei.methods.knn import Knn, KnnScorer
 from fenlei.methods.rocchio import Rocchio
 from fenlei.methods.svm.method import Svm
 from fenlei.sklearn.base import MethodClassifier, constructor_of, require_finite, require_one_each, to_sparse
@@ -99,7 +99,7 @@ class SVMClassifier(_LinearClassifier):
 
 
 class KNNClassifier(MethodClassifier):
-    """The exact k nearest rows by cosine.
+    """The exact k nearest rows by cosine or, with `distance="euclidean"`, by Euclidean distance.
 
     >>> X, y = [[3, 0], [2, 1], [0, 2], [1, 4]], ["a", "a", "b", "b"]
     >>> KNNClassifier(k=2).fit(X, y).predict([[5, 1], [0, 3]]).tolist()
@@ -119,11 +119,11 @@ class KNNClassifier(MethodClassifier):
         return votes / votes.sum(axis=1, keepdims=True)
 
     def kneighbors(self, X: Any, k: int | None = None) -> tuple[Floats, Ints]:
-        """The cosine distances and row numbers of each query's neighbours, nearest first."""
+        """The distances and row numbers of each query's neighbours, nearest first."""
         check_is_fitted(self)
         scorer: Any = self.scorer_
-        rows, cosines = scorer.neighbours(self._features(X, reset=False).terms, k or scorer.k)
-        return 1 - cosines, scorer.kept_rows[rows]
+        rows, nearness = scorer.nearest(self._features(X, reset=False), k or scorer.k)
+        return 1 - nearness if isinstance(scorer, KnnScorer) else nearness, scorer.kept_rows[rows]
 
 
 class BayesClassifier(HasCoefficients, _OfClassSums):

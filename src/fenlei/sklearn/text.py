@@ -1,6 +1,7 @@
 """Estimators that take raw texts."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -44,8 +45,10 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
     2
     """
 
-    def __init__(self, weighting: str = "tfidf", select: str | None = None, min_df: int = 1) -> None:
-        self.weighting, self.select, self.min_df = weighting, select, min_df
+    def __init__(
+        self, weighting: str = "tfidf", select: str | None = None, min_df: int = 1, terms: str = "standard"
+    ) -> None:
+        self.weighting, self.select, self.min_df, self.terms = weighting, select, min_df, terms
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(X, y)
@@ -65,12 +68,12 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
         return np.array(unique(self.vocabulary_.terms), object)[self.weighting_.used]
 
     def _fit(self, X: Any, y: Any) -> Sparse:
-        TrainOptions(weighting=self.weighting)
+        plain = TrainOptions(weighting=self.weighting, terms=self.terms).terms == "plain"
         selection = Selection.parse(self.select) if self.select else None
         supervised = SCHEMES[self.weighting].concentration_power or (selection and selection.by != "df")
         require(y is not None or not supervised, "This weighting or selection learns from the classes: give y too.")
-        texts = CountedTexts()
-        for counts, _, found in parallel_imap(discover, _batches(X)):
+        texts = CountedTexts(plain)
+        for counts, _, found in parallel_imap(partial(discover, plain=plain), _batches(X)):
             texts.add(BatchCounts(counts, found.keys), found)
         self.vocabulary_ = texts.build_vocabulary(self.min_df)
         counts = texts.stacked(self.vocabulary_.find, len(self.vocabulary_))

@@ -115,7 +115,7 @@ class FitResult:
     def _examples(self) -> KnnScorer:
         weighting, rows = self.tuned.weighting, self.plan.rows
         vectors = self.corpus.shards.map(lambda examples: weighting.examples(select_rows(examples, rows, names=False)))
-        return Knn().train(vectors)
+        return Knn().by_cosine(vectors)
 
 
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:

@@ -98,7 +98,9 @@ def plan_training(
     logit_scale = (
         1.0 if encoder and not distil else method.default_logit_scale
     )  # a cascade's scores are log-odds already
-    decision = initial_decision(corpus.labels.take(rows), options, logit_scale)
+    decision = initial_decision(
+        corpus.labels.take(rows), options, logit_scale, votes=method.scores_are_votes and not encoder
+    )
     goal = ThresholdGoal.of(options, decision, corpus.labelling)
 
     thresholds_asked = bool(options.thresholds or options.precision or goal.weighs_errors)

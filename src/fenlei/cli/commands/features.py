@@ -8,7 +8,7 @@ from fenlei.cli.flags import data_argument, flags_of, json_flag
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.json_values import Json
-from fenlei.core.options import SELECTORS, ReadOptions, RunOptions
+from fenlei.core.options import SELECTORS, TERMS, ReadOptions, RunOptions
 
 HEADINGS = {
     "entropy": "entropy",
@@ -25,6 +25,7 @@ HEADINGS = {
     "--by", type=click.Choice(SELECTORS), help="What to rank by: chi2 for terms and gain for columns, usually."
 )
 @click.option("--top", type=click.IntRange(1), metavar="K", help="How many to list: 30 terms and all columns, usually.")
+@click.option("--terms", type=click.Choice(TERMS), default=TERMS[0], help="With plain, the words between spaces.")
 @flags_of(ReadOptions, RunOptions)
 @json_flag
 def features(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
@@ -49,13 +50,16 @@ def _lines(ranking: Json) -> Iterator[str]:
         yield f"The classes have an entropy of {ranking['entropy']:.3f} bits and a Gini index of {ranking['gini']:.3f}."
         yield "After a split on each column:"
         yield ""
-        by = ranking["attributes_by"].replace("-", "_")
-        headings = {by: by} | HEADINGS if by not in HEADINGS else HEADINGS
-        rows = (
-            [_split(attribute), *(_figure(attribute[key], key) for key in headings), attribute["gini_split"] or ""]
-            for attribute in ranking["attributes"]
-        )
-        yield from table(["column", *headings.values(), "Gini's two-way split"], rows)
+        yield from attribute_table(ranking["attributes"], by=ranking["attributes_by"].replace("-", "_"))
+
+
+def attribute_table(attributes: list[Json], by: str = "gain") -> list[str]:
+    headings = {by: by} | HEADINGS if by not in HEADINGS else HEADINGS
+    rows = (
+        [_split(attribute), *(_figure(attribute[key], key) for key in headings), attribute["gini_split"] or ""]
+        for attribute in attributes
+    )
+    return table(["column", *headings.values(), "Gini's two-way split"], rows)
 
 
 def _split(attribute: Json) -> str:

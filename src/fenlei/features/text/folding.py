@@ -1,5 +1,6 @@
 """The table that folds a character's width, case and script, and says what role it plays."""
 
+import sys
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -18,6 +19,7 @@ IDEOGRAPHS = [(0x3005, 0x3008), (0x3400, 0xA000), (0xAC00, 0xD7A4), (0x1F300, 0x
 UNSPACED = [(0xE00, 0xF00), (0x1000, 0x10A0), (0x1780, 0x1800), (0x3040, 0x3130)]  # Thai to Zhuyin
 INVISIBLE = [(0, 1), (0xFE00, 0xFE10), (0xFFFC, 0xFFFE), (0x1F3FB, 0x1F400), (SIZE - 1, SIZE)]
 PERSONAL_KINDS = [(0xFDD0, 0xFDD3)]  # the symbols that `personal.py` puts in a text
+LAST_SPACE = 0x3000
 BOX_DRAWING = slice(0x2500, 0x25A0)  # lines and shades, which only lay a text out
 ROLES = {"L": LETTER, "N": LETTER, "M": LETTER, "P": MARK, "S": MARK, "Z": SPACE, "C": SPACE}
 ROLES |= {"Cf": IGNORED, "So": SIGN, "Sm": SIGN}  # ❤, ★ and √ say as much as a character does
@@ -29,6 +31,12 @@ class Folding(Stored, tag="folding"):
 
     lengths: Ints
     steps: Ints
+
+    @classmethod
+    def of(cls, steps: Ints) -> "Folding":
+        """From each code point's step and role."""
+        firsts = np.flatnonzero(np.diff(steps, prepend=steps[0] - 1))
+        return cls(np.diff(firsts, append=len(steps)).astype(np.int32), steps[firsts])
 
     @cached_property
     def table(self) -> Array:
@@ -64,8 +72,16 @@ def standard_folding() -> Folding:
     while not np.array_equal(targets, further := targets[targets]):
         targets = further
     steps = np.left_shift(targets - np.arange(SIZE, dtype=np.int32), ROLE_BITS) | roles[targets]
-    firsts = np.flatnonzero(np.diff(steps, prepend=steps[0] - 1))
-    return Folding(np.diff(firsts, append=SIZE).astype(np.int32), steps[firsts])
+    return Folding.of(steps)
+
+
+@cache
+def plain_folding() -> Folding:
+    """No character is changed, and each but a space is a letter."""
+    roles = np.full(sys.maxunicode + 1, LETTER, np.int32)
+    roles[[point for point in range(LAST_SPACE + 1) if chr(point).isspace()]] = SPACE
+    roles[0] = IGNORED  # `personal.py` pads its symbols with it
+    return Folding.of(roles)
 
 
 @cache

@@ -15,7 +15,7 @@ from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array
 from fenlei.features.text.accents import composed, composed_in_place
-from fenlei.features.text.folding import Folding, standard_folding
+from fenlei.features.text.folding import Folding, plain_folding, standard_folding
 from fenlei.features.text.personal import KIND_NAMES, redacted
 from fenlei.kernels import terms as kernels
 from fenlei.kernels.sparse import add_at, column_counts, empty_csr, renumber
@@ -150,7 +150,7 @@ class BatchCounts(NamedTuple):
     keys: Keys  # of each column
 
 
-def discover(texts: Texts, *, redact: bool = True) -> tuple[Sparse, Keys, FoundTerms]:
+def discover(texts: Texts, *, redact: bool = True, plain: bool = False) -> tuple[Sparse, Keys, FoundTerms]:
     """Count every term of some texts, before there is a vocabulary."""
     texts = redacted(composed(texts)) if redact else composed(texts)
     bounds, indices, counts = matrix = _empty_counts(texts)
@@ -160,7 +160,7 @@ def discover(texts: Texts, *, redact: bool = True) -> tuple[Sparse, Keys, FoundT
         np.empty(20 * max_terms, np.uint8),
         np.empty(max_terms + 1, np.int32),
     )
-    slots, table = _index(keys[:0], max_terms // 32), standard_folding().table
+    slots, table = _index(keys[:0], max_terms // 32), _folding(plain).table
     totals = _empty_totals(texts)
     size = kernels.count_terms(
         texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, totals, letters, ends
@@ -180,6 +180,10 @@ def _emoticon_keys() -> Keys:
     return found.keys[[spelling.decode().strip() in EMOTICONS for spelling in found.spellings.to_pylist()]]
 
 
+def _folding(plain: bool) -> Folding:
+    return plain_folding() if plain else standard_folding()
+
+
 def _empty_totals(texts: Texts) -> Ints:
     return np.empty((len(texts), kernels.KIND_MASK + 1), np.int32)
 
@@ -189,9 +193,10 @@ def _empty_counts(texts: Texts) -> tuple[Ints, Ints, Floats]:
 
 
 class VocabularyBuilder:
-    """All the terms of a corpus, gathered batch by batch."""
+    """All the terms of a corpus, gathered batch by batch. A `plain` vocabulary keeps only whole words."""
 
-    def __init__(self) -> None:
+    def __init__(self, plain: bool = False) -> None:
+        self._plain = plain
         self._keys, self._documents, self.size = np.empty(0, np.uint64), np.empty(0, np.int32), 0
         self._slots = _index(self._keys, 0)
         self._spellings: list[Any] = []
@@ -213,6 +218,9 @@ class VocabularyBuilder:
         Ties go by key, so that neither the order of the rows nor that of their words leaves a trace.
         """
         documents = self._documents[: self.size]
+        if self._plain:
+            is_word = self._keys[: self.size].astype(np.uint8) & kernels.KIND_MASK == kernels.UNIT
+            documents = np.where(is_word, documents, 0)
         if max_terms is not None and np.count_nonzero(documents >= min_df) > max_terms:
             min_df = int(np.partition(documents, -max_terms - 1)[-max_terms - 1]) + 1
         kept = np.flatnonzero(documents >= min_df)
@@ -220,14 +228,14 @@ class VocabularyBuilder:
         order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
         letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
         spelled = np.frombuffer(bytearray(letters or b""), np.uint8)
-        return Vocabulary(self._keys[order], spelled, standard_folding(), redacts=True), min_df
+        return Vocabulary(self._keys[order], spelled, _folding(self._plain), redacts=True), min_df
 
 
 class CountedTexts:
     """A vocabulary and counts from batches that fit in memory. A corpus keeps its batches in shards instead."""
 
-    def __init__(self) -> None:
-        self.builder, self._batches = VocabularyBuilder(), list[BatchCounts]()
+    def __init__(self, plain: bool = False) -> None:
+        self.builder, self._batches = VocabularyBuilder(plain), list[BatchCounts]()
 
     def add(self, counts: BatchCounts, wanted: FoundTerms) -> None:
         self.builder.add(wanted)

@@ -1,0 +1,1 @@
+"""A method's arithmetic, step by step, to check against a textbook."""
