@@ -42,6 +42,13 @@ def test_plain_terms_are_the_words_between_spaces_also_after_loading(tmp_path):
     assert {own["term"] for own in ranked} == set(" ".join(CHINA).split())
 
 
+def test_drift_and_class_names_read_plain_terms_too():
+    texts = [f"{word} Row{number}" for number in range(20) for word in ("Red", "Blue")]
+    model = fenlei.train(texts, ["r", "b"] * 20, terms="plain", classes={"r": "Dark-Red", "b": "Sky-Blue"})
+    assert model.predict(["Sky-Blue"]).predicted == ["b"]
+    assert fenlei.drift(model, ["Red Pea-Green"] * 40)["new_terms"] == [{"term": "Pea-Green", "rows": 40}]
+
+
 def test_multinomial_bayes_gives_the_book_s_figures():
     row = worked(china("bayes:alpha=1"), [QUERY])
     assert (row["predicted"], round(row["confidence"], 2)) == ("yes", 0.69)

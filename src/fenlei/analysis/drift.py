@@ -85,8 +85,11 @@ def drift(model: Model, data: Data, **options: Unpack[RunKeywords]) -> Json:
 
 def _new_terms(model: Model, records: Records, read_options: ReadOptions) -> Counter[str]:
     """In how many rows each word, character or pair of them stands that the model does not know."""
-    _, _, found = discover(model.columns.given(read_options).texts(records))
-    kinds = [UNIT] if model.training.select else [UNIT, PAIR]  # a model forgets the pairs that it did not select
+    plain = model.vectorizer.vocabulary.plain
+    _, _, found = discover(model.columns.given(read_options).texts(records), plain=plain)
+    kinds = (
+        [UNIT] if plain or model.training.select else [UNIT, PAIR]
+    )  # a model forgets the pairs that it did not select
     is_new = np.isin(found.keys & np.uint64(KIND_MASK), kinds) & (model.vectorizer.vocabulary.find(found.keys) < 0)
     new = np.flatnonzero(is_new)
     new = new[np.argsort(-found.documents[new], kind="stable")[:COUNTED_TERMS]]

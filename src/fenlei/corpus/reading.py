@@ -99,7 +99,7 @@ def read_corpus(
     pool_parts = () if data is None else pool(unlabelled, columns=columns)
     counted = engine.load_reporting(count, chain([first], sources, pool_parts, name_parts, held_sources()), collect)
     if classes:
-        builder.add(discover(class_texts(classes))[2])
+        builder.add(discover(class_texts(classes), plain=plain_terms)[2])
 
     row_index = RowIndex(list(chain(*by_part)), held_batches=sum(map(len, by_part[len(by_part) - held_parts :])))
     labelling = settle_labelling(row_index, columns, read_options=read_options, taxonomy=taxonomy)

@@ -36,6 +36,7 @@ class Vocabulary(Stored, tag="vocabulary"):
     folding: Folding
     analyzer: int = ANALYZER_VERSION
     redacts: bool = False  # whether long numbers and mail addresses are known only by their kind
+    plain: bool = False  # whether its terms are just the words between spaces
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -228,7 +229,7 @@ class VocabularyBuilder:
         order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
         letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
         spelled = np.frombuffer(bytearray(letters or b""), np.uint8)
-        return Vocabulary(self._keys[order], spelled, _folding(self._plain), redacts=True), min_df
+        return Vocabulary(self._keys[order], spelled, _folding(self._plain), redacts=True, plain=self._plain), min_df
 
 
 class CountedTexts:
