@@ -46,6 +46,14 @@ def test_a_tree_s_weak_class_comes_first_and_numbers_have_names(tree_result):
     assert "I 文学" in section(tree_result, "Confusion")[-1].truths
 
 
+def test_among_several_labels_a_right_parent_is_not_taken_for_another():
+    model = fenlei.train(["red", "blue", "grey"] * 2, [["a"], ["a/x", "b"], ["c"]] * 2, taxonomy="path")
+    assert model.predict(["red"]).predicted == [["a"]]
+    result = fenlei.evaluate(model, ["red"] * 2, [["c", "a/x"], ["a/x"]])
+    assert [(own["truth"], own["predicted"], own["rows"]) for own in result["confusions"]] == [("c", None, 1)]
+    assert (result["branches"]["a/x"]["stopped_above"], result["branches"]["c"]["missed"]) == (2, 1)
+
+
 def test_of_many_classes_the_weakest_come_first():
     truth = [f"c{number}" for number in range(30)] * 3
     result = judge_table({"y": truth, "p": [label.replace("c29", "c7") for label in truth]}, "y", "p")

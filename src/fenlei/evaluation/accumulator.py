@@ -65,7 +65,7 @@ def accumulate(
         outcomes=outcomes,
         positions=positions,
         confidence=predictions.confidence,
-        mistake_probabilities=_mistake_probabilities(predictions, outcomes),
+        mistake_probabilities=_mistake_probabilities(predictions, structure.for_mistakes(outcomes)),
         hits=hits,
         probabilities=predictions.probabilities_of(kept),
         truths=truths.holds(np.array([kept], int)),

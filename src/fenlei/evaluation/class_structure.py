@@ -7,7 +7,13 @@ from functools import cache
 from fenlei.core.arrays import Bools
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.predictions import Predictions
-from fenlei.evaluation.hierarchical import HierarchicalMetrics, LevelSums, level_sums, with_ancestors
+from fenlei.evaluation.hierarchical import (
+    HierarchicalMetrics,
+    LevelSums,
+    level_sums,
+    with_ancestors,
+    with_parents_as_right,
+)
 from fenlei.metrics.confusion import Confusion
 from fenlei.metrics.labels import label_comparisons, label_metrics
 from fenlei.metrics.outcomes import Outcomes
@@ -53,6 +59,10 @@ class ClassStructure:
     def with_ancestors(self, outcomes: Outcomes) -> Outcomes:
         return outcomes
 
+    def for_mistakes(self, outcomes: Outcomes) -> Outcomes:
+        """The outcomes whose missed and false labels are the mistakes to show."""
+        return outcomes
+
     def check_answers(self, outcomes: Outcomes, predictions: Predictions) -> tuple[Bools, LevelSums]:
         """Which of the answers, row after row, are right; and the sums for `metrics`."""
         return outcomes.sides.answers.shared, LevelSums()
@@ -89,6 +99,10 @@ class HierarchicalClasses(ClassStructure):
 
     def with_ancestors(self, outcomes: Outcomes) -> Outcomes:
         return with_ancestors(outcomes, self._path_of)
+
+    def for_mistakes(self, outcomes: Outcomes) -> Outcomes:
+        """Among several labels, a right parent must not be paired with another label that was missed."""
+        return with_parents_as_right(outcomes, self._path_of) if outcomes.multilabel else outcomes
 
     def check_answers(self, outcomes: Outcomes, predictions: Predictions) -> tuple[Bools, LevelSums]:
         on_path, sums = level_sums(outcomes, predictions, self._path_of)

@@ -118,6 +118,20 @@ def with_ancestors(outcomes: Outcomes, path_of: PathOf) -> Outcomes:
     return MultiLabelOutcomes.of(list(numbering), widened(outcomes.truths), widened(outcomes.answers))
 
 
+def with_parents_as_right(outcomes: Outcomes, path_of: PathOf) -> Outcomes:
+    """With each answer that lies above some of its row's true classes replaced by those."""
+    names = outcomes.names
+
+    def answers_of(row: int) -> list[int]:
+        truths, codes = outcomes.truths.row(row)[0].tolist(), []
+        for answer in outcomes.answers.row(row)[0].tolist():
+            codes += [truth for truth in truths if names[answer] in path_of(names[truth])] or [answer]
+        return list(dict.fromkeys(codes))
+
+    answers = Sparse.from_lists(list(map(answers_of, range(len(outcomes)))), len(names))
+    return outcomes.of(names, outcomes.truths, answers)
+
+
 def level_sums(outcomes: Outcomes, predictions: Predictions, path_of: PathOf) -> tuple[Bools, LevelSums]:
     """Also which candidates lie on the way to a true class."""
     nodes, ranked = with_ancestors(outcomes, path_of), predictions.ranked

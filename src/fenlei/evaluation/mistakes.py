@@ -29,6 +29,7 @@ def commonest_mistakes(
     confusion: Confusion, sample: Outcomes, *, positions: Ints, structure: ClassStructure, describe: Describe
 ) -> list[Mistake]:
     """The examples are rows of `sample`, picked by a hash of their `positions` in the data."""
+    sample = structure.for_mistakes(sample)
     sizes = sample.mistake_sizes(confusion)
     pairs = [(truth, answer) for truth, answer in sizes if answer not in (structure.path(truth) if truth else [truth])]
     pairs.sort(key=lambda pair: (-sizes[pair], str(pair)))
