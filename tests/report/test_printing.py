@@ -46,9 +46,10 @@ def test_nothing_is_cut_off_or_stranded_on_a4(browser, tmp_path, language):
     openings = page.locator("h2, section > p:has(~ div)").all_inner_texts()
     assert page.evaluate("document.documentElement.scrollWidth") <= PAPER_PIXELS  # or the browser would shrink it all
 
-    sheets = [sheet.get_textpage() for sheet in pdfium.PdfDocument(page.pdf(format="A4"))]
+    with pdfium.PdfDocument(page.pdf(format="A4")) as document:
+        bounds = {"left": MARGIN, "right": A4_WIDTH - MARGIN, "bottom": MARGIN}
+        texts = [squeezed(sheet.get_textpage().get_text_bounded(**bounds)) for sheet in document]
     page.close()
-    texts = [squeezed(sheet.get_text_bounded(left=MARGIN, right=A4_WIDTH - MARGIN, bottom=MARGIN)) for sheet in sheets]
     assert len(texts) <= 7
     assert any(all(row in text for row in matrix) for text in texts)
     assert all(any(squeezed(NAMES[language].format(code)) in text for text in texts) for code in range(119))
