@@ -165,7 +165,7 @@ byId("asking").onsubmit = (event) => {
 byId("assume").onchange = search;
 byId("rank").onclick = () => (search(), byId("asking").scrollIntoView({ block: "nearest" }));
 byId("more").onclick = singleClick(showMore);
-byId("clear").onclick = marks.clear;
+byId("clear").onclick = singleClick(marks.clear);
 byId("undo").onclick = singleClick(marks.undo);
 byId("close").onclick = () => byId("reader").close();
 byId("reader").onclose = () => (reading = null);

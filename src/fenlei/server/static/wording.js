@@ -109,7 +109,7 @@ const PHRASES = {
   irrelevant: ["irrelevant", "不相关"],
   relevantCount: ["{0} relevant, saved as the class", "相关 {0} 篇，类别名称"],
   irrelevantCount: ["{0} irrelevant, saved as the class", "不相关 {0} 篇，类别名称"],
-  saveMarked: ["Download rows", "下载训练数据"],
+  saveMarked: ["Download", "下载训练数据"],
   clear: ["Clear", "清空"],
   undoMark: ["Undo", "撤销"],
   removeMark: ["Remove", "移除"],
