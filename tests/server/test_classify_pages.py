@@ -112,6 +112,12 @@ def test_a_retrained_model_brings_its_columns_and_classes_and_keeps_what_was_typ
     expect(page.locator("#outcome")).to_contain_text("期限 (number)")
 
 
+def test_similar_rows_have_their_titles(page, folder):
+    nearest = fenlei.load(folder / "news.fenlei").predict(["足球比赛"], explain=True)[0].explanation["neighbours"]
+    classify(page, Text="足球比赛")
+    expect(page.locator(".neighbours li")).to_contain_text([row["title"] for row in nearest])
+
+
 def test_an_answer_goes_when_its_text_changes(page):
     classify(page, Text="足球比赛")
     expect(page.locator(".neighbours li").first).to_contain_text("体育")
