@@ -22,7 +22,7 @@ def test_labels_and_predictions_are_told_apart_and_the_file_trains_again(tmp_pat
         project.export(tmp_path / "out.csv")
         model, sample = project.model(), project.status().sample
     *rows, blank = read_csv(tmp_path / "out.csv")
-    assert " ".join(blank) == "编号 内容 备注 label decided_by sampling predicted confidence status"
+    assert " ".join(blank) == "编号 内容 备注 label decided_by sampling predicted confidence status reason"
     assert (blank["decided_by"], blank["status"], blank["备注"]) == ("", "no-evidence", "'=1+1")
     assert [row["内容"] for row in rows] == list(pile)
     for row, guess in zip(rows, model.predict(list(pile)).predicted, strict=True):

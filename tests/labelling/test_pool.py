@@ -35,7 +35,7 @@ def test_imported_labels_find_their_rows_and_strangers_are_only_trained_on(proje
     texts, labels = news(60, seed=5)
     own = next(iter(pile))
     project.label("1", "科技")
-    (added,) = project.import_labels(([own, *texts], [pile[own], *labels]))
+    (added,) = project.import_labels(([f" {own}\n", *texts], [pile[own], *labels]))
     assert (added.rows, added.labels) == (60, 61)
     assert labels_by_text(project)[own] == [pile[own]]
     status = project.status()

@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from statistics import mean
 
 import pytest
 
@@ -15,7 +16,7 @@ import fenlei
 from fenlei import InputError, Project
 from fenlei.labelling import claims
 
-RELEASED = sorted((Path(__file__).parents[1] / "released").glob("*/*.project"))
+RELEASED = sorted((Path(__file__).parent / "released").glob("*.project"))  # one of each format, never to be remade
 
 
 def standing(project):
@@ -34,27 +35,46 @@ def test_a_pile_becomes_a_model(project, label_truly, news, tmp_path):
     assert row.marks and all(0 <= start < end <= len(row.text) for start, end in row.marks)
 
 
+def test_names_alone_give_suggestions_and_those_that_tell_nothing_give_none(project, pile):
+    project.add_classes(["sports", "money"])
+    assert project.next(2)[0].suggestion is None
+    project.describe_class("sports", "足球 比赛")
+    project.describe_class("money", "股票 银行")
+    assert project.model().predict(["球队教练", "基金利率"]).predicted == ["sports", "money"]
+
+
+def test_groups_are_found_among_the_unlabelled_rows(tmp_path, news):
+    texts, labels = news(90, noise=0)
+    with Project.create(tmp_path / "a.project", texts) as project:
+        project.import_labels((texts[::3], labels[::3]))
+        groups = project.discover(2)
+    commonest = [Counter(labels[int(row) - 1] for row in group.ids).most_common(1)[0][0] for group in groups]
+    assert sorted(commonest) == ["科技", "财经"]
+    assert all(set(group.examples) <= {texts[int(row) - 1] for row in group.ids} for group in groups)
+
+
 def test_the_model_reads_the_users_own_columns(tmp_path, pile, write_jsonl):
     path = write_jsonl("a.jsonl", 工单=list(pile), 备注=["无"] * len(pile), 去向=list(pile.values()))
     with Project.create(tmp_path / "a.project", path, text="工单", label="去向") as project:
         assert fenlei.evaluate(project.model(), path)["accuracy"] > 0.8
 
 
-def test_a_third_of_the_rows_are_random_and_the_others_are_harder(project, label_truly, pile):
-    label_truly(project, 30)
+def test_after_a_random_start_half_of_the_rows_are_random_and_the_others_are_harder(project, label_truly, pile):
+    label_truly(project, 60)
+    assert {row.chosen for row in project.labelled()} == {"random"}
     rows = label_truly(project, 90)
     chosen = {row.id: row.chosen for row in project.labelled()}
-    assert Counter(chosen[row.id] for row in rows) == {"random": 30, "uncertain": 60}
+    assert Counter(chosen[row.id] for row in rows) == {"random": 45, "uncertain": 45}
     sureness = {"random": [], "uncertain": []}
     for row in rows:
         sureness[chosen[row.id]].append(row.candidates[0].probability)
-    assert sum(sureness["uncertain"]) / 60 < sum(sureness["random"]) / 30 - 0.1
+    assert mean(sureness["uncertain"]) < mean(sureness["random"]) - 0.1
 
 
 def test_the_same_seed_gives_the_same_rows(tmp_path, pile, label_truly):
     def ids(name, seed):
         with Project.create(tmp_path / name, list(pile), seed=seed) as project:
-            return [row.id for row in label_truly(project, 40, batch=20)]
+            return [row.id for row in label_truly(project, 70, batch=60)]
 
     assert ids("a", 0) == ids("b", 0) != ids("c", 1)
 
@@ -137,7 +157,7 @@ def test_a_label_survives_a_killed_process_in_the_one_file(tmp_path):
     assert (row.id, row.labels, row.chosen) == ("2", ["x"], "searched")
 
 
-@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
 def test_a_released_project_opens_whole(path, tmp_path):
     expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
     with Project.open(shutil.copy(path, tmp_path), person="first") as project:

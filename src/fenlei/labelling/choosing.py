@@ -5,6 +5,15 @@ import numpy as np
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.predictions import NO_EVIDENCE, Predictions
 
+RANDOM_START_A_CLASS = 20
+MAX_RANDOM_START = 1000
+MAX_RANDOM_START_WITH_ENCODER = 200  # it knows the classes after a few rows of each
+
+
+def random_start(classes: int, *, has_encoder: bool) -> int:
+    """How many labels come before any row is picked. Until it has seen typical rows, a model's doubts are noise."""
+    return min(RANDOM_START_A_CLASS * classes, MAX_RANDOM_START_WITH_ENCODER if has_encoder else MAX_RANDOM_START)
+
 
 def teaching_order(predictions: Predictions) -> Ints:
     """The rows by their margin, the narrowest first, with the classes taking turns.

@@ -11,7 +11,7 @@ from fenlei.core.records import RANDOM, UNCERTAIN
 from fenlei.engine.threads import slices
 from fenlei.labelling.database import Database
 
-RANDOM_SHARE = 1 / 3
+RANDOM_SHARE = 1 / 2
 CLAIM_SECONDS = 15 * 60  # after which the rows of someone who has left go to others
 ROWS_A_QUERY = 200
 

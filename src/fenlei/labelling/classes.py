@@ -37,8 +37,7 @@ class Classes:
         return {label_key(name): number for name, number in self.numbers.items()}
 
     def find(self, name: str) -> int | None:
-        name = " ".join(name.split())
-        return self.numbers.get(name, self._by_key.get(label_key(name)))
+        return self.numbers.get(name) or self._by_key.get(label_key(name))
 
     def number(self, name: str) -> int:
         if (number := self.find(name)) is None:

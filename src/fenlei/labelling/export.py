@@ -72,7 +72,9 @@ def _answers(texts: list[str], labels: Labels, *, model: Model | None, state: St
     width = max(guesses.ranked.shape[1] if guesses else 1, *(len(own or ()) for own in labels))
     ranked, probabilities = np.full((len(texts), width), -1), np.zeros((len(texts), width))
     chosen, confidence, status = np.zeros(ranked.shape, bool), np.zeros(len(texts)), np.full(len(texts), NO_EVIDENCE)
+    novelty = np.zeros(len(texts))
     if guesses:
+        novelty[open_rows] = 0 if guesses.novelty is None else guesses.novelty
         filled = open_rows, slice(guesses.ranked.shape[1])
         ranked[filled], probabilities[filled], chosen[filled] = guesses.ranked, guesses.probabilities, guesses.chosen
         confidence[open_rows], status[open_rows] = guesses.confidence, guesses.status
@@ -89,6 +91,7 @@ def _answers(texts: list[str], labels: Labels, *, model: Model | None, state: St
         chosen=chosen,
         confidence=confidence,
         status=status,
+        novelty=novelty,
         multilabel=state.answers.multilabel,
     )
 

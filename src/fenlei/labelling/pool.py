@@ -107,10 +107,10 @@ class SameTexts:
     def __init__(self, rows: Iterable[tuple[str, int]]) -> None:
         self._rows: dict[str, deque[int]] = defaultdict(deque)
         for text, row in rows:
-            self._rows[text].append(row)
+            self._rows[text.strip()].append(row)
 
     def take(self, text: str) -> int | None:
-        rows = self._rows.get(text)
+        rows = self._rows.get(text.strip())
         return rows.popleft() if rows else None
 
 

@@ -2,13 +2,13 @@
 
 import os
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,8 @@ from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import ReadKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.core.records import Records
+from fenlei.corpus.class_list import ClassList, read_class_list
+from fenlei.evaluation.notebook import ShownResult
 from fenlei.formats import Data, labelled, paths_in, writer_for
 from fenlei.labelling import claims
 from fenlei.labelling import classes as class_list
@@ -44,7 +46,9 @@ from fenlei.labelling.status import Status, read_status
 from fenlei.model.model import Model
 from fenlei.store.atomic import AnyPath, check_output, replacing
 
-ClassList = Mapping[str, str] | Iterable[str] | AnyPath
+if TYPE_CHECKING:
+    from fenlei.discovery.pile import NamedGroup
+
 NO_MODEL = "There is no model yet. Label rows of two classes or more first."
 
 
@@ -98,7 +102,7 @@ class Project:
         check_output(path)
         checked = TrainOptions(encoder=_encoder_name(encoder), precision=precision, seed=seed)
         require(seed >= 0, "seed must be 0 or more.")
-        read_options, described = ReadOptions.only(options), _described(classes or ())
+        read_options, described = ReadOptions.only(options), _described(() if classes is None else classes)
         inputs = [] if data is None else read_inputs(labelled(data, None), read_options, as_pool=True)
         with replacing(path) as draft:
             database = Database.create(draft)
@@ -272,6 +276,12 @@ class Project:
             require(not size, f"The class {label!r} has {counted(size, 'row')}. Relabel them, or merge the class.")
             class_list.remove_class(self._database, label)
 
+    def discover(self, groups: int | None = None) -> list["NamedGroup"]:
+        """Groups among the unlabelled rows, the largest first, to find classes by. `groups` says how many."""
+        from fenlei.labelling.groups import unlabelled_groups
+
+        return unlabelled_groups(self._database, self._learner.current(FIRST_ENCODED_ROWS), groups)
+
     def status(self, *, wait: bool = True) -> Status:
         """The counts, the estimates and the learning curve. Without `wait`, they may be a few labels behind."""
         self._round(wait=wait)
@@ -294,7 +304,7 @@ class Project:
         rows = latest.held_back.rows
         texts = list(read_texts(self._database, rows).values())
         records = Records(pa.table({"id": strings(ids_of(self._database, rows)), "text": strings(texts)}), "")
-        return to_json(latest.held_back.evaluation(latest.model, records=records, data=[self.path.name]))
+        return ShownResult(to_json(latest.held_back.evaluation(latest.model, records=records, data=[self.path.name])))
 
     def export(self, output: AnyPath, *, file: int | None = None) -> None:
         """Write the user's own rows, with people's labels and the model's predictions in columns of their own.
@@ -349,11 +359,5 @@ def _encoder_name(encoder: AnyPath | None) -> str | None:
 
 
 def _described(classes: ClassList) -> dict[str, str]:
-    if isinstance(classes, str | os.PathLike):
-        from fenlei.features.schema.sniffer import read
-
-        rows = [row for records in read(classes, ReadOptions(), ["label"]) for row in records.table.to_pylist()]
-        return {row["label"]: row.get("description") or "" for row in rows}
-    if isinstance(classes, Mapping):
-        return {text_of(label): text_of(description) for label, description in classes.items()}
-    return dict.fromkeys(map(text_of, classes), "")
+    """A description that only repeats its label is none, or it would outlive a renaming."""
+    return {label: "" if own == label else own for label, own in read_class_list(classes).items()}

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from fenlei.core.arrays import Bools, Ints
 from fenlei.core.cells import strings
+from fenlei.core.errors import InputError
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import Predictions
 from fenlei.corpus.corpus import Corpus
@@ -16,7 +17,7 @@ from fenlei.engine.local import LocalEngine
 from fenlei.evaluation.accumulator import outcomes_of
 from fenlei.features.labels import Labelling
 from fenlei.labelling import curve as curves
-from fenlei.labelling.choosing import teaching_order
+from fenlei.labelling.choosing import random_start, teaching_order
 from fenlei.labelling.classes import Classes
 from fenlei.labelling.database import Database, Settings
 from fenlei.labelling.estimates import MIN_SAMPLE_ROWS, HeldBack
@@ -95,24 +96,31 @@ def train_round(database: Database, state: State, counted: CountedRows) -> Round
     is_open = ~corpus.labels.known
     predictions = result.predict(is_open, top=CANDIDATES)
     order = np.flatnonzero(is_open)[teaching_order(predictions)]
+    can_pick = len(state.answers.labels) >= random_start(len(corpus.classes), has_encoder=bool(counted.encoder))
+    model = users_model(result, state.settings)
     trained = Round(
         state,
         counted,
-        model=users_model(result, state.settings),
+        model=model,
         unlabelled=counted.rows[is_open].tolist(),
         predictions=predictions,
-        ranking=counted.rows[order[_is_first_copy(corpus, order)]].tolist(),
-        held_back=_held_back(result, counted),
+        ranking=counted.rows[order[_is_first_copy(corpus, order)]].tolist() if can_pick else [],
+        held_back=_held_back(result, counted, model),
     )
     return _with_curve(database, trained)
 
 
 def fit_labels(state: State, counted: CountedRows, *, distil: bool = False) -> FitResult | None:
-    corpus = counted.labelled(state.answers)
-    if len(corpus.classes) < 2:
+    if len(state.classes.descriptions) < 2 or not len(counted.corpus):
         return None
+    corpus = counted.labelled(state.answers).with_class_names(state.classes.descriptions)
     options = TrainOptions(encoder=counted.encoder, precision=state.settings.precision, seed=state.settings.seed)
-    return fit(corpus, plan_training(corpus, options, all_folds=True))
+    try:
+        return fit(corpus, plan_training(corpus, options, all_folds=True, distil=distil))
+    except InputError:
+        if corpus.labels.known.any():
+            raise
+        return None  # the names alone tell nothing of these texts
 
 
 def users_model(result: FitResult, settings: Settings) -> Model:
@@ -130,7 +138,7 @@ def _is_first_copy(corpus: Corpus, order: Ints) -> Bools:
     return is_first & ~np.isin(groups[order], groups[corpus.labels.known])
 
 
-def _held_back(result: FitResult, counted: CountedRows) -> HeldBack | None:
+def _held_back(result: FitResult, counted: CountedRows, model: Model) -> HeldBack | None:
     if (validation := result.tuned.validation) is None:
         return None
     validation = validation.take(result.corpus.representative[validation.rows])
@@ -139,7 +147,13 @@ def _held_back(result: FitResult, counted: CountedRows) -> HeldBack | None:
     classes = result.decision.classes
     predictions = result.decision.decide(validation.scores, validation.evidence, top=len(classes))
     outcomes = outcomes_of(predictions, classes, validation.labels)
-    return HeldBack(counted.rows[validation.rows].tolist(), replace(predictions, top=CANDIDATES), outcomes)
+    score = model.training.decision.validation
+    return HeldBack(
+        rows=counted.rows[validation.rows].tolist(),
+        predictions=replace(predictions, top=CANDIDATES),
+        outcomes=outcomes,
+        coverage=score.routing.coverage if score and score.routing else float(validation.evidence.mean()),
+    )
 
 
 def _with_curve(database: Database, trained: Round) -> Round:

@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from pages import upload
+from pages import MARKUP, upload
 from serving import address_of
 
 import fenlei
@@ -14,7 +14,6 @@ import fenlei
 pytest.importorskip("fastapi")
 expect = pytest.importorskip("playwright.sync_api").expect
 
-MARKUP = "<img src=x onerror=alert(1)>"
 CLASSES = ["体育", "财经", "科技"]
 TRAINING = 120_000  # milliseconds; the first training may have to compile
 
@@ -38,8 +37,6 @@ def context(browser):
     with browser.new_context(locale="en-GB") as context:
         troubles = []
         context.on("weberror", lambda error: troubles.append(error.error))
-        context.set_default_timeout(30_000)
-        expect.set_options(timeout=30_000)
         yield context
         assert not troubles
         assert all(page.locator("main img").count() == 0 for page in context.pages)
@@ -149,6 +146,7 @@ def test_a_trained_project_suggests_estimates_is_corrected_and_downloads(start, 
     page, _ = start(CLASSES, labelled=60)
     expect(page.locator("#accuracy")).to_have_text(re.compile(r"^\d+%\d+% – \d+%$"), timeout=TRAINING)
     expect(page.locator("#row-text mark").first).to_be_visible()
+    expect(page.locator("#choices .first em")).to_contain_text("%")
     suggested = page.locator("#choices .first b").inner_text()
     accepted = answer(page, "Enter")
     assert saved(path)[accepted] == [suggested]
@@ -203,3 +201,29 @@ def test_a_question_about_a_file_is_answered_on_the_page(start):
     page.get_by_role("button", name="A class", exact=True).click()
     expect(page.locator("#outcome")).to_contain_text("old.csv is in.")
     assert '"-1"' in page.request.get(page.url.partition("#")[0] + "api/status").text()
+
+
+def test_a_file_is_dropped_on_an_empty_project_and_classes_come_from_its_groups(context, path, news):
+    with labelling("--project", path) as (_, address):
+        page = context.new_page()
+        page.set_viewport_size({"width": 375, "height": 700})
+        page.goto(address)
+        expect(page.locator("#drop")).to_be_visible()
+        dropped = page.evaluate_handle(
+            "text => { const data = new DataTransfer(); data.items.add(new File([text], '新闻.csv')); return data }",
+            "\n".join(["内容", *news(90, noise=0)[0]]),
+        )
+        page.dispatch_event("main", "drop", {"dataTransfer": dropped})
+        page.get_by_role("link", name="look at the groups").click()
+        page.get_by_placeholder("How many?").fill("3")
+        page.get_by_role("button", name="Find groups").click()
+        expect(page.locator("#group-list > li")).to_have_count(3, timeout=TRAINING)
+        page.locator("#group-list input").first.fill("甲")
+        page.get_by_role("button", name="Add as a class").first.click()
+        expect(page.locator("#class-list li")).to_have_count(1)
+        for view in "Data", "Classes", "Labelled", "Label":
+            page.get_by_role("link", name=view, exact=True).click()
+            assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        page.locator("#choices button").dblclick(delay=100)  # which must not label the next row too
+        expect(page.locator("#count")).to_have_text("1")
+    assert list(saved(path).values()) == [["甲"]]

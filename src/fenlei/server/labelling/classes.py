@@ -21,6 +21,10 @@ class Wanted(Body):
     precision: Annotated[float, Field(gt=0, lt=1)] | None
 
 
+class Grouping(Body):
+    groups: Annotated[int, Field(ge=2, le=100)] | None = None
+
+
 @router.post("/classes")
 def change_class(body: ClassChange, project: OpenProject) -> Json:
     changes = {
@@ -40,3 +44,9 @@ def change_class(body: ClassChange, project: OpenProject) -> Json:
 def set_precision(body: Wanted, project: OpenProject) -> Json:
     project.configure(precision=body.precision)
     return Json({"precision": body.precision})
+
+
+@router.post("/discover")
+def discover(body: Grouping, project: OpenProject) -> Json:
+    groups = project.discover(body.groups)
+    return Json({"groups": [{"size": one.size, "terms": one.terms, "examples": one.examples} for one in groups]})

@@ -2,7 +2,7 @@ import { byId, element } from "./elements.js";
 import { say } from "./wording.js";
 
 // Against a base without the page's own user and password, which fetch would refuse.
-export const address = (path) => new URL(path, location.origin + location.pathname);
+const address = (path) => new URL(path, location.origin + location.pathname);
 
 // Either the `response` or a `problem`, as the server describes it. One that never reached the server has no detail.
 export async function attempt(path, body) {

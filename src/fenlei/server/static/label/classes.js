@@ -1,5 +1,5 @@
 // The classes, to add, describe, rename and merge; and groups in the pile, to find classes among.
-import { byId, element, faint, fill } from "../elements.js";
+import { button, byId, element, faint, fill } from "../elements.js";
 import { say } from "../wording.js";
 import { lookFor } from "./labelling.js";
 import { post, refresh, status } from "./project.js";
@@ -29,8 +29,6 @@ function field(value, hint, onchange) {
   return element("input", { value, title: value, placeholder: say(hint), ariaLabel: say(hint), onchange, onkeydown });
 }
 
-const quietButton = (words, onclick) => element("button", { type: "button", className: "quiet", onclick }, say(words));
-
 function classLine({ label, description, rows }) {
   const merge = element("select", { className: "quiet", ariaLabel: say("mergeInto") }, element("option", { value: "" }, say("mergeInto")));
   // Filled when it is reached: hundreds of classes would otherwise each list all the others.
@@ -48,8 +46,8 @@ function classLine({ label, description, rows }) {
       "span",
       { className: "actions" },
       faint(say("rowCount", rows)),
-      quietButton("findMore", () => lookFor({ label }, (left) => say("likelyLeft", label, left))),
-      rows ? merge : quietButton("remove", () => change("remove", label)),
+      button(say("findMore"), () => lookFor({ label }, (left) => say("likelyLeft", label, left))),
+      rows ? merge : button(say("remove"), () => change("remove", label)),
     ),
   );
 }
@@ -75,7 +73,7 @@ function groupLine(group) {
     "li",
     {},
     element("p", { className: "chips" }, element("b", {}, say("rowCount", size)), terms.map((term) => element("span", { className: "chip" }, term))),
-    element("ul", { className: "faint" }, examples.slice(0, 3).map((example) => element("li", {}, example.text ?? example))),
+    element("ul", { className: "faint" }, examples.slice(0, 3).map((example) => element("li", {}, example))),
     form,
   );
 }

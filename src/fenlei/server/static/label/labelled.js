@@ -1,5 +1,5 @@
 // What is labelled or skipped, to look through and to change.
-import { byId, element, faint, fill } from "../elements.js";
+import { button, byId, element, faint, fill } from "../elements.js";
 import { say } from "../wording.js";
 import { lookFor } from "./labelling.js";
 import { person, post, refresh, status } from "./project.js";
@@ -48,8 +48,8 @@ function line({ id, text, labels, chosen, time }) {
       { className: "actions" },
       names.map((name) => element("span", { className: "badge accepted" }, name)),
       faint(`#${id} · ${say(`chosen-${chosen}`)} · ${when}`),
-      element("button", { type: "button", className: "quiet", onclick: change }, say("change")),
-      element("button", { type: "button", className: "quiet", onclick: clear }, say("putBack")),
+      button(say("change"), change),
+      button(say("putBack"), clear),
     ),
   );
 }

@@ -1,5 +1,5 @@
 // One row at a time. The page moves on only when the server has confirmed that the label is on the disk.
-import { byId, element, faint, fill, marked } from "../elements.js";
+import { byId, element, faint, fill, marked, singleClick } from "../elements.js";
 import { say } from "../wording.js";
 import { choicesFor, hasKeyForEach, keyOf, remember } from "./choices.js";
 import { percent, person, post, refresh, status, watch } from "./project.js";
@@ -176,16 +176,16 @@ function drawChoices(row) {
 }
 
 function choiceButton({ label, key, title, description, share, isPicked, isFirst }) {
-  const button = element(
+  const choice = element(
     "button",
     { type: "button", className: isFirst ? "first" : "", title: description, ariaPressed: String(isPicked) },
     key && element("kbd", {}, key.toUpperCase()),
     element("span", {}, element("b", {}, title), description && element("small", {}, description)),
     share >= 0.05 && element("em", {}, percent(share)),
   );
-  button.style.setProperty("--share", share);
-  button.onclick = (event) => choose(label, event.shiftKey);
-  return button;
+  choice.style.setProperty("--share", share);
+  choice.onclick = (event) => singleClick(() => choose(label, event.shiftKey))(event);
+  return choice;
 }
 
 function onKey(event) {
@@ -216,9 +216,9 @@ query.onkeydown = (event) => {
   draw();
 };
 addEventListener("keydown", onKey);
-byId("confirm").onclick = confirm;
+byId("confirm").onclick = singleClick(confirm);
 byId("undo").onclick = undo;
-byId("skip").onclick = skip;
+byId("skip").onclick = singleClick(skip);
 byId("leave").onclick = leave;
 byId("several").onchange = () => (reset(), (picked = isSeveral() ? new Set() : null), draw());
 byId("searching").onsubmit = (event) => {

@@ -1,3 +1,4 @@
+import { tell } from "../calls.js";
 import { byId } from "../elements.js";
 import { addPhrases, switchLanguage, translate } from "../wording.js";
 import * as classes from "./classes.js";
@@ -43,7 +44,7 @@ addPhrases(PHRASES);
 translate();
 watch((before) => (before?.rows === status.rows ? draw() : open()));
 byId("language").onclick = ({ target }) => (switchLanguage(), target.blur(), draw());
-addEventListener("hashchange", () => ((byId("error").hidden = true), open()));
+addEventListener("hashchange", () => (tell(""), open()));
 for (;;) {
   if (!document.hidden || !status) await refresh();
   await new Promise((wake) => setTimeout(wake, POLL_MILLISECONDS));

@@ -53,7 +53,7 @@ export const PHRASES = {
   remove: ["Remove", "删除"],
   groups: ["Groups in the pile", "文本分组"],
   groupsHelp: ["Similar unlabelled rows, with their key phrases. A group may be a class that you still lack.", "把相似的未标注文本归为一组并列出关键短语，其中可能有还没想到的类别。"],
-  groupCount: ["How many? Automatic", "组数（默认自动）"],
+  groupCount: ["How many?", "组数（可不填）"],
   discover: ["Find groups", "开始分组"],
   addAsClass: ["Add as a class", "添加为类别"],
 
@@ -82,7 +82,7 @@ export const PHRASES = {
   paysLittle: ["More labels add little.", "继续标注收益不大。"],
   unclear: ["The gains may be slowing.", "收益可能正在放缓。"],
   gain: ["The last doubling added about {0} points.", "标注量最近一次翻倍，准确率约提高 {0} 个百分点。"],
-  restsOn: ["From {0} random rows, with 95% intervals.", "依据 {0} 条随机样本，区间为 95% 置信区间。"],
+  restsOn: ["From {0} random rows; 95% intervals.", "依据 {0} 条随机样本，置信水平 95%。"],
   needsSample: ["Estimates begin at {0} random rows. So far: {1}.", "随机样本满 {0} 条后开始估计，现有 {1} 条。"],
   encodingPile: ["Encoding in the background: {0}", "正在后台编码：{0}"],
   trainingFailed: ["Training did not work. {0}", "训练未成功：{0}"],

@@ -1,6 +1,6 @@
 // How far the work is, how good the model is, and what can be taken away.
 import { call, downloadLink } from "../calls.js";
-import { byId, element, faint, fill } from "../elements.js";
+import { button, byId, element, faint, fill } from "../elements.js";
 import { say } from "../wording.js";
 import { chart } from "./chart.js";
 import { percent, post, refresh, status } from "./project.js";
@@ -70,7 +70,7 @@ function drawDownloads() {
 }
 
 function downloadButton({ words, path, body, isReady }) {
-  const onclick = async () => {
+  const download = async () => {
     preparing.add(words);
     draw();
     const response = await call(`api/export/${path}`, body);
@@ -81,7 +81,7 @@ function downloadButton({ words, path, body, isReady }) {
     draw();
   };
   const isPreparing = preparing.has(words);
-  return element("button", { type: "button", className: "quiet", disabled: !isReady || isPreparing, onclick }, isPreparing ? `${words}…` : words);
+  return button(isPreparing ? `${words}…` : words, download, { disabled: !isReady || isPreparing });
 }
 
 byId("precision").onchange = async ({ target }) => {

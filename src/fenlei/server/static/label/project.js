@@ -1,6 +1,5 @@
 // The project's status, which every view draws from, and the calls that change it.
-import { address, call } from "../calls.js";
-import { byId } from "../elements.js";
+import { attempt, call, tell } from "../calls.js";
 import { say } from "../wording.js";
 
 // Each tab is a person of its own, and stays the same one through a reload.
@@ -23,9 +22,9 @@ export async function post(path, body) {
 // It leaves the message of a call that failed where it is, unless that was about the server being away.
 export async function refresh() {
   const own = ++latest;
-  const fresh = await fetch(address("api/status")).then((response) => (response.ok ? response.json() : null), () => null);
+  const fresh = await (await attempt("api/status")).response?.json().catch(() => null);
   if (own !== latest) return;
-  if (!fresh || wasUnreachable) Object.assign(byId("error"), { textContent: say("serverAway"), hidden: !!fresh });
+  if (!fresh || wasUnreachable) tell(fresh ? "" : say("serverAway"));
   const hasChanged = fresh && (wasUnreachable || JSON.stringify(fresh) !== JSON.stringify(status));
   wasUnreachable = !fresh;
   if (!hasChanged) return;
