@@ -25,7 +25,7 @@ def aligned_zeros(*shape: int) -> Floats:
 
 
 def ratio(numerator: Array, denominator: Array | float) -> Floats:
-    """The quotient, with 0 wherever the denominator is 0."""
+    """The quotient. A denominator of 0 counts as 1, so that 0 / 0 is 0."""
     return np.asarray(numerator / np.where(denominator == 0, 1, denominator))
 
 
