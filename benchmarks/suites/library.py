@@ -1,6 +1,7 @@
 """Class trees, and tens of thousands of classes."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -93,10 +94,11 @@ def exact_numbers(bench):
 
 
 def classes_of(tree, path):
-    """Each text with its class or classes, written as the tree writes them."""
+    """Each text with its class or classes, written as the tree writes them. Training too leaves out what is no class."""
     read = tree.labelling.labels
     for text, cell in rows_of(path):
-        yield text, [read(one)[0] for one in cell] if isinstance(cell, list) else read(cell)[0]
+        with suppress(fenlei.InputError):
+            yield text, [read(one)[0] for one in cell] if isinstance(cell, list) else read(cell)[0]
 
 
 def found_shares(answers, truths):

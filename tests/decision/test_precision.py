@@ -38,6 +38,13 @@ def test_with_many_rows_little_coverage_is_given_up():
     assert np.count_nonzero(stated >= cuts_from(random, labels, stated, true)[labels]) > 0.92 * best
 
 
+def test_a_large_class_that_is_better_than_it_says_goes_below_the_common_cut():
+    random = np.random.default_rng(0)
+    labels, stated, true = answers(random, 8000, classes=2)
+    cuts = cuts_from(random, labels, stated, np.where(labels == 0, np.maximum(true, 0.98), true**3))
+    assert cuts[0] == 0.5 and cuts[1] > 0.95
+
+
 def test_a_bad_class_does_not_hide_among_good_ones():
     random = np.random.default_rng(0)
     labels, stated, true = answers(random, 20_000, classes=20)

@@ -14,6 +14,7 @@ from fenlei.metrics.sweep import Sweep, wilson
 MARGINS = ((1.0, 1.0), (2.0, 1.2))
 CURVE_ROWS = 100  # with this many accepted rows, their own errors and the fitted curve's count alike
 POOLED_ROWS = 50  # a class's precision is drawn towards that of all classes, by this many rows' worth
+OWN_ROWS = 1000  # a class with this many accepted rows may go below the common cut on their strength alone
 GROWTH = (1.5, 2, 2.5, 3)  # of the rows; beyond that, the model improves more than its sample grows
 CURVE_PRIOR = np.diag([0.25, 4.0])  # the precision of the belief that probabilities are true: intercept 0, slope 1
 
@@ -21,18 +22,18 @@ CURVE_PRIOR = np.diag([0.25, 4.0])  # the precision of the belief that probabili
 def precision_cuts(candidates: Candidates, target: float) -> Floats:
     """For each class, the lowest cut at which all classes together, and the class itself, reach the target.
 
-    A cut chosen for each class alone would take in every class's lucky run, so only where the classes cannot reach
-    the target together does each try by itself. A class that cannot reach it gets NEVER.
+    A cut chosen for each class alone would take in every class's lucky run, so a class tries by itself only if it has
+    many rows, or if the classes cannot reach the target together. A class that cannot reach it gets NEVER.
     """
     pooled = candidates.pooled()
     common = _common_cut(pooled, target)
     cuts = np.full(len(candidates.supports), NEVER)
     for label, sweep in candidates.by_class(min_right=1):
         if common == NEVER:
-            safe = np.flatnonzero(is_safe(sweep.tp, sweep.tp + sweep.fp, target) & (sweep.cuts >= EVEN))
-            cuts[label] = max(cut_below(sweep, int(safe[-1])), EVEN) if len(safe) else NEVER
+            cuts[label] = _own_cut(sweep, target)
         else:
-            cuts[label] = _class_cut(sweep, pooled, common=common, target=target)
+            shared = _class_cut(sweep, pooled, common=common, target=target)
+            cuts[label] = min(shared, _own_cut(sweep, target, least_answers=OWN_ROWS))
     return cuts
 
 
@@ -55,6 +56,12 @@ def rows_needed(candidates: Candidates, target: float) -> int:
         if is_safe(hits * factor, answers * factor, target)[sweep.cuts >= EVEN].any():
             break
     return max(ceil(rows * factor), min_answers(target))
+
+
+def _own_cut(sweep: Sweep, target: float, least_answers: int = 0) -> float:
+    answers = sweep.tp + sweep.fp
+    safe = np.flatnonzero(is_safe(sweep.tp, answers, target) & (sweep.cuts >= EVEN) & (answers >= least_answers))
+    return max(cut_below(sweep, int(safe[-1])), EVEN) if len(safe) else NEVER
 
 
 def _common_cut(sweep: Sweep, target: float) -> float:
