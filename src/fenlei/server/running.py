@@ -67,5 +67,5 @@ def _bound(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         listener.close()
         reason = getattr(error, "strerror", error)
-        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host.") from None
+        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port.") from None
     return listener
