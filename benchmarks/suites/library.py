@@ -94,7 +94,7 @@ def exact_numbers(bench):
 
 
 def classes_of(tree, path):
-    """Each text with its class or classes, written as the tree writes them. Training too leaves out what is no class."""
+    """Each text with its class or classes, as the tree writes them. What is no class is left out, as in training."""
     read = tree.labelling.labels
     for text, cell in rows_of(path):
         with suppress(fenlei.InputError):

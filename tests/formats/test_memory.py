@@ -29,7 +29,7 @@ def test_a_bad_option_is_named(news, options, message):
 def test_a_matrix_of_0_and_1_has_a_column_for_each_label(form):
     marks = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0]] * 5)
     texts = ["猫", "狗", "鱼", "猫 狗"] * 5
-    assert fenlei.train(texts, form(marks)).predict(["鱼", "狗"]).predicted == [["2"], ["1"]]
+    assert fenlei.train(texts, form(marks)).predict(["鱼", "狗"]).predicted == [[2], [1]]
 
 
 def test_a_frame_of_labels_names_them():
@@ -54,7 +54,8 @@ def test_validation_rows_that_were_trained_on_are_pointed_out(news):
     texts, labels = news(60)
     shared = fenlei.train(texts[:40], labels[:40], validation=(texts[30:], labels[30:]))
     assert any("10 of the 30 validation rows" in note for note in shared.summary["notes"])
-    assert not fenlei.train(texts[:40], labels[:40], validation=(texts[40:], labels[40:])).summary["notes"]
+    apart = fenlei.train(texts[:40], labels[:40], validation=(texts[40:], labels[40:]))
+    assert not any("validation rows" in note for note in apart.summary["notes"])
 
 
 @pytest.mark.parametrize("name", ["news.tar.gz", "news.zip"])

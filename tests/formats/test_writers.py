@@ -321,7 +321,7 @@ def test_paths_names_candidates_and_explanations(tmp_path):
     records = Records(pa.table({"text": ["宽带"]}), "folder", names=["a/1.txt"])
     assert csv_rows(write([(records, predictions)], tmp_path / "out.csv", candidates=True, separator=";")) == [
         ["file", "text", "predicted", "predicted_name", "confidence", "status", "reason", "candidates", "explanation"],
-        ["a/1.txt", "宽带", "B;A", "乙;甲", "0.6", "accepted", "", "B (0.9); A (0.6123)", "宽带 (1.23)"],
+        ["a/1.txt", "宽带", "B;A", "乙;甲", "0.6", "accepted", "", "B 乙 (0.9); A 甲 (0.6123)", "宽带 (1.23)"],
     ]
     assert explanation_line({"path": ["age = youth", "student = no"]}) == "age = youth → student = no"
     neighbour = {"id": "7", "labels": ["A", "B"], "similarity": 0.5}

@@ -65,7 +65,8 @@ def test_files_and_json_keep_strings(labels, first, tmp_path):
 
 def test_the_server_keeps_strings():
     models = pytest.importorskip("fenlei.server.models")
-    assert models.predict(fenlei.train(TEXTS, NUMBERS), TEXTS[:1], top=1, explain=False)[0].predicted == "10"
+    (answer,) = models.predict(fenlei.train(TEXTS, NUMBERS), TEXTS[:1], recent=models.RecentAnswers(), top=1)
+    assert answer.predicted == "10"
 
 
 def test_a_frame_of_answers_keeps_the_index():

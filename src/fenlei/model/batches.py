@@ -11,7 +11,6 @@ from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.schema.sniffer import Expected, parts, read
 from fenlei.formats import Data
-from fenlei.formats.registry import module
 
 T = TypeVar("T")
 Part = Iterable[Records]
@@ -37,4 +36,6 @@ def map_batches(
 
 
 def _rows_in(part: Part) -> int:
-    return part.count if isinstance(part, module("documents.folder").Documents) else sum(map(len, part))
+    from fenlei.formats.documents.folder import DocumentPart
+
+    return part.count if isinstance(part, DocumentPart) else sum(map(len, part))

@@ -108,8 +108,8 @@ class Hits(Sequence[Hit]):
     def matches_in(self, text: str) -> list[Span]:
         """The slices of a text that match the query.
 
-        >>> fenlei.index(["Pears are sweet.", "Apples keep well."]).search("apple").matches_in("An apple a day")
-        [(3, 8)]
+        >>> fenlei.index(["Pears are sweet.", "Apples keep well."]).search("apples").matches_in("Red apples")
+        [(4, 10)]
         """
         columns, starts, ends = self.source.lexicon.locate(text)
         matched = np.isin(columns, list(self.marked))

@@ -94,7 +94,7 @@ def test_other_totals_are_kept_in_the_output_without_an_answer(router, complaint
     assert fenlei.inspect(save("a.xlsx", a=rows))["rows"] == 30
     assert fenlei.predict(router, save("a.csv", rows), tmp_path / "out.csv").rows == 30
     written = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
-    assert [written[10], *written[32:]] == [f"{word},{count},,," for word, count in [("小计", 9), *footer]]
+    assert [written[10], *written[32:]] == [f"{word},{count},,,," for word, count in [("小计", 9), *footer]]
 
 
 def test_totals_under_a_table_of_scores(save):
