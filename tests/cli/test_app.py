@@ -46,3 +46,11 @@ main()
 """
     done = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stderr) == (1, "")
+
+
+def test_help_loads_no_heavy_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "fenlei", "--help"], capture_output=True, text=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in loaded and not loaded & {"numpy", "pyarrow", "numba"}

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fenlei.core.errors import listed
 from fenlei.core.json_values import optional_key
-from fenlei.core.records import Records
+
+if TYPE_CHECKING:
+    from fenlei.core.records import Records
 
 SOURCES_SHOWN = 20  # on a terminal
 
@@ -61,7 +64,7 @@ def with_sheet(source: str, sheet: str | None) -> str:
     return source if sheet is None or source.endswith(f", sheet {sheet}") else f"{source}, sheet {sheet}"
 
 
-def sources_read(batches: Iterable[tuple[Records, int]]) -> tuple[list[SourceSummary], list[str]]:
+def sources_read(batches: Iterable[tuple["Records", int]]) -> tuple[list[SourceSummary], list[str]]:
     """From batches and their sizes: each source's rows and encodings, and the readers' notes."""
     sources: dict[str, SourceSummary] = {}
     notes: dict[str, None] = {}

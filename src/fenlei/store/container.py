@@ -100,6 +100,8 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         return value["json"]
     if value["is"] in OPTIONAL_PARTS:
         import_module(OPTIONAL_PARTS[value["is"]])
+    elif value["is"] not in Stored.by_tag:  # the usual scorers come with the model's own module
+        import_module("fenlei.methods.registry").import_methods()
     kind = Stored.by_tag[value["is"]]
     restored = kind.restore(**{name: _decode(part, arrays) for name, part in value["with"].items()})
     restored.check_types()

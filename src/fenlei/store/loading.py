@@ -25,7 +25,6 @@ def load(path: AnyPath) -> Any:
         import_module("fenlei.search.index")
     else:
         import_module("fenlei.model.model")
-        import_module("fenlei.methods.registry").import_methods()
     loaded = container.read(path)
     require(getattr(loaded, "tag", None) == kind, f"{path} is damaged: it does not hold the {kind} that it declares.")
     return loaded
