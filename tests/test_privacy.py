@@ -145,3 +145,14 @@ def test_an_index_still_finds_a_number_and_an_address(complaints, tmp_path):
         hit = index.search(query)[0]
         assert (hit.id, query in hit.snippet) == ("private-7", True)
     assert PHONES[7] in index.search("", relevant="private-7").query
+
+
+def test_kept_examples_hold_no_text_of_validation_rows(news):
+    texts, labels = news(60)
+    model = fenlei.train(texts[:40], labels[:40], validation=(texts[40:], labels[40:]), keep_examples=True)
+    assert set(model.titles) == {*texts[:40], ""}
+
+
+def test_a_title_shows_no_part_of_an_address_that_its_cut_would_split():
+    text = f"{'a' * 55}@example.org {'b' * 25}@example.org zhangsan.private@example.org"
+    assert not any("zhang" in title for title in fenlei.train([text, "宽带"], ["A", "B"], keep_examples=True).titles)

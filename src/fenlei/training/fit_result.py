@@ -106,11 +106,12 @@ class FitResult:
         return shelf_numbers(taxonomy, dict(zip(labels.classes, counts, strict=True)))
 
     def _titles(self) -> tuple[str, ...]:
-        """The first line of each row's text, shortened. The rows of a scheme's names have their ids alone."""
-        texts = texts_of(self.corpus, np.ones(len(self.corpus), bool))
-        lines = (masked(text.lstrip()[: 2 * TITLE_LENGTH].partition("\n")[0].rstrip()) for text in texts)
-        titles = [line if len(line) <= TITLE_LENGTH else line[:TITLE_LENGTH] + "…" for line in lines]
-        return (*titles, *[""] * len(self.corpus.counts.name_ids))
+        """One for each id. Only a row that was learned from can be a neighbour, so the others' are blank."""
+        corpus, rows = self.plan.training_set(self.corpus, self.plan.rows)
+        titles = [""] * (len(corpus) + len(corpus.counts.name_ids))
+        for row, text in zip(np.flatnonzero(rows).tolist(), texts_of(corpus, rows), strict=True):
+            titles[row] = _title(text)
+        return tuple(titles)
 
     def _examples(self) -> KnnScorer:
         weighting, rows = self.tuned.weighting, self.plan.rows
@@ -121,9 +122,10 @@ class FitResult:
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
     classifier, self_training = _fit_with_pool(corpus, plan)
     if plain := without_scheme_names(corpus, plan):
-        from_records = _fit_with_pool(*plain)
-        if classifier.is_worse_than(from_records[0], corpus, by_share=WORTH_OF_NAMES):
-            corpus, (classifier, self_training) = plain[0], from_records
+        plain_corpus, plain_plan = plain
+        plain_classifier, plain_self_training = _fit_with_pool(plain_corpus, plain_plan)
+        if classifier.is_worse_than(plain_classifier, corpus, by_share=WORTH_OF_NAMES):
+            corpus, classifier, self_training = plain_corpus, plain_classifier, plain_self_training
             classifier.notes.append(NAMES_NOT_LEARNED)
     plan, tuned, notes = classifier.plan, classifier.tuned, classifier.notes
     validation = tuned.validation
@@ -161,6 +163,12 @@ def _fit_with_pool(corpus: Corpus, plan: TrainingPlan) -> tuple[Classifier, Self
     from fenlei.training.self_training import self_train
 
     return self_train(corpus, plan)
+
+
+def _title(text: str) -> str:
+    """Masked before it is cut, as part of a number or an address would not be recognised."""
+    line = masked(text.lstrip().partition("\n")[0].rstrip())
+    return line if len(line) <= TITLE_LENGTH else line[:TITLE_LENGTH] + "…"
 
 
 def _encoder_advice(plan: TrainingPlan) -> list[str]:
