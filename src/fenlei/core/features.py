@@ -9,6 +9,7 @@ from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.sparse import Sparse
 
 MANY_CLASSES = 256  # beyond this, nothing is kept for every class of every row or term
+MAX_ENCODED_ROWS = 10_000  # of an unlabelled pile, as encoding is slow; the others are known by their terms
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Ints, Keys
 from fenlei.core.cells import Texts
 from fenlei.core.errors import require
-from fenlei.core.features import Features
+from fenlei.core.features import MAX_ENCODED_ROWS, Features
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
 from fenlei.discovery.clustering import FIRST_GROUPS, cluster
@@ -21,7 +21,6 @@ from fenlei.kernels.terms import PAIR
 from fenlei.search.language import FUNCTION_WORDS
 
 MAX_GROUPS = 200
-MAX_ENCODED_ROWS = 10_000  # the others are placed by their terms
 PHRASES, EXAMPLES = 8, 3
 CANDIDATE_TERMS = 100
 MAX_COUNTED_TERMS = 30_000  # the commonest, by which word boundaries are judged

@@ -4,9 +4,10 @@ import time
 from itertools import islice
 from threading import Lock, Thread
 
+from fenlei.core.features import MAX_ENCODED_ROWS
 from fenlei.labelling.database import Database
 from fenlei.labelling.rounds import CountedRows, Round, State, train_round
-from fenlei.labelling.sample import MAX_ENCODED_ROWS, MAX_ROWS, Encoding, read_sample, read_texts
+from fenlei.labelling.sample import MAX_ROWS, Encoding, read_sample, read_texts
 
 STOP_SECONDS = 10  # to wait for work in the background, such as a download
 

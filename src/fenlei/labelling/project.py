@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from fenlei.core.cells import strings, text_of
 from fenlei.core.errors import InputError, counted, require
+from fenlei.core.features import MAX_ENCODED_ROWS
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import ReadKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, TrainOptions
@@ -41,7 +42,7 @@ from fenlei.labelling.rows import (
     suggested_rows,
     unlabelled_with_words,
 )
-from fenlei.labelling.sample import FIRST_ENCODED_ROWS, MAX_ENCODED_ROWS, read_texts
+from fenlei.labelling.sample import FIRST_ENCODED_ROWS, read_texts
 from fenlei.labelling.status import Status, read_status
 from fenlei.model.model import Model
 from fenlei.store.atomic import AnyPath, check_output, replacing

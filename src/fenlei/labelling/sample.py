@@ -9,7 +9,6 @@ from fenlei.labelling.database import Database
 
 # More rows than these would slow every round of training, and hardly change what is learned or which rows are chosen.
 MAX_ROWS = 20_000
-MAX_ENCODED_ROWS = 10_000
 MAX_CHARACTERS = 10_000_000
 FIRST_ENCODED_ROWS = 1000  # with fewer, the terms serve alone
 TEXTS_A_STEP = 50

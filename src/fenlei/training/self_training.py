@@ -10,6 +10,7 @@ import numpy as np
 from fenlei.core import progress
 from fenlei.core.arrays import Bools
 from fenlei.core.errors import listed, require
+from fenlei.core.features import MAX_ENCODED_ROWS
 from fenlei.corpus.corpus import Corpus
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.embedding.encoder import Encoder
@@ -22,7 +23,6 @@ from fenlei.training.plan import TrainingPlan
 from fenlei.training.pseudo_labels import Teacher
 
 MAX_POOL_ROWS = 30_000
-MAX_ENCODED_ROWS = 10_000
 MAX_DISTILLED_ROWS = 20_000  # all that a distilled model knows of the encoder comes through these
 MIN_POOL_ROWS = 3000  # that are used, however long they are
 MAX_WORK = 40_000_000  # of the pool's entries x classes
