@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,10 @@ import pytest
 from news import make_news
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+# The tests read English, whatever the system's language. A browser or a test may still ask for Chinese.
+os.environ["LANGUAGE"] = "en"
+os.environ.pop("FENLEI_LANGUAGE", None)
+
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 

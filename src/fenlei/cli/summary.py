@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from fenlei.core.errors import counted, listed
+from fenlei.core.errors import counted
 from fenlei.core.json_values import Json
+from fenlei.core.messages import listed
 from fenlei.core.summaries import with_sheet
 from fenlei.report.wording import Words
 

@@ -6,8 +6,9 @@ from dataclasses import fields, replace
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES
+from fenlei.core.messages import listed
 from fenlei.core.options import TrainOptions
 from fenlei.corpus.corpus import Corpus
 from fenlei.methods.registry import METHODS, parse_method

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints, Keys
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.corpus.corpus import Corpus
 from fenlei.evaluation.results import Design, FoldDesign
 from fenlei.metrics.folds import joined_groups, stratified_folds, time_blocks

@@ -1,9 +1,23 @@
 """The error that users see."""
 
-from collections.abc import Iterable, Sequence
+import errno
+from collections.abc import Sequence
 from importlib import import_module
-from itertools import islice
 from typing import Any, NamedTuple
+
+from fenlei.core.messages import Message
+
+OS_CAUSES = {
+    errno.ENOENT: Message("no such file or folder"),
+    errno.EACCES: Message("permission denied"),
+    errno.EPERM: Message("permission denied"),
+    errno.EISDIR: Message("it is a folder"),
+    errno.ENOTDIR: Message("a part of its path is not a folder"),
+    errno.ENOSPC: Message("no space is left on the disk"),
+    errno.EROFS: Message("the disk is read-only"),
+    errno.ENAMETOOLONG: Message("its name is too long"),
+    errno.EADDRINUSE: Message("the address is already in use"),
+}
 
 
 class Question(NamedTuple):
@@ -20,26 +34,25 @@ class InputError(ValueError):
     An option is named in a sentence of its own, after the cause: the web pages leave that sentence out.
     """
 
-    def __init__(self, message: str, question: Question | None = None) -> None:
+    def __init__(self, message: Message | str, question: Question | None = None) -> None:
         super().__init__(message)
-        self.question = question
+        self.message, self.question = message, question
 
 
 class AmbiguityError(InputError):
     """The data has two plausible readings. The message asks which, and names the option that answers."""
 
 
-def listed(values: Iterable[object], limit: int = 8) -> str:
-    """The first few values, for a message."""
-    shown = [str(value) for value in islice(values, limit + 1)]
-    return ", ".join(shown[:limit]) + (", ..." if len(shown) > limit else "")
+def cause_of(error: OSError) -> Message | str:
+    """Why a file could not be used. Python gives the system's own words in English only."""
+    return OS_CAUSES.get(error.errno or 0) or error.strerror or str(error)
 
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def require(condition: object, message: str) -> None:
+def require(condition: object, message: Message | str) -> None:
     if not condition:
         raise InputError(message)
 
@@ -50,5 +63,9 @@ def optional(module: str, extra: str) -> Any:
         return import_module(module)
     except ImportError:
         raise InputError(
-            f'This needs {module}, which is not installed. In fenlei\'s source folder, run: pip install ".[{extra}]"'
+            Message(
+                "This needs {module}, which is not installed. In fenlei's source folder, run: {command}",
+                module=module,
+                command=f'pip install ".[{extra}]"',
+            )
         ) from None

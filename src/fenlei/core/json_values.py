@@ -7,6 +7,8 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from fenlei.core.estimates import Estimate
+from fenlei.core.messages import Message
+from fenlei.core.notes import note
 
 T = TypeVar("T")
 Json = dict[str, Any]  # a result on its way out to a user
@@ -24,30 +26,42 @@ def inlined(**options: Any) -> Any:
 
 
 def to_json(value: Any) -> Any:
+    """For the user, with each message in their language."""
+    return _json(value, str)
+
+
+def to_stored_json(value: Any) -> Any:
+    """For a file, with each note as its code and values."""
+    return _json(value, note.stored)
+
+
+def _json(value: Any, of_message: Callable[[Message], Any]) -> Any:
     """A trailing underscore, as in `class_`, is dropped from a field's name."""
     if type(value) in (float, int, str, NoneType):
         return value
+    if isinstance(value, Message):
+        return of_message(value)
     if is_dataclass(value):
         result: Json = {}
         for item in fields(value):
             part = getattr(value, item.name)
             if item.metadata.get("inlined"):
-                result.update(to_json(part) or {})
+                result.update(_json(part, of_message) or {})
             elif part is not None or not item.metadata.get("optional"):
-                _put(result, item.name.removesuffix("_"), part)
+                result.update(_entries(item.name.removesuffix("_"), part, of_message))
         return result
     if isinstance(value, Mapping):
         result = {}
         for key, part in value.items():
-            _put(result, key, part)
+            result.update(_entries(key, part, of_message))
         return result
     if isinstance(value, list | tuple):
-        return [to_json(part) for part in value]
+        return [_json(part, of_message) for part in value]
     return value.tolist() if hasattr(value, "tolist") else value
 
 
 def from_json(kind: type[T], values: Json) -> T:
-    """The dataclass that `to_json` gave these values for. Keys that it has no field for are passed over."""
+    """The dataclass that these JSON values were made from. Keys that it has no field for are passed over."""
     hints, arguments = _type_hints(kind), {}
     for item in fields(kind):  # type: ignore[arg-type]
         key = item.name.removesuffix("_")
@@ -60,11 +74,10 @@ def from_json(kind: type[T], values: Json) -> T:
     return kind(**arguments)
 
 
-def _put(result: Json, key: str, value: Any) -> None:
+def _entries(key: str, value: Any, of_message: Callable[[Message], Any]) -> Json:
     if isinstance(value, Estimate):
-        result[key], result[f"{key}_ci"] = value.value, list(value.interval) if value.interval else None
-    else:
-        result[key] = to_json(value)
+        return {key: value.value, f"{key}_ci": list(value.interval) if value.interval else None}
+    return {key: _json(value, of_message)}
 
 
 def _estimate(values: Json, key: str) -> Estimate:
@@ -90,6 +103,8 @@ def _typed(hint: Any, value: Any) -> Any:
     if value is None:
         return None
     kind = _without_none(hint)
+    if kind is Message:
+        return note.restored(value)
     if is_dataclass(kind):
         return from_json(kind, value)  # type: ignore[arg-type]
     if get_origin(kind) is list:

@@ -8,7 +8,8 @@ from numbers import Integral, Real
 from os import PathLike, fspath
 from typing import Any, Self, get_args
 
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 
 WEIGHTINGS = ("supervised", "light", "tfidf", "counts")
 TERMS = ("standard", "plain")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fenlei.core.errors import listed
 from fenlei.core.json_values import optional_key
+from fenlei.core.messages import listed
 
 if TYPE_CHECKING:
     from fenlei.core.records import Records

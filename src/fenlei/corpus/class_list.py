@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 
 from fenlei.core.cells import as_text
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
 from fenlei.core.headings import GENERIC_LABEL_NAMES, ID_NAMES, LABEL_NAMES
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.features.schema.matching import matched

@@ -8,7 +8,8 @@ from itertools import pairwise, starmap
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys
-from fenlei.core.errors import InputError, listed
+from fenlei.core.errors import InputError
+from fenlei.core.messages import listed
 from fenlei.core.records import row_ids
 from fenlei.core.summaries import LeftOutRows
 from fenlei.corpus import class_name_rows

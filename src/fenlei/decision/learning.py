@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.json_values import optional_key
+from fenlei.core.messages import listed
 from fenlei.core.options import TrainOptions
 from fenlei.core.sparse import Sparse
 from fenlei.decision.precision import min_answers, rows_needed

@@ -10,9 +10,10 @@ import pyarrow as pa
 from fenlei.core import progress
 from fenlei.core.arrays import Ints, Keys
 from fenlei.core.cells import from_numpy, whole
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
 from fenlei.core.json_values import Json, inlined, to_json
 from fenlei.core.keywords import ReadKeywords, lists_keywords
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.summaries import ReadSummary, sources_read

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.records import Records
 from fenlei.core.summaries import ColumnsRead

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fenlei.core.arrays import Bools, Ints
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
+from fenlei.core.messages import listed
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.core.summaries import LeftOutRows

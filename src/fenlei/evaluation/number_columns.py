@@ -9,7 +9,8 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Column, distinct, from_numpy, is_text
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.core.records import Records
 from fenlei.core.summaries import LeftOutRows
 from fenlei.evaluation.ground_truth import PLACES, LeftOut
@@ -112,7 +113,7 @@ def _quoted(records: Records, rows: Ints, cells: Column, *, bad: Bools) -> str:
     for at in np.flatnonzero(bad)[: PLACES + 1]:
         text, place = [*texts, ""][codes[at]], records.place(int(rows[at])).removeprefix(f"{records.source}, ")
         shown.append(f"{text[:30]!r} in {place}")
-    return listed(shown, PLACES)
+    return str(listed(shown, PLACES))
 
 
 def _cell_place(records: Records, rows: Ints, at: int, *, name: str) -> str:

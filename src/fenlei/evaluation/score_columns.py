@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.evaluation.results import ClassScores
 from fenlei.metrics.against_rest import against_rest
 from fenlei.metrics.inputs import implied_positive, require_both_sides

@@ -13,7 +13,8 @@ import pyarrow.compute
 import pyarrow.csv
 
 from fenlei.core.cells import from_numpy, strings, to_flags, whole
-from fenlei.core.errors import InputError, counted, listed, require
+from fenlei.core.errors import InputError, counted, require
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs

@@ -9,7 +9,7 @@ import pyarrow.compute
 
 from fenlei.core.arrays import Bools
 from fenlei.core.cells import Texts, as_text, strings, to_flags
-from fenlei.core.errors import listed
+from fenlei.core.messages import listed
 from fenlei.core.records import Records
 from fenlei.formats.layout import Layout
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from fenlei.core import progress
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records, numbered
 from fenlei.core.write_options import Results, WriteOptions

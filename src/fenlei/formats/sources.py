@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs, without_long_cells

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.features.schema.spelling import label_key, visible
 from fenlei.labelling.database import Database
 

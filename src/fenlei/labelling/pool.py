@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from fenlei.core.cells import as_text, strings
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.headings import unique
 from fenlei.core.json_values import to_json
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.features.labels import Cell, label_cells

@@ -5,7 +5,8 @@ from importlib import import_module
 from math import isfinite
 from typing import Any
 
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.core.method import Method
 from fenlei.core.options import kind_of
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.metrics.outcomes import Outcomes, label_matrix, outcomes_type
 from fenlei.metrics.weights import RowWeights
 

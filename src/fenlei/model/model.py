@@ -11,11 +11,12 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Keys
 from fenlei.core.cells import Texts
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
 from fenlei.core.features import MANY_CLASSES, Features, Names, Scores
 from fenlei.core.json_values import Json, from_json, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
 from fenlei.core.label_types import Label, typed_labels
+from fenlei.core.messages import listed
 from fenlei.core.method import Scorer
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import NO_EVIDENCE, Predictions

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.features import Examples, Names
 from fenlei.core.json_values import Json, inlined, optional_key, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
+from fenlei.core.messages import listed
 from fenlei.core.options import SELECTORS, ReadOptions, RunOptions, TrainOptions
 from fenlei.core.summaries import ReadSummary
 from fenlei.corpus.corpus import Corpus

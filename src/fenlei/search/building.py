@@ -12,9 +12,10 @@ import pyarrow as pa
 
 from fenlei.core.arrays import ratio
 from fenlei.core.cells import Texts
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.core.keywords import ReadKeywords, lists_keywords
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records, row_ids
 from fenlei.core.search_options import IndexOptions

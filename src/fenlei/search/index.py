@@ -10,8 +10,9 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.cells import Texts
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
+from fenlei.core.messages import listed
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range

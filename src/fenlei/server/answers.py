@@ -13,7 +13,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, model_validator
 from starlette.exceptions import HTTPException
 
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.server.remarks import Remark
 
 MAX_DETAIL_LENGTH = 2000

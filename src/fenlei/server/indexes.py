@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import ConfigDict, Field
 
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
+from fenlei.core.messages import listed
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.search import Index
 from fenlei.search.hits import Hits

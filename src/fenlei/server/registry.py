@@ -15,7 +15,8 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
 
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.model.model import Model
 from fenlei.search import Index
 from fenlei.server.drift import RecentAnswers

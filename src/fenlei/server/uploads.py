@@ -14,7 +14,8 @@ from fastapi import UploadFile
 from starlette.exceptions import HTTPException
 
 from fenlei import formats
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records

@@ -8,8 +8,9 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from fenlei.core.arrays import Array, Floats
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
+from fenlei.core.messages import listed
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.methods.registry import method_class
 from fenlei.methods.tree.scorer import Trees

@@ -6,8 +6,9 @@ from typing import Any
 import pyarrow as pa
 
 from fenlei.core.cells import as_text
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
 from fenlei.core.headings import heading
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.core.records import Records
 from fenlei.taxonomy.notations import CLASS_NUMBERS, tidy

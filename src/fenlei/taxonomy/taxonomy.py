@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from fenlei.core.errors import InputError, listed, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import listed
 from fenlei.core.stored import Stored
 from fenlei.taxonomy.notations import CLASS_NUMBERS, CLC_MAIN_CLASSES, MAX_DEPTH, NOTATIONS, tidy
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from fenlei.core import progress
 from fenlei.core.arrays import Bools
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.features import MAX_ENCODED_ROWS
+from fenlei.core.messages import listed
 from fenlei.corpus.corpus import Corpus
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.embedding.encoder import Encoder

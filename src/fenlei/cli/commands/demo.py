@@ -10,8 +10,8 @@ from fenlei.cli import tree_text
 from fenlei.cli.flags import PATH, json_flag
 from fenlei.cli.summary import percent, training_lines
 from fenlei.cli.terminal import present, table
-from fenlei.core.errors import listed
 from fenlei.core.json_values import to_json
+from fenlei.core.messages import listed
 
 MODEL = "complaints.fenlei"
 TREE_LABEL = "class_buy_computer"

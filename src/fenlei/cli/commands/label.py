@@ -10,7 +10,7 @@ import click
 from fenlei.cli.flags import PATH, flags_of
 from fenlei.cli.terminal import say
 from fenlei.core import progress
-from fenlei.core.errors import listed
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 
 if TYPE_CHECKING:

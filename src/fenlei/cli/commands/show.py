@@ -8,8 +8,9 @@ from fenlei.cli import tree_text
 from fenlei.cli.flags import PATH, check_file, json_flag
 from fenlei.cli.summary import training_lines
 from fenlei.cli.terminal import present, table
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.json_values import Json
+from fenlei.core.messages import listed
 from fenlei.store.atomic import replacing
 
 

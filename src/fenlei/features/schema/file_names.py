@@ -10,8 +10,9 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 from fenlei.core.cells import distinct
-from fenlei.core.errors import AmbiguityError, InputError, listed
+from fenlei.core.errors import AmbiguityError, InputError
 from fenlei.core.headings import LABEL_NAMES, heading
+from fenlei.core.messages import listed
 from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
 from fenlei.formats.documents.names import decoded_names
 from fenlei.formats.streams import COMPRESSIONS

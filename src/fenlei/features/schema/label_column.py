@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from fenlei.core.cells import Column, distinct, is_list
-from fenlei.core.errors import AmbiguityError, Question, listed
+from fenlei.core.errors import AmbiguityError, Question
 from fenlei.core.headings import GENERIC_LABEL_NAMES, LABEL_NAMES, heading
+from fenlei.core.messages import listed
 from fenlei.core.records import FILE_NAME, Records
 from fenlei.features.schema.file_names import is_only_a_part_name, is_split_name
 from fenlei.features.schema.kinds import could_be_labels, kind_of

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from fenlei.core.errors import listed
 from fenlei.core.headings import heading
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME
 from fenlei.features.labels import Cell, Labelling

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from fenlei.core.errors import counted, listed
+from fenlei.core.errors import counted
 from fenlei.core.headings import heading
+from fenlei.core.messages import listed
 
 NOTES_SHOWN = 5
 MAX_SLIP_ROWS = 10

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from fenlei.core.cells import Column
-from fenlei.core.errors import AmbiguityError, InputError, Question, listed
+from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.headings import GENERIC_LABEL_NAMES, LABEL_NAMES, TEXT_NAMES, heading
+from fenlei.core.messages import listed
 from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
 from fenlei.features.schema.file_names import is_only_a_part_name
 from fenlei.features.schema.kinds import is_wordy, kind_of, varies

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from fenlei.core.cells import distinct
-from fenlei.core.errors import AmbiguityError, Question, listed, require
+from fenlei.core.errors import AmbiguityError, Question, require
 from fenlei.core.headings import ID_NAMES, TEXT_NAMES, TITLE_NAMES, heading
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
 from fenlei.features.schema.columns import Columns, holds_ids

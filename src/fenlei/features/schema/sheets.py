@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from fenlei.core.errors import AmbiguityError, InputError, Question, listed
+from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.headings import LABEL_NAMES, TEXT_NAMES, heading
+from fenlei.core.messages import listed
 from fenlei.features.schema.file_names import is_split_name
 from fenlei.features.schema.matching import nearest
 from fenlei.formats.layout import ChosenSheet, Layout, Rows, SheetSample

@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints, ratio
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.messages import listed
 from fenlei.core.sparse import Sparse
 from fenlei.kernels.sparse import add, add_at, column_counts, product, transpose
 

@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from fenlei.core.errors import listed, require
+from fenlei.core.errors import require
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME
 from fenlei.formats.documents.parsing import KINDS, UNREAD_KINDS

@@ -10,7 +10,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import InputError, listed, optional, require
+from fenlei.core.errors import InputError, optional, require
+from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import MAX_DOCUMENT_BYTES, Records
 from fenlei.formats.documents.extraction import extract

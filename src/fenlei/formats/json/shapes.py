@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fenlei.core.errors import AmbiguityError, InputError, Question, listed
+from fenlei.core.errors import AmbiguityError, InputError, Question
+from fenlei.core.messages import listed
 
 RASA_EXAMPLES = "rasa_nlu_data.common_examples"
 MAX_DEPTH = 4

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fenlei.core.errors import counted, listed, require
+from fenlei.core.errors import counted, require
+from fenlei.core.messages import listed
 from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.marc import iso2709_writer, marcxml_writer

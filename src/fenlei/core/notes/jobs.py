@@ -1,0 +1,1 @@
+"""Notes on predicting and other jobs."""

@@ -1,0 +1,1 @@
+"""Notes that a labelling project keeps."""

@@ -1,0 +1,1 @@
+"""Notes on how a model was trained."""
