@@ -110,7 +110,7 @@ def test_a_saved_model_checks_as_before_and_a_damaged_one_is_refused(router, tmp
     assert list(fenlei.load(tmp_path / "model.fenlei").predict(OFF_TOPIC)) == list(router.predict(OFF_TOPIC))
     short = replace(router.novelty.text, codes=router.novelty.text.codes[:-1])
     replace(router, novelty=replace(router.novelty, text=short)).save(tmp_path / "damaged.fenlei")
-    with pytest.raises(InputError, match="does not fit"):
+    with pytest.raises(InputError, match="'novelty' is not valid"):
         fenlei.load(tmp_path / "damaged.fenlei")
 
 

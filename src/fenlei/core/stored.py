@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Union, get_args, get_origin
 
 import numpy as np
 
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 
 
 class Stored:
@@ -39,7 +40,7 @@ class Stored:
 
     def check_types(self) -> None:
         for field in fields(self):  # type: ignore[arg-type]
-            require(_is_a(getattr(self, field.name), field.type), f"{field.name} has the wrong type")
+            require_valid(_is_a(getattr(self, field.name), field.type), field.name)
 
     def check(self) -> None:
         """Raise InputError unless the loaded state is safe to use: kernels check no bounds."""
@@ -66,20 +67,26 @@ def _is_a(value: Any, kind: Any) -> bool:
     return origin is Any or not isinstance(origin, type) or isinstance(value, origin)
 
 
+def require_valid(condition: object, part: str) -> None:
+    """For `check`. Loading puts this cause into its message on a damaged file."""
+    if not condition:
+        raise InputError(Message("its part {part!r} is not valid", part=part))
+
+
 def check_array(name: str, array: Any, dtype: Any, *shape: int | None, infinite: bool = False) -> None:
     """Require a type, a shape (None for any length) and, of floats, that they are numbers."""
-    require(
+    require_valid(
         isinstance(array, np.ndarray)
         and array.dtype == dtype
         and array.ndim == len(shape)
         and all(wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)),
-        f"{name} has the wrong type or shape",
+        name,
     )
     if array.dtype.kind == "f":
         broken = np.isnan(array).any() if infinite else not np.isfinite(array).all()
-        require(not broken, f"{name} holds a value that is not a number")
+        require_valid(not broken, name)
 
 
 def check_range(name: str, array: Any, low: int, high: int) -> None:
     """Require low <= value < high."""
-    require(array.size == 0 or (array.min() >= low and array.max() < high), f"{name} is out of range")
+    require_valid(array.size == 0 or (array.min() >= low and array.max() < high), name)

@@ -7,10 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.core.errors import require
 from fenlei.core.features import Scores
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.decision.softmax import fit_softmax
 from fenlei.kernels.ranking import best
 
@@ -75,8 +74,8 @@ class Calibration(Stored, ABC, tag="calibration"):
         return kind(**state)
 
     def check(self) -> None:
-        require(len(self.weights) == 1 + len(self.other_weights) and self.unit > 0, "the calibration is incomplete")
-        require(min(self.weights[:4]) >= 0, "the calibration reverses the scores")
+        require_valid(len(self.weights) == 1 + len(self.other_weights) and self.unit > 0, "weights")
+        require_valid(min(self.weights[:4]) >= 0, "weights")
 
 
 class SoftmaxCalibration(Calibration):

@@ -13,9 +13,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
-from fenlei.core.errors import require
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, Predictions
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.metrics.sweep import wilson
 
 MIN_ROWS = 20  # to say anything
@@ -128,9 +127,9 @@ class AnswerStatistics(Stored, tag="answer-statistics"):
 
     def check(self) -> None:
         counts = [self.accepted, self.unfamiliar, *self.classes.values(), self.confidence.count, self.novelty.count]
-        require(all(type(count) is int and count >= 0 for count in counts), "a count of answers is wrong")
-        require(self.rows >= max(self.unfamiliar, 1), "a count of answers is wrong")
-        require(all(type(amount) is float and amount >= 0 for amount in self.errors.values()), "an error is wrong")
+        require_valid(all(type(count) is int and count >= 0 for count in counts), "counts")
+        require_valid(self.rows >= max(self.unfamiliar, 1), "rows")
+        require_valid(all(type(amount) is float and amount >= 0 for amount in self.errors.values()), "errors")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from fenlei.core.errors import require
 from fenlei.core.features import Scores
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
+from fenlei.core.stored import require_valid
 from fenlei.decision.hierarchy import Hierarchy
 from fenlei.decision.multilabel import MultilabelDecision, is_sure, weakest_confidence
 from fenlei.decision.precision import is_safe
@@ -142,4 +143,4 @@ class HierarchicalDecision(Decision):
 
     def check(self) -> None:
         super().check()
-        require(len(self.tree.paths) == len(self.classes) and self.cuts is not None, "the tree does not fit")
+        require_valid(len(self.tree.paths) == len(self.classes) and self.cuts is not None, "tree")

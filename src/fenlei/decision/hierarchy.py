@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints
-from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.decision.validation import Candidates
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product, transpose
@@ -115,7 +114,7 @@ class Hierarchy(Stored, tag="hierarchy"):
         return transpose(self.paths.take(slice(self.scored)))
 
     def check(self) -> None:
-        require(0 < self.scored <= len(self.paths) == self.paths.width, "the class tree has the wrong size")
+        require_valid(0 < self.scored <= len(self.paths) == self.paths.width, "scored")
         check_array("answerable classes", self.answerable, np.bool_, len(self.paths))
         check_array("the levels' reach", self.reach, np.float64, None)
         check_range("a class's level", self.paths.lengths, low=1, high=len(self.reach) + 1)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats
-from fenlei.core.errors import require
 from fenlei.core.features import Features, Scores
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.kernels import novelty as kernels
 
 
@@ -28,9 +27,7 @@ class TextNovelty(Stored, tag="text-novelty"):
     def check(self) -> None:
         check_array("the terms' familiarity", self.codes, np.uint8, None)
         check_array("the scales of novelty", self.scales, np.float64, 3, kernels.SIGNALS)
-        require(
-            (self.scales[kernels.BETWEEN] > 0).all() and self.scales[kernels.WITHIN].min() >= 0, "a variance is wrong"
-        )
+        require_valid((self.scales[kernels.BETWEEN] > 0).all() and self.scales[kernels.WITHIN].min() >= 0, "scales")
 
 
 @dataclass(frozen=True, eq=False)

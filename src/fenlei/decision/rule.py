@@ -8,11 +8,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
 from fenlei.core.features import Scores
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.decision.calibration import Calibration
 from fenlei.decision.hierarchy import Hierarchy
 from fenlei.decision.thresholds import NEVER, PRIOR_ROWS
@@ -202,5 +202,5 @@ class Decision(Stored, ABC):
     def check(self) -> None:
         if self.cuts is not None:
             check_array("thresholds", self.cuts, np.float64, len(self.classes))
-        require(self.rank_cut is None or self.rank_cut > 0, "the rank cut is not positive")
-        require(len(self.class_names) in (0, len(self.classes)), "classes and names differ in number")
+        require_valid(self.rank_cut is None or self.rank_cut > 0, "rank_cut")
+        require_valid(len(self.class_names) in (0, len(self.classes)), "class_names")

@@ -11,11 +11,11 @@ import numpy as np
 
 from fenlei.core.arrays import Ints
 from fenlei.core.cells import distinct, is_list, text_of
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
 from fenlei.core.label_types import PARSERS
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.joining import LIST_MARKS, split, written_list
 from fenlei.features.schema.spelling import EMPTY_LIST, MISSING_LABELS, label_key, visible
@@ -213,4 +213,4 @@ class Labelling(Stored, tag="labelling"):
         return {name: part for name, part in super().state().items() if name != "known"}
 
     def check(self) -> None:
-        require(self.label_type in PARSERS, "the labels' type is unknown")
+        require_valid(self.label_type in PARSERS, "label_type")

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fenlei.core.arrays import Keys
-from fenlei.core.errors import require
 from fenlei.core.features import Features
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.features.schema.columns import Columns
 from fenlei.features.tabular.attributes import Attributes, Categories
 from fenlei.features.text.vocabulary import Vocabulary
@@ -46,4 +45,4 @@ class RecordVectorizer(Stored, tag="encoder"):
         )
 
     def check(self) -> None:
-        require(len(self.categories.values) == len(self.columns.categories), "categories and columns differ in number")
+        require_valid(len(self.categories.values) == len(self.columns.categories), "categories")

@@ -13,6 +13,7 @@ from fenlei.core.json_values import optional_key
 from fenlei.core.method import Method, Scorer
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
+from fenlei.core.stored import require_valid
 from fenlei.features.text.selection import ClassTable
 from fenlei.methods.likelihoods import Likelihoods
 from fenlei.methods.linear import strongest
@@ -123,4 +124,4 @@ class BayesScorer(Scorer, tag="bayes"):
         )
 
     def check(self) -> None:
-        require(not self.likelihoods or self.likelihoods.means.shape[1] == self.terms.classes, "the classes differ")
+        require_valid(not self.likelihoods or self.likelihoods.means.shape[1] == self.terms.classes, "likelihoods")

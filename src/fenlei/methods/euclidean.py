@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints, ratio
-from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation, Neighbour
 from fenlei.core.features import Examples, Features, Names
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import check_array
+from fenlei.core.stored import check_array, require_valid
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.columns import LARGEST
 from fenlei.methods.voting import SHOWN, VotingScorer
@@ -108,7 +107,7 @@ class EuclideanScorer(VotingScorer, tag="euclidean-knn"):
         check_array("row numbers", self.rows, np.int64, size)
         check_array("the rows' numbers", self.numbers, np.float64, size, None)
         check_array("the rows' categories", self.categories, np.int32, size, len(self.levels))
-        require(self.k > 0 and len(self.terms) == size > 0, "rows and labels differ in number")
+        require_valid(self.k > 0 and len(self.terms) == size > 0, "k")
 
 
 def _smallest(values: Floats, count: int) -> Ints:

@@ -14,7 +14,7 @@ from fenlei.core.method import Method
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.neighbours import QUERIES, add_postings, write_common
 from fenlei.kernels.ranking import best
@@ -168,7 +168,5 @@ class KnnScorer(VotingScorer, tag="knn"):
 
     def check(self) -> None:
         check_array("row numbers", self.rows, np.int64, len(self.labels))
-        require(
-            self.k > 0 and len({len(shard.lists) for shard in self.shards}) == 1, "the shards differ in their terms"
-        )
-        require(sum(shard.lists.width for shard in self.shards) == len(self.labels), "rows and labels differ in number")
+        require_valid(self.k > 0 and len({len(shard.lists) for shard in self.shards}) == 1, "k")
+        require_valid(sum(shard.lists.width for shard in self.shards) == len(self.labels), "shards")

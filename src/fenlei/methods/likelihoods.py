@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, ratio
-from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features, Names
 from fenlei.core.protocols import Shards
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.features.tabular.attributes import category_counts
 from fenlei.features.tabular.moments import Moments, by_rows, varies
 from fenlei.kernels.columns import add_normal_logs
@@ -76,6 +75,6 @@ class Likelihoods(Stored, tag="likelihoods"):
     def check(self) -> None:
         check_array("means", self.means, np.float64, None, None)
         check_array("variances", self.variances, np.float64, *self.means.shape)
-        require((self.variances > 0).all(), "a variance is not positive")
+        require_valid((self.variances > 0).all(), "variances")
         for table in self.tables:
             check_array("a category's likelihoods", table, np.float64, None, self.means.shape[1])

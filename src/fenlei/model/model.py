@@ -21,7 +21,7 @@ from fenlei.core.method import Scorer
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import NO_EVIDENCE, Predictions
 from fenlei.core.records import Records
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.core.summaries import ColumnsRead, ReadSummary
 from fenlei.core.write_options import WriteOptions
 from fenlei.decision import factory  # noqa: F401 (it restores the decision rules)
@@ -319,24 +319,22 @@ class Model(Stored, tag="model"):
     def check(self) -> None:
         weighting, levels = self.weighting, self.vectorizer.categories.levels
         terms, numbers = len(weighting.used), len(self.columns.numbers)
-        require(len(weighting.weights) == len(self.vectorizer.vocabulary), "terms and weights differ in number")
+        require_valid(len(weighting.weights) == len(self.vectorizer.vocabulary), "vectorizer")
         fits = not self.novelty or self.novelty.fits(terms=len(weighting.weights), numbers=numbers)
-        require(fits, "the check for unfamiliar rows does not fit the features")
+        require_valid(fits, "novelty")
         if weighting.scaling:
-            require(len(weighting.scaling.means) == numbers, "numbers and scales differ in number")
+            require_valid(len(weighting.scaling.means) == numbers, "weighting")
             terms, numbers, levels = terms + weighting.scaling.width(levels), 0, ()
-        require(len(self.titles) in (0, len(self.ids)), "titles and ids differ in number")
+        require_valid(len(self.titles) in (0, len(self.ids)), "titles")
         check_array("fingerprints", self.seen, np.uint64, None)
-        require(
-            self.scorer.shape == (terms, numbers, levels, len(self.classes)), "the method does not fit the features"
-        )
+        require_valid(self.scorer.shape == (terms, numbers, levels, len(self.classes)), "scorer")
         if self.ids:
             check_range("a row's number", self.scorer.kept_rows, low=0, high=len(self.ids))
         if self.cascade:
-            require(self.cascade.classes == len(self.classes), "the dense method does not fit the classes")
+            require_valid(self.cascade.classes == len(self.classes), "cascade")
         if self.examples:
             kept_terms, _, _, kept_classes = self.examples.shape
-            require((kept_terms, kept_classes) == (terms, len(self.classes)), "the kept rows do not fit the features")
+            require_valid((kept_terms, kept_classes) == (terms, len(self.classes)), "examples")
             check_range("a row's number", self.examples.kept_rows, low=0, high=len(self.ids))
 
 

@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
-from fenlei.core.errors import require
 from fenlei.core.search_options import Feedback
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.features.embedding.encoder import Encoder
 from fenlei.features.embedding.language import FOR_SEARCHING
 from fenlei.features.embedding.standardiser import unit_length
@@ -74,7 +73,7 @@ class DenseIndex(Stored, tag="dense-index"):
         return self.vectors.astype(np.float32)
 
     def check(self) -> None:
-        require(len(self.encoder.layers) == 1, "the embeddings do not fit the encoder")
+        require_valid(len(self.encoder.layers) == 1, "encoder")
         check_array("embeddings", self.vectors, np.float16, None, self.encoder.width)
 
 

@@ -15,7 +15,7 @@ from fenlei.core.json_values import Json, to_json
 from fenlei.core.messages import listed
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.core.summaries import ReadSummary
 from fenlei.kernels.neighbours import add_postings
 from fenlei.kernels.ranking import best
@@ -252,10 +252,10 @@ class Index(Stored, tag="index"):
         return {name: part for name, part in super().state().items() if name != "reading"}
 
     def check(self) -> None:
-        require(len(self.postings) == len(self.lexicon) == len(self.bm25.occurrences), "its terms differ in number")
-        require(self.postings.width == len(self) == len(self.bm25.lengths), "its documents differ in number")
-        require(self.postings.lengths.all(), "a term is in no document")
-        require(not self.dense or len(self.dense.vectors) == len(self), "its embeddings and documents differ in number")
+        require_valid(len(self.postings) == len(self.lexicon) == len(self.bm25.occurrences), "postings")
+        require_valid(self.postings.width == len(self) == len(self.bm25.lengths), "postings")
+        require_valid(self.postings.lengths.all(), "postings")
+        require_valid(not self.dense or len(self.dense.vectors) == len(self), "dense")
         check_array("texts", self.content, np.uint8, None)
         check_array("text bounds", self.bounds, np.int64, len(self) + 1)
         check_range("a text's bound", self.bounds, low=0, high=len(self.content) + 1)

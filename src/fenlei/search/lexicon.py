@@ -8,9 +8,8 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Ints
 from fenlei.core.cells import Texts, from_numpy
-from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.features.text.vocabulary import FoundTerms, Vocabulary, discover
 from fenlei.kernels.sparse import product
 from fenlei.kernels.terms import KIND_MASK, LETTER, PAIR, ROLE_BITS, UNIT
@@ -118,7 +117,7 @@ class Lexicon(Stored, tag="lexicon"):
         check_array("phrases", self.phrases, np.int64, None)
         check_range("a term's column", self.columns, low=-1, high=len(self))
         check_range("a column's kind", self.kinds, low=0, high=PHRASE + 1)
-        require(self.stems.count("\n") + len(self.phrases) < len(self), "stems and columns differ in number")
+        require_valid(self.stems.count("\n") + len(self.phrases) < len(self), "stems")
 
 
 def _phrase(first: Ints, second: Ints) -> Ints:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints
-from fenlei.core.errors import require
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.search.lexicon import BIGRAM, CHARACTER, FUNCTION_WORD, PHRASE, WORD
 
 # A character lies in two bigrams, and a phrase repeats its words, so neither counts in full.
@@ -32,8 +31,8 @@ class Bm25(Stored, tag="bm25"):
     def check(self) -> None:
         check_array("document lengths", self.lengths, np.float32, None)
         check_array("term frequencies", self.occurrences, np.float32, None)
-        require(self.k1 >= 0 and 0 <= self.b <= 1 and (self.lengths >= 0).all(), "its BM25 settings are out of range")
-        require((self.occurrences >= 1).all(), "a term never occurs")
+        require_valid(self.k1 >= 0 and 0 <= self.b <= 1 and (self.lengths >= 0).all(), "bm25")
+        require_valid((self.occurrences >= 1).all(), "occurrences")
 
 
 def emphasis(kinds: Array, occurrences: Floats, document_frequencies: Ints) -> Floats:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
 from fenlei.core.messages import listed
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.taxonomy.notations import CLASS_NUMBERS, CLC_MAIN_CLASSES, MAX_DEPTH, NOTATIONS, tidy
 
 MAX_RANGE = 1000
@@ -124,6 +124,6 @@ class Taxonomy(Stored, tag="taxonomy"):
         return headings
 
     def check(self) -> None:
-        require(self.kind in NOTATIONS and (self.depth or 1) > 0, "the kind of class tree is unknown")
+        require_valid(self.kind in NOTATIONS and (self.depth or 1) > 0, "kind")
         sizes = {len(self.codes), len(self.names), len(self.parents), len(self.notations or self.codes)}
-        require(len(sizes) == 1, "the scheme's columns differ in length")
+        require_valid(len(sizes) == 1, "scheme")

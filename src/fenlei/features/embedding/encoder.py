@@ -10,7 +10,7 @@ import numpy as np
 from fenlei.core import progress
 from fenlei.core.arrays import Floats
 from fenlei.core.errors import InputError, require
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.engine.threads import slices
 from fenlei.features.embedding.checkpoint import Checkpoint, is_complete
 from fenlei.features.embedding.hub import download
@@ -84,4 +84,4 @@ class Encoder(Stored, tag="pretrained-encoder"):
         network_for(self.checkpoint(), self.layers)
 
     def check(self) -> None:
-        require(self.layers and 0 < self.passages <= MAX_PASSAGES and self.width > 0, "the encoder is incomplete")
+        require_valid(self.layers and 0 < self.passages <= MAX_PASSAGES and self.width > 0, "layers")

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fenlei.core.cells import Column, Texts, as_text, scalar, strings
-from fenlei.core.errors import require
 from fenlei.core.headings import ID_NAMES
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME, Records, row_ids
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.features.schema import matching
 from fenlei.features.schema.kinds import are_ids
 from fenlei.features.tabular.dates import DATE_FORMATS
@@ -124,7 +123,7 @@ class Columns(Stored, tag="columns"):
 
     def check(self) -> None:
         known = all(example in NUMBER_FORMATS or example in DATE_FORMATS for example in self.formats)
-        require(known and len(self.formats) in (0, len(self.numbers)), "the numbers' formats do not fit their columns")
+        require_valid(known and len(self.formats) in (0, len(self.numbers)), "formats")
 
 
 def id_cells(records: Records, name: str) -> list[str]:

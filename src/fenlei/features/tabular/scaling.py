@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Floats, ratio
-from fenlei.core.errors import require
 from fenlei.core.features import Features, Names
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.features.tabular.moments import Moments, by_rows, varies
 from fenlei.kernels.columns import write_vectors
 from fenlei.kernels.sparse import built
@@ -62,4 +61,4 @@ class Scaling(Stored, tag="scaling"):
     def check(self) -> None:
         for array in self.means, self.origins, self.spreads:
             check_array("the numbers' scales", array, np.float64, len(self.means))
-        require((self.spreads >= 0).all(), "a number's spread is negative")
+        require_valid((self.spreads >= 0).all(), "spreads")

@@ -9,8 +9,7 @@ from importlib.resources import files
 import numpy as np
 
 from fenlei.core.arrays import Array, Ints
-from fenlei.core.errors import require
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.kernels.terms import IGNORED, LETTER, MARK, ROLE_BITS, SIGN, SPACE
 
 SIZE = 0x34000  # past the last Han character; later code points share the last entry
@@ -46,7 +45,7 @@ class Folding(Stored, tag="folding"):
         check_array("folding runs", self.lengths, np.int32, None)
         check_array("folding steps", self.steps, np.int32, len(self.lengths))
         check_range("a folding run", self.lengths, low=1, high=0x110001)
-        require(0 < self.lengths.sum() <= 0x110000, "the folding table has the wrong size")
+        require_valid(0 < self.lengths.sum() <= 0x110000, "lengths")
         check_range("a folded character", self.table, low=0, high=0x110000 << ROLE_BITS)
 
 

@@ -12,8 +12,9 @@ import pyarrow as pa
 from fenlei.core.arrays import Array, Floats, Ints, Keys
 from fenlei.core.cells import Texts, from_numpy, whole
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.features.text.accents import composed, composed_in_place
 from fenlei.features.text.folding import Folding, plain_folding, standard_folding
 from fenlei.features.text.personal import KIND_NAMES, redacted
@@ -128,10 +129,13 @@ class Vocabulary(Stored, tag="vocabulary"):
         return replace(self, keys=self.keys[columns], spelled=Texts.from_arrow(lines).data.copy())
 
     def check(self) -> None:
-        require(1 <= self.analyzer <= ANALYZER_VERSION, f"it needs analyzer {self.analyzer}; upgrade fenlei")
+        require(
+            1 <= self.analyzer <= ANALYZER_VERSION,
+            Message("it needs analyzer {analyzer}; upgrade fenlei", analyzer=self.analyzer),
+        )
         check_array("term keys", self.keys, np.uint64, None)
         check_array("term spellings", self.spelled, np.uint8, None)
-        require(np.count_nonzero(self.spelled == ord("\n")) == len(self), "terms and spellings differ in number")
+        require_valid(np.count_nonzero(self.spelled == ord("\n")) == len(self), "spelled")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints
-from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.features.tabular.scaling import Scaling
 from fenlei.features.text.selection import ClassTable, Selection, concentration
 from fenlei.kernels.sparse import column_counts, holds_any, renumber, weigh
@@ -140,7 +139,7 @@ class Weighting(Stored, tag="weighting"):
         return replace(self, weights=self.weights[columns], telling=self.telling[columns])
 
     def check(self) -> None:
-        require(self.scheme in SCHEMES and 0 <= self.opening < 100, "the weighting is unknown")
+        require_valid(self.scheme in SCHEMES and 0 <= self.opening < 100, "scheme")
         check_array("term weights", self.weights, np.float32, None)
         check_array("telling terms", self.telling, np.bool_, len(self.weights))
         check_range("a term's weight", self.weights, low=0, high=1000)

@@ -6,10 +6,9 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats
 from fenlei.core.dense_method import DenseMethod, DenseScorer
-from fenlei.core.errors import require
 from fenlei.core.features import Scores
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.decision.calibration import Calibration
 from fenlei.engine.memory import release_freed
 from fenlei.engine.threads import slices
@@ -43,7 +42,7 @@ class DenseClassifier(Stored, tag="dense-classifier"):
         return replace(like, values=values)
 
     def check(self) -> None:
-        require(self.scorer.shape[0] == len(self.standardiser.means), "the dense method does not fit the embeddings")
+        require_valid(self.scorer.shape[0] == len(self.standardiser.means), "scorer")
 
 
 @dataclass(frozen=True)
@@ -111,4 +110,4 @@ class Cascade(Stored, tag="cascade"):
 
     def check(self) -> None:
         columns = len(self.encoder.layers) * self.encoder.width
-        require(self.classifier.scorer.shape[0] == columns, "the dense method does not fit the encoder")
+        require_valid(self.classifier.scorer.shape[0] == columns, "classifier")

@@ -8,9 +8,8 @@ import numpy as np
 
 from fenlei.core.arrays import Floats
 from fenlei.core.dense_method import DenseMethod, DenseScorer
-from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import check_array
+from fenlei.core.stored import check_array, require_valid
 from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product
 from fenlei.methods.dense.groups import MIN_GROUP, group_means, similar_groups
@@ -57,4 +56,4 @@ class DenseKnnScorer(DenseScorer, tag="dense-knn"):
 
     def check(self) -> None:
         check_array("the groups' means", self.means, np.float16, len(self.votes), None)
-        require(self.k > 0 and len(self.means), "there are no neighbours")
+        require_valid(self.k > 0 and len(self.means), "k")

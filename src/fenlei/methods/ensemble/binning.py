@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints, sorted_distinct
-from fenlei.core.errors import require
 from fenlei.core.features import Features
-from fenlei.core.stored import Stored, check_array
+from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.methods.ensemble.columns import DenseColumns
 
@@ -64,7 +63,7 @@ class Binning(Stored, tag="binning"):
         check_array("the columns' edges", self.bounds, np.int64, len(self.columns) + 1)
         sizes = np.diff(self.bounds)
         whole = self.bounds[0] == 0 and self.bounds[-1] == len(self.edges)
-        require(whole and ((sizes >= 0) & (sizes < 2**16 - 2)).all(), "the columns' edges are out of order")
+        require_valid(whole and ((sizes >= 0) & (sizes < 2**16 - 2)).all(), "edges")
 
 
 def read_only(array: Array) -> Array:

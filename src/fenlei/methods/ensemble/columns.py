@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints, ratio
-from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features, Names
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 
 MAX_VALUES = 1023  # of a category; the rarest beyond these count as missing
 MAX_TERM_CELLS = 100_000_000  # rows x terms
@@ -78,7 +77,7 @@ class DenseColumns(Stored, tag="dense-columns"):
         return columns
 
     def check(self) -> None:
-        require(min(self.terms, self.numbers, *self.levels) >= 0, "a number of columns is negative")
+        require_valid(min(self.terms, self.numbers, *self.levels) >= 0, "terms")
         check_array("the categories' codes", self.codes, np.int32, sum(self.levels))
         check_array("the terms", self.used_terms, np.int32, None)
         check_range("a term", self.used_terms, low=0, high=self.terms)

@@ -9,11 +9,10 @@ from math import ceil
 import numpy as np
 
 from fenlei.core.arrays import Floats, ratio
-from fenlei.core.errors import require
 from fenlei.core.explanations import ColumnShare, Description, Explanation
 from fenlei.core.features import Features, Names, Scores
 from fenlei.core.method import Scorer
-from fenlei.core.stored import check_array
+from fenlei.core.stored import check_array, require_valid
 from fenlei.engine.threads import parallel_map, slices, thread_count
 from fenlei.methods.ensemble.binning import Binning
 from fenlei.methods.ensemble.trees import BinaryTrees
@@ -131,8 +130,8 @@ class ForestScorer(Ensemble, tag="forest"):
     def check(self) -> None:
         super().check()
         check_array("the classes' weights", self.class_weights, np.float64, self.trees.leaves.width)
-        require(self.voters > 0 and (self.class_weights > 0).all(), "a vote has no weight")
-        require((self.trees.leaves.values >= 0).all(), "a vote is negative")
+        require_valid(self.voters > 0 and (self.class_weights > 0).all(), "voters")
+        require_valid((self.trees.leaves.values >= 0).all(), "trees")
 
 
 @dataclass(frozen=True, eq=False)

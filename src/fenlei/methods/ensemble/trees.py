@@ -8,7 +8,7 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.methods.ensemble.binning import Binning, read_only
 
 NO_TREE_SKIPPED = np.empty((0, 0), bool)
@@ -92,7 +92,7 @@ class BinaryTrees(Stored, tag="binary-trees"):
         check_range("a root", self.roots, low=-len(self.leaves), high=len(self.splits))
         check_range("a split's child", children, low=-len(self.leaves), high=len(self.splits))
         comes_later = children > np.arange(len(self.splits), dtype=np.int32)[:, None]
-        require((comes_later | (children < 0)).all(), "a split comes after its child")
+        require_valid((comes_later | (children < 0)).all(), "children")
 
     def check_tests(self, binning: Binning) -> None:
         columns, tests = self.splits[:, 0], self.splits[:, 1]

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation
 from fenlei.core.features import Features, Names, Scores
 from fenlei.core.method import Scorer
+from fenlei.core.stored import require_valid
 from fenlei.kernels.ranking import best
 
 
@@ -43,4 +43,4 @@ class MeanScorer(Scorer, tag="mean"):
 
     def check(self) -> None:
         kinds = {(member.tag, member.shape) for member in self.members}
-        require(len(self.members) == 2 and kinds == {("svm-tree", self.shape)}, "the trees do not fit together")
+        require_valid(len(self.members) == 2 and kinds == {("svm-tree", self.shape)}, "members")

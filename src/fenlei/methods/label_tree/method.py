@@ -16,7 +16,7 @@ from fenlei.core.method import Method, Scorer, Task
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import check_array, check_range
+from fenlei.core.stored import check_array, check_range, require_valid
 from fenlei.engine.local import LocalShards
 from fenlei.engine.threads import parallel_map
 from fenlei.kernels.beam import search
@@ -154,5 +154,5 @@ class LabelTreeScorer(Scorer, tag="svm-tree"):
         check_range("a node's class", self.labels, low=-1, high=self._classes)
         check_range("a node's children", self.children, low=1, high=nodes + 1)
         downward = (np.diff(self.children) >= 0).all() and (self.children[:-1] > np.arange(nodes)).all()
-        require(downward and self.children[[0, -1]].tolist() == [1, nodes], "the nodes do not form a tree")
-        require(0 < self.beam <= 1000 and self._classes, "the search is out of range")
+        require_valid(downward and self.children[[0, -1]].tolist() == [1, nodes], "children")
+        require_valid(0 < self.beam <= 1000 and self._classes, "beam")

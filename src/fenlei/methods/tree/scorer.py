@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints, ratio
-from fenlei.core.errors import require
 from fenlei.core.explanations import Explanation
 from fenlei.core.features import Features, Names, Scores
 from fenlei.core.method import Scorer
-from fenlei.core.stored import check_array, check_range
+from fenlei.core.stored import check_array, check_range, require_valid
 
 if TYPE_CHECKING:
     from fenlei.kernels.tree_walk import Routes
@@ -154,17 +153,17 @@ class Trees(Scorer, tag="trees"):
         check_array("the branches' nodes", self.targets, np.int32, len(self.codes))
         check_range("a node's number of children", self.widths, low=0, high=nodes)
         check_range("a node's column", self.columns, low=-1, high=self.numbers + len(self.levels) + self.terms)
-        require(self.counts.size and self.counts.min() >= 0, "a node's count is negative")
-        require(self.roots == 1 or (self.roots > 1 and self.one_a_label), "the nodes do not form a tree")
-        require((self.firsts > np.arange(nodes)).all(), "a node comes after its children")
+        require_valid(self.counts.size and self.counts.min() >= 0, "counts")
+        require_valid(self.roots == 1 or (self.roots > 1 and self.one_a_label), "roots")
+        require_valid((self.firsts > np.arange(nodes)).all(), "firsts")
         two_unless_leaf = np.where(self.columns >= 0, 2, 0)
         wanted = np.where(self.tests_category, np.maximum(self.widths, 2), two_unless_leaf)
-        require(np.array_equal(self.widths, wanted), "a node has the wrong number of children")
+        require_valid(np.array_equal(self.widths, wanted), "widths")
         check_range("a branch's node", self.targets, low=self.roots, high=nodes)
         tests = self.parents[self.targets]
-        require(self.tests_category[tests].all() and (np.diff(tests) >= 0).all(), "the branches are out of order")
+        require_valid(self.tests_category[tests].all() and (np.diff(tests) >= 0).all(), "tests_category")
         levels = np.array(self.levels, np.int64)[self.columns[tests] - self.numbers]
-        require(((self.codes >= 0) & (self.codes < levels)).all(), "a branch's value is out of range")
+        require_valid(((self.codes >= 0) & (self.codes < levels)).all(), "codes")
         led_to = np.isin(np.arange(self.roots, nodes), self.targets)
-        require(not self.many_way or len(self.targets) == led_to.sum(), "a branch has two values")
-        require(np.array_equal(led_to, self.tests_category[self.parents[self.roots :]]), "a branch has no value")
+        require_valid(not self.many_way or len(self.targets) == led_to.sum(), "many_way")
+        require_valid(np.array_equal(led_to, self.tests_category[self.parents[self.roots :]]), "tests_category")
