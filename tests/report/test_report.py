@@ -58,12 +58,13 @@ def test_a_report_is_wholly_in_one_language(tmp_path, language):
         assert not re.search("[\u4e00-\u9fff，。]", text)
 
 
-def test_the_language_follows_the_data_and_the_summary_comes_first(tmp_path):
-    chinese = Page(judge_table({"y": ["好", "坏"], "p": ["好", "好"]}, "y", "p"), tmp_path / "r.html").text
+def test_the_language_is_the_user_s_and_the_summary_comes_first(tmp_path, monkeypatch):
+    result = judge_table({"y": ["好", "坏"], "p": ["好", "好"]}, "y", "p")
+    assert "1 of 2 rows get" in Page(result, tmp_path / "r.html").text
+    monkeypatch.setenv("FENLEI_LANGUAGE", "zh")
+    chinese = Page(result, tmp_path / "r.html").text
     assert chinese.index("2 条记录中有 1 条分类正确") < chinese.index("混淆矩阵")
-    assert (
-        "1 of 2 rows get" in Page(judge_table({"y": ["a", "b"], "p": ["a", "a"]}, "y", "p"), tmp_path / "r.html").text
-    )
+    assert "1 of 2 rows get" in Page(result, tmp_path / "r.html", "en").text
 
 
 def test_many_classes_show_the_most_confused(tmp_path):

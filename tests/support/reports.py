@@ -1,6 +1,7 @@
 """A result's dict, as the report words it."""
 
 from fenlei.core.json_values import from_json
+from fenlei.core.language import using_language
 from fenlei.evaluation.results import Evaluation
 from fenlei.report import outline
 from fenlei.report.wording import Words
@@ -11,4 +12,5 @@ def findings(result):
 
 
 def sections_of(result, language):
-    return outline.outline(from_json(Evaluation, result), Words(language))
+    with using_language(language):
+        return outline.outline(from_json(Evaluation, result), Words())

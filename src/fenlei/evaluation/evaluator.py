@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from fenlei.core.errors import require
-from fenlei.core.json_values import Json, to_json
+from fenlei.core.json_values import Json
 from fenlei.core.keywords import RunKeywords, lists_keywords
 from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions, RunOptions
@@ -92,7 +92,7 @@ def evaluate(
     evaluation = evaluate_model(
         model, labelled(data, labels), read_options=read_options, run_options=run_options, eval_options=eval_options
     )
-    return ShownResult(to_json(evaluation))
+    return ShownResult.of(evaluation)
 
 
 def evaluate_model(

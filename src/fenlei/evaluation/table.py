@@ -12,7 +12,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Ints
 from fenlei.core.errors import require
 from fenlei.core.headings import TEXT_NAMES, heading
-from fenlei.core.json_values import Json, to_json
+from fenlei.core.json_values import Json
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
@@ -22,6 +22,7 @@ from fenlei.evaluation.evaluator import check_positive, with_positive_spelled
 from fenlei.evaluation.examples import examples_at
 from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
 from fenlei.evaluation.mistakes import commonest_mistakes
+from fenlei.evaluation.notebook import ShownResult
 from fenlei.evaluation.number_columns import NumberColumns, read_number_columns
 from fenlei.evaluation.results import MethodResult, Ranking, TableEvaluation, WeightColumn
 from fenlei.evaluation.score_columns import ScoreColumns
@@ -131,7 +132,7 @@ def judge_table(
             where=f"{batches[0].source}, column {truth}: ",
         )
         result = _with_scores(result, columns, eval_options)
-    return to_json(result)
+    return ShownResult.of(result)
 
 
 def _columns_read(records: Records, roles: dict[str, str]) -> ColumnsRead:

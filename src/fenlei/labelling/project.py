@@ -16,7 +16,7 @@ import pyarrow as pa
 from fenlei.core.cells import strings, text_of
 from fenlei.core.errors import InputError, counted, require
 from fenlei.core.features import MAX_ENCODED_ROWS
-from fenlei.core.json_values import Json, to_json
+from fenlei.core.json_values import Json
 from fenlei.core.keywords import ReadKeywords, lists_keywords
 from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.core.records import Records
@@ -305,7 +305,7 @@ class Project:
         rows = latest.held_back.rows
         texts = list(read_texts(self._database, rows).values())
         records = Records(pa.table({"id": strings(ids_of(self._database, rows)), "text": strings(texts)}), "")
-        return ShownResult(to_json(latest.held_back.evaluation(latest.model, records=records, data=[self.path.name])))
+        return ShownResult.of(latest.held_back.evaluation(latest.model, records=records, data=[self.path.name]))
 
     def export(self, output: AnyPath, *, file: int | None = None) -> None:
         """Write the user's own rows, with people's labels and the model's predictions in columns of their own.

@@ -2,31 +2,32 @@
 
 from collections.abc import Iterator
 
+from fenlei.core.messages import tr
 from fenlei.metrics.intervals import ratio
 from fenlei.report.blocks import Row, Section, Table, Text
 from fenlei.report.labels import MAX_CLASSES, order_of_classes
 from fenlei.report.views import HierarchicalView
+from fenlei.report.wording import sentences
 
 
 def by_class(view: HierarchicalView) -> Iterator[Section]:
     w, branches = view.w, view.metrics.branches
-    header = [*w.names("class", "rows"), w("found", "找出"), w("stopped above", "止于上位类"), w("missed", "漏掉")]
+    header = [*w.names("class", "rows"), tr("found"), tr("stopped above"), tr("missed")]
     rows = []
     for name in view.weakest_first()[:MAX_CLASSES]:
         own = branches[name]
         shares = (w.share(count / own.rows) for count in (own.found, own.stopped_above, own.missed))
         rows.append([w.label(name), w.count(own.rows), *shares, w.share(own.precision)])
-    how = w(
-        "A class includes all that lies under it. Found: the answer is in the class. Stopped above: the answer is a "
-        "class above it, which is no mistake. Missed: the answer is on another branch, or there is none. "
+    how = tr(
+        "A class includes all that lies under it. Found: the answer is in the class. "
+        "Stopped above: the answer is a class above it, which is no mistake. "
+        "Missed: the answer is on another branch, or there is none. "
         "Precision: of the answers in the class, the share that belong there. "
-        "The order allows for chance in small classes.",
-        "每个类目都包含其下位类。找出：答案落在该类目内。止于上位类：答案是它的上位类，不算错。"
-        "漏掉：答案在其他分支上，或没有答案。精确率：落在该类目内的答案中，确实属于该类目的比例。排序时已考虑小类目的偶然波动。",
+        "The order allows for chance in small classes."
     )
     if rows:
-        about = Text(how + order_of_classes(len(branches), weakest_first=True, w=w), "aside")
-        yield Section(w("By class", "各类别的表现"), [about, Table([*header, w.name("precision")], rows)])
+        about = Text(sentences(how, order_of_classes(len(branches), weakest_first=True)), "aside")
+        yield Section(tr("By class"), [about, Table([*header, w.name("precision")], rows)])
 
 
 def overall(view: HierarchicalView) -> Iterator[Section]:
@@ -34,16 +35,16 @@ def overall(view: HierarchicalView) -> Iterator[Section]:
     rows: list[Row] = []
     if kinds:
         counts = {
-            w("answers that are the true class", "答案正是真实类别"): kinds.exact,
-            w("answers that are right, but stop above it", "答案正确，但止于上位类"): kinds.above,
-            w("wrong answers", "答案错误"): kinds.wrong,
+            tr("answers that are the true class"): kinds.exact,
+            tr("answers that are right, but stop above it"): kinds.above,
+            tr("wrong answers"): kinds.wrong,
         }
         rows += [(name, w.share(ratio(count, sum(counts.values())))) for name, count in counts.items()]
     if result.model and result.model.ranking:
         for depth in 3, 5:
-            name = w(f"true class in the top {depth}", f"前 {depth} 个候选的命中率")
+            name = tr("true class in the top {depth}", depth=depth)
             rows.append((name, w.share(result.model.ranking[f"recall@{depth}"])))
     rows += [(w.name(key), shown) for key, shown in view.figures().items()]
     if result.calibration:
         rows.append((w.name("calibration_error"), w.figure("calibration_error", result.calibration.calibration_error)))
-    yield Section(w("Overall", "总体指标"), [Table(w.names("measure", "value"), rows)])
+    yield Section(tr("Overall"), [Table(w.names("measure", "value"), rows)])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fenlei.core.messages import tr
 from fenlei.evaluation.results import Evaluation
 from fenlei.metrics.against_rest import AgainstRest
 from fenlei.metrics.curves import Curves
@@ -10,7 +11,7 @@ from fenlei.metrics.reliability import Calibration
 from fenlei.report.blocks import Block, Chart, Charts, Line, Section, Table
 from fenlei.report.cutoffs import cutoff_points
 from fenlei.report.views import MethodView
-from fenlei.report.wording import Words
+from fenlei.report.wording import Words, sentences
 
 MAX_LINES = 11
 
@@ -25,17 +26,17 @@ class NamedCurves(NamedTuple):
 def curves(result: Evaluation, w: Words) -> Iterator[Section]:
     charts = [*_roc_and_precision(result, w), *_calibration(result, w), *_coverage(result, w)]
     if charts:
-        yield Section(w("Curves", "曲线"), [Charts(charts)])
+        yield Section(tr("Curves"), [Charts(charts)])
 
 
 def routing(view: MethodView) -> Iterator[Section]:
     w, trade_off = view.w, view.result.trade_off
     if not (trade_off and trade_off.coverage_at):
         return
-    header = w("for a precision of", "要达到的精确率"), w("accept from confidence", "置信度下限"), w.name("coverage")
+    header = tr("for a precision of"), tr("accept from confidence"), w.name("coverage")
     rows = [(f"{own.precision:.0%}", f"{own.confidence:.4f}", w.share(own.coverage)) for own in trade_off.coverage_at]
     blocks: list[Block] = [Table(header, rows)]
-    yield Section(w("How much could go through unread, in hindsight", "有多少可以自动通过（按本批数据回看）"), blocks)
+    yield Section(tr("How much could go through unread, in hindsight"), blocks)
 
 
 def _named_curves(result: Evaluation, w: Words) -> tuple[list[NamedCurves], str]:
@@ -53,7 +54,7 @@ def _named_curves(result: Evaluation, w: Words) -> tuple[list[NamedCurves], str]
         if len(lines) > MAX_LINES:  # the best must be among those drawn
             lines.sort(key=lambda line: -line.auc)
         label = w.quoted(result.positive)
-        return lines, w(f"{label} against the rest.", f"以{label}为正类。")
+        return lines, tr("{label} against the rest.", label=label)
     holder = result.class_scores or result.first
     if holder and (by_class := holder.against_rest):
         lines = [
@@ -62,11 +63,11 @@ def _named_curves(result: Evaluation, w: Words) -> tuple[list[NamedCurves], str]
             if own.curves
         ]
         if len(lines) == len(by_class.classes):
-            return lines, w("Each class against the rest.", "每个类别分别与其余类别区分。")
-        lines.insert(0, _pooled(w("all classes", "全部类别"), by_class))
-        return lines, w("All classes pooled, and the largest.", "全部类别的汇总，以及最大的几个类别。")
+            return lines, tr("Each class against the rest.")
+        lines.insert(0, _pooled(tr("all classes"), by_class))
+        return lines, tr("All classes pooled, and the largest.")
     lines = [_pooled(own.method, own.against_rest) for own in result.methods if own.against_rest]
-    return lines, w("Each method, with all classes pooled.", "每条线是一个方案在全部类别上的汇总。")
+    return lines, tr("Each method, with all classes pooled.")
 
 
 def _pooled(name: str, by_class: AgainstRest) -> NamedCurves:
@@ -85,21 +86,18 @@ def _roc_and_precision(result: Evaluation, w: Words) -> Iterator[Chart]:
     if result.scores:
         roc_lines += cutoff_points(result.scores, w)
     yield Chart(
-        title=w("ROC", "ROC 曲线"),
+        title=tr("ROC"),
         x_title=w.title("false_positive_rate"),
         y_title=w.title("sensitivity"),
-        lines=[*roc_lines, _diagonal(w("chance", "随机猜测"))],
-        caption=about + w(" The nearer the top left corner, the better.", "曲线越靠近左上角越好。"),
+        lines=[*roc_lines, _diagonal(tr("chance"))],
+        caption=sentences(about, tr("The nearer the top left corner, the better.")),
     )
     yield Chart(
-        title=w("Precision and recall", "精确率与召回率"),
+        title=tr("Precision and recall"),
         x_title=w.title("recall"),
         y_title=w.title("precision"),
         lines=precision_lines,
-        caption=w(
-            "Finding more brings more false alarms. The nearer the top right corner, the better.",
-            "想找得更全，误报就会增多。曲线越靠近右上角越好。AP 为平均精确率。",
-        ),
+        caption=tr("Finding more brings more false alarms. The nearer the top right corner, the better."),
     )
 
 
@@ -125,14 +123,11 @@ def _calibration(result: Evaluation, w: Words) -> Iterator[Chart]:
     ]
     if lines:
         yield Chart(
-            title=w("Can its confidence be trusted?", "置信度是否可信"),
-            x_title=w("Stated probability", "给出的概率"),
-            y_title=w("Share that came true", "实际成立的比例"),
-            lines=[*lines[:MAX_LINES], _diagonal(w("perfect", "理想情况"))],
-            caption=w(
-                "Under the diagonal it is too sure of itself; above, too modest. The band is the 95% interval.",
-                "低于对角线为过于自信，高于则为过于保守。浅色带为 95% 置信区间。",
-            ),
+            title=tr("Can its confidence be trusted?"),
+            x_title=tr("Stated probability"),
+            y_title=tr("Share that came true"),
+            lines=[*lines[:MAX_LINES], _diagonal(tr("perfect"))],
+            caption=tr("Under the diagonal it is too sure of itself; above, too modest. The band is the 95% interval."),
         )
 
 
@@ -143,20 +138,15 @@ def _coverage(result: Evaluation, w: Words) -> Iterator[Chart]:
         return
     model = result.methods[0].model
     if model and model.accepted_precision.value is not None:
-        lines.append(
-            Line(w("as it is set", "当前设置"), [model.coverage], [model.accepted_precision.value], style="point")
-        )
+        lines.append(Line(tr("as it is set"), [model.coverage], [model.accepted_precision.value], style="point"))
     if target := result.target_precision:
-        lines.append(Line(w("target", "目标"), [0, 1], [target, target], style="guide"))
+        lines.append(Line(tr("target"), [0, 1], [target, target], style="guide"))
     yield Chart(
-        title=w("How much can go through unread?", "有多少可以自动通过"),
+        title=tr("How much can go through unread?"),
         x_title=w.title("coverage"),
-        y_title=w("Precision of those rows", "通过部分的精确率"),
+        y_title=tr("Precision of those rows"),
         lines=lines,
-        caption=w(
-            "Let the surest rows through first: the more that pass, the more mistakes are among them.",
-            "按置信度从高到低放行：通过的记录越多，其中的错误也越多。",
-        ),
+        caption=tr("Let the surest rows through first: the more that pass, the more mistakes are among them."),
         whole=False,
     )
 

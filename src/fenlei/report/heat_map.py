@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fenlei.core.messages import tr
 from fenlei.metrics.confusion import Matrix
 from fenlei.report.blocks import Block, HeatMap, Section, Text
 from fenlei.report.views import MethodView
@@ -18,15 +19,15 @@ def heat_map(view: MethodView) -> Iterator[Section]:
     blocks: list[Block] = []
     if len(classes) > MAX_CLASSES:
         shown = _most_confused(matrix, classes)
-        which = w(
-            f"These are the {MAX_CLASSES} of {len(classes):,} classes that are most confused with each other.",
-            f"共 {len(classes):,} 个类别，这里列出彼此混淆最多的 {MAX_CLASSES} 个。",
+        which = tr(
+            "These are the {shown} of {classes:,} classes that are most confused with each other.",
+            shown=MAX_CLASSES,
+            classes=len(classes),
         )
         blocks.append(Text(which))
-    how = w(
-        "Each row is a true class and each column an answer. Green is right and red is wrong; "
-        "the darker a cell, the larger its share of the row.",
-        "每行是一个真实类别，每列是一种预测结果。绿色为判对，红色为判错；颜色越深，占该行的比例越大。",
+    how = tr(
+        "Each row is a true class and each column an answer. "
+        "Green is right and red is wrong; the darker a cell, the larger its share of the row."
     )
     blocks += [Text(how, "aside"), _grid(matrix, shown, w)]
     yield Section(title, blocks, brief=len(classes) <= MAX_CLASSES)
@@ -47,7 +48,7 @@ def _grid(matrix: Matrix, classes: list[str], w: Words) -> HeatMap:
     unanswered = [matrix[truth].get("", 0) for truth in truths]
     columns += [(w.name(key), sizes) for key, sizes in [("others", others), ("no answer", unanswered)] if any(sizes)]
     return HeatMap(
-        corner=w("truth \\ answer", "真实 \\ 预测"),
+        corner=tr("truth \\ answer"),
         truths=list(map(w.label, truths)),
         answers=[w.label(name) for name, _ in columns],
         cells=list(zip(*([round(size, 1) for size in sizes] for _, sizes in columns), strict=True)),

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from fenlei.core.messages import Message, tr
 from fenlei.evaluation.examples import Example
 from fenlei.evaluation.mistakes import Mistake
 from fenlei.evaluation.results import MethodResult
@@ -10,7 +11,7 @@ from fenlei.metrics.labels import LabelMetrics
 from fenlei.report.blocks import Row, Tile
 from fenlei.report.wording import Words
 
-RANK_NAMES = {"p": "P", "recall": "recall", "f1": "F1", "ndcg": "nDCG"}
+RANK_NAMES = {"p": "P", "recall": Message("recall"), "f1": "F1", "ndcg": "nDCG"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class LabelKind(ABC):
     def unanswered_notes(self, rows: float) -> list[str]: ...
 
     @abstractmethod
-    def sampled_parts(self) -> str:
+    def sample_note(self, rows: int) -> str:
         """What comes from a sample when there are too many rows."""
 
     @abstractmethod
@@ -50,26 +51,26 @@ class LabelKind(ABC):
         w = self.w
         truth, answer = w.quoted(mistake.truth), w.quoted(mistake.predicted)
         if mistake.truth is None:
-            return w(f"{answer} wrongly added", f"多标了{answer}")
+            return tr("{answer} wrongly added", answer=answer)
         if mistake.predicted is None:
             return self._missed(truth)
-        return w(f"{truth} taken for {answer}", f"把{truth}判成{answer}")
+        return tr("{truth} taken for {answer}", truth=truth, answer=answer)
 
     def _tile(self, key: str, remark: str) -> Tile:
         return Tile(self.w.title(key), self.w.figure(key, self.labels.measures[key].value), remark)
 
     def _macro_tile(self) -> Tile:
-        return self._tile("macro_f1", self.w("every class counts the same", "各类别同等看待"))
+        return self._tile("macro_f1", tr("every class counts the same"))
 
     def _tile_with_baseline(self, key: str) -> Tile:
         guess = self.w.share(self.labels.commonest_class.accuracy)
-        return self._tile(key, self.w(f"commonest class: {guess}", f"一律猜最常见类别：{guess}"))
+        return self._tile(key, tr("commonest class: {guess}", guess=guess))
 
     def _rows(self, *keys: str) -> list[Row]:
         return [(self.w.name(key), *self.w.cells(key, self.labels.measures[key])) for key in keys]
 
     def _baseline_row(self) -> Row:
-        name = self.w("  always the commonest class", "　一律猜最常见类别")
+        name = "  " + tr("always the commonest class")
         return name, self.w.share(self.labels.commonest_class.accuracy), ""
 
 
@@ -78,11 +79,21 @@ class SingleLabel(LabelKind):
         w, rows, accuracy = self.w, self.labels.rows, self.labels.measures["accuracy"]
         assert accuracy.value is not None
         right, shown = round(accuracy.value * rows), w.estimate("accuracy", accuracy)
-        condition = w("With no review, ", "若全部不经复核，") if routes else ""
+        if routes:
+            return [
+                tr(
+                    "With no review, {right:,} of {rows} get the right class: an accuracy of {shown}.",
+                    right=right,
+                    rows=w.rows(rows),
+                    shown=shown,
+                )
+            ]
         return [
-            w(
-                f"{condition}{right:,} of {w.rows(rows)} get the right class: an accuracy of {shown}.",
-                f"{condition}{rows:,} 条记录中有 {right:,} 条分类正确，准确率为 {shown}。",
+            tr(
+                "{right:,} of {rows} get the right class: an accuracy of {shown}.",
+                right=right,
+                rows=w.rows(rows),
+                shown=shown,
             )
         ]
 
@@ -95,7 +106,7 @@ class SingleLabel(LabelKind):
         rows += self._rows("balanced_accuracy", "macro_f1", "weighted_f1", "mcc", "kappa")
         for depth in 3, 5:
             if ranking and depth < len(self.labels.classes):
-                name = w(f"true class in the top {depth}", f"前 {depth} 个候选的命中率")
+                name = tr("true class in the top {depth}", depth=depth)
                 rows.append((name, w.share(ranking[f"recall@{depth}"]), ""))
         return rows
 
@@ -104,22 +115,19 @@ class SingleLabel(LabelKind):
 
     def unanswered_notes(self, rows: float) -> list[str]:
         w = self.w
-        return [
-            w(
-                f"With no predicted label, and counted as wrong: {w.rows(rows)}.",
-                f"有 {w.count(rows)} 条记录没有预测标签，按答错计。",
-            )
-        ]
+        return [tr("With no predicted label, and counted as wrong: {rows}.", rows=w.rows(rows))]
 
-    def sampled_parts(self) -> str:
-        return self.w("Curves, AUCs, examples", "曲线、AUC、示例")
+    def sample_note(self, rows: int) -> str:
+        return tr(
+            "Curves, AUCs and examples come from a fixed sample of {rows:,} rows. Counts are of all rows.", rows=rows
+        )
 
     def example_caption(self, mistake: Mistake, example: Example) -> str:
         name, confidence = f"#{example.id}", example.confidence
-        return self.w(f"{name} · {confidence:.0%} sure", f"{name} · 置信度 {confidence:.0%}") if confidence else name
+        return tr("{name} · {confidence:.0%} sure", name=name, confidence=confidence) if confidence else name
 
     def _missed(self, truth: str) -> str:
-        return self.w(f"{truth} unanswered", f"{truth}未作答")
+        return tr("{truth} unanswered", truth=truth)
 
 
 class MultiLabel(LabelKind):
@@ -130,16 +138,18 @@ class MultiLabel(LabelKind):
             w.share(measures[key].value) for key in ("micro_precision", "micro_recall", "accuracy")
         )
         return [
-            w(f"Micro-F1 is {score} on {w.rows(rows)}.", f"在 {rows:,} 条记录上，微平均 F1 为 {score}。"),
-            w(
-                f"Of the labels given, {precision} are right; of the true labels, {recall} are found. "
-                f"{exact} of the rows get exactly their labels.",
-                f"给出的标签中有 {precision} 正确，应有的标签中找出了 {recall}。标签完全正确的记录占 {exact}。",
+            tr("Micro-F1 is {score} on {rows}.", score=score, rows=w.rows(rows)),
+            tr(
+                "Of the labels given, {precision} are right; of the true labels, {recall} are found. "
+                "{exact} of the rows get exactly their labels.",
+                precision=precision,
+                recall=recall,
+                exact=exact,
             ),
         ]
 
     def tiles(self) -> list[Tile]:
-        micro = self._tile("micro_f1", self.w("every label counts the same", "各标签同等看待"))
+        micro = self._tile("micro_f1", tr("every label counts the same"))
         return [micro, self._macro_tile(), self._tile_with_baseline("exact_match")]
 
     def overall_rows(self, ranking: dict[str, float]) -> list[Row]:
@@ -155,19 +165,23 @@ class MultiLabel(LabelKind):
     def unanswered_notes(self, rows: float) -> list[str]:
         return []  # no label can be the right answer
 
-    def sampled_parts(self) -> str:
-        return self.w("Curves, AUCs, examples and common mistakes", "曲线、AUC、示例和常见错误")
+    def sample_note(self, rows: int) -> str:
+        return tr(
+            "Curves, AUCs, examples and common mistakes come from a fixed sample of {rows:,} rows. "
+            "Counts are of all rows.",
+            rows=rows,
+        )
 
     def example_caption(self, mistake: Mistake, example: Example) -> str:
         w, parts = self.w, [f"#{example.id}"]
         for label, probability in (mistake.truth, example.truth_probability), (mistake.predicted, example.confidence):
             if probability is not None:
                 name = w.quoted(label)
-                parts.append(w(f"{name} was given {probability:.0%}", f"{name}的概率 {probability:.0%}"))
+                parts.append(tr("{name} was given {probability:.0%}", name=name, probability=probability))
         return " · ".join(parts)
 
     def _missed(self, truth: str) -> str:
-        return self.w(f"{truth} missed", f"漏标了{truth}")
+        return tr("{truth} missed", truth=truth)
 
 
 def label_kind(result: MethodResult, w: Words) -> LabelKind:

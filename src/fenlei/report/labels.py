@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from fenlei.core.messages import tr
 from fenlei.metrics.against_rest import AgainstRest
 from fenlei.report.blocks import MistakeCard, Mistakes, Row, Section, Table, Text
 from fenlei.report.views import MethodView
-from fenlei.report.wording import Words
+from fenlei.report.wording import sentences
 
 MAX_CLASSES = 500  # in the table
 FEW_CLASSES = 16  # these are taken in at a glance; of more, the weakest come first
@@ -22,7 +23,7 @@ def overall(view: MethodView) -> Iterator[Section]:
     if result.calibration:
         figures["calibration_error"] = result.calibration.calibration_error
     rows += [(w.name(key), w.figure(key, value), "") for key, value in figures.items()]
-    yield Section(w("Overall", "总体指标"), [Table(w.names("measure", "value", "interval"), rows)])
+    yield Section(tr("Overall"), [Table(w.names("measure", "value", "interval"), rows)])
 
 
 def positive_class(view: MethodView, label: str | None) -> Iterator[Section]:
@@ -33,7 +34,7 @@ def positive_class(view: MethodView, label: str | None) -> Iterator[Section]:
     rows: list[Row] = [(name, w.count(count), "") for name, count in counts.items()]
     rows += [(_rate_name(view, key), *w.cells(key, own.measures[key])) for key in RATES if key in own.measures]
     table = Table(w.names("measure", "value", "interval"), rows)
-    yield Section(w(f"{w.quoted(label)} against the rest", f"以{w.quoted(label)}为正类"), [table])
+    yield Section(tr("{label} against the rest", label=w.quoted(label)), [table])
 
 
 def mistakes(view: MethodView) -> Iterator[Section]:
@@ -47,7 +48,7 @@ def mistakes(view: MethodView) -> Iterator[Section]:
         for mistake in view.result.confusions or ()
     ]
     if cards:
-        yield Section(w("Commonest mistakes", "最常见的错误"), [Mistakes(cards)])
+        yield Section(tr("Commonest mistakes"), [Mistakes(cards)])
 
 
 def by_class(view: MethodView) -> Iterator[Section]:
@@ -59,7 +60,7 @@ def by_class(view: MethodView) -> Iterator[Section]:
         names.sort(key=lambda name: (not classes[name].support, classes[name].measures["f1"].value))
     names = names[:MAX_CLASSES]
     header = [*w.names("class", "rows"), *(_rate_name(view, key) for key in keys)]
-    header.append(w("95% interval of F1", "F1 的 95% 置信区间"))
+    header.append(tr("95% interval of F1"))
     rows = []
     for kind in AVERAGES:
         shares = (w.share(measures[f"{kind}_{key}"].value) for key in keys)
@@ -72,24 +73,24 @@ def by_class(view: MethodView) -> Iterator[Section]:
         header.append("AUC")
         for row, auc in zip(rows, _aucs(view.result.against_rest, names), strict=True):
             row.append(w.figure("auc", auc))
-    how = w(
-        "Precision: of the rows given a class, the share that truly have it. Recall: of the rows that have it, "
-        "the share found. Specificity: of the other rows, the share rightly not given it. F1 balances the first two.",
-        "精确率：判为某类的记录中，确实属于该类的比例。召回率：属于该类的记录中，被找出来的比例。"
-        "特异度：不属于该类的记录中，没有被误判进来的比例。F1 是精确率与召回率的调和平均。",
+    how = tr(
+        "Precision: of the rows given a class, the share that truly have it. "
+        "Recall: of the rows that have it, the share found. "
+        "Specificity: of the other rows, the share rightly not given it. F1 balances the first two."
     )
-    how += order_of_classes(len(classes), weakest_first=weakest_first, w=w)
-    yield Section(w("By class", "各类别的表现"), [Text(how, "aside"), Table(header, rows)])
+    how = sentences(how, order_of_classes(len(classes), weakest_first=weakest_first))
+    yield Section(tr("By class"), [Text(how, "aside"), Table(header, rows)])
 
 
-def order_of_classes(classes: int, *, weakest_first: bool, w: Words) -> str:
+def order_of_classes(classes: int, *, weakest_first: bool) -> str:
     if not weakest_first:
-        return w(" The largest classes come first.", "类别按条数从多到少排列。")
+        return tr("The largest classes come first.")
     if classes <= MAX_CLASSES:
-        return w(" The weakest classes come first.", "表现最差的类别排在最前。")
-    return w(
-        f" These are the weakest {MAX_CLASSES} of {classes:,} classes; the result's JSON has them all.",
-        f"共 {classes:,} 个类别，这里列出表现最差的 {MAX_CLASSES} 个；JSON 结果中有全部类别。",
+        return tr("The weakest classes come first.")
+    return tr(
+        "These are the weakest {shown} of {classes:,} classes; the result's JSON has them all.",
+        shown=MAX_CLASSES,
+        classes=classes,
     )
 
 

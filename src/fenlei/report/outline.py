@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from fenlei.core.messages import tr
 from fenlei.evaluation.results import Evaluation
 from fenlei.report import branches, cautions, comparison, curves, labels, scores
 from fenlei.report.blocks import Section, Text
@@ -31,12 +32,12 @@ def outline(result: Evaluation, w: Words) -> list[Section]:
     if view:
         sections += _of_best(result, _tables(view, result.positive))
     if notes := [Text(note) for note in cautions.notes(result, view, w)]:
-        sections.append(Section(w("Notes", "说明"), notes))
+        sections.append(Section(tr("Notes"), notes))
     return sections
 
 
 def findings(result: Evaluation) -> list[str]:
-    """The summary and the notes, as English sentences."""
+    """The summary and the notes, as sentences."""
     w = _with_class_names(Words(), result)
     view = view_of(result.best, w) if result.best else None
     return [*(block.text for block in _summary(result, view, w)), *cautions.notes(result, view, w)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from fenlei.core.estimates import Estimate
+from fenlei.core.messages import tr
 from fenlei.evaluation.results import ClassScores, Evaluation
 from fenlei.metrics.against_rest import ClassScore
 from fenlei.metrics.scores import Score, ScoreMetrics
@@ -10,7 +11,7 @@ from fenlei.report.blocks import Section, Table, Text, Tile, Tiles
 from fenlei.report.comparison import lead_over_others
 from fenlei.report.cutoffs import cutoff_advice, cutoff_table, point_tables
 from fenlei.report.summary import rows_tile
-from fenlei.report.wording import Words
+from fenlei.report.wording import Words, sentences
 
 MEASURES = (
     "auc",
@@ -28,13 +29,14 @@ def score_summary(result: Evaluation, w: Words) -> Iterator[Text]:
         yield from _positive_summary(result, scores, w)
         yield from _under_chance(scores.scores, w)
         yield from lead_over_others(scores.comparisons, scores.best, measure="auc", w=w)
-        subject = w("the probability", "概率") if result.is_of_one_model else w.quoted(scores.best)
+        subject = tr("the probability") if result.is_of_one_model else w.quoted(scores.best)
         yield from cutoff_advice(scores, subject, w)
     elif by_class := result.class_scores:
         auc, classes = w.figure("auc", by_class.against_rest.macro_auc), len(by_class.scores)
-        text = w(
-            f"Each of {classes} classes against the rest, the mean AUC is {auc}, where 0.5 is chance.",
-            f"{classes} 个类别逐一与其余类别区分，平均 AUC 为 {auc}（0.5 相当于随机猜测）。",
+        text = tr(
+            "Each of {classes} classes against the rest, the mean AUC is {auc}, where 0.5 is chance.",
+            classes=classes,
+            auc=auc,
         )
         yield Text(text, "plain" if result.best else "lead")
         yield from _under_chance(by_class.scores, w)
@@ -46,24 +48,21 @@ def score_tiles(result: Evaluation, w: Words) -> Tiles:
     if scores := result.scores:
         column, best = scores.best, scores.scores[scores.best]
         figures = {"auc": best.roc.auc, "average_precision": best.measures["average_precision"].value}
-        positives = f"{result.positive}{w(': ', '：')}{w.rows(scores.positives)}"
+        positives = tr("{label}: {rows}", label=result.positive, rows=w.rows(scores.positives))
     elif result.class_scores:
         pooled = result.class_scores.against_rest
         figures = {"macro_auc": pooled.macro_auc, "micro_auc": pooled.micro_auc}
     tiles = [Tile(w.title(key), w.figure(key, value), column) for key, value in figures.items()]
-    return Tiles([*tiles, rows_tile(result.rows, positives, w)])
+    return Tiles([*tiles, rows_tile(result.rows, positives)])
 
 
 def score_sections(result: Evaluation, w: Words) -> Iterator[Section]:
-    title = w("Scores", "得分的区分能力")
+    title = tr("Scores")
     if scores := result.scores:
         blocks: list[Text | Table] = [_table({name: _measures(own) for name, own in scores.scores.items()}, w)]
         if span := scores.partial:
             axis, low, high = w.name(span.axis), span.low, span.high
-            text = w(
-                f"The partial AUC is over {axis} {low:g} to {high:g}.",
-                f"部分 AUC 取{axis} {low:g} 至 {high:g} 的区间。",
-            )
+            text = tr("The partial AUC is over {axis} {low:g} to {high:g}.", axis=axis, low=low, high=high)
             blocks.append(Text(text))
         yield Section(title, blocks)
         yield from cutoff_table(scores, w)
@@ -75,36 +74,39 @@ def score_sections(result: Evaluation, w: Words) -> Iterator[Section]:
 def _positive_summary(result: Evaluation, scores: ScoreMetrics, w: Words) -> Iterator[Text]:
     roc, label = scores.scores[scores.best].roc, w.quoted(result.positive)
     auc = w.estimate("auc", roc.estimate)
-    subject = w("The model", "模型") if result.is_of_one_model else w.quoted(scores.best)
-    text = w(
-        f"{subject} tells {label} from the rest with an AUC of {auc}.",
-        f"{subject}区分{label}与其余记录的 AUC 为 {auc}。",
-    )
+    if result.is_of_one_model:
+        text = tr("The model tells {label} from the rest with an AUC of {auc}.", label=label, auc=auc)
+    else:
+        score = w.quoted(scores.best)
+        text = tr("{score} tells {label} from the rest with an AUC of {auc}.", score=score, label=label, auc=auc)
     if len(scores.scores) > 1:
-        text += w(" It is the highest of the scores.", "这是各项得分中最高的。")
+        text = sentences(text, tr("It is the highest of the scores."))
     if result.best:
         yield Text(text)
     else:
         yield Text(text, "lead")
         odds = w.share(roc.auc)
         yield Text(
-            w(
-                f"Given one row of {label} and one other, it ranks them rightly {odds} of the time; chance is 50%.",
-                f"也就是说，任取一条{label}记录和一条其他记录，它排对先后的概率是 {odds}；随机猜测为 50%。",
+            tr(
+                "Given one row of {label} and one other, it ranks them rightly {odds} of the time; chance is 50%.",
+                label=label,
+                odds=odds,
             )
         )
     if roc.auc_ci and roc.auc_ci[0] <= 0.5 <= roc.auc_ci[1]:
-        yield Text(w("These rows do not show that it beats chance.", "这些数据还不足以说明它好于随机猜测。"), "warning")
+        yield Text(tr("These rows do not show that it beats chance."), "warning")
 
 
 def _under_chance(scores: Mapping[str, Score | ClassScore], w: Words) -> Iterator[Text]:
     for name, own in scores.items():
         if own.roc.auc < 0.5:
             auc, reverse = w.figure("auc", own.roc.auc), w.figure("auc", 1 - own.roc.auc)
-            text = w(
-                f"{w.quoted(name)} has an AUC of {auc}, under chance. Reversing the scores gives {reverse}: "
-                "check the positive class and the direction.",
-                f"{w.quoted(name)}的 AUC 为 {auc}，低于随机猜测；把得分反过来则为 {reverse}。请核对正类和得分的方向。",
+            text = tr(
+                "{name} has an AUC of {auc}, under chance. "
+                "Reversing the scores gives {reverse}: check the positive class and the direction.",
+                name=w.quoted(name),
+                auc=auc,
+                reverse=reverse,
             )
             yield Text(text, "warning")
 
@@ -133,4 +135,4 @@ def _table(scores: dict[str, dict[str, Estimate]], w: Words) -> Table:
         for name, measures in scores.items()
         for key, estimate in measures.items()
     ]
-    return Table([w("score", "得分"), *w.names("measure", "value", "interval")], rows, left=2)
+    return Table([tr("score"), *w.names("measure", "value", "interval")], rows, left=2)

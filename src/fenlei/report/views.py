@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fenlei.core.messages import tr
 from fenlei.evaluation.hierarchical import HierarchicalMetrics
 from fenlei.evaluation.results import MethodResult
 from fenlei.metrics.confusion import Matrix
@@ -9,7 +10,7 @@ from fenlei.metrics.intervals import Z
 from fenlei.metrics.sweep import wilson
 from fenlei.report.blocks import Section, Table, Text, Tile
 from fenlei.report.label_kinds import label_kind
-from fenlei.report.wording import Words
+from fenlei.report.wording import Words, sentences
 
 MIN_TO_NAME = 5  # rows that a class needs to be called the weakest
 
@@ -28,17 +29,19 @@ class MethodView:
         return self.kind.tiles()
 
     def baseline(self) -> Text:
-        w, (label, share) = self.w, self._commonest_class()
+        label, share = self._commonest_class()
         interval = self.labels.measures["accuracy"].interval
         if not self.labels.beats_commonest_class:
-            warning = w(
-                f"This is no better than always guessing the commonest class, {label}, which gets {share}.",
-                f"这并不比一律猜最常见的类别{label}更好：那样猜的准确率也有 {share}。",
+            warning = tr(
+                "This is no better than always guessing the commonest class, {label}, which gets {share}.",
+                label=label,
+                share=share,
             )
         elif interval and interval[0] <= self.labels.commonest_class.accuracy:
-            warning = w(
-                f"Always guessing the commonest class, {label}, gets {share}. The lead over that may be chance.",
-                f"一律猜最常见的类别{label}也有 {share} 的准确率，目前的领先可能只是偶然。",
+            warning = tr(
+                "Always guessing the commonest class, {label}, gets {share}. The lead over that may be chance.",
+                label=label,
+                share=share,
             )
         else:
             return self._plain_baseline()
@@ -51,11 +54,13 @@ class MethodView:
             return
         name = min(classes, key=lambda name: (classes[name].measures["recall"].value, -classes[name].support))
         label, found, support = w.quoted(name), w.count(classes[name].tp), w.count(classes[name].support)
-        text = w(
-            f"The class most often missed is {label}: {found} of {support} found.",
-            f"最容易漏掉的类别是{label}：{support} 条中找出了 {found} 条。",
+        text = tr(
+            "The class most often missed is {label}: {found} of {support} found.",
+            label=label,
+            found=found,
+            support=support,
         )
-        yield Text(text + self._commonest_mistake())
+        yield Text(sentences(text, self._commonest_mistake()))
 
     def ranking_cells(self) -> dict[str, str]:
         """The measures that stand beside the main one where methods are ranked, by their headings."""
@@ -72,7 +77,7 @@ class MethodView:
 
     def confusion(self) -> tuple[str, Matrix | None]:
         """The heat map's title and counts."""
-        return self.w("Confusion matrix", "混淆矩阵"), self.labels.confusion
+        return tr("Confusion matrix"), self.labels.confusion
 
     def levels(self) -> list[Section]:
         return []
@@ -81,7 +86,7 @@ class MethodView:
         if not (mistakes := self.result.confusions):
             return ""
         title, rows = self.kind.mistake_title(mistakes[0]), self.w.rows(mistakes[0].rows)
-        return self.w(f" The commonest mistake: {title} ({rows}).", f"最常见的错误是{title}（{rows}）。")
+        return tr("The commonest mistake: {title} ({rows}).", title=title, rows=rows)
 
     def _commonest_class(self) -> tuple[str, str]:
         w, commonest = self.w, self.labels.commonest_class
@@ -90,10 +95,7 @@ class MethodView:
     def _plain_baseline(self) -> Text:
         label, share = self._commonest_class()
         return Text(
-            self.w(
-                f"Always guessing the commonest class, {label}, would get {share} right.",
-                f"作为对照，一律猜最常见的类别{label}能答对 {share}。",
-            )
+            tr("Always guessing the commonest class, {label}, would get {share} right.", label=label, share=share)
         )
 
 
@@ -112,33 +114,31 @@ class HierarchicalView(MethodView):
         depth, true_depth = (w.figure("depth", value) for value in (metrics.mean_depth, metrics.mean_true_depth))
         exact = w.share(self.labels.measures["accuracy"].value)
         sentences = [
-            w(
-                f"Of {w.rows(rows)}, {top} get the right top-level class. Hierarchical F1 is {score}.",
-                f"在 {rows:,} 条记录中，一级类目判对的占 {top}，层级 F1 为 {score}。",
+            tr(
+                "Of {rows}, {top} get the right top-level class. Hierarchical F1 is {score}.",
+                rows=w.rows(rows),
+                top=top,
+                score=score,
             ),
-            w(
-                f"Answers stop where the model is sure: on average at level {depth}, where the truth lies at "
-                f"{true_depth}. {exact} are exactly the true class.",
-                f"模型只答到有把握的层级：答案平均深 {depth} 级，真实类别平均深 {true_depth} 级。"
-                f"与真实类别完全一致的占 {exact}。",
+            tr(
+                "Answers stop where the model is sure: on average at level {depth}, where the truth lies at "
+                "{true_depth}. {exact} are exactly the true class.",
+                depth=depth,
+                true_depth=true_depth,
+                exact=exact,
             ),
         ]
         if self.result.model and self.result.model.ranking:
             offered = w.share(self.result.model.ranking["recall@5"])
-            sentences.append(
-                w(
-                    f"Five suggestions a row find {offered} of the true classes.",
-                    f"每条记录给出 5 个候选，可命中 {offered} 的真实类别。",
-                )
-            )
+            sentences.append(tr("Five suggestions a row find {offered} of the true classes.", offered=offered))
         return sentences
 
     def tiles(self) -> list[Tile]:
         w, figures = self.w, self.figures()
         remarks = {
-            "hierarchical_f1": w("a near miss earns part credit", "答得接近也有部分得分"),
-            "hierarchical_precision": w("of the levels answered", "所答层级中正确的比例"),
-            "mean_depth": w("the truth's: ", "真实类别：") + figures["mean_true_depth"],
+            "hierarchical_f1": tr("a near miss earns part credit"),
+            "hierarchical_precision": tr("of the levels answered"),
+            "mean_depth": tr("the truth's: {depth}", depth=figures["mean_true_depth"]),
         }
         return [Tile(w.title(key), figures[key], remark) for key, remark in remarks.items()]
 
@@ -151,11 +151,13 @@ class HierarchicalView(MethodView):
         if name is None or not branches[name].missed:
             return
         label, missed, rows = w.quoted(name), branches[name].missed, branches[name].rows
-        text = w(
-            f"The class most often missed is {label}: {missed:,} of its {rows:,} rows go to another branch or to none.",
-            f"最容易漏掉的类目是{label}：{rows:,} 条中有 {missed:,} 条被分到了其他分支或没有答案。",
+        text = tr(
+            "The class most often missed is {label}: {missed:,} of its {rows:,} rows go to another branch or to none.",
+            label=label,
+            missed=missed,
+            rows=rows,
         )
-        yield Text(text + self._commonest_mistake())
+        yield Text(sentences(text, self._commonest_mistake()))
 
     def weakest_first(self) -> list[str]:
         """By the lower bound of the share missed, as a tree has many classes of one row, whose share says little."""
@@ -169,25 +171,21 @@ class HierarchicalView(MethodView):
         return []
 
     def precision_notes(self) -> list[Text]:
-        note = self.w(
-            "For this precision, an answer that stops above the true class counts as right.",
-            "计算这一精确率时，答出真实类别的上位类也算正确。",
-        )
+        note = tr("For this precision, an answer that stops above the true class counts as right.")
         return [Text(note)]
 
     def confusion(self) -> tuple[str, Matrix | None]:
-        return self.w("Confusion at the top level", "一级类目的混淆矩阵"), self.metrics.top_level_confusion
+        return tr("Confusion at the top level"), self.metrics.top_level_confusion
 
     def levels(self) -> list[Section]:
         w = self.w
-        header = w("level", "层级"), w.name("rows"), w.name("accuracy"), w.name("interval")
+        header = tr("level"), w.name("rows"), w.name("accuracy"), w.name("interval")
         rows = [(str(own.level), f"{own.rows:,}", *w.cells("accuracy", own.accuracy)) for own in self.metrics.levels]
-        how = w(
+        how = tr(
             "A level's accuracy is that of its likeliest class, over the rows whose true class lies that deep. "
-            "The hierarchical measures count every class on the way down to an answer.",
-            "各层级的准确率按该层概率最高的类目计算，只统计真实类别达到该层的记录。层级指标则把通往答案的每一级类目都计算在内。",
+            "The hierarchical measures count every class on the way down to an answer."
         )
-        return [Section(w("By level", "各层级的表现"), [Text(how, "aside"), Table(header, rows)])]
+        return [Section(tr("By level"), [Text(how, "aside"), Table(header, rows)])]
 
     def figures(self) -> dict[str, str]:
         keys = "hierarchical_precision", "hierarchical_recall", "hierarchical_f1", "mean_depth", "mean_true_depth"
