@@ -1,4 +1,4 @@
-"""Time fenlei beside its peers in one run, and print the tables of docs/performance.md.
+"""Time fenlei beside its peers in one run, and print the tables of docs/en/performance.md.
 
     python benchmarks/run.py DATA [SUITE...]
 

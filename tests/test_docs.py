@@ -16,7 +16,7 @@ from fenlei.cli import fenlei
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 }
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -66,7 +66,7 @@ def test_links_lead_somewhere(page):
 def test_every_command_and_option_is_in_the_manual():
     context, named = click.Context(fenlei), set(re.findall(r"(?<![\w-])--?[\w-]+", "\n".join(PAGES.values())))
     for name in fenlei.list_commands(context):
-        assert f"`{name} " in PAGES["docs/commands.md"]
+        assert f"`{name} " in PAGES["docs/en/reference/commands.md"]
         options = [option for option in fenlei.get_command(context, name).params if isinstance(option, click.Option)]
         assert [option.opts for option in options if named.isdisjoint(option.opts)] == [], name
 

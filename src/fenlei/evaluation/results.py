@@ -1,4 +1,4 @@
-"""What evaluate, compare and metrics find. The fields are the keys of their JSON, which docs/evaluation.md explains."""
+"""What evaluate, compare and metrics find. The fields are their JSON keys: see docs/en/guide/evaluation.md."""
 
 from dataclasses import dataclass, field
 

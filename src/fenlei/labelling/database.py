@@ -1,4 +1,4 @@
-"""The project file: one SQLite database. docs/labelling.md describes its format."""
+"""The project file: one SQLite database. docs/en/guide/labelling.md describes its format."""
 
 import json
 import sqlite3

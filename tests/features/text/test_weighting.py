@@ -1,4 +1,4 @@
-"""The term weights, against the formulas of docs/methods.md worked out term by term."""
+"""The term weights, against the formulas of docs/en/methods/methods.md worked out term by term."""
 
 import random
 import re
