@@ -6,10 +6,12 @@ in a term for each of the `LEVELS` bands that its length lies in. All of this is
 change needs a new `ANALYZER_VERSION`.
 """
 
+from math import frexp
+
 import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints, Keys, scramble
-from fenlei.kernels.compiler import inline, kernel
+from fenlei.kernels.compiler import borrowing, inline, kernel
 from fenlei.kernels.lanes import prefetch
 
 # A folding table's entry is `folded code point << ROLE_BITS | role`.
@@ -26,11 +28,12 @@ LENGTH_KEYS = scramble(np.arange(LEVELS * 256)).reshape(LEVELS, 256) | np.uint64
 SHORT_TEXT = 300  # bytes; longer texts have words enough to do without pieces
 PIECE_SIZES = (3, 4)
 MAX_WORD_LENGTH = 40  # the rest of a longer word is passed over
-PREFETCH_DISTANCE = 12  # in keys
+PREFETCH_DISTANCE = 24  # in keys
+KEYS_AT_ONCE = 2048  # so that their slots are still in the cache when they are visited again
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_HALF = np.uint64(32)
-_TWO = np.uint64(2)
+_KEY_BITS, _HALF = np.uint64(64), np.uint64(32)
+_ONE, _TWO = np.uint64(1), np.uint64(2)
 
 
 @inline
@@ -65,6 +68,10 @@ def _encode(point: int, data: Array, at: int) -> int:
     if point < 0x80:
         data[np.uint64(at)] = point
         return at + 1
+    if 0x800 <= point < 0x10000:
+        data[np.uint64(at)] = 0xE0 | point >> 12
+        data[np.uint64(at + 1)], data[np.uint64(at + 2)] = 0x80 | point >> 6 & 63, 0x80 | point & 63
+        return at + 3
     further = 1 + (point >= 0x800) + (point >= 0x10000)
     data[np.uint64(at)] = 0xFF80 >> further | point >> 6 * further
     for step in range(1, further + 1):
@@ -103,15 +110,17 @@ def _emit_pieces(folded: Array, first: int, last: int, keys: Keys, spans: Array,
 
 @kernel
 def split_terms(
-    data: Array, at: int, end: int, table: Array, folded: Array, origins: Array, keys: Keys, spans: Array
+    data: Array, at: int, end: int, table: Array, folded: Array, origins: Array, keys: Keys, spans: Array, slots: Keys
 ) -> int:
     """Write the keys of the terms in data[at:end] and return their number.
 
     Term t is spelled folded[spans[2t]:spans[2t + 1]]; folded[i] came from the byte `origins[i]`.
+    The slots of pairs, which are seldom in the cache, are fetched meanwhile for the look-up that follows.
     """
     found, size, begin = 0, 1, at
     pieces = end - at <= SHORT_TEXT
     folded[0] = 32
+    shift = _KEY_BITS - _slot_bits(slots)
     previous, previous_first, previous_role = _ODD, 0, SPACE
     while at < end:
         origin = at
@@ -143,6 +152,7 @@ def split_terms(
         if previous_role != SPACE:
             kind = PUNCTUATION if role == MARK or previous_role == MARK else PAIR
             found = _emit(keys, spans, found, _key(_mix(previous * _ODD, state), kind), previous_first, last)
+            prefetch(slots, keys[np.uint64(found - 1)] >> shift)
         if role == LETTER:
             folded[np.uint64(size)] = 32
             size += 1
@@ -173,61 +183,81 @@ def _emit_length(keys: Keys, spans: Array, found: int, units_and_pairs: int) -> 
     return found
 
 
-@inline
-def _first_slot(key: np.uint64, slots: Ints) -> np.uint64:
-    return (key >> _HALF) * np.uint64(len(slots)) >> _HALF
+@borrowing
+def _slot_bits(slots: Keys) -> np.uint64:
+    return np.uint64(frexp(len(slots))[1] - 1)
 
 
-@inline
-def _slot_of(key: np.uint64, slots: Ints, known: Keys) -> np.uint64:
-    """The slot that holds the key's column, or the empty one (-1) where it belongs."""
-    slot = _first_slot(key, slots)
-    while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
-        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+@borrowing
+def _slot_of(key: np.uint64, slots: Keys, bits: np.uint64) -> np.uint64:
+    """The slot that holds a key, or the empty one where it belongs.
+
+    The key's upper `bits` choose the first slot to try. A slot holds the key's other bits and then its column plus 1.
+    """
+    slot, mask = key >> (_KEY_BITS - bits), np.uint64(len(slots) - 1)
+    while slots[slot] and slots[slot] ^ key << bits > mask:
+        slot = (slot + _ONE) & mask
     return slot
 
 
-@kernel
-def index_keys(known: Keys, slots: Ints) -> None:
-    """Fill a hash table, whose size is a power of two above the number of keys."""
-    slots[:] = -1
-    for column in range(len(known)):
-        if column + PREFETCH_DISTANCE < len(known):
-            prefetch(slots, _first_slot(known[column + PREFETCH_DISTANCE], slots))
-        slots[_slot_of(known[column], slots, known)] = column
+@borrowing
+def _look_up(keys: Keys, slots: Keys, known: Keys, size: int, grow: bool, columns: Ints, missed: Ints) -> int:
+    """As `find_keys`. `missed` is scratch, and ends up starting with the place in `keys` of each key that joined.
+
+    Most keys are in their first slot. Those are read first, free of branches, so that the reads overlap.
+    """
+    mask, bits = np.uint64(len(slots) - 1), _slot_bits(slots)
+    misses = joined = 0
+    for at in range(np.uint64(len(keys))):
+        column = (slots[keys[at] >> (_KEY_BITS - bits)] ^ keys[at] << bits) - _ONE
+        columns[at], missed[np.uint64(misses)] = column, at
+        misses += column >= mask
+    for miss in range(misses):
+        at = np.uint64(missed[miss])
+        slot = _slot_of(keys[at], slots, bits)
+        if grow and not slots[slot]:
+            known[np.uint64(size + joined)], missed[np.uint64(joined)] = keys[at], at
+            joined += 1
+            slots[slot] = keys[at] << bits | np.uint64(size + joined)
+        columns[at] = (slots[slot] & mask) - _ONE
+    return size + joined
 
 
 @kernel
-def find_keys(keys: Keys, slots: Ints, known: Keys, size: int, grow: bool, columns: Ints) -> int:
-    """Write each key's column. A new key gets -1, or with `grow` joins known[:size]; returns the new size."""
-    for at in range(len(keys)):
-        if at + 2 * PREFETCH_DISTANCE < len(keys):
-            prefetch(slots, _first_slot(keys[at + 2 * PREFETCH_DISTANCE], slots))
-            prefetch(known, slots[_first_slot(keys[at + PREFETCH_DISTANCE], slots)])
-        slot = _slot_of(keys[at], slots, known)
-        if grow and slots[slot] < 0:
-            slots[slot], known[size] = size, keys[at]
-            size += 1
-        columns[at] = slots[slot]
+def find_keys(keys: Keys, slots: Keys, known: Keys, size: int, grow: bool, columns: Ints) -> int:
+    """Write each key's column. A new key gets -1, or with `grow` joins known[:size]; returns the new size.
+
+    `slots` is a hash table, whose size is a power of two above the number of keys.
+    """
+    missed = np.empty(KEYS_AT_ONCE, np.int32)
+    for first in range(0, len(keys), KEYS_AT_ONCE):
+        size = _look_up(keys[first : first + KEYS_AT_ONCE], slots, known, size, grow, columns[first:], missed)
     return size
 
 
-@inline
-def _append_counts(columns: Ints, places: Ints, indices: Ints, counts: Floats, start: int) -> int:
-    """Append one row of counts at `start` and return its end.
+@kernel
+def index_keys(known: Keys, slots: Keys) -> None:
+    """Fill a hash table with keys that are known already."""
+    slots[:] = 0
+    bits = _slot_bits(slots)
+    for column in range(len(known)):
+        prefetch(slots, known[min(column + PREFETCH_DISTANCE, len(known) - 1)] >> (_KEY_BITS - bits))
+        slots[_slot_of(known[column], slots, bits)] = known[column] << bits | np.uint64(column + 1)
 
-    `places` remembers each column's last entry. It is checked against `indices`, so it never needs clearing.
-    """
-    end = start
+
+@borrowing
+def _append_counts(columns: Ints, tallies: Ints, indices: Ints, counts: Floats, start: int) -> int:
+    """Append one row of counts at `start` and return its end. `tallies` is scratch, with a place for column -1."""
     for column in columns:
-        if column >= 0:
-            # Branch-free, since no processor could predict whether the term is new in this row.
-            indices[np.uint64(end)], counts[np.uint64(end)] = column, 0
-            place = min(np.uint64(places[np.uint64(column)] - start), np.uint64(end - start)) + np.uint64(start)
-            place = place if indices[place] == column else np.uint64(end)
-            counts[place] += np.float32(1)
-            places[np.uint64(column)] = place
-            end += place == np.uint64(end)
+        tallies[np.uint64(column + 1)] = 0
+    tallies[0], end = 1, start
+    for column in columns:
+        # Branch-free, since no processor could predict whether the term is new in this row.
+        indices[np.uint64(end)] = column
+        end += tallies[np.uint64(column + 1)] == 0
+        tallies[np.uint64(column + 1)] += 1
+    for at in range(np.uint64(start), np.uint64(end)):
+        counts[at] = tallies[np.uint64(indices[at] + 1)]
     return end
 
 
@@ -236,7 +266,7 @@ def count_terms(
     data: Array,
     offsets: Ints,
     table: Array,
-    slots: Ints,
+    slots: Keys,
     known: Keys,
     grow: bool,
     matrix: tuple[Ints, Ints, Floats],
@@ -255,39 +285,31 @@ def count_terms(
     for row in range(rows):
         max_terms = max(max_terms, _most_terms(offsets[row + 1] - offsets[row], 1))
     folded, origins = np.empty(max_terms, np.uint32), np.empty(max_terms, np.int32)
-    keys, spans, columns = (
-        np.empty(max_terms, np.uint64),
-        np.empty(2 * max_terms, np.int32),
-        np.empty(max_terms, np.int32),
-    )
+    keys, spans = np.empty(max_terms, np.uint64), np.empty(2 * max_terms, np.int32)
+    columns, new_terms = np.empty(max_terms, np.int32), np.empty(max_terms, np.int32)
     size = 0 if grow else len(known)
     letters = 0
-    places = np.empty(len(known), np.int32)
+    tallies = np.empty(len(known) + 1, np.int32)
     bounds[0], spelling_bounds[0] = 0, 0
     for row in range(rows):
-        found = split_terms(data, offsets[row], offsets[row + 1], table, folded, origins, keys, spans)
+        found = split_terms(data, offsets[row], offsets[row + 1], table, folded, origins, keys, spans, slots)
         fingerprint = np.uint64(0)
         for term in range(found):
             fingerprint += keys[term]
         fingerprints[row] = fingerprint
         _count_kinds(keys, found, totals[row])
         found = _emit_length(keys, spans, found, found - totals[row, PIECE])
-        if grow and 3 * size + 2 * found > len(slots):
-            capacity = len(slots)
-            while 6 * size + 2 * found > capacity:
-                capacity *= 2
-            slots = np.empty(capacity, np.int32)
+        if grow and 2 * (size + found) > len(slots):
+            slots = np.empty(2 << frexp(size + found)[1], np.uint64)
             index_keys(known[:size], slots)
-        unspelled = size
-        size = find_keys(keys[:found], slots, known, size, grow, columns)
-        for term in range(found):
-            if unspelled == size:
-                break
-            if columns[term] == unspelled:
-                for at in range(spans[2 * term], spans[2 * term + 1]):
-                    letters = _encode(int(folded[at]), spelled, letters)
-                spelled[letters] = 10
-                letters, unspelled = letters + 1, unspelled + 1
-                spelling_bounds[unspelled] = letters
-        bounds[row + 1] = _append_counts(columns[:found], places, indices, counts, bounds[row])
+        before = size
+        size = _look_up(keys[:found], slots, known, size, grow, columns, new_terms)
+        for new in range(size - before):
+            term = np.uint64(new_terms[new])
+            for at in range(np.uint64(spans[_TWO * term]), np.uint64(spans[_TWO * term + _ONE])):
+                letters = _encode(int(folded[at]), spelled, letters)
+            spelled[letters] = ord("\n")
+            letters += 1
+            spelling_bounds[before + new + 1] = letters
+        bounds[row + 1] = _append_counts(columns[:found], tallies, indices, counts, bounds[row])
     return size

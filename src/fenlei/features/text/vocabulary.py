@@ -70,7 +70,7 @@ class Vocabulary(Stored, tag="vocabulary"):
         return {int(columns[level, band]): (level, band) for level, band in np.argwhere(columns >= 0).tolist()}
 
     @cached_property
-    def _slots(self) -> Ints:
+    def _slots(self) -> Keys:
         return _index(self.keys, len(self))
 
     def count(self, texts: Texts) -> tuple[Sparse, Keys]:
@@ -114,7 +114,8 @@ class Vocabulary(Stored, tag="vocabulary"):
         capacity = 4 * len(data) + 4
         folded, origins = np.empty(capacity, np.uint32), np.empty(capacity, np.int32)
         keys, spans = np.empty(capacity, np.uint64), np.empty((capacity, 2), np.int32)
-        found = kernels.split_terms(data, 0, len(data), self.folding.table, folded, origins, keys, spans.ravel())
+        table, slots = self.folding.table, self._slots
+        found = kernels.split_terms(data, 0, len(data), table, folded, origins, keys, spans.ravel(), slots)
         first, last = spans[:found, 0], spans[:found, 1] - 1
         first, last = first + (folded[first] == ord(" ")), last - (folded[last] == ord(" "))
         begins_character = texts.data & 0xC0 != 0x80
@@ -165,7 +166,7 @@ def discover(texts: Texts, *, redact: bool = True, plain: bool = False) -> tuple
         np.empty(20 * max_terms, np.uint8),
         np.empty(max_terms + 1, np.int32),
     )
-    slots, table = _index(keys[:0], max_terms // 32), _folding(plain).table
+    slots, table = _index(keys[:0], max_terms // 40), _folding(plain).table
     totals = _empty_totals(texts)
     size = kernels.count_terms(
         texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, totals, letters, ends
@@ -257,8 +258,8 @@ class CountedTexts:
         return renumber(parts, width)
 
 
-def _index(keys: Keys, capacity: int) -> Ints:
-    slots = np.empty(1 << (2 * capacity + 16).bit_length(), np.int32)
+def _index(keys: Keys, capacity: int) -> Keys:
+    slots = np.empty(1 << (2 * capacity + 16).bit_length(), np.uint64)
     kernels.index_keys(keys, slots)
     return slots
 
