@@ -6,28 +6,51 @@ A block of weights is a flat array: term t's lanes start at `t * LANES`, and the
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints, Rows
-from fenlei.kernels.compiler import inline, kernel
+from fenlei.kernels.compiler import borrowing, kernel
 from fenlei.kernels.lanes import LANES, add_scaled, load, prefetch, store, zeros
 
-PREFETCH_DISTANCE = 24
+RUN = 16  # the entries of a row that fill a cache line
 
 
-@inline
-def _dot(indices: Ints, values: Floats, start: int, end: int, block: Floats, out: Floats) -> None:
+@borrowing
+def _dot(rows: Rows, row: int, upcoming: int, block: Floats, out: Floats) -> None:
+    """Meanwhile the entries of the row that comes next are fetched, from `upcoming` on."""
+    starts, ends, indices, values = rows
     even, odd = zeros(), zeros()  # two sums, so that each addition need not wait for the one before
-    for at in range(np.uint64(start), np.uint64(end)):
-        prefetch(block, indices[min(at + np.uint64(PREFETCH_DISTANCE), np.uint64(end - 1))] * LANES)
+    start, end = starts[row], ends[row]
+    rest = end - (end - start) % RUN
+    prefetch(indices, upcoming)
+    prefetch(values, upcoming)
+    for first in range(start, rest, RUN):
+        prefetch(indices, upcoming + first - start + RUN)
+        prefetch(values, upcoming + first - start + RUN)
+        for offset in range(RUN):
+            at = np.uint64(first + offset)
+            even, odd = odd, add_scaled(even, values[at], load(block, indices[at] * LANES))
+    for at in range(np.uint64(rest), np.uint64(end)):
         even, odd = odd, add_scaled(even, values[at], load(block, indices[at] * LANES))
     store(out, 0, add_scaled(even, np.float32(1), odd))
+
+
+@borrowing
+def _add_row(rows: Rows, row: int, upcoming: int, steps: Floats, block: Floats) -> None:
+    """The row's own weights are in the cache by now, so those of the next row are fetched meanwhile."""
+    starts, ends, indices, values = rows
+    step = load(steps, 0)
+    ahead = np.uint64(min(upcoming - starts[row], len(indices) - ends[row]))  # wraps around if it is negative
+    for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+        place = indices[at] * LANES
+        prefetch(block, indices[at + ahead] * LANES)
+        store(block, place, add_scaled(load(block, place), values[at], step))
 
 
 @kernel
 def multiply(rows: Rows, block: Floats, scores: Floats, first: int) -> None:
     """Write the block's scores to the columns of `scores` from `first` on."""
-    starts, ends, indices, values = rows
+    starts, ends, _, _ = rows
     sums, bias = np.empty(LANES, np.float32), len(block) - LANES
     for row in range(len(starts)):
-        _dot(indices, values, starts[row], ends[row], block, sums)
+        _dot(rows, row, ends[row], block, sums)
         for lane in range(min(LANES, scores.shape[1] - first)):
             scores[row, first + lane] = sums[lane] + block[bias + lane]
 
@@ -52,15 +75,13 @@ def descend(
     the rows' squared lengths. `damping` is above 1 when other shards' updates will be added to these (CoCoA+).
     Returns the sum of the squared projected gradients, which is 0 at the optimum.
     """
-    starts, ends, indices, values = rows
+    starts = rows[0]
     label_starts, label_ends, classes, _ = labels
     sums, signs, steps = np.empty(LANES, np.float32), np.empty(LANES, np.float32), np.empty(LANES, np.float32)
     bias, violation = len(block) - LANES, 0.0
     for turn in range(len(order)):
         row, upcoming = order[turn], starts[order[min(turn + 1, len(order) - 1)]]
-        prefetch(indices, upcoming)
-        prefetch(values, upcoming)
-        _dot(indices, values, starts[row], ends[row], block, sums)
+        _dot(rows, row, upcoming, block, sums)
         for lane in range(LANES):
             signs[lane], steps[lane] = -1, 0
         for at in range(label_starts[row], label_ends[row]):
@@ -75,11 +96,8 @@ def descend(
             moved += change * change
         if moved > 0:
             violation += float(moved * curvature * curvature)
-            step = load(steps, 0)
-            for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
-                place = indices[at] * LANES
-                store(block, place, add_scaled(load(block, place), values[at], step))
-            store(block, bias, add_scaled(load(block, bias), np.float32(bias_square), step))
+            _add_row(rows, row, upcoming, steps, block)
+            store(block, bias, add_scaled(load(block, bias), np.float32(bias_square), load(steps, 0)))
     return violation
 
 
