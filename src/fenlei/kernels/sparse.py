@@ -11,17 +11,25 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys, Rows, scramble
 from fenlei.core.sparse import Sparse
 from fenlei.kernels.compiler import kernel, reordered
+from fenlei.kernels.lanes import prefetch
 
+PREFETCH_DISTANCE = 24
 _ODD_FACTORS = scramble(np.arange(32)).astype(np.uint32) | np.uint32(1)
 
 
 @kernel
-def _transpose(rows: Rows, bounds: Ints, out_indices: Ints, out_values: Floats) -> None:
+def _transpose(rows: Rows, factors: Floats, bounds: Ints, out_indices: Ints, out_values: Floats) -> None:
     starts, ends, indices, values = rows
     for row in range(len(starts)):
+        factor, last = factors[row], ends[row] - 1
         for at in range(starts[row], ends[row]):
-            column = indices[at] + 1
-            out_indices[bounds[column]], out_values[bounds[column]] = row, values[at]
+            prefetch(bounds, indices[np.uint64(min(at + 2 * PREFETCH_DISTANCE, last))] + 1)
+            upcoming = bounds[np.uint64(indices[np.uint64(min(at + PREFETCH_DISTANCE, last))] + 1)]
+            prefetch(out_indices, upcoming)
+            prefetch(out_values, upcoming)
+            column = np.uint64(indices[np.uint64(at)] + 1)
+            place = np.uint64(bounds[column])
+            out_indices[place], out_values[place] = row, factor * values[np.uint64(at)]
             bounds[column] += 1
 
 
@@ -39,12 +47,13 @@ def column_counts(matrix: Sparse) -> Ints:
     return counts
 
 
-def transpose(matrix: Sparse) -> Sparse:
-    """Each row of the result is sorted."""
+def transpose(matrix: Sparse, factors: Floats | None = None) -> Sparse:
+    """Each row of the result is sorted. `factors` scale the matrix's rows on the way, which saves a copy."""
+    factors = np.ones(len(matrix), np.float32) if factors is None else factors
     bounds = np.zeros(matrix.width + 2, np.int64)
     np.cumsum(column_counts(matrix), out=bounds[2:])
     indices, values = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
-    _transpose(matrix.arrays, bounds, indices, values)
+    _transpose(matrix.arrays, factors, bounds, indices, values)
     return Sparse.from_csr(bounds[:-1], indices, values, width=len(matrix))
 
 
@@ -185,11 +194,15 @@ def squared_lengths(matrix: Sparse) -> Floats:
     return squares
 
 
+def unit_factors(matrix: Sparse) -> Floats:
+    """What brings each row to length 1."""
+    lengths = np.sqrt(squared_lengths(matrix))
+    return 1 / np.where(lengths > 0, lengths, np.float32(1))
+
+
 def unit_rows(matrix: Sparse) -> Sparse:
     packed = matrix.packed()
-    lengths = np.sqrt(squared_lengths(packed))
-    values = packed.values / np.repeat(np.where(lengths > 0, lengths, 1), packed.lengths)
-    return Sparse(packed.starts, packed.ends, packed.indices, values=values, width=matrix.width)
+    return packed.with_values(packed.values * np.repeat(unit_factors(packed), packed.lengths))
 
 
 @kernel

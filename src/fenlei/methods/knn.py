@@ -18,7 +18,7 @@ from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.neighbours import QUERIES, add_postings, write_common
 from fenlei.kernels.ranking import best
-from fenlei.kernels.sparse import product, transpose, unit_rows
+from fenlei.kernels.sparse import product, transpose, unit_factors, unit_rows
 from fenlei.methods.euclidean import EuclideanScorer
 from fenlei.methods.linear import strongest
 from fenlei.methods.voting import SHOWN, VotingScorer
@@ -26,7 +26,7 @@ from fenlei.methods.voting import SHOWN, VotingScorer
 if TYPE_CHECKING:
     from fenlei.methods.dense.knn import DenseKnn
 
-COMMON = 0.02  # terms in more than this share of the rows are cheaper to score for many queries at once
+COMMON = 0.04  # terms in more than this share of the rows are cheaper to score for many queries at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,8 @@ class Knn(Method):
 
 
 def _index(examples: Examples) -> tuple[Postings, Sparse, Ints]:
-    return Postings(transpose(unit_rows(examples.features.terms))), examples.weighted_labels.packed(), examples.rows
+    terms = examples.features.terms
+    return Postings(transpose(terms, unit_factors(terms))), examples.weighted_labels.packed(), examples.rows
 
 
 @dataclass(frozen=True, eq=False)
