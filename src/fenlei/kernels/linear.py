@@ -25,8 +25,8 @@ def _dot(rows: Rows, row: int, upcoming: int, block: Floats, out: Floats) -> Non
         prefetch(indices, upcoming + first - start + RUN)
         prefetch(values, upcoming + first - start + RUN)
         for offset in range(RUN):
-            at = np.uint64(first + offset)
-            even, odd = odd, add_scaled(even, values[at], load(block, indices[at] * LANES))
+            entry = np.uint64(first + offset)
+            even, odd = odd, add_scaled(even, values[entry], load(block, indices[entry] * LANES))
     for at in range(np.uint64(rest), np.uint64(end)):
         even, odd = odd, add_scaled(even, values[at], load(block, indices[at] * LANES))
     store(out, 0, add_scaled(even, np.float32(1), odd))

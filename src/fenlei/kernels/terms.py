@@ -213,13 +213,14 @@ def _look_up(keys: Keys, slots: Keys, known: Keys, size: int, grow: bool, column
         columns[at], missed[np.uint64(misses)] = column, at
         misses += column >= mask
     for miss in range(misses):
-        at = np.uint64(missed[miss])
-        slot = _slot_of(keys[at], slots, bits)
+        at = missed[miss]
+        key = keys[np.uint64(at)]
+        slot = _slot_of(key, slots, bits)
         if grow and not slots[slot]:
-            known[np.uint64(size + joined)], missed[np.uint64(joined)] = keys[at], at
+            known[np.uint64(size + joined)], missed[np.uint64(joined)] = key, at
             joined += 1
-            slots[slot] = keys[at] << bits | np.uint64(size + joined)
-        columns[at] = (slots[slot] & mask) - _ONE
+            slots[slot] = key << bits | np.uint64(size + joined)
+        columns[np.uint64(at)] = (slots[slot] & mask) - _ONE
     return size + joined
 
 
@@ -305,8 +306,8 @@ def count_terms(
         before = size
         size = _look_up(keys[:found], slots, known, size, grow, columns, new_terms)
         for new in range(size - before):
-            term = np.uint64(new_terms[new])
-            for at in range(np.uint64(spans[_TWO * term]), np.uint64(spans[_TWO * term + _ONE])):
+            span = np.uint64(2 * new_terms[new])
+            for at in range(np.uint64(spans[span]), np.uint64(spans[span + _ONE])):
                 letters = _encode(int(folded[at]), spelled, letters)
             spelled[letters] = ord("\n")
             letters += 1
