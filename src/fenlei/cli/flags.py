@@ -33,7 +33,7 @@ def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:
             kind = str if field.type is Any else kind_of(field)
             if kind is bool:
                 switch = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
-                command = click.option(switch, is_flag=True, default=field.default, help=about["help"])(command)
+                command = click.option(switch, is_flag=True, default=field.default, help=str(about["help"]))(command)
                 continue
             command = click.option(
                 flag,
@@ -42,7 +42,7 @@ def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:
                 default=field.default,
                 show_default=bool(field.default),
                 metavar=about["metavar"],
-                help=about["help"],
+                help=str(about["help"]),
             )(command)
         return command
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from fenlei.core.messages import Message
 from fenlei.core.progress import Listener
 
 T = TypeVar("T")
@@ -57,14 +58,16 @@ class Terminal(Listener):
             say(f"Compiling for this machine. This takes a few seconds, and {then}.")
 
     def track(
-        self, items: Iterable[T], title: str, unit: str, total: int | None, size: Callable[[T], int]
+        self, items: Iterable[T], title: Message | str, unit: Message | str, total: int | None, size: Callable[[T], int]
     ) -> Iterator[T]:
         if not sys.stderr.isatty():
             yield from items
             return
         from tqdm import tqdm
 
-        with tqdm(desc=title, total=total, unit=f" {unit}", unit_scale=total is None, delay=0.5, leave=False) as bar:
+        with tqdm(
+            desc=str(title), total=total, unit=f" {unit}", unit_scale=total is None, delay=0.5, leave=False
+        ) as bar:
             for item in items:
                 bar.update(size(item))
                 yield item

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import TrainOptions
 from fenlei.corpus.corpus import Corpus
 from fenlei.methods.registry import METHODS, parse_method
@@ -41,7 +41,10 @@ class Range(NamedTuple):
                 values += map(str, whole_numbers[: MAX_CONFIGS + 1])
             else:
                 values.append(item)
-        require(option and values, f"Cannot vary {text!r}. Give an option and values, as in k=1,5,15 or k=1..9.")
+        require(
+            option and values,
+            Message("Cannot vary {text!r}. Give an option and values, as in k=1,5,15 or k=1..9.", text=text),
+        )
         return cls(option, list(dict.fromkeys(values)))
 
     def fits(self, spec: str) -> bool:
@@ -86,7 +89,14 @@ def suitable(corpus: Corpus, varied: Range | None) -> list[str]:
     names = [name for name in dict.fromkeys(names) if name in METHODS]
     if varied:
         names = list(filter(varied.fits, names)) or list(filter(varied.fits, METHODS))
-        require(names, f"No method has the option {varied.option!r}. Vary a method's option, or {listed(FOR_ALL)}.")
+        require(
+            names,
+            Message(
+                "No method has the option {option!r}. Vary a method's option, or {others}.",
+                option=varied.option,
+                others=listed(FOR_ALL),
+            ),
+        )
     return names
 
 
@@ -99,7 +109,10 @@ def method_configs(specs: Sequence[str], train_options: TrainOptions, varied: Ra
             found += [varied.config(spec, train_options, value) for value in varied.values]
         else:
             found.append(MethodConfig(spec, replace(train_options, method=spec), spec))
-    require(len(found) <= MAX_CONFIGS, f"At most {MAX_CONFIGS} settings can be compared at once. Give fewer.")
+    require(
+        len(found) <= MAX_CONFIGS,
+        Message("At most {limit} settings can be compared at once. Give fewer.", limit=MAX_CONFIGS),
+    )
     for config in found:
         check_options(config.train_options)
     return found

@@ -15,6 +15,7 @@ from fenlei.core.arrays import Ints
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import FitKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.personal_ids import masked_id
 from fenlei.corpus.corpus import Corpus
@@ -77,8 +78,10 @@ def compare(
     read_options, run_options = ReadOptions.take(keywords), RunOptions.take(keywords)
     train_options = TrainOptions.only(keywords)
     eval_options = EvalOptions(None if positive is None else str(positive), train_options.beta)
-    require(test is None or not (folds or group or time), "Give either --test, or --folds, --group and --time.")
-    require(folds is None or folds > 1, "folds must be 2 or more.")
+    require(
+        test is None or not (folds or group or time), Message("Give either --test, or --folds, --group and --time.")
+    )
+    require(folds is None or folds > 1, Message("folds must be 2 or more."))
     data, varied = labelled(data, labels), Range.parse(vary) if vary else None
     configs = method_configs([method] if isinstance(method, str) else method, train_options, varied)
     if save:
@@ -136,7 +139,7 @@ def _run(
     """One fit at a time: each uses all the cores itself, and its time is then its own."""
     trials: dict[str, Trial] = {}
     fits = list(product({config.name: config for config in configs}.values(), splits))
-    for config, split in progress.track(fits, "Comparing", "fits", total=len(fits)):
+    for config, split in progress.track(fits, Message("Comparing"), Message("fits"), total=len(fits)):
         is_last = split is splits[-1]
         trial = run_trial(corpus, config, split, positive=positive, calibrate=calibrate, measure_size=is_last)
         trials[config.name] = trials[config.name] + trial if config.name in trials else trial

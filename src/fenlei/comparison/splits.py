@@ -9,7 +9,7 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Floats, Ints, Keys
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.corpus.corpus import Corpus
 from fenlei.evaluation.results import Design, FoldDesign
 from fenlei.metrics.folds import joined_groups, stratified_folds, time_blocks
@@ -23,7 +23,7 @@ class Split(NamedTuple):
 
 
 def held_out(corpus: Corpus) -> tuple[list[Split], Design]:
-    require(corpus.held.any(), "No row of --test has a label. Fill in the labels, or check --label.")
+    require(corpus.held.any(), Message("No row of --test has a label. Fill in the labels, or check --label."))
     return [Split(corpus.training_rows, corpus.held)], Design("test")
 
 
@@ -31,11 +31,29 @@ def folded(corpus: Corpus, count: int, *, seed: int, group: str | None, time: st
     """The corpus has kept the column `group` and then the column `time`, of those that are named."""
     groups = joined_groups(corpus.counts.groups, corpus.counts.kept(0)) if group else corpus.counts.groups
     distinct = len(np.unique(groups))
-    what = f"groups in column {group}" if group else "different rows"
-    require(distinct >= count, f"There are only {distinct} {what}, too few for {count} folds. Give fewer --folds.")
+    if distinct < count and group:
+        raise InputError(
+            Message(
+                "There are only {groups} groups in column {column}, too few for {count} folds. Give fewer --folds.",
+                groups=distinct,
+                column=group,
+                count=count,
+            )
+        )
+    require(
+        distinct >= count,
+        Message(
+            "There are only {rows} different rows, too few for {count} folds. Give fewer --folds.",
+            rows=distinct,
+            count=count,
+        ),
+    )
     if time:
         periods = time_blocks(_times(corpus, corpus.counts.kept(1 if group else 0), time), count + 1)
-        require(periods.max() > 0, f"Every row has the same time in column {time}. Name another with --time.")
+        require(
+            periods.max() > 0,
+            Message("Every row has the same time in column {time}. Name another with --time.", time=time),
+        )
         splits = [_period_split(periods, groups, period) for period in range(1, periods.max() + 1)]
         only_trained_on = int((periods == 0).sum())
     else:
@@ -66,9 +84,13 @@ def _require_two_classes(corpus: Corpus, splits: list[Split]) -> None:
         present = [corpus.classes[code] for code in np.unique(corpus.labels.matrix.take(split.train).packed().indices)]
         require(
             len(present) > 1,
-            f"Fold {number} would be trained on {f'the class {present[0]!r} alone' if present else 'no rows'}: "
-            f"there are too few rows of {listed(name for name in corpus.classes if name not in present)} "
-            "outside it. Add rows, or give --test.",
+            Message(
+                "Fold {number} would be trained on {trained_on}: there are too few rows of {classes} outside it. "
+                "Add rows, or give --test.",
+                number=number,
+                trained_on=Message("the class {name!r} alone", name=present[0]) if present else Message("no rows"),
+                classes=listed(name for name in corpus.classes if name not in present),
+            ),
         )
 
 
@@ -89,8 +111,13 @@ def _times(corpus: Corpus, cells: list[str], name: str) -> Floats:
     if bad := [row for row, cell in enumerate(cells) if moments[cell] is None or type(moments[cell]) is not kind]:
         row = min(bad, key=corpus.counts.positions.__getitem__)
         raise InputError(
-            f"{corpus.counts.place(row)}, column {name}: {cells[row]!r} cannot be put in order of time. "
-            "Write every time as a date with the year first, such as 2024-03-31 14:05, or every one as a number."
+            Message(
+                "{place}, column {name}: {cell!r} cannot be put in order of time. "
+                "Write every time as a date with the year first, such as 2024-03-31 14:05, or every one as a number.",
+                place=corpus.counts.place(row),
+                name=name,
+                cell=cells[row],
+            )
         )
     values = {cell: at.timestamp() if isinstance(at, datetime) else at for cell, at in moments.items()}
     return np.array([values[cell] for cell in cells])

@@ -9,7 +9,7 @@ from os import PathLike, fspath
 from typing import Any, Self, get_args
 
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 
 WEIGHTINGS = ("supervised", "light", "tfidf", "counts")
 TERMS = ("standard", "plain")
@@ -17,7 +17,7 @@ DATE_ORDERS = ("mdy", "dmy", "ymd")
 SELECTORS = ("chi2", "gain", "gain-ratio", "gini", "mi", "df")
 
 
-def option(default: Any, text: str, metavar: str | None = None, choices: tuple[str, ...] = ()) -> Any:
+def option(default: Any, text: Message | str, metavar: str | None = None, choices: tuple[str, ...] = ()) -> Any:
     return field(default=default, metadata={"help": text, "metavar": metavar, "choices": choices})
 
 

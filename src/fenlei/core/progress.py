@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from fenlei.core.messages import Message
+
 T = TypeVar("T")
 
 
@@ -13,7 +15,7 @@ class Listener:
         """A kernel is not in the cache. It is `kept` if some cache folder is writable."""
 
     def track(
-        self, items: Iterable[T], title: str, unit: str, total: int | None, size: Callable[[T], int]
+        self, items: Iterable[T], title: Message | str, unit: Message | str, total: int | None, size: Callable[[T], int]
     ) -> Iterator[T]:
         return iter(items)
 
@@ -22,7 +24,11 @@ listener = Listener()
 
 
 def track(
-    items: Iterable[T], title: str, unit: str, total: int | None = None, size: Callable[[T], int] = lambda _: 1
+    items: Iterable[T],
+    title: Message | str,
+    unit: Message | str,
+    total: int | None = None,
+    size: Callable[[T], int] = lambda _: 1,
 ) -> Iterator[T]:
     """The items, each counted as `size(item)` units of progress."""
     return listener.track(items, title, unit, total=total, size=size)

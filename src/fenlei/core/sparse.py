@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints, Rows
-from fenlei.core.errors import require
-from fenlei.core.stored import Stored, check_array, check_range
+from fenlei.core.stored import Stored, check_array, check_range, require_valid
 
 LONG_ROW = 100  # from here, copying row by row beats indexing entry by entry
 
@@ -158,16 +157,16 @@ class Sparse(Stored, tag="sparse"):
         return csr_matrix((packed.values, packed.indices, indptr), shape=(len(self), self.width), copy=True)
 
     def check(self) -> None:
-        check_array("row starts", self.starts, np.int64, None)
-        check_array("row ends", self.ends, np.int64, len(self))
-        check_array("column indices", self.indices, np.int32, None)
+        check_array("starts", self.starts, np.int64, None)
+        check_array("ends", self.ends, np.int64, len(self))
+        check_array("indices", self.indices, np.int32, None)
         check_array("values", self.values, np.float32, len(self.indices))
         self.check_bounds()
 
     def check_bounds(self) -> None:
         """Kernels check none."""
-        require(len(self.values) == len(self.indices), "columns and values differ in number")
-        check_range("a row's start", self.starts, low=0, high=len(self.indices) + 1)
-        check_range("a row's end", self.ends, low=0, high=len(self.indices) + 1)
-        check_range("a column index", self.indices, low=0, high=self.width)
-        require((self.lengths >= 0).all(), "a row ends before it starts")
+        require_valid(len(self.values) == len(self.indices), "values")
+        check_range("starts", self.starts, low=0, high=len(self.indices) + 1)
+        check_range("ends", self.ends, low=0, high=len(self.indices) + 1)
+        check_range("indices", self.indices, low=0, high=self.width)
+        require_valid((self.lengths >= 0).all(), "ends")

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.options import TrainOptions
-from fenlei.core.stored import Stored
+from fenlei.core.stored import Stored, require_valid
 from fenlei.decision.calibration import SigmoidCalibration, SoftmaxCalibration, VoteShares
 from fenlei.decision.hierarchical import HierarchicalDecision
 from fenlei.decision.hierarchy import Hierarchy, numbered_paths
@@ -23,8 +24,12 @@ def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float, 
     calibration = (SigmoidCalibration if multilabel else exclusive).fixed(logit_scale)
     may_be_empty = not options.precision and bool((labels.matrix.lengths == 0).any())
     if taxonomy and taxonomy.is_tree:
-        require(options.thresholds != "rcut", "rcut does not suit the class tree of this scheme. Try precision.")
-        require(not options.cost, "cost does not suit a class tree. Weigh the rows of a class with weight instead.")
+        require(
+            options.thresholds != "rcut", Message("rcut does not suit the class tree of this scheme. Try precision.")
+        )
+        require(
+            not options.cost, Message("cost does not suit a class tree. Weigh the rows of a class with weight instead.")
+        )
         tree, nodes = Hierarchy.of(labels.classes, taxonomy)
         return HierarchicalDecision(
             nodes,
@@ -39,12 +44,15 @@ def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float, 
         )
     require(
         options.confidence == TrainOptions.confidence,
-        "confidence is for a class tree: give taxonomy too. For other models, give precision.",
+        Message("confidence is for a class tree: give taxonomy too. For other models, give precision."),
     )
     class_names = labels.labelling.class_names(labels.classes)
     if multilabel:
         has_fixed_cuts = options.precision or options.thresholds == "rcut"
-        require(not (options.cost and has_fixed_cuts), "With several labels, cost cannot go with precision or rcut.")
+        require(
+            not (options.cost and has_fixed_cuts),
+            Message("With several labels, cost cannot go with precision or rcut."),
+        )
         return MultilabelDecision(labels.classes, calibration, class_names=class_names, may_be_empty=may_be_empty)
     return SingleLabelDecision(labels.classes, calibration, class_names=class_names)
 
@@ -53,7 +61,7 @@ class _StoredDecision(Stored, tag=Decision.tag):
     @classmethod
     def restore(cls, **state: Any) -> Decision:
         multilabel, may_be_empty, tree = state.pop("multilabel"), state.pop("may_be_empty"), state.pop("tree")
-        require(multilabel or not may_be_empty, "a single label cannot be empty")
+        require_valid(multilabel or not may_be_empty, "may_be_empty")
         if tree is not None:
             return HierarchicalDecision(tree=tree, several_paths=multilabel, may_be_empty=may_be_empty, **state)
         return MultilabelDecision(may_be_empty=may_be_empty, **state) if multilabel else SingleLabelDecision(**state)

@@ -115,9 +115,9 @@ class Hierarchy(Stored, tag="hierarchy"):
 
     def check(self) -> None:
         require_valid(0 < self.scored <= len(self.paths) == self.paths.width, "scored")
-        check_array("answerable classes", self.answerable, np.bool_, len(self.paths))
-        check_array("the levels' reach", self.reach, np.float64, None)
-        check_range("a class's level", self.paths.lengths, low=1, high=len(self.reach) + 1)
+        check_array("answerable", self.answerable, np.bool_, len(self.paths))
+        check_array("reach", self.reach, np.float64, None)
+        check_range("paths", self.paths.lengths, low=1, high=len(self.reach) + 1)
 
 
 def numbered_paths(paths: Sequence[Sequence[str]], nodes: Sequence[str]) -> Sparse:

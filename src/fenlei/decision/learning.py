@@ -8,7 +8,16 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.errors import require
 from fenlei.core.json_values import optional_key
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.training import (
+    ALWAYS_FOR_REVIEW,
+    MANY_CLASSES,
+    NEVER_FOUND,
+    NO_OWN_THRESHOLD,
+    NO_VALIDATION,
+    ONE_EXAMPLE,
+    PRECISION_NOT_PROMISED,
+)
 from fenlei.core.options import TrainOptions
 from fenlei.core.sparse import Sparse
 from fenlei.decision.precision import min_answers, rows_needed
@@ -18,6 +27,7 @@ from fenlei.decision.validation import ValidationScore, ValidationSet
 from fenlei.features.labels import Labelling
 from fenlei.kernels.sparse import column_counts
 
+CLASSES_NAMED = 8
 ROWS_A_SAFE_ANSWER = 4  # with nothing to go by: at first, about a quarter of the rows are accepted
 
 
@@ -35,7 +45,14 @@ class ThresholdGoal:
         for typed, cost in options.costs.items():
             name = typed if typed in decision.classes else next(iter(labelling.labels(typed)), typed)
             known = name in decision.classes
-            require(known, f"cost names {typed!r}, which is not one of the classes: {listed(decision.classes, 20)}.")
+            require(
+                known,
+                Message(
+                    "cost names {typed!r}, which is not one of the classes: {classes}.",
+                    typed=typed,
+                    classes=listed(decision.classes, 20),
+                ),
+            )
             costs[decision.classes.index(name)] = cost
         return cls(strategy, options.precision, options.beta, costs=costs if options.cost else None)
 
@@ -49,7 +66,7 @@ class DecisionSummary:
     thresholds: str | None
     precision: float | None  # the target
     validation: ValidationScore | None
-    notes: list[str]
+    notes: list[Message]
     unreachable: list[str] | None = optional_key()  # the classes that do not reach the target
     labels_needed: int | None = optional_key()  # about how many more, where no class reaches it
 
@@ -59,10 +76,10 @@ def fit_decision(
 ) -> tuple[Decision, DecisionSummary]:
     """`labels` are those of the training rows."""
     classes = decision.scored_classes
-    notes = _note("Only one example, so seldom the answer", classes, column_counts(labels)[: len(classes)] == 1)
+    notes = _note(ONE_EXAMPLE, classes, column_counts(labels)[: len(classes)] == 1)
     summary = DecisionSummary(goal.strategy, goal.precision, validation=None, notes=notes)
     if validation is None or not validation.evidence.any():
-        notes.append("Too few rows to hold any back: settings and probabilities are fixed defaults, and are unchecked.")
+        notes.append(NO_VALIDATION)
         if goal.precision:
             needed = ROWS_A_SAFE_ANSWER * min_answers(goal.precision) - len(labels)
             return decision.with_one_cut(NEVER), _not_yet(summary, needed)
@@ -72,14 +89,14 @@ def fit_decision(
     decision = decision.calibrated(validation.with_evidence())
     if goal.strategy:
         decision, absent = _with_thresholds(decision, goal, labels=labels, validation=validation)
-        notes += _note("Not among the validation rows, so it has no cut of its own", decision.classes, absent)
+        notes += _note(NO_OWN_THRESHOLD, decision.classes, absent)
     if goal.costs is not None:
         decision = decision.with_costs(goal.costs, decision.candidates(validation))
     elif goal.beta != 1:
         decision = decision.with_beta(goal.beta, decision.candidates(validation))
     predictions = decision.decide(validation.scores, validation.evidence, top=1)
     missed = decision.never_found(predictions, validation.labels)
-    notes += _note("Never found among the validation rows (more examples or --cost can help)", decision.classes, missed)
+    notes += _note(NEVER_FOUND, decision.classes, missed)
     if goal.precision:
         never = np.asarray(decision.cuts) == NEVER
         summary = replace(summary, unreachable=_names(decision.classes, never))
@@ -87,7 +104,7 @@ def fit_decision(
             needed = rows_needed(decision.candidates(validation), goal.precision) - len(validation.rows)
             summary = _not_yet(summary, needed)
         else:
-            notes += _note(f"Not shown to reach {goal.precision:g}, so always for review", decision.classes, never)
+            notes += _note(ALWAYS_FOR_REVIEW, decision.classes, never, precision=goal.precision)
     return decision, replace(summary, validation=decision.score(predictions, validation.labels))
 
 
@@ -108,10 +125,7 @@ def _with_thresholds(
 
 def _not_yet(summary: DecisionSummary, more_rows: int) -> DecisionSummary:
     needed = int(float(f"{max(more_rows, 10):.2g}"))  # a guess deserves two digits
-    summary.notes.append(
-        f"A precision of {summary.precision:g} cannot be promised yet, so answers are always for review. "
-        f"It needs about {needed:,} more labels, on rows picked at random; or try a lower target."
-    )
+    summary.notes.append(PRECISION_NOT_PROMISED(precision=summary.precision, needed=needed))
     return replace(summary, labels_needed=needed)
 
 
@@ -119,8 +133,9 @@ def _names(classes: Sequence[str], which: Bools) -> list[str]:
     return [classes[label] for label in np.flatnonzero(which).tolist()]
 
 
-def _note(remark: str, classes: Sequence[str], which: Bools) -> list[str]:
+def _note(note: Message, classes: Sequence[str], which: Bools, **values: object) -> list[Message]:
+    """The note on these classes, if there are any."""
     names = _names(classes, which)
-    if len(names) > 8:
-        return [f"{remark}: {listed(names)} ({len(names):,} classes)."]
-    return [f"{remark}: {listed(names)}."] if names else []
+    if len(names) > CLASSES_NAMED:
+        return [note(classes=MANY_CLASSES(classes=listed(names, CLASSES_NAMED), count=len(names)), **values)]
+    return [note(classes=listed(names, CLASSES_NAMED), **values)] if names else []

@@ -25,8 +25,8 @@ class TextNovelty(Stored, tag="text-novelty"):
         return over
 
     def check(self) -> None:
-        check_array("the terms' familiarity", self.codes, np.uint8, None)
-        check_array("the scales of novelty", self.scales, np.float64, 3, kernels.SIGNALS)
+        check_array("codes", self.codes, np.uint8, None)
+        check_array("scales", self.scales, np.float64, 3, kernels.SIGNALS)
         require_valid((self.scales[kernels.BETWEEN] > 0).all() and self.scales[kernels.WITHIN].min() >= 0, "scales")
 
 

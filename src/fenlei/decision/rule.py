@@ -10,6 +10,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.errors import InputError
 from fenlei.core.features import Scores
+from fenlei.core.messages import Message
 from fenlei.core.predictions import ACCEPTED, NO_EVIDENCE, REVIEW, Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, require_valid
@@ -113,7 +114,7 @@ class Decision(Stored, ABC):
         return self
 
     def requiring(self, confidence: float) -> "Decision":
-        raise InputError("confidence is for a class tree. For other models, train with precision.")
+        raise InputError(Message("confidence is for a class tree. For other models, train with precision."))
 
     def with_one_cut(self, cut: float) -> Self:
         return replace(self, cuts=np.full(len(self.classes), cut, float))

@@ -65,7 +65,7 @@ class SingleLabelDecision(Decision):
     def check(self) -> None:
         super().check()
         if self.gains is not None:
-            check_array("the classes' gains", self.gains, np.float64, len(self.classes))
+            check_array("gains", self.gains, np.float64, len(self.classes))
 
     def _score(self, predictions: Predictions, right: Bools, labels: Sparse) -> ValidationScore:
         rows = len(labels)

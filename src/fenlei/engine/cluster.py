@@ -15,6 +15,7 @@ import numpy as np
 
 from fenlei import __version__
 from fenlei.core.errors import InputError, optional, require
+from fenlei.core.messages import Message
 from fenlei.core.protocols import Engine, Shards
 from fenlei.engine import threads
 from fenlei.engine.local import size_of
@@ -57,8 +58,12 @@ def _identity(box: _Box) -> _Box:
 def _require_version(worker: str, found: str | None, wanted: str) -> None:
     require(
         found == wanted,
-        f"The worker at {worker} has {f'fenlei {found}' if found else 'no fenlei'}, and this is fenlei {wanted}. "
-        "Install the same on both.",
+        Message(
+            "The worker at {worker} has {found}, and this is fenlei {wanted}. Install the same on both.",
+            worker=worker,
+            found=f"fenlei {found}" if found else Message("no fenlei"),
+            wanted=wanted,
+        ),
     )
 
 
@@ -74,7 +79,9 @@ def _needing_scheduler() -> Iterator[None]:
     try:
         yield
     except (OSError, CancelledError, distributed.client.ClosedClientError):
-        raise InputError("The connection to the Dask scheduler was lost. Start it again, and run this again.") from None
+        raise InputError(
+            Message("The connection to the Dask scheduler was lost. Start it again, and run this again.")
+        ) from None
 
 
 class ClusterEngine(Engine):
@@ -105,8 +112,12 @@ class ClusterEngine(Engine):
         for worker, missing in unreadable.items():
             if missing:
                 raise InputError(
-                    f"The worker at {worker} cannot see {missing[0]}. "
-                    "Put the files on storage that every worker mounts at the same path."
+                    Message(
+                        "The worker at {worker} cannot see {missing}. "
+                        "Put the files on storage that every worker mounts at the same path.",
+                        worker=worker,
+                        missing=missing[0],
+                    )
                 )
 
     @_needing_scheduler()
@@ -132,7 +143,7 @@ class ClusterEngine(Engine):
             error, trace = future.exception(), future.traceback()
         require(
             not isinstance(error, distributed.KilledWorker),
-            "Workers kept dying on the same task, most likely for lack of memory. Give them more.",
+            Message("Workers kept dying on the same task, most likely for lack of memory. Give them more."),
         )
         raise error.with_traceback(trace)
 
@@ -142,7 +153,10 @@ class ClusterEngine(Engine):
             self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(
-                f"The Dask scheduler has had no worker for {WORKER_SECONDS} s. Start some with `dask worker ADDRESS`."
+                Message(
+                    "The Dask scheduler has had no worker for {seconds} s. Start some with `dask worker ADDRESS`.",
+                    seconds=WORKER_SECONDS,
+                )
             ) from None
 
     def check_workers(self) -> None:

@@ -9,6 +9,7 @@ from importlib.machinery import ModuleSpec
 from typing import Any
 
 from fenlei.core.errors import InputError, optional
+from fenlei.core.messages import Message
 from fenlei.engine import threads
 from fenlei.engine.cluster import ClusterEngine, distributed
 
@@ -32,8 +33,12 @@ def connect(cluster: Any) -> Iterator[ClusterEngine]:
                 client = stack.enter_context(distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
             except (OSError, ValueError, TypeError, RuntimeError) as error:
                 raise InputError(
-                    f"Cannot reach a Dask scheduler at {cluster} ({str(error).splitlines()[0]}). "
-                    "Check the address that `dask scheduler` printed, or use --cluster local."
+                    Message(
+                        "Cannot reach a Dask scheduler at {cluster} ({cause}). "
+                        "Check the address that `dask scheduler` printed. Or use --cluster local.",
+                        cluster=cluster,
+                        cause=str(error).splitlines()[0],
+                    )
                 ) from None
         engine = ClusterEngine(client)
         engine.check_workers()

@@ -8,7 +8,8 @@ from functools import partial
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar
 
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, cause_of
+from fenlei.core.messages import Message
 from fenlei.core.protocols import Engine, Shards
 from fenlei.core.sparse import Sparse
 from fenlei.engine.spilling import Spilled
@@ -51,8 +52,12 @@ class Budget:
             return Spilled(value, self._folder.name)
         except OSError as error:
             raise InputError(
-                f"Cannot move shards to {tempfile.gettempdir()}: {error.strerror}. "
-                "Free some space, set TMPDIR to another folder, or raise --memory."
+                Message(
+                    "Cannot move shards to {folder}: {cause}. "
+                    "Free some space, or set TMPDIR to another folder. Or raise --memory.",
+                    folder=tempfile.gettempdir(),
+                    cause=cause_of(error),
+                )
             ) from None
 
 

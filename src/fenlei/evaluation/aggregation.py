@@ -7,6 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Ints
 from fenlei.core.estimates import defined
+from fenlei.core.messages import Message
 from fenlei.core.predictions import ACCEPTED, STATUSES
 from fenlei.evaluation.accumulator import MetricAccumulator
 from fenlei.evaluation.class_structure import ClassStructure
@@ -58,7 +59,7 @@ def positive_scores(samples: Mapping[str, Sample], eval_options: EvalOptions) ->
     if eval_options.positive is None:
         return None
     truth = next(iter(samples.values())).truths[:, 0]
-    require_both_sides(truth, eval_options.positive, "Among the rows judged, ")
+    require_both_sides(truth, eval_options.positive, Message("The rows judged"))
     scores = {name: sample.probabilities[:, 0].astype(float) for name, sample in samples.items()}
     return score_metrics(truth, scores, eval_options, of_methods=True)
 

@@ -10,7 +10,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Column, distinct, from_numpy, is_text
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.records import Records
 from fenlei.core.summaries import LeftOutRows
 from fenlei.evaluation.ground_truth import PLACES, LeftOut
@@ -60,7 +60,9 @@ def read_number_columns(
     return NumberColumns(
         kept=kept,
         scores={name: values[kept] for name, values in scores.items()},
-        weights=None if weight is None else RowWeights.of(weights[kept], f"{source}, column {weight}: "),
+        weights=None
+        if weight is None
+        else RowWeights.of(weights[kept], Message("{source}, column {column}", source=source, column=weight)),
         left_out=LeftOut(reasons),
     )
 

@@ -10,6 +10,7 @@ from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation
 from fenlei.core.features import Examples, Features, Names, Scores
 from fenlei.core.json_values import optional_key
+from fenlei.core.messages import Message
 from fenlei.core.method import Method, Scorer
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
@@ -51,16 +52,18 @@ KINDS = {"multinomial": multinomial, "complement": complement, "bernoulli": bern
 
 @dataclass(frozen=True)
 class Bayes(Method):
-    kind: str = option("multinomial", "The model of a text's terms.", choices=tuple(KINDS))
-    alpha: float | None = option(None, "Added to every count; 0 for none. By default 0.05 for terms, 1 for categories.")
-    balanced: bool = option(False, "Treat the classes as equally large.")
+    kind: str = option("multinomial", Message("The model of a text's terms."), choices=tuple(KINDS))
+    alpha: float | None = option(
+        None, Message("Added to every count; 0 for none. By default 0.05 for terms, 1 for categories.")
+    )
+    balanced: bool = option(False, Message("Treat the classes as equally large."))
 
     attributes = "raw"
     weightings = ("counts",)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.alpha is None or self.alpha >= 0, "bayes: alpha must be 0 or more.")
+        require(self.alpha is None or self.alpha >= 0, Message("bayes: alpha must be 0 or more."))
 
     def train(self, shards: Shards[Examples]) -> "TermScorer | BayesScorer":
         binary = self.kind == "bernoulli"

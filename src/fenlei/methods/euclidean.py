@@ -104,9 +104,9 @@ class EuclideanScorer(VotingScorer, tag="euclidean-knn"):
 
     def check(self) -> None:
         size = len(self.labels)
-        check_array("row numbers", self.rows, np.int64, size)
-        check_array("the rows' numbers", self.numbers, np.float64, size, None)
-        check_array("the rows' categories", self.categories, np.int32, size, len(self.levels))
+        check_array("rows", self.rows, np.int64, size)
+        check_array("numbers", self.numbers, np.float64, size, None)
+        check_array("categories", self.categories, np.int32, size, len(self.levels))
         require_valid(self.k > 0 and len(self.terms) == size > 0, "k")
 
 

@@ -10,6 +10,7 @@ from fenlei.core.arrays import Floats, Ints, aligned_zeros
 from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation, Neighbour
 from fenlei.core.features import Examples, Features, Names
+from fenlei.core.messages import Message
 from fenlei.core.method import Method
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
@@ -58,9 +59,9 @@ class Postings(Stored, tag="postings"):
 
 @dataclass(frozen=True)
 class Knn(Method):
-    k: int = option(20, "How many neighbours.")
-    vote: str | None = option(None, "What a neighbour adds to its class.", choices=("similarity", "majority"))
-    distance: str = option("cosine", "Euclidean distance scales nothing.", choices=("cosine", "euclidean"))
+    k: int = option(20, Message("How many neighbours."))
+    vote: str | None = option(None, Message("What a neighbour adds to its class."), choices=("similarity", "majority"))
+    distance: str = option("cosine", Message("Euclidean distance scales nothing."), choices=("cosine", "euclidean"))
 
     scores_are_votes = True
     default_logit_scale = 4.0
@@ -68,7 +69,7 @@ class Knn(Method):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.k > 0, "knn: k must be 1 or more.")
+        require(self.k > 0, Message("knn: k must be 1 or more."))
 
     @property
     def attributes(self) -> str:  # type: ignore[override]
@@ -168,6 +169,6 @@ class KnnScorer(VotingScorer, tag="knn"):
         return product(transpose(labels), rows)
 
     def check(self) -> None:
-        check_array("row numbers", self.rows, np.int64, len(self.labels))
+        check_array("rows", self.rows, np.int64, len(self.labels))
         require_valid(self.k > 0 and len({len(shard.lists) for shard in self.shards}) == 1, "k")
         require_valid(sum(shard.lists.width for shard in self.shards) == len(self.labels), "shards")

@@ -11,9 +11,10 @@ from fenlei.core.arrays import Array, Floats, Ints, aligned_zeros
 from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation, WeightedTerm
 from fenlei.core.features import Features, Names, Scores
+from fenlei.core.messages import Message
 from fenlei.core.method import Scorer
 from fenlei.core.sparse import Sparse
-from fenlei.core.stored import check_array
+from fenlei.core.stored import check_array, require_valid
 from fenlei.engine.threads import slices
 from fenlei.kernels.lanes import LANES
 from fenlei.kernels.linear import multiply, scatter
@@ -26,7 +27,12 @@ REASONS = 8
 def empty_blocks(classes: int, terms: int) -> Floats:
     require(
         classes * terms <= MAX_WEIGHTS,
-        f"{classes:,} classes with {terms:,} terms are too many for this method. Use the default, knn, or --select.",
+        Message(
+            "{classes:,} classes with {terms:,} terms are too many for this method. "
+            "Use the default method or knn. Or keep fewer terms with --select.",
+            classes=classes,
+            terms=terms,
+        ),
     )
     return aligned_zeros(ceil(classes / LANES), terms + 1, LANES)
 
@@ -140,12 +146,12 @@ class LinearScorer(Scorer, tag="linear"):
         if half:
             weights = np.left_shift(weights, 16, dtype=np.uint32).view(np.float32)
         check_array("biases", bias, np.float32, None)
-        require(weights.shape[1:] == bias.shape and len(bias), "weights and biases differ in number")
+        require_valid(weights.shape[1:] == bias.shape and len(bias), "bias")
         blocks = empty_blocks(len(bias), len(weights))
         for number, block in enumerate(blocks):
             block[:-1, : len(bias) - number * LANES] = weights[:, number * LANES : (number + 1) * LANES]
         blocks[:, -1:] = _in_lanes(bias)
-        require(np.isfinite(blocks).all(), "a weight is not a number")
+        require_valid(np.isfinite(blocks).all(), "weights")
         return cls(blocks, len(bias), cosine=state["cosine"], half=bool(half))
 
 

@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Any
 
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.method import Method
 from fenlei.core.options import kind_of
 
@@ -26,7 +26,10 @@ _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 
 
 def method_class(name: str) -> type[Method]:
-    require(name in METHODS, f"There is no method {name!r}. Choose one of: {listed(METHODS)}.")
+    require(
+        name in METHODS,
+        Message("There is no method {name!r}. Choose one of: {methods}.", name=name, methods=listed(METHODS)),
+    )
     module, _, attribute = METHODS[name].rpartition(".")
     kind: type[Method] = getattr(import_module(f"{__package__}.{module}"), attribute)
     return kind
@@ -48,7 +51,14 @@ def parse_method(spec: str) -> Method:
         key, _, text = (part.strip() for part in setting.partition("="))
         field = known.get(key.lower().replace("-", "_"))
         if field is None:
-            raise InputError(f"{name} has no option {key!r}. It has: {listed(field.name for field in known.values())}.")
+            raise InputError(
+                Message(
+                    "{name} has no option {key!r}. It has: {options}.",
+                    name=name,
+                    key=key,
+                    options=listed(field.name for field in known.values()),
+                )
+            )
         options[field.name] = _convert(text, kind_of(field), f"{name}:{key}")
     return kind(**options)
 
@@ -72,5 +82,5 @@ def _convert(text: str, kind: Any, where: str) -> Any:
             return value
     except (KeyError, ValueError, OverflowError):
         pass
-    wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
-    raise InputError(f"{where} must be {wanted}, not {text!r}.")
+    wanted = {bool: Message("true or false"), int: Message("a whole number"), float: Message("a number")}[kind]
+    raise InputError(Message("{where} must be {wanted}, not {text!r}.", where=where, wanted=wanted, text=text))

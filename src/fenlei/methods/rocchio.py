@@ -10,6 +10,7 @@ import numpy as np
 from fenlei.core.arrays import Array, ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.messages import Message
 from fenlei.core.method import Method
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
@@ -29,15 +30,15 @@ def prototype(relevant: Vector, others: Vector, beta: float, gamma: float) -> Ve
 
 @dataclass(frozen=True)
 class Rocchio(Method):
-    beta: float = option(16.0, "The weight of a class's own documents.")
-    gamma: float = option(4.0, "The weight, subtracted, of all the others.")
+    beta: float = option(16.0, Message("The weight of a class's own documents."))
+    gamma: float = option(4.0, Message("The weight, subtracted, of all the others."))
 
     attributes = "angles"
     default_logit_scale = 10.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.beta > 0 and self.gamma >= 0, "rocchio: beta must be above 0, and gamma 0 or more.")
+        require(self.beta > 0 and self.gamma >= 0, Message("rocchio: beta must be above 0, and gamma 0 or more."))
 
     def train(self, shards: Shards[Examples]) -> TermScorer:
         table = shards.sum(partial(ClassTable.of, presence=False))

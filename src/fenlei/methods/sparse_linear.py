@@ -70,7 +70,7 @@ class SparseLinearScorer(Scorer, tag="sparse-linear"):
     def check(self) -> None:
         for array in self.bias, self.floor, self.by_class:
             check_array("the classes' weights", array, np.float32, self.classes)
-        check_array("the terms' weights", self.by_term, np.float32, len(self.postings))
+        check_array("by_term", self.by_term, np.float32, len(self.postings))
 
 
 TermScorer = LinearScorer | SparseLinearScorer

@@ -8,6 +8,7 @@ from fenlei.core.arrays import Floats
 from fenlei.core.errors import require
 from fenlei.core.estimates import defined
 from fenlei.core.json_values import optional_key
+from fenlei.core.messages import Message
 from fenlei.metrics.intervals import quotient
 from fenlei.metrics.options import EvalOptions
 from fenlei.metrics.sweep import Sweep
@@ -77,8 +78,12 @@ def all_cutoffs(sweep: Sweep, negated: bool = False) -> list[Cutoff]:
     """The points of the ROC curve, from the origin."""
     require(
         len(sweep.cuts) <= MAX_POINTS,
-        f"A score has {len(sweep.cuts):,} different values, and points lists at most {MAX_POINTS:,}. "
-        "Round the scores, or use fenlei.metrics.roc_curve.",
+        Message(
+            "A score has {count:,} different values, and points lists at most {limit:,}. "
+            "Round the scores, or use fenlei.metrics.roc_curve.",
+            count=len(sweep.cuts),
+            limit=MAX_POINTS,
+        ),
     )
     return list(map(_Cutoffs(sweep, negated).at, range(len(sweep.cuts) + 1)))
 

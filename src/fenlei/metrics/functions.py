@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from fenlei.core.arrays import Floats
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
+from fenlei.core.messages import Message
 from fenlei.metrics import curves, delong, inputs
 from fenlei.metrics.labels import label_comparisons, label_metrics
 from fenlei.metrics.options import EvalOptions, PartialRange
@@ -149,7 +150,7 @@ def calibration(truth: ArrayLike, probabilities: ArrayLike, positive: Any = None
     """
     is_positive = inputs.binary(truth, positive)
     values = inputs.numbers(probabilities, len(is_positive))
-    require(values.min() >= 0 and values.max() <= 1, "Probabilities must lie between 0 and 1.")
+    require(values.min() >= 0 and values.max() <= 1, Message("Probabilities must lie between 0 and 1."))
     return to_json(calibration_of(is_positive, values))
 
 
@@ -257,7 +258,10 @@ def judge_scores(
     named = scores if isinstance(scores, Mapping) else {"score": scores}
     checked = {str(name): inputs.numbers(values, len(is_positive)) for name, values in named.items()}
     for name, values in checked.items():
-        require(np.isfinite(values).all(), f"{name}: a score is infinite, and so cannot be a cut-off. Clip the scores.")
+        require(
+            np.isfinite(values).all(),
+            Message("{name}: a score is infinite, and so cannot be a cut-off. Clip the scores.", name=name),
+        )
     eval_options = EvalOptions(
         beta=beta,
         cost_fp=cost_fp,
@@ -272,7 +276,7 @@ def judge_scores(
     if weight is not None:
         kept, weights = inputs.row_weights(weight, rows)
         is_positive, checked = is_positive[kept], {name: values[kept] for name, values in checked.items()}
-        inputs.require_both_sides(is_positive, True if positive is None else positive, "Among the rows with weight, ")
+        inputs.require_both_sides(is_positive, True if positive is None else positive, Message("The rows with weight"))
         rows = int(weights.counts.sum())
     return {"rows": rows} | to_json(score_metrics(is_positive, checked, eval_options, weights=weights))
 

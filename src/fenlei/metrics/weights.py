@@ -6,6 +6,7 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 
 MAX_ROWS = 4_000_000_000  # up to here, the pairs of rows behind an AUC can be counted in 64 bits
 STEP = 2.0**-30  # sums of its multiples are exact, so that a cell with no rows comes out as 0
@@ -19,12 +20,17 @@ class RowWeights:
     sampling: Floats | None = None  # with a mean of 1
 
     @classmethod
-    def of(cls, weights: Floats, where: str = "") -> "RowWeights":
+    def of(cls, weights: Floats, where: Message | str = "weight") -> "RowWeights":
         """From numbers above 0."""
         if (weights != weights.round()).any():
             steps = np.maximum((weights / weights.mean() / STEP).round(), 1)
             return cls(np.ones(len(weights), np.int64), steps * STEP)
-        require(weights.sum() <= MAX_ROWS, f"{where}the counts add up to more than the limit of {MAX_ROWS:,} rows.")
+        require(
+            weights.sum() <= MAX_ROWS,
+            Message(
+                "{where}: the counts add up to more than the limit of {limit:,} rows.", where=where, limit=MAX_ROWS
+            ),
+        )
         return cls(weights.astype(np.int64))
 
     @property

@@ -5,6 +5,7 @@ from itertools import accumulate, chain
 from typing import TypeVar
 
 from fenlei.core import progress
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.records import Records, numbered
 from fenlei.engine.factory import open_engine
@@ -32,7 +33,9 @@ def map_batches(
         # Rows are numbered through all the parts, so the count runs a little ahead of the work.
         positions = accumulate(shards.only(range(len(shards) - 1)).each(_rows_in), initial=1)
         results = shards.each(lambda part, position: list(map(function, numbered(part, position))), positions)
-        yield from chain.from_iterable(progress.track(results, "Classifying", "parts", total=len(shards)))
+        yield from chain.from_iterable(
+            progress.track(results, Message("Classifying"), Message("parts"), total=len(shards))
+        )
 
 
 def _rows_in(part: Part) -> int:

@@ -13,10 +13,10 @@ from fenlei.core.arrays import Bools, Floats, Keys
 from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, require
 from fenlei.core.features import MANY_CLASSES, Features, Names, Scores
-from fenlei.core.json_values import Json, from_json, to_json
+from fenlei.core.json_values import Json, from_json, to_json, to_stored_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
 from fenlei.core.label_types import Label, typed_labels
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.method import Scorer
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import NO_EVIDENCE, Predictions
@@ -143,9 +143,11 @@ class Model(Stored, tag="model"):
         >>> answer.predicted, answer.status
         ('网络', 'accepted')
         """
-        require(isinstance(top, Integral) and top > 0, "top must be a whole number, 1 or more.")
+        require(isinstance(top, Integral) and top > 0, Message("top must be a whole number, 1 or more."))
         if isinstance(data, str) and data != "-" and not os.path.exists(data):  # noqa: PTH110 (Path raises on a long one)
-            raise InputError(f"{data[:200]}: no such file or folder. To classify one text, put it in a list.")
+            raise InputError(
+                Message("{data}: no such file or folder. To classify one text, put it in a list.", data=data[:200])
+            )
         if isinstance(data, list) and self.columns.attributes:
             data = data or {name: [] for name in self.columns.names}
         elif isinstance(data, list) and not options and not self.cascade and _are_few_texts(data):
@@ -242,7 +244,10 @@ class Model(Stored, tag="model"):
             self.decision.classes,
         )
         assert taxonomy is not None
-        require(not set(taxonomy.codes).isdisjoint(classes), f"{scheme} lists none of the classes: {listed(classes)}.")
+        require(
+            not set(taxonomy.codes).isdisjoint(classes),
+            Message("{scheme} lists none of the classes: {classes}.", scheme=scheme, classes=listed(classes)),
+        )
         earlier = self.decision.class_names or ("",) * len(classes)
         names = tuple(taxonomy.name(label) or name for label, name in zip(classes, earlier, strict=True))
         return replace(self, decision=replace(self.decision, class_names=names))
@@ -308,7 +313,7 @@ class Model(Stored, tag="model"):
         return to_json(explanation)
 
     def state(self) -> dict[str, Any]:
-        state = super().state() | {"training": to_json(self.training)}
+        state = super().state() | {"training": to_stored_json(self.training)}
         del state["reading"]
         return {"encoder": state.pop("vectorizer")} | state  # the vectorizer's name in the file
 
@@ -329,13 +334,13 @@ class Model(Stored, tag="model"):
         check_array("fingerprints", self.seen, np.uint64, None)
         require_valid(self.scorer.shape == (terms, numbers, levels, len(self.classes)), "scorer")
         if self.ids:
-            check_range("a row's number", self.scorer.kept_rows, low=0, high=len(self.ids))
+            check_range("scorer", self.scorer.kept_rows, low=0, high=len(self.ids))
         if self.cascade:
             require_valid(self.cascade.classes == len(self.classes), "cascade")
         if self.examples:
             kept_terms, _, _, kept_classes = self.examples.shape
             require_valid((kept_terms, kept_classes) == (terms, len(self.classes)), "examples")
-            check_range("a row's number", self.examples.kept_rows, low=0, high=len(self.ids))
+            check_range("examples", self.examples.kept_rows, low=0, high=len(self.ids))
 
 
 def _are_few_texts(items: list[Any]) -> bool:

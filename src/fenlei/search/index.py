@@ -257,8 +257,8 @@ class Index(Stored, tag="index"):
         require_valid(self.postings.lengths.all(), "postings")
         require_valid(not self.dense or len(self.dense.vectors) == len(self), "dense")
         check_array("texts", self.content, np.uint8, None)
-        check_array("text bounds", self.bounds, np.int64, len(self) + 1)
-        check_range("a text's bound", self.bounds, low=0, high=len(self.content) + 1)
+        check_array("bounds", self.bounds, np.int64, len(self) + 1)
+        check_range("bounds", self.bounds, low=0, high=len(self.content) + 1)
         self.texts.to_arrow().validate(full=True)
 
 

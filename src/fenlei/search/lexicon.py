@@ -112,11 +112,11 @@ class Lexicon(Stored, tag="lexicon"):
         return {stem: column for column, stem in enumerate(self.stems.split("\n"))}
 
     def check(self) -> None:
-        check_array("the terms' columns", self.columns, np.int32, len(self.vocabulary) + 1)
-        check_array("the columns' kinds", self.kinds, np.uint8, None)
+        check_array("columns", self.columns, np.int32, len(self.vocabulary) + 1)
+        check_array("kinds", self.kinds, np.uint8, None)
         check_array("phrases", self.phrases, np.int64, None)
-        check_range("a term's column", self.columns, low=-1, high=len(self))
-        check_range("a column's kind", self.kinds, low=0, high=PHRASE + 1)
+        check_range("columns", self.columns, low=-1, high=len(self))
+        check_range("kinds", self.kinds, low=0, high=PHRASE + 1)
         require_valid(self.stems.count("\n") + len(self.phrases) < len(self), "stems")
 
 

@@ -29,8 +29,8 @@ class Bm25(Stored, tag="bm25"):
         return counts / (counts + self.k1 * (1 - self.b + self.b * self.lengths[rows]))
 
     def check(self) -> None:
-        check_array("document lengths", self.lengths, np.float32, None)
-        check_array("term frequencies", self.occurrences, np.float32, None)
+        check_array("lengths", self.lengths, np.float32, None)
+        check_array("occurrences", self.occurrences, np.float32, None)
         require_valid(self.k1 >= 0 and 0 <= self.b <= 1 and (self.lengths >= 0).all(), "bm25")
         require_valid((self.occurrences >= 1).all(), "occurrences")
 

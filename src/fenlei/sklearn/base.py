@@ -13,8 +13,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fenlei.core.arrays import Array, Floats
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError, require
 from fenlei.core.features import Examples, Features
+from fenlei.core.messages import Message
 from fenlei.core.method import Method
 from fenlei.core.options import Options
 from fenlei.core.sparse import Sparse
@@ -52,7 +53,7 @@ def to_sparse(matrix: Any) -> Sparse:
 
 
 def require_finite(values: Array) -> None:
-    require(np.isfinite(values).all(), "Input X contains NaN, infinity, or a value too large for float32.")
+    require(np.isfinite(values).all(), Message("Input X contains NaN, infinity, or a value too large for float32."))
 
 
 def row_weights(estimator: Any, y: Any, sample_weight: Any) -> Floats | None:
@@ -63,15 +64,21 @@ def row_weights(estimator: Any, y: Any, sample_weight: Any) -> Floats | None:
     weights = compute_sample_weight(class_weight, y)
     if sample_weight is not None:
         given = np.asarray(sample_weight, float)
-        require(given.shape in ((), weights.shape), f"sample_weight has the shape {given.shape}, not {weights.shape}.")
+        require(
+            given.shape in ((), weights.shape),
+            Message("sample_weight has the shape {shape}, not {wanted}.", shape=given.shape, wanted=weights.shape),
+        )
         weights = weights * given
-    require(np.isfinite(weights).all() and weights.min() >= 0, "Weights must be numbers, 0 or more.")
-    require(weights.any(), "Every weight is zero, which leaves nothing to learn from.")
+    require(np.isfinite(weights).all() and weights.min() >= 0, Message("Weights must be numbers, 0 or more."))
+    require(weights.any(), Message("Every weight is zero, which leaves nothing to learn from."))
     return weights
 
 
 def require_one_each(rows: int, labels: Sparse) -> None:
-    require(rows == len(labels), f"X has {rows} samples and y has {len(labels)}: inconsistent numbers.")
+    require(
+        rows == len(labels),
+        Message("X has {rows} samples and y has {count}: inconsistent numbers.", rows=rows, count=len(labels)),
+    )
 
 
 class MethodClassifier(ClassifierMixin, BaseEstimator):
@@ -103,7 +110,10 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
     def _terms(self, matrix: Any, reset: bool) -> Features:
         terms = to_sparse(matrix)
         if issparse(matrix):
-            terms.check_bounds()
+            try:
+                terms.check_bounds()
+            except InputError:
+                raise InputError(Message("An index of the sparse matrix X is out of range.")) from None
             if (reset or not self._adds_up()) and not (matrix.has_canonical_format and terms.values.all()):
                 terms = add(terms, Sparse.empty(len(terms)))
         require_finite(squared_lengths(terms) if self._measures_lengths else terms.values)

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.sparse import Sparse
 from fenlei.features.text.selection import ClassTable
 from fenlei.kernels.sparse import transpose
@@ -147,7 +148,7 @@ class BayesClassifier(HasCoefficients, _OfClassSums):
 
     def _checked(self, matrix: Any) -> Any:
         negative = (matrix.data if issparse(matrix) else matrix).min(initial=0) < 0
-        require(not negative, "Negative values in data passed to BayesClassifier, which takes counts.")
+        require(not negative, Message("Negative values in data passed to BayesClassifier, which takes counts."))
         return matrix
 
     def predict_proba(self, X: Any) -> Floats:

@@ -11,6 +11,7 @@ from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.cells import is_text
 from fenlei.core.errors import require
 from fenlei.core.features import Features, Names
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
@@ -59,13 +60,15 @@ class TableClassifier(MethodClassifier):
             self.columns_, self.categories_, self.sparse_ = Columns(), Categories(), issparse(X)
         if hasattr(X, "columns") and (reset or self.columns_.attributes) and not self._is_plain(X):
             return self._of_frame(X, reset)
-        require(not self.columns_.categories, "This was fitted on a data frame with categories: give it one.")
+        require(not self.columns_.categories, Message("This was fitted on a data frame with categories: give it one."))
         if self.sparse_:
             return super()._features(X, reset)
         matrix = self._matrix(X, reset)
         numbers: Array = matrix.toarray() if issparse(matrix) else matrix
         # An infinite value is simply beyond every threshold, but no threshold lies halfway to one.
-        require(not reset or not np.isinf(numbers).any(), "Input X contains infinity. Use NaN for a missing value.")
+        require(
+            not reset or not np.isinf(numbers).any(), Message("Input X contains infinity. Use NaN for a missing value.")
+        )
         return Features.of_table(numbers, np.empty((len(numbers), 0), np.int32))
 
     def _is_plain(self, frame: Any) -> bool:
@@ -78,7 +81,10 @@ class TableClassifier(MethodClassifier):
         records = Records(pa.concat_tables(batch.table for batch in memory.read(frame)), "X")
         if reset:
             validate_data(self, frame, skip_check_array=True)
-            require(len(records) and self.n_features_in_, f"X has the shape {frame.shape}: nothing to learn from.")
+            require(
+                len(records) and self.n_features_in_,
+                Message("X has the shape {shape}: nothing to learn from.", shape=frame.shape),
+            )
             names = self.frame_columns_ = records.table.column_names
             nominal = {name for name in names if _is_nominal(records.table[name])}
             numbers = tuple(name for name in names if name not in nominal)

@@ -16,6 +16,7 @@ from fenlei.core.cells import Texts
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
 from fenlei.core.headings import unique
+from fenlei.core.messages import Message
 from fenlei.core.options import TrainOptions
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
@@ -71,14 +72,19 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
         plain = TrainOptions(weighting=self.weighting, terms=self.terms).terms == "plain"
         selection = Selection.parse(self.select) if self.select else None
         supervised = SCHEMES[self.weighting].concentration_power or (selection and selection.by != "df")
-        require(y is not None or not supervised, "This weighting or selection learns from the classes: give y too.")
+        require(
+            y is not None or not supervised, Message("This weighting or selection learns from the classes: give y too.")
+        )
         texts = CountedTexts(plain)
         for counts, _, found in parallel_imap(partial(discover, plain=plain), _batches(X)):
             texts.add(BatchCounts(counts, found.keys), found)
         self.vocabulary_ = texts.build_vocabulary(self.min_df)
         counts = texts.stacked(self.vocabulary_.find, len(self.vocabulary_))
         labels = _targets(y)[1] if supervised else Sparse.one_hot(np.zeros(len(counts), np.int32), 1)
-        require(len(labels) == len(counts), f"There are {len(counts):,} texts but {len(labels):,} labels.")
+        require(
+            len(labels) == len(counts),
+            Message("There are {texts:,} texts but {labels:,} labels.", texts=len(counts), labels=len(labels)),
+        )
         statistics = TermStatistics.of(Examples(Features.of_terms(counts), labels, np.arange(len(counts))))
         self.weighting_ = Weighting.fit(statistics, self.vocabulary_.kinds, self.weighting, selection=selection)
         return counts
@@ -107,7 +113,10 @@ class TextClassifier(HasCoefficients, ClassifierMixin, _TakesTexts):
         self.shares_ = np.bincount(labels.indices, minlength=labels.width) / len(labels)
         names = np.array([visible(str(name)) for name in self.classes_], object)
         keys = {label_key(name) for name in names if written_list(name) is None}
-        require(len(keys - {""}) == len(names), "A class in y is blank, is a list, or is another's second spelling.")
+        require(
+            len(keys - {""}) == len(names),
+            Message("A class in y is blank, is a list, or is another's second spelling."),
+        )
         cells = (
             [names[labels.row(row)[0]].tolist() for row in range(len(labels))]
             if self.multilabel_
@@ -167,7 +176,7 @@ def _texts(X: Any) -> list[Any]:
     shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) == 2 and shape[1] == 1 and not issparse(X):
         return np.asarray(X, object)[:, 0].tolist()
-    require(not isinstance(X, str) and len(shape) < 2, "X must be a list or a single column of texts.")
+    require(not isinstance(X, str) and len(shape) < 2, Message("X must be a list or a single column of texts."))
     return X.tolist() if hasattr(X, "tolist") else list(X)
 
 
@@ -180,6 +189,6 @@ def _targets(y: Any) -> tuple[Array, Sparse]:
     if kind == "multilabel-indicator":
         labels = to_sparse(y.toarray() if issparse(y) else np.asarray(y))
         return np.arange(labels.width), replace(labels, values=np.ones_like(labels.values))
-    require(kind in ("binary", "multiclass"), f"Unknown label type: {kind}. y must be classes.")
+    require(kind in ("binary", "multiclass"), Message("Unknown label type: {kind}. y must be classes.", kind=kind))
     classes, codes = np.unique(np.asarray(y).ravel(), return_inverse=True)
     return classes, Sparse.one_hot(codes, len(classes))

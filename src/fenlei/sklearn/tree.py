@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from fenlei.core.arrays import Array, Floats
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.methods.registry import method_class
 from fenlei.methods.tree.scorer import Trees
@@ -85,7 +85,14 @@ class TreeClassifier(TableClassifier):
         return dict(to_json(self.scorer_.describe(self._names(), top=0)))
 
     def _method(self) -> Any:
-        require(self.algorithm in ALGORITHMS, f"algorithm cannot be {self.algorithm!r}. Choose: {listed(ALGORITHMS)}.")
+        require(
+            self.algorithm in ALGORITHMS,
+            Message(
+                "algorithm cannot be {algorithm!r}. Choose: {algorithms}.",
+                algorithm=self.algorithm,
+                algorithms=listed(ALGORITHMS),
+            ),
+        )
         kind, given = method_class(self.algorithm), self.get_params()
         return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})
 

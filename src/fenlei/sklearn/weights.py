@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from fenlei.core.arrays import Floats, ratio
+from fenlei.core.messages import tr
 from fenlei.core.method import Scorer
 from fenlei.methods.bayes import BayesScorer
 from fenlei.methods.ensemble.scorer import Ensemble
@@ -47,7 +48,7 @@ class HasCoefficients:
 def linear_weights(scorer: Scorer) -> LinearWeights:
     scorer = scorer.terms if isinstance(scorer, BayesScorer) else scorer
     if not isinstance(scorer, TermScorer):
-        raise AttributeError("Only the linear methods have coef_ and intercept_: svm, bayes and rocchio.")
+        raise AttributeError(tr("Only the linear methods have coef_ and intercept_: svm, bayes and rocchio."))
     return LinearWeights(scorer.weights().T.astype(float), scorer.bias.astype(float))
 
 
@@ -59,7 +60,7 @@ def importances(scorer: Scorer, method: str) -> Floats:
         columns = np.append(np.arange(attributes), attributes + scorer.binning.columns.used_terms)
         return np.bincount(columns, scorer.importances, attributes + terms)
     if not isinstance(scorer, Trees):
-        raise AttributeError("Only trees, forests and boosting have feature_importances_.")
+        raise AttributeError(tr("Only trees, forests and boosting have feature_importances_."))
     counts, tests = scorer.counts.astype(float), scorer.columns >= 0
     impurities = counts.sum(axis=1) * (gini if method == "cart" else entropy)(counts)
     children = slice(scorer.roots, None)

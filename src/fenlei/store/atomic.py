@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError, cause_of, require
+from fenlei.core.messages import Message
 
 AnyPath = str | os.PathLike[str]
 RENAME_PAUSES = (0.05, 0.2, 0.5, 0)  # the seconds after each try
@@ -16,12 +17,27 @@ RENAME_PAUSES = (0.05, 0.2, 0.5, 0)  # the seconds after each try
 def check_output(output: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None:
     """Refuse, before any work is done, an output that cannot be written or that is one of the inputs."""
     path = Path(output)
-    require(path.resolve().parent.is_dir(), f"{path}: the folder {path.parent} does not exist. Create it first.")
+    require(
+        path.resolve().parent.is_dir(),
+        Message("{path}: the folder {parent} does not exist. Create it first.", path=path, parent=path.parent),
+    )
     for source in (Path(source) for source in inputs if source and Path(source).exists()):
         same = path.exists() and path.samefile(source)
-        require(not same, f"{path} is also an input, and would be overwritten. Choose another name for the output.")
+        require(
+            not same,
+            Message(
+                "{path} is also an input, and would be overwritten. Choose another name for the output.", path=path
+            ),
+        )
         inside = source.is_dir() and path.exists() and is_inside(path, source)
-        require(not inside, f"{path} is in the input folder {source}, and would be overwritten. Write it elsewhere.")
+        require(
+            not inside,
+            Message(
+                "{path} is in the input folder {source}, and would be overwritten. Write it elsewhere.",
+                path=path,
+                source=source,
+            ),
+        )
 
 
 def is_inside(path: Path, folder: Path) -> bool:
@@ -47,7 +63,9 @@ def replacing(output: AnyPath) -> Iterator[Path]:
             os.fsync(file.fileno())
         _rename(temporary, target)
     except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror or error}. Nothing was changed.") from None
+        raise InputError(
+            Message("Cannot write {output}: {cause}. Nothing was changed.", output=output, cause=cause_of(error))
+        ) from None
     finally:
         with suppress(OSError):  # it is gone if all went well, and otherwise the first error is the one to tell
             temporary.unlink()
@@ -60,4 +78,8 @@ def _rename(temporary: Path, target: Path) -> None:
             temporary.replace(target)
             return
         time.sleep(pause)
-    raise InputError(f"Cannot replace {target}. If it is open in another program, close it. Nothing was changed.")
+    raise InputError(
+        Message(
+            "Cannot replace {target}. If it is open in another program, close it. Nothing was changed.", target=target
+        )
+    )

@@ -11,7 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from fenlei.core.arrays import Array
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError, cause_of, require
+from fenlei.core.messages import Message
 from fenlei.core.stored import Stored
 from fenlei.store.atomic import AnyPath, replacing
 
@@ -42,16 +43,19 @@ def read(path: AnyPath) -> Any:
     """The object in a file. The modules that define its parts must have been imported."""
     _, checksum, arrays = _open(path, contents=True)
     try:
-        require(checksum == _checksum(arrays), "its checksum does not match")
+        require(checksum == _checksum(arrays), Message("its checksum does not match"))
         return _decode(json.loads(arrays["manifest"].tobytes()), arrays)
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-        reason = error if isinstance(error, InputError) else "its parts do not fit together"
-        raise InputError(f"{path} is damaged: {reason}. Copy it again, or train it again.") from None
+        reason = error.message if isinstance(error, InputError) else Message("its parts do not fit together")
+        raise InputError(
+            Message("{path} is damaged: {reason}. Copy it again, or train it again.", path=path, reason=reason)
+        ) from None
 
 
 def _open(path: AnyPath, contents: bool) -> tuple[str, str, dict[str, Array]]:
     require(
-        Path(path).is_file(), f"{path}: no such model or index file. Make one with `fenlei train` or `fenlei index`."
+        Path(path).is_file(),
+        Message("{path}: no such model or index file. Make one with `fenlei train` or `fenlei index`.", path=path),
     )
     try:
         with safe_open(Path(path), "np") as file:
@@ -60,10 +64,20 @@ def _open(path: AnyPath, contents: bool) -> tuple[str, str, dict[str, Array]]:
             names = file.keys() if contents and not newer else []
             arrays = {name: file.get_tensor(name) for name in names}
     except (SafetensorError, ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{path} is damaged, or is not a fenlei file. Copy it again, or train it again.") from None
+        raise InputError(
+            Message("{path} is damaged, or is not a fenlei file. Copy it again, or train it again.", path=path)
+        ) from None
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
-    require(not newer, f"{path} has format {version}, and this fenlei reads up to {FORMAT_VERSION}. Upgrade fenlei.")
+        raise InputError(Message("Cannot read {path}: {cause}.", path=path, cause=cause_of(error))) from None
+    require(
+        not newer,
+        Message(
+            "{path} has format {version}, and this fenlei reads up to {known}. Upgrade fenlei.",
+            path=path,
+            version=version,
+            known=FORMAT_VERSION,
+        ),
+    )
     return kind, checksum, arrays
 
 

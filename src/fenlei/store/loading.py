@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.store import container
 from fenlei.store.atomic import AnyPath
 
@@ -20,23 +21,32 @@ def load(path: AnyPath) -> Any:
     5
     """
     kind = container.kind_of(path)
-    require(kind in ("model", "index"), f"{path} is neither a model nor a search index. Copy it again.")
+    require(
+        kind in ("model", "index"), Message("{path} is neither a model nor a search index. Copy it again.", path=path)
+    )
     if kind == "index":
         import_module("fenlei.search.index")
     else:
         import_module("fenlei.model.model")
     loaded = container.read(path)
-    require(getattr(loaded, "tag", None) == kind, f"{path} is damaged: it does not hold the {kind} that it declares.")
+    require(
+        getattr(loaded, "tag", None) == kind,
+        Message("{path} is damaged: it does not hold what it declares.", path=path),
+    )
     return loaded
 
 
 def load_model(path: AnyPath) -> "Model":
     is_index = container.kind_of(path) == "index"
-    require(not is_index, f"{path} is a search index, not a model. Make a model with `fenlei train`.")
+    require(
+        not is_index, Message("{path} is a search index, not a model. Make a model with `fenlei train`.", path=path)
+    )
     return load(path)
 
 
 def load_index(path: AnyPath) -> "Index":
     is_model = container.kind_of(path) == "model"
-    require(not is_model, f"{path} is a model, not a search index. Make an index with `fenlei index`.")
+    require(
+        not is_model, Message("{path} is a model, not a search index. Make an index with `fenlei index`.", path=path)
+    )
     return load(path)

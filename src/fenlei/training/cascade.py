@@ -12,6 +12,7 @@ from fenlei.core import progress
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.dense_method import DenseMethod
 from fenlei.core.features import MANY_CLASSES, Scores
+from fenlei.core.messages import Message
 from fenlei.corpus.corpus import Corpus
 from fenlei.decision.calibration import Calibration, SigmoidCalibration, SoftmaxCalibration
 from fenlei.decision.validation import ValidationSet
@@ -115,7 +116,7 @@ class _CascadeFit:
         """The last layer, unless others do clearly better. Then only the texts' openings, if the rest adds nothing."""
         layers = self.encoder.layers
         options = [option for option in dict.fromkeys([layers[-1:], layers, layers[:-1]]) if option]
-        tracked = progress.track(options, "Choosing layers", "fits", total=len(options))
+        tracked = progress.track(options, Message("Choosing layers"), Message("fits"), total=len(options))
         usual, *others = (self.attempt(every_layer.with_layers(option), by_terms) for option in tracked)
         better = [other for other in others if _clearly_positive(usual.losses - other.losses)]
         best = min(better, key=lambda trial: trial.losses.sum(), default=usual)

@@ -6,6 +6,8 @@ import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.features import Scores
+from fenlei.core.messages import Message
+from fenlei.core.notes.training import ERRORS, ERRORS_BY_COST, FOREST_KEPT, TREE_KEPT
 from fenlei.corpus.corpus import Corpus
 from fenlei.decision.validation import ValidationSet
 from fenlei.training.plan import TrainingPlan
@@ -46,18 +48,13 @@ class Choice:
             by_cost=costs is not None,
         )
 
-    def note(self) -> str:
-        counted = "Errors, each counted as its cost," if self.by_cost else "Errors"
-        errors = (
-            f"{counted} on {self.rows:,} validation rows: {self.forest_errors:,} by a forest "
-            f"and {self.tree_errors:,} by a C4.5 tree."
-        )
-        if self.forest_wins:
-            return f"{errors} The forest is clearly better, so it was kept. For a tree to read, use --method c45."
-        return f"{errors} The forest is not clearly better, so the tree was kept, which `fenlei show` prints."
+    def note(self) -> Message:
+        errors = ERRORS_BY_COST if self.by_cost else ERRORS
+        outcome = FOREST_KEPT if self.forest_wins else TREE_KEPT
+        return outcome(errors=errors(rows=self.rows, forest=self.forest_errors, tree=self.tree_errors))
 
 
-def tune_and_choose(corpus: Corpus, plan: TrainingPlan) -> tuple[TuningResult, list[str]]:
+def tune_and_choose(corpus: Corpus, plan: TrainingPlan) -> tuple[TuningResult, list[Message]]:
     """The plan's result or its challenger's, and a note that says why."""
     tree = tune(corpus, plan)
     if plan.challenger is None or tree.validation is None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fenlei.core.messages import Message
 from fenlei.corpus.corpus import Corpus
 from fenlei.model.summary import EncoderSummary
 from fenlei.training.choice import tune_and_choose
@@ -22,7 +23,7 @@ ALLOWED_HARM = 2.0  # in the sum of the Brier scores: one confident error, which
 class Classifier:
     plan: TrainingPlan  # that it was fitted by
     tuned: TuningResult  # its validation rows have the scores of all the stages
-    notes: list[str]
+    notes: list[Message]
     cascade: "Cascade | None" = None
     encoder: EncoderSummary | None = None
 

@@ -8,6 +8,7 @@ from fenlei.core import progress
 from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.messages import Message
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
 from fenlei.features.embedding.encoder import TEXTS_AT_ONCE, Encoder
@@ -31,7 +32,9 @@ class EmbeddedRows(NamedTuple):
 
 
 def open_encoder(corpus: Corpus, name: str) -> Encoder:
-    require(corpus.columns.text, "An encoder reads text, and there is no column of text. Name one with --text.")
+    require(
+        corpus.columns.text, Message("An encoder reads text, and there is no column of text. Name one with --text.")
+    )
     sample = corpus.shards.only([0]).each(lambda examples: examples.features.kept_texts[:SAMPLED_TEXTS])
     return Encoder.open(name, next(sample))
 
@@ -51,7 +54,9 @@ def embed_rows(corpus: Corpus, rows: Bools, encoder: Encoder) -> EmbeddedRows:
     parts = chosen.repartition(split, np.concatenate, len(starts), firsts)
     results = parts.each(lambda texts: (encoder.embed(texts.tolist()), has_words(texts)))
     vectors, worded = np.empty((total, len(encoder.layers), encoder.width), np.float16), np.empty(total, bool)
-    tracked = progress.track(results, "Encoding", "texts", total=total, size=lambda result: len(result[0]))
+    tracked = progress.track(
+        results, Message("Encoding the texts"), Message("texts"), total=total, size=lambda result: len(result[0])
+    )
     for start, result in zip(starts, tracked, strict=True):
         run = slice(start, start + TEXTS_AT_ONCE)
         vectors[run], worded[run] = result

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fenlei.core.arrays import Bools, sorted_distinct
+from fenlei.core.messages import Message
+from fenlei.core.notes.training import NAMES_NOT_LEARNED, PARENT_IS_PREFIX, TRY_ENCODER, VALIDATION_OVERLAP
 from fenlei.core.predictions import Predictions
 from fenlei.corpus.corpus import Corpus
 from fenlei.decision.learning import fit_decision
@@ -33,10 +35,6 @@ TITLE_LENGTH = 60
 FEW_ROWS = 2000
 FEW_ROWS_A_CLASS = 100
 WORTH_OF_NAMES = 0.005  # of the loss: they also give classes that no record has, which validation cannot see
-NAMES_NOT_LEARNED = (
-    "Learning from the scheme's names made the answers worse on the validation rows, so the model learned from the "
-    "records alone. The scheme still gives the tree and the names."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +148,7 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
         self_training=self_training,
     )
     if summary.taxonomy in CLASS_NUMBERS and not plan.options.scheme:
-        decided.notes.append("With no --scheme, a number's parent is taken to be its prefix, which is not always so.")
+        decided.notes.append(PARENT_IS_PREFIX)
     decided.notes.extend(notes + _overlap_notes(corpus, plan))
     return FitResult(
         corpus, plan, tuned, decision=decision, summary=summary, validation=validation, cascade=classifier.cascade
@@ -171,14 +169,14 @@ def _title(text: str) -> str:
     return line if len(line) <= TITLE_LENGTH else line[:TITLE_LENGTH] + "…"
 
 
-def _encoder_advice(plan: TrainingPlan) -> list[str]:
+def _encoder_advice(plan: TrainingPlan) -> list[Message]:
     task = plan.task
     if plan.options.encoder or not task.has_text or task.rows >= min(FEW_ROWS, FEW_ROWS_A_CLASS * task.classes):
         return []
-    return ["With so few labels, a pretrained encoder usually makes far fewer errors. Try --encoder auto."]
+    return [TRY_ENCODER]
 
 
-def _overlap_notes(corpus: Corpus, plan: TrainingPlan) -> list[str]:
+def _overlap_notes(corpus: Corpus, plan: TrainingPlan) -> list[Message]:
     """Of a validation set that the user gave. Equal table rows are not copies."""
     if not (plan.task.has_text and plan.folds and corpus.held[plan.folds[0]].any()):
         return []
@@ -186,5 +184,4 @@ def _overlap_notes(corpus: Corpus, plan: TrainingPlan) -> list[str]:
     copies = np.isin(fingerprints[plan.folds[0]], fingerprints[plan.rows])
     if not copies.any():
         return []
-    share = f"{copies.sum():,} of the {len(copies):,} validation rows"
-    return [f"Also among the training rows, which flatters the score and the thresholds: {share}."]
+    return [VALIDATION_OVERLAP(copies=int(copies.sum()), rows=len(copies))]

@@ -9,6 +9,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, sorted_distinct
 from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES
+from fenlei.core.messages import Message
 from fenlei.core.method import Method, Task
 from fenlei.core.options import TrainOptions
 from fenlei.corpus.corpus import Corpus
@@ -189,7 +190,7 @@ def _configs(method: Method, options: TrainOptions, task: Task) -> list[FitConfi
     usual = FitConfig(method, options.weighting or method.weightings[0], selection, task=task)
     settings = [replace(usual, method=other) for other in method.search_space()]
     if not task.has_text:
-        require(not selection, "--select chooses among the terms of a text, and there is none.")
+        require(not selection, Message("--select chooses among the terms of a text, and there is none."))
         return [usual, *settings]
     weightings = () if options.weighting else method.weightings[1:]
     return [usual, *settings[:1], *(replace(usual, weighting=name) for name in weightings), *settings[1:]]

@@ -3,6 +3,8 @@
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
+from fenlei.core.messages import Message
+from fenlei.core.notes.training import NEARLY_ALL_PICKED, PICKED_ROWS
 from fenlei.corpus.corpus import Corpus
 
 MIN_ROWS = 30
@@ -29,11 +31,11 @@ def by_weight(weights: Floats) -> Ints:
     return np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) * weights.sum() / size)
 
 
-def sampling_notes(corpus: Corpus, rows: Ints) -> list[str]:
+def sampling_notes(corpus: Corpus, rows: Ints) -> list[Message]:
     representative = corpus.representative[rows]
     if representative.all():
         return []
     if representative.sum() < MIN_ROWS:
-        return ["Nearly all the rows were picked for review, so the estimates are too low. Label some at random."]
+        return [NEARLY_ALL_PICKED]
     picked = np.count_nonzero(corpus.training_rows & ~corpus.representative)
-    return [f"Rows that were picked for review are trained on, but set no estimate or threshold: {picked:,}."]
+    return [PICKED_ROWS(rows=int(picked))]

@@ -11,7 +11,8 @@ from fenlei.core import progress
 from fenlei.core.arrays import Bools
 from fenlei.core.errors import require
 from fenlei.core.features import MAX_ENCODED_ROWS
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.training import UNMATCHED_NAMES
 from fenlei.corpus.corpus import Corpus
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.embedding.encoder import Encoder
@@ -59,7 +60,14 @@ def _fit_student(
     every_layer = replace(encoder, layers=plan.encoder.layers) if encoder and plan.encoder else None
     teacher = Teacher(corpus, config, labelled=plan.rows, pool=pool, encoder=every_layer)
     teaching_rows = [plan.rows, *(plan.rows & ~fold for fold in plan.folds if (fold & plan.rows).any())]
-    list(progress.track(parallel_imap(teacher.label, teaching_rows), "Labelling", "folds", total=len(teaching_rows)))
+    list(
+        progress.track(
+            parallel_imap(teacher.label, teaching_rows),
+            Message("Labelling the rows"),
+            Message("folds"),
+            total=len(teaching_rows),
+        )
+    )
 
     can_learn_blend = sum(np.count_nonzero(fold & corpus.representative) for fold in plan.folds) >= MIN_BLEND_ROWS
     student_plan = replace(
@@ -88,7 +96,7 @@ def _sample(corpus: Corpus, plan: TrainingPlan, *, encoded: bool) -> Bools:
     return pool & (np.cumsum(pool) <= affordable)
 
 
-def _unmatched_names(corpus: Corpus, plan: TrainingPlan, pool: Bools) -> list[str]:
+def _unmatched_names(corpus: Corpus, plan: TrainingPlan, pool: Bools) -> list[Message]:
     """A note on the classes that have no labelled row, and no word that the pool holds."""
     has_rows = column_counts(corpus.labels.without_unseen().take(plan.rows)) > 0
     if has_rows.all() or corpus.labelling.taxonomy:
@@ -97,9 +105,14 @@ def _unmatched_names(corpus: Corpus, plan: TrainingPlan, pool: Bools) -> list[st
     is_pool_word = (in_pool > 0) & (corpus.counts.vectorizer.vocabulary.kinds == UNIT)
     table = term_statistics(corpus, plan.rows).table
     is_known = has_rows | (table.by_class(is_pool_word[table.cells.indices].astype(float)) > 0)
-    advice = "Describe them in words that the texts use, or add --encoder auto."
-    require(is_known.any(), f"No unlabelled row holds a word of any class's name or description. {advice}")
+    require(
+        is_known.any(),
+        Message(
+            "No unlabelled row holds a word of any class's name or description. "
+            "Describe them in words that the texts use. Or add --encoder auto."
+        ),
+    )
     if is_known.all():
         return []
     names = listed(corpus.classes[label] for label in np.flatnonzero(~is_known))
-    return [f"Nothing is known of these classes, whose words no unlabelled row holds: {names}. {advice}"]
+    return [UNMATCHED_NAMES(classes=names)]

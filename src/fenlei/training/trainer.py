@@ -6,6 +6,7 @@ from typing import Any, Unpack
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import TrainKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.corpus.class_list import ClassList, read_class_list
 from fenlei.corpus.reading import read_corpus
@@ -49,11 +50,13 @@ def train(
     check_options(train_options)
     require(
         data is not None or (unlabelled is not None and classes is not None),
-        "There is nothing to learn from. Give labelled data, or both --classes and --unlabelled.",
+        Message("There is nothing to learn from. Give labelled data, or both --classes and --unlabelled."),
     )
     require(
         not distil or (train_options.encoder and unlabelled is not None),
-        "--distil learns from an encoder's answers on unlabelled rows, so it needs --encoder and --unlabelled.",
+        Message(
+            "--distil learns from an encoder's answers on unlabelled rows, so it needs --encoder and --unlabelled."
+        ),
     )
     with open_engine(run_options) as engine:
         corpus = read_corpus(

@@ -11,6 +11,7 @@ import numpy as np
 from fenlei.core import progress
 from fenlei.core.arrays import Bools
 from fenlei.core.features import Scores
+from fenlei.core.messages import Message
 from fenlei.core.method import Scorer
 from fenlei.corpus.corpus import Corpus
 from fenlei.decision.validation import ValidationSet
@@ -52,7 +53,7 @@ def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
     jobs: list[Callable[[], Any]] = [partial(_score_fold, corpus, plan, fold) for fold in plan.folds]
     if len(plan.configs) == 1:  # with nothing to choose between, the final fit need not wait for the folds
         jobs.append(partial(final_fit, usual))
-    results = list(progress.track(parallel_imap(call, jobs), "Training", "fits", total=len(jobs)))
+    results = list(progress.track(parallel_imap(call, jobs), Message("Training"), Message("fits"), total=len(jobs)))
     config, blend, validation = _choose(corpus, plan, results[: len(plan.folds)])
     vectors, scorer = results.pop() if len(plan.configs) == 1 else final_fit(config)
 

@@ -30,8 +30,8 @@ class Standardiser(Stored, tag="standardiser"):
         return unit_length(rows)
 
     def check(self) -> None:
-        check_array("the embeddings' means", self.means, np.float32, None)
-        check_array("the embeddings' scales", self.scales, np.float32, len(self.means))
+        check_array("means", self.means, np.float32, None)
+        check_array("scales", self.scales, np.float32, len(self.means))
 
 
 def unit_length(rows: Floats) -> Floats:

@@ -42,11 +42,11 @@ class Folding(Stored, tag="folding"):
         return np.repeat(self.steps, self.lengths) + (np.arange(self.lengths.sum(), dtype=np.int32) << ROLE_BITS)
 
     def check(self) -> None:
-        check_array("folding runs", self.lengths, np.int32, None)
-        check_array("folding steps", self.steps, np.int32, len(self.lengths))
-        check_range("a folding run", self.lengths, low=1, high=0x110001)
+        check_array("lengths", self.lengths, np.int32, None)
+        check_array("steps", self.steps, np.int32, len(self.lengths))
+        check_range("lengths", self.lengths, low=1, high=0x110001)
         require_valid(0 < self.lengths.sum() <= 0x110000, "lengths")
-        check_range("a folded character", self.table, low=0, high=0x110000 << ROLE_BITS)
+        check_range("table", self.table, low=0, high=0x110000 << ROLE_BITS)
 
 
 @cache

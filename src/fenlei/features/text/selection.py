@@ -13,7 +13,7 @@ import numpy as np
 from fenlei.core.arrays import Array, Floats, Ints, ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.sparse import Sparse
 from fenlei.kernels.sparse import add, add_at, column_counts, product, transpose
 
@@ -129,7 +129,11 @@ class Selection:
         by, _, count = spec.partition(":")
         require(
             by in SCORES and count.isdecimal() and len(count) < 12 and int(count) > 0,
-            f"Cannot select by {spec!r}. Give a score ({listed(SCORES)}) and a number of terms, as in chi2:5000.",
+            Message(
+                "Cannot select by {spec!r}. Give a score ({scores}) and a number of terms, as in chi2:5000.",
+                spec=spec,
+                scores=listed(SCORES),
+            ),
         )
         return cls(by, int(count))
 

@@ -134,8 +134,8 @@ class Vocabulary(Stored, tag="vocabulary"):
             1 <= self.analyzer <= ANALYZER_VERSION,
             Message("it needs analyzer {analyzer}; upgrade fenlei", analyzer=self.analyzer),
         )
-        check_array("term keys", self.keys, np.uint64, None)
-        check_array("term spellings", self.spelled, np.uint8, None)
+        check_array("keys", self.keys, np.uint64, None)
+        check_array("spelled", self.spelled, np.uint8, None)
         require_valid(np.count_nonzero(self.spelled == ord("\n")) == len(self), "spelled")
 
 

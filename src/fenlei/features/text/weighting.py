@@ -140,6 +140,6 @@ class Weighting(Stored, tag="weighting"):
 
     def check(self) -> None:
         require_valid(self.scheme in SCHEMES and 0 <= self.opening < 100, "scheme")
-        check_array("term weights", self.weights, np.float32, None)
-        check_array("telling terms", self.telling, np.bool_, len(self.weights))
-        check_range("a term's weight", self.weights, low=0, high=1000)
+        check_array("weights", self.weights, np.float32, None)
+        check_array("telling", self.telling, np.bool_, len(self.weights))
+        check_range("weights", self.weights, low=0, high=1000)

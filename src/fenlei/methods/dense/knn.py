@@ -55,5 +55,5 @@ class DenseKnnScorer(DenseScorer, tag="dense-knn"):
         return self.means.astype(float)
 
     def check(self) -> None:
-        check_array("the groups' means", self.means, np.float16, len(self.votes), None)
+        check_array("means", self.means, np.float16, len(self.votes), None)
         require_valid(self.k > 0 and len(self.means), "k")

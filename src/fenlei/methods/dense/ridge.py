@@ -112,5 +112,5 @@ class KernelScorer(DenseScorer, tag="dense-kernel"):
 
     def check(self) -> None:
         check_array("landmarks", self.landmarks, np.float16, None, None)
-        check_array("dense biases", self.bias, np.float32, None)
-        check_array("dense weights", self.weights, np.float32, sum(self.landmarks.shape), len(self.bias))
+        check_array("bias", self.bias, np.float32, None)
+        check_array("weights", self.weights, np.float32, sum(self.landmarks.shape), len(self.bias))

@@ -59,8 +59,8 @@ class Binning(Stored, tag="binning"):
         return bins
 
     def check(self) -> None:
-        check_array("the bins' edges", self.edges, np.float64, None, infinite=True)
-        check_array("the columns' edges", self.bounds, np.int64, len(self.columns) + 1)
+        check_array("edges", self.edges, np.float64, None, infinite=True)
+        check_array("bounds", self.bounds, np.int64, len(self.columns) + 1)
         sizes = np.diff(self.bounds)
         whole = self.bounds[0] == 0 and self.bounds[-1] == len(self.edges)
         require_valid(whole and ((sizes >= 0) & (sizes < 2**16 - 2)).all(), "edges")

@@ -11,6 +11,7 @@ from fenlei.core import progress
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES, Examples, Scores
+from fenlei.core.messages import Message
 from fenlei.core.method import SelfValidation
 from fenlei.engine.threads import thread_count
 from fenlei.methods.ensemble.columns import DenseColumns
@@ -74,12 +75,15 @@ def fit_boost(examples: Examples, method: "Boost", *, all_folds: bool) -> tuple[
     classes = examples.labels.width
     require(
         classes <= MANY_CLASSES,
-        f"{classes:,} classes are too many for boost, which grows a tree for each in every round. "
-        "Use --method forest or --method svm.",
+        Message(
+            "{classes:,} classes are too many for boost, which grows a tree for each in every round. "
+            "Use --method forest or --method svm.",
+            classes=classes,
+        ),
     )
     targets = Targets.of(examples.labels, multilabel=method.multilabel)
     columns = DenseColumns.fit(examples, method.terms)
-    require(len(columns), "There is no column or term for boost to learn from.")
+    require(len(columns), Message("There is no column or term for boost to learn from."))
     boosting = Boosting(
         matrix=columns.matrix(examples.features),
         categories=columns.categories,
@@ -88,7 +92,10 @@ def fit_boost(examples: Examples, method: "Boost", *, all_folds: bool) -> tuple[
         parameters=_parameters(method, targets.classes, rows=len(examples), columns=len(columns)),
         max_rounds=method.rounds,
     )
-    results = [boosting.train(labels) for labels in progress.track(targets, "Boosting", "fits", total=len(targets))]
+    results = [
+        boosting.train(labels)
+        for labels in progress.track(targets, Message("Boosting"), Message("fits"), total=len(targets))
+    ]
     boosters = [result.booster for result in results]
     binning, trees = convert(boosters, columns, classes=classes, one_a_label=targets.one_a_label)
     gains = np.sum([booster.feature_importance("gain") for booster in boosters], axis=0)

@@ -78,9 +78,9 @@ class DenseColumns(Stored, tag="dense-columns"):
 
     def check(self) -> None:
         require_valid(min(self.terms, self.numbers, *self.levels) >= 0, "terms")
-        check_array("the categories' codes", self.codes, np.int32, sum(self.levels))
-        check_array("the terms", self.used_terms, np.int32, None)
-        check_range("a term", self.used_terms, low=0, high=self.terms)
+        check_array("codes", self.codes, np.int32, sum(self.levels))
+        check_array("used_terms", self.used_terms, np.int32, None)
+        check_range("used_terms", self.used_terms, low=0, high=self.terms)
 
 
 def _codes(column: Ints, levels: int) -> Ints:

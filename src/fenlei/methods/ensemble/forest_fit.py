@@ -9,6 +9,7 @@ import numpy as np
 from fenlei.core import progress
 from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.features import MANY_CLASSES, Examples, Scores
+from fenlei.core.messages import Message
 from fenlei.core.method import SelfValidation
 from fenlei.core.sparse import Sparse
 from fenlei.engine.threads import parallel_imap, parallel_map, slices
@@ -79,7 +80,11 @@ def _rules(method: "Forest", columns: DenseColumns, rows: int) -> Rules:
 
 
 def _grow(bagging: Bagging, table: BinnedTable, seeds: list[tuple[int, int, int]]) -> GrownForest:
-    grown = list(progress.track(parallel_imap(bagging.grow, seeds), "Growing a forest", "trees", total=len(seeds)))
+    grown = list(
+        progress.track(
+            parallel_imap(bagging.grow, seeds), Message("Growing a forest"), Message("trees"), total=len(seeds)
+        )
+    )
     trees, bags = BinaryTrees.stack([tree for tree, _ in grown]), np.stack([bag for _, bag in grown])
     del grown
     return GrownForest(trees, bags, bagging.class_weights, importances=_importances(trees, bags, table, bagging))

@@ -9,6 +9,7 @@ from typing import Literal, Self
 
 from fenlei.core.errors import optional, require
 from fenlei.core.features import Examples
+from fenlei.core.messages import Message
 from fenlei.core.method import Method, Scorer, SelfValidation, Task
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
@@ -20,9 +21,9 @@ Validate = Literal["none", "enough", "all"]  # of the rows
 
 @dataclass(frozen=True)
 class EnsembleMethod(Method):
-    max_depth: int | None = option(None, "The most tests on the way to a leaf.")
-    terms: int = option(1000, "Of a text, the trees choose among this many terms.")
-    seed: int | None = option(None, "For the samples of rows and columns. Usually that of the training.")
+    max_depth: int | None = option(None, Message("The most tests on the way to a leaf."))
+    terms: int = option(1000, Message("Of a text, the trees choose among this many terms."))
+    seed: int | None = option(None, Message("For the samples of rows and columns. Usually that of the training."))
     task_seed: int = field(default=0, repr=False)
     multilabel: bool = field(default=False, repr=False)
 
@@ -31,10 +32,10 @@ class EnsembleMethod(Method):
     validates_itself = True
 
     def _require_positive(self, *names: str) -> None:
-        require(self.seed is None or self.seed >= 0, "seed must be 0 or more.")
+        require(self.seed is None or self.seed >= 0, Message("seed must be 0 or more."))
         for name in "max_depth", "terms", *names:
             value = getattr(self, name)
-            require(value is None or value > 0, f"{name} must be more than 0.")
+            require(value is None or value > 0, Message("{name} must be more than 0.", name=name))
 
     def for_task(self, task: Task) -> Self:
         return replace(self, multilabel=task.multilabel, task_seed=task.seed)
@@ -57,14 +58,16 @@ class EnsembleMethod(Method):
 class Forest(EnsembleMethod):
     """Breiman 2001."""
 
-    trees: int = option(100, "How many trees to grow.")
-    columns: float | None = option(None, "The share of the columns tried at a node. Usually their square root.")
-    min_leaf: int = option(1, "The fewest rows in a leaf.")
+    trees: int = option(100, Message("How many trees to grow."))
+    columns: float | None = option(
+        None, Message("The share of the columns tried at a node. Usually their square root.")
+    )
+    min_leaf: int = option(1, Message("The fewest rows in a leaf."))
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require_positive("trees", "min_leaf")
-        require(self.columns is None or 0 < self.columns <= 1, "columns is a share: above 0 and at most 1.")
+        require(self.columns is None or 0 < self.columns <= 1, Message("columns is a share: above 0 and at most 1."))
 
     def _fit(self, examples: Examples, validate: Validate) -> tuple[Ensemble, SelfValidation | None]:
         from fenlei.methods.ensemble.forest_fit import fit_forest
@@ -76,15 +79,15 @@ class Forest(EnsembleMethod):
 class Boost(EnsembleMethod):
     """Gradient-boosted trees (Friedman 2001), trained by LightGBM (Ke et al. 2017)."""
 
-    rounds: int = option(1000, "The most rounds. Training stops sooner when validation rows no longer gain.")
-    rate: float = option(0.1, "The learning rate.")
-    leaves: int = option(31, "The most leaves in a tree.")
-    min_leaf: int | None = option(None, "The fewest rows in a leaf. Usually 20, and fewer in a small table.")
+    rounds: int = option(1000, Message("The most rounds. Training stops sooner when validation rows no longer gain."))
+    rate: float = option(0.1, Message("The learning rate."))
+    leaves: int = option(31, Message("The most leaves in a tree."))
+    min_leaf: int | None = option(None, Message("The fewest rows in a leaf. Usually 20, and fewer in a small table."))
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require_positive("rounds", "rate", "min_leaf")
-        require(2 <= self.leaves <= 2**17, "leaves must lie between 2 and 131072.")
+        require(2 <= self.leaves <= 2**17, Message("leaves must lie between 2 and 131072."))
 
     def _fit(self, examples: Examples, validate: Validate) -> tuple[Ensemble, SelfValidation | None]:
         optional("lightgbm", "boost")

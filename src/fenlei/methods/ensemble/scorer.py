@@ -11,6 +11,7 @@ import numpy as np
 from fenlei.core.arrays import Floats, ratio
 from fenlei.core.explanations import ColumnShare, Description, Explanation
 from fenlei.core.features import Features, Names, Scores
+from fenlei.core.messages import tr
 from fenlei.core.method import Scorer
 from fenlei.core.stored import check_array, require_valid
 from fenlei.engine.threads import parallel_map, slices, thread_count
@@ -72,7 +73,7 @@ class Ensemble(Scorer):
         listed = self._ranked(np.abs(shares), MAX_TERMS_EXPLAINED)
         parts = [ColumnShare(column_names[at], cells[at], round(float(shares[at]), 6)) for at in listed]
         if other_terms := round(float(np.delete(shares, listed).sum()), 6):
-            parts.append(ColumnShare("other terms", None, other_terms))
+            parts.append(ColumnShare(tr("other terms"), None, other_terms))
         return Explanation(columns=parts, baseline=round(float(baseline), 6))
 
     def describe(self, names: Names, top: int) -> EnsembleDescription:
@@ -99,7 +100,7 @@ class Ensemble(Scorer):
         return self.state()  # without the cache, which does not pickle
 
     def check(self) -> None:
-        check_array("the importances", self.importances, np.float64, len(self.binning.columns))
+        check_array("importances", self.importances, np.float64, len(self.binning.columns))
         self.trees.check_tests(self.binning)
 
 
@@ -129,7 +130,7 @@ class ForestScorer(Ensemble, tag="forest"):
 
     def check(self) -> None:
         super().check()
-        check_array("the classes' weights", self.class_weights, np.float64, self.trees.leaves.width)
+        check_array("class_weights", self.class_weights, np.float64, self.trees.leaves.width)
         require_valid(self.voters > 0 and (self.class_weights > 0).all(), "voters")
         require_valid((self.trees.leaves.values >= 0).all(), "trees")
 

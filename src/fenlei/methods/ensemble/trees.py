@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints
-from fenlei.core.errors import require
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range, require_valid
 from fenlei.methods.ensemble.binning import Binning, read_only
@@ -84,12 +83,12 @@ class BinaryTrees(Stored, tag="binary-trees"):
         return read_only(self.roots), read_only(self.splits), read_only(self.subsets)
 
     def check(self) -> None:
-        check_array("the roots", self.roots, np.int32, None)
-        check_array("the splits", self.splits, np.int32, None, 4)
-        check_array("the splits' shares", self.left_shares, np.float32, len(self.splits))
-        check_array("the categories' subsets", self.subsets, np.uint32, None)
+        check_array("roots", self.roots, np.int32, None)
+        check_array("splits", self.splits, np.int32, None, 4)
+        check_array("left_shares", self.left_shares, np.float32, len(self.splits))
+        check_array("subsets", self.subsets, np.uint32, None)
         children = self.splits[:, 2:]
-        check_range("a root", self.roots, low=-len(self.leaves), high=len(self.splits))
+        check_range("roots", self.roots, low=-len(self.leaves), high=len(self.splits))
         check_range("a split's child", children, low=-len(self.leaves), high=len(self.splits))
         comes_later = children > np.arange(len(self.splits), dtype=np.int32)[:, None]
         require_valid((comes_later | (children < 0)).all(), "children")
@@ -100,4 +99,4 @@ class BinaryTrees(Stored, tag="binary-trees"):
         by_subset = tests < 0
         bins = binning.category_bins[columns[by_subset]]
         last_words = ~tests[by_subset] + (bins - 1) // 32
-        require((bins > 0).all() and (last_words < len(self.subsets)).all(), "a category's subset is out of range")
+        require_valid((bins > 0).all() and (last_words < len(self.subsets)).all(), "subsets")

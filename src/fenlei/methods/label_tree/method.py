@@ -12,6 +12,7 @@ from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation
 from fenlei.core.features import Examples, Features, Names, Scores
+from fenlei.core.messages import Message
 from fenlei.core.method import Method, Scorer, Task
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
@@ -31,10 +32,10 @@ from fenlei.methods.svm.method import Svm
 
 @dataclass(frozen=True)
 class LabelTree(Method):
-    C: float = option(2.0, "The cost of a training error.")
-    balance: float = option(0.5, "A row's cost grows as its branch's rarity to this power.")
-    beam: int = option(10, "How many nodes the search keeps at each level.")
-    prune: float = option(0.07, "Weights under this share of their class's largest are dropped.")
+    C: float = option(2.0, Message("The cost of a training error."))
+    balance: float = option(0.5, Message("A row's cost grows as its branch's rarity to this power."))
+    beam: int = option(10, Message("How many nodes the search keeps at each level."))
+    prune: float = option(0.07, Message("Weights under this share of their class's largest are dropped."))
     paths: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
     exclusive: bool = field(default=True, repr=False)
 
@@ -43,9 +44,10 @@ class LabelTree(Method):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(
-            self.C > 0 and 0 < self.beam <= 1000 and 0 <= self.prune < 1, "svmtree: C, beam or prune is out of range."
+            self.C > 0 and 0 < self.beam <= 1000 and 0 <= self.prune < 1,
+            Message("svmtree: C, beam or prune is out of range."),
         )
-        require(0 <= self.balance <= 1, "svmtree: balance must lie between 0 and 1.")
+        require(0 <= self.balance <= 1, Message("svmtree: balance must lie between 0 and 1."))
 
     def for_task(self, task: Task) -> "LabelTree":
         return replace(self, paths=task.paths, exclusive=not task.multilabel)
@@ -148,11 +150,11 @@ class LabelTreeScorer(Scorer, tag="svm-tree"):
 
     def check(self) -> None:
         nodes = self.postings.width
-        check_array("the nodes' biases", self.biases, np.float32, nodes)
-        check_array("the nodes' children", self.children, np.int64, nodes + 1)
-        check_array("the nodes' classes", self.labels, np.int32, nodes)
-        check_range("a node's class", self.labels, low=-1, high=self._classes)
-        check_range("a node's children", self.children, low=1, high=nodes + 1)
+        check_array("biases", self.biases, np.float32, nodes)
+        check_array("children", self.children, np.int64, nodes + 1)
+        check_array("labels", self.labels, np.int32, nodes)
+        check_range("labels", self.labels, low=-1, high=self._classes)
+        check_range("children", self.children, low=1, high=nodes + 1)
         downward = (np.diff(self.children) >= 0).all() and (self.children[:-1] > np.arange(nodes)).all()
         require_valid(downward and self.children[[0, -1]].tolist() == [1, nodes], "children")
         require_valid(0 < self.beam <= 1000 and self._classes, "beam")

@@ -9,6 +9,7 @@ import numpy as np
 from fenlei.core.arrays import ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.messages import Message
 from fenlei.core.method import Method, Scorer, Task
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
@@ -26,13 +27,13 @@ OTHER_CS = (0.4, 10.0)
 
 @dataclass(frozen=True)
 class Svm(Method):
-    C: float | None = option(None, "The cost of a training error. By default it is chosen on validation rows.")
+    C: float | None = option(None, Message("The cost of a training error. By default it is chosen on validation rows."))
     balance: float | None = option(
-        None, "A row's cost grows as its class's rarity to this power: 1 for texts with one label, else 0."
+        None, Message("A row's cost grows as its class's rarity to this power: 1 for texts with one label, else 0.")
     )
-    blend: bool = option(True, "Add the scores of Bayes and Rocchio, in shares chosen on validation rows.")
-    tolerance: float = option(0.05, "On texts, stop when a pass moves this share of what the first moved.")
-    passes: int = option(100, "The most passes over the rows.")
+    blend: bool = option(True, Message("Add the scores of Bayes and Rocchio, in shares chosen on validation rows."))
+    tolerance: float = option(0.05, Message("On texts, stop when a pass moves this share of what the first moved."))
+    passes: int = option(100, Message("The most passes over the rows."))
     default_balance: float = field(default=0, repr=False)
     members: tuple[Method, ...] = field(default=(), repr=False)  # worth blending in, for this task
     half_precision: bool = field(default=False, repr=False)  # a table's few weights are not worth rounding
@@ -43,11 +44,11 @@ class Svm(Method):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.C is None or 1e-9 < self.C < 1e9, "svm: C must be above 0.")
-        require(0 <= self.tolerance < 1, "svm: tolerance must be 0 or more, and under 1.")
+        require(self.C is None or 1e-9 < self.C < 1e9, Message("svm: C must be above 0."))
+        require(0 <= self.tolerance < 1, Message("svm: tolerance must be 0 or more, and under 1."))
         require(
             0 <= (self.balance or 0) <= 1 and self.passes > 0,
-            "svm: balance must lie between 0 and 1, and passes be 1 or more.",
+            Message("svm: balance must lie between 0 and 1, and passes be 1 or more."),
         )
 
     def for_task(self, task: Task) -> "Svm":

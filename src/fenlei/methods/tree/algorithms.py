@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
+from fenlei.core.messages import Message
 from fenlei.core.method import Method
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
@@ -19,14 +20,14 @@ if TYPE_CHECKING:
     from fenlei.methods.tree.growing import Grower
     from fenlei.methods.tree.grown import GrownTree
 
-MIN_LEAF = "The fewest rows in a leaf. A many-way split needs two branches this large."
+MIN_LEAF = Message("The fewest rows in a leaf. A many-way split needs two branches this large.")
 
 
 @dataclass(frozen=True)
 class TreeMethod(Method):
     min_leaf: int = option(1, MIN_LEAF)
-    max_depth: int | None = option(None, "The most tests on the way to a leaf.")
-    terms: int = option(300, "With several labels a row, each label's tree chooses among this many terms.")
+    max_depth: int | None = option(None, Message("The most tests on the way to a leaf."))
+    terms: int = option(300, Message("With several labels a row, each label's tree chooses among this many terms."))
 
     attributes = "raw"
     weightings = ("counts",)
@@ -36,7 +37,7 @@ class TreeMethod(Method):
         super().__post_init__()
         for name in "min_leaf", "max_depth", "terms":
             value = getattr(self, name)
-            require(value is None or value >= 1, f"A tree's {name} must be 1 or more.")
+            require(value is None or value >= 1, Message("A tree's {name} must be 1 or more.", name=name))
 
     def train(self, shards: Shards[Examples]) -> Trees:
         from fenlei.methods.tree.fit import fit_trees
@@ -63,15 +64,15 @@ class C45(TreeMethod):
     """Quinlan 1993 and 1996."""
 
     min_leaf: int = option(2, MIN_LEAF)
-    prune: bool = option(True, "Replace subtrees that are not expected to make fewer errors.")
-    confidence: float = option(0.25, "Of the error estimates, up to 0.5. Smaller prunes more.")
-    raising: bool = option(True, "When pruning, let a test's largest branch take its place.")
+    prune: bool = option(True, Message("Replace subtrees that are not expected to make fewer errors."))
+    confidence: float = option(0.25, Message("Of the error estimates, up to 0.5. Smaller prunes more."))
+    raising: bool = option(True, Message("When pruning, let a test's largest branch take its place."))
 
     criterion = "gain-ratio"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(0 < self.confidence <= 0.5, "c45: confidence must be above 0 and at most 0.5.")
+        require(0 < self.confidence <= 0.5, Message("c45: confidence must be above 0 and at most 0.5."))
 
     def build(self, grower: "Grower") -> "GrownTree":
         from fenlei.methods.tree.pruning import by_estimated_errors
@@ -86,14 +87,14 @@ class C45(TreeMethod):
 class Cart(TreeMethod):
     """Breiman, Friedman, Olshen and Stone 1984."""
 
-    prune: bool = option(True, "Keep the subtree with the fewest errors plus alpha for each leaf.")
-    alpha: float | None = option(None, "The cost of a leaf, in training errors. By default, cross-validated.")
+    prune: bool = option(True, Message("Keep the subtree with the fewest errors plus alpha for each leaf."))
+    alpha: float | None = option(None, Message("The cost of a leaf, in training errors. By default, cross-validated."))
 
     criterion = "gini"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.alpha is None or self.alpha >= 0, "cart: alpha must be 0 or more.")
+        require(self.alpha is None or self.alpha >= 0, Message("cart: alpha must be 0 or more."))
 
     def build(self, grower: "Grower") -> "GrownTree":
         from fenlei.methods.tree.pruning import best_leaf_cost

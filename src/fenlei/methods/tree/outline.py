@@ -9,6 +9,7 @@ import numpy as np
 from fenlei.core.explanations import Description
 from fenlei.core.features import Features, Names
 from fenlei.core.json_values import inlined, optional_key
+from fenlei.core.messages import tr
 from fenlei.methods.tree.scorer import Trees
 
 MAX_EMPTY_BRANCHES = 50  # of one test; more are listed as one
@@ -77,13 +78,16 @@ def decision_path(trees: Trees, row: Features, *, root: int, names: Names) -> li
     if trees.widths[node]:
         category = trees.columns[node] - trees.numbers
         value = names.values[category][row.categories[0, category]]
-        steps.append(f"{_attribute(trees, node, names)} = {value} (no training row came this way)")
+        steps.append(
+            tr("{name} = {value} (no training row came this way)", name=_attribute(trees, node, names), value=value)
+        )
     while node >= trees.roots:
         child, node = node, int(trees.parents[node])
         name = _attribute(trees, node, names)
         step = f"{name} {_condition(trees, child, names).test}"
-        known = _is_known(trees, node, row)
-        steps.append(step if known else f"{name} is unknown: all branches count, and most of all {step}")
+        if not _is_known(trees, node, row):
+            step = tr("{name} is unknown: all branches count, and most of all {step}", name=name, step=step)
+        steps.append(step)
     return steps[::-1]
 
 
@@ -124,7 +128,7 @@ def _branches(trees: Trees, node: int, names: Names) -> list[_Branch]:
         return branches
     values = names.values[trees.columns[node] - trees.numbers]
     if (others := len(values) - len(branches)) > MAX_EMPTY_BRANCHES:
-        return [*branches, _Branch(node, Condition(f"= any of {others:,} other values"), empty=True)]
+        return [*branches, _Branch(node, Condition(tr("= any of {count:,} other values", count=others)), empty=True)]
     taken = dict(zip(trees.codes[_codes_of(trees, node)].tolist(), branches, strict=False))
     return [
         taken.get(code) or _Branch(node, Condition(f"= {value}", values=[value]), empty=True)
@@ -160,5 +164,5 @@ def _condition(trees: Trees, child: int, names: Names) -> Condition:
         return Condition(f"= {values[0]}", values=values)
     shown = ", ".join(values[:MAX_VALUES])
     if len(values) > MAX_VALUES:
-        shown += f" and {len(values) - MAX_VALUES:,} more"
-    return Condition(f"in {{{shown}}}", values=values)
+        shown = tr("{values} and {count:,} other values", values=shown, count=len(values) - MAX_VALUES)
+    return Condition(tr("in {{{values}}}", values=shown), values=values)

@@ -8,6 +8,7 @@ import numpy as np
 
 from fenlei.core.arrays import Ints
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.sparse import Sparse
 from fenlei.kernels.sparse import transpose
 
@@ -25,8 +26,12 @@ class Targets:
         one_a_label = multilabel or bool((labels.lengths != 1).any())
         require(
             one_a_label or labels.width <= MAX_CLASSES_AT_ANY_SIZE or len(labels) * labels.width <= MAX_COUNTS,
-            f"{labels.width:,} classes in {len(labels):,} rows are too many for a tree, which counts every class at "
-            "every node. Check that the label is the right column, or use --method svm.",
+            Message(
+                "{classes:,} classes in {rows:,} rows are too many for a tree, which counts every class at every "
+                "node. Check that the label is the right column. Or use --method svm.",
+                classes=labels.width,
+                rows=len(labels),
+            ),
         )
         return cls(labels, one_a_label)
 
