@@ -9,6 +9,7 @@ from fenlei.core.errors import InputError, cause_of
 from fenlei.core.language import SYSTEM_VARIABLES, current_language, using_language
 from fenlei.core.messages import Message, listed
 from fenlei.core.notes.note import Note, restored, stored
+from fenlei.engine.threads import parallel_imap, parallel_map
 
 
 @pytest.mark.parametrize(
@@ -58,3 +59,11 @@ def test_a_note_is_stored_as_its_code_and_values(monkeypatch):
     assert "Skipped" not in text
     assert restored(json.loads(text)) == note
     assert str(note) == "Skipped 2 rows: line 3, line 9"
+
+
+def test_parallel_jobs_speak_the_language_of_their_caller(monkeypatch):
+    monkeypatch.setenv("FENLEI_THREADS", "2")
+    with using_language("zh"):
+        assert parallel_map(lambda _: current_language(), range(3)) == ["zh"] * 3
+        drawn = (current_language() for _ in range(2))
+        assert list(parallel_imap(lambda first: first + current_language(), drawn)) == ["zhzh"] * 2

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from itertools import repeat
 from queue import SimpleQueue
 from threading import Event, Semaphore, Thread, current_thread, local
@@ -33,13 +34,14 @@ class _Pool(ThreadPoolExecutor):
 
     def __init__(self, workers: int) -> None:
         self._stop_events: tuple[Event, ...] = (*getattr(self._thread, "stop_events", ()), Event())
+        self._context = copy_context()  # so that jobs speak the language of the request
         super().__init__(workers)
 
     def run(self, function: Callable[[T], U], item: T) -> U:
         if any(event.is_set() for event in self._stop_events):
             raise CancelledError
         self._thread.stop_events = self._stop_events
-        return function(item)
+        return self._context.copy().run(function, item)
 
     def stop(self, wait: bool) -> None:
         self._stop_events[-1].set()
@@ -81,7 +83,7 @@ def parallel_imap(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]
         except BaseException as error:
             waiting.put(error)
 
-    feeder = Thread(target=feed, daemon=True)
+    feeder = Thread(target=copy_context().run, args=[feed], daemon=True)
     feeder.start()
     try:
         while isinstance(ready := waiting.get(), Future):
