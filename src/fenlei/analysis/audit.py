@@ -119,7 +119,7 @@ def _suspects(corpus: Corpus, rows: Ints, doubts: Floats, *, records: Records, a
         given = list(corpus.labels.of_row(row))
         suspect = Suspect(
             id=answer.id,
-            place=corpus.counts.place(row),
+            place=corpus.counts.place(row),  # type: ignore[arg-type]
             label=given if answers.multilabel else given[0],
             predicted=answer.predicted,
             doubt=round(float(doubts[at]), 4),

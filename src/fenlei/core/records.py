@@ -10,6 +10,9 @@ import pyarrow as pa
 from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy
 from fenlei.core.headings import heading
+from fenlei.core.messages import Message
+from fenlei.core.notes.places import IN_COLUMN, IN_FILE, IN_ROW, WITH_SPREADSHEET_ROW
+from fenlei.core.places import Place
 
 BATCH_BYTES = 4 << 20
 MAX_DOCUMENT_BYTES = 32 << 20  # of one file that is a document, or one cell
@@ -34,18 +37,18 @@ class Records:
     """
 
     table: Any
-    source: str
+    source: Place
     first: int = 1  # the first row's number in its source
     position: int = 1  # the first row's number among all the inputs
     names: Sequence[str] | None = None  # each row's relative path, where a row is a file
-    problems: Mapping[int, str] = field(default_factory=dict)  # why a row could not be read
+    problems: Mapping[int, Message] = field(default_factory=dict)  # why a row could not be read
     encodings: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()  # for the summary: what was passed over, and why
+    notes: tuple[Message, ...] = ()  # for the summary: what was passed over, and why
     roles: Mapping[str, str] = field(default_factory=dict)  # of columns, where the format says: label, text, number...
     original: Any = None  # whatever the format's writer needs to give the same file back
     lines: range | Ints | None = None  # each row's number in a spreadsheet, which counts headers and blank rows too
     file_class: str | None = None  # the class of rows that have no label column, where each file may be a class
-    part: str = ""  # which part of the source it is, where rows are counted from the start of that part
+    part: Place | None = None  # the part of the source that it is, where rows are counted from the start of that part
     sheet: str | None = None  # of a workbook
     added_columns: tuple[str, ...] = ()  # of the table, that its source lacks: a writer adds them with the answers
     unlabelled: bool = False  # whether any labels that it has are to be passed over
@@ -70,13 +73,13 @@ class Records:
     def cells(self, row: int) -> list[str]:
         return [as_text(cells)[0].as_py() or "" for cells in self.table.slice(row, 1).columns]
 
-    def place(self, row: int, column: str | None = None) -> str:
-        number = self.first + row
-        place = f"{self.source}{self.part}, {self.names[row] if self.names else f'row {number}'}"
+    def place(self, row: int, column: str | None = None) -> Message:
+        source, number = self.part or self.source, self.first + int(row)
+        place = IN_FILE(source=source, name=self.names[row]) if self.names else IN_ROW(source=source, row=number)
         if column:
-            place += f", column {column}"
+            place = IN_COLUMN(source=place, column=column)
         if self.lines is not None and self.lines[row] != number:
-            place += f" (spreadsheet row {self.lines[row]})"
+            place = WITH_SPREADSHEET_ROW(place=place, row=int(self.lines[row]))
         return place
 
     @property

@@ -5,17 +5,46 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fenlei.core.json_values import optional_key
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import IN_SHEET
+from fenlei.core.places import Place
 
 if TYPE_CHECKING:
     from fenlei.core.records import Records
 
 SOURCES_SHOWN = 20  # on a terminal
 
+# Scripts read the keys of these two tables in JSON, so those are the same in every language.
+LEFT_OUT_REASONS = {
+    "unreadable": Message("unreadable"),
+    "no label": Message("no label"),
+    "no text": Message("no text"),
+    "no score": Message("no score"),
+    "no weight": Message("no weight"),
+    "not a class number": Message("not a class number"),
+    "replaced by a corrected row with the same id": Message("replaced by a corrected row with the same id"),
+}
+COLUMN_ROLES = {
+    "text": Message("text"),
+    "label": Message("label"),
+    "id": Message("id"),
+    "weight": Message("weight"),
+    "number": Message("number"),
+    "category": Message("category"),
+    "identifier": Message("identifier"),
+    "not an id": Message("not an id"),
+    "empty": Message("empty"),
+    "ignore": Message("ignored"),
+    "unused": Message("unused"),
+    "truth": Message("truth"),
+    "predicted": Message("predicted"),
+    "score": Message("score"),
+}
+
 
 @dataclass(frozen=True)
 class SourceSummary:
-    source: str
+    source: Place
     rows: int
     encodings: list[str]
     sheet: str | None = optional_key()
@@ -25,13 +54,18 @@ class SourceSummary:
 class ColumnsRead:
     """What a model read of one file or sheet."""
 
-    source: str
+    source: Place
     columns: dict[str, str]  # each one's role, under the file's own name for it
     sheet: str | None = optional_key()
 
+    @property
+    def message(self) -> Message:
+        roles = (Message("{name} ({role})", name=name, role=COLUMN_ROLES[role]) for name, role in self.columns.items())
+        source = with_sheet(self.source, self.sheet)
+        return Message("Read from {source}: {columns}", source=source, columns=listed(roles, 12))
+
     def __str__(self) -> str:
-        columns = listed((f"{name} ({role})" for name, role in self.columns.items()), 12)
-        return f"Read from {with_sheet(self.source, self.sheet)}: {columns}"
+        return str(self.message)
 
 
 @dataclass(frozen=True)
@@ -46,7 +80,7 @@ class LeftOutRows:
     """The rows that were left out for one reason."""
 
     rows: int
-    first: list[str]  # where the first few are
+    first: list[Message]  # where the first few are
 
 
 @dataclass(frozen=True)
@@ -54,20 +88,22 @@ class ReadSummary:
     read: list[SourceSummary]
     columns: dict[str, str]  # what each was taken as
     left_out: dict[str, LeftOutRows]  # by reason
-    notes: list[str]
+    notes: list[Message]
     formats: dict[str, str] | None = optional_key()  # an example for each column of numbers or dates
     label_format: LabelFormat | None = optional_key()
 
 
-def with_sheet(source: str, sheet: str | None) -> str:
+def with_sheet(source: Place, sheet: str | None) -> Place:
     """A source names its sheet only if the workbook has several."""
-    return source if sheet is None or source.endswith(f", sheet {sheet}") else f"{source}, sheet {sheet}"
+    if sheet is None or str(source).endswith(str(IN_SHEET(source="", sheet=sheet))):
+        return source
+    return IN_SHEET(source=source, sheet=sheet)
 
 
-def sources_read(batches: Iterable[tuple["Records", int]]) -> tuple[list[SourceSummary], list[str]]:
+def sources_read(batches: Iterable[tuple["Records", int]]) -> tuple[list[SourceSummary], list[Message]]:
     """From batches and their sizes: each source's rows and encodings, and the readers' notes."""
-    sources: dict[str, SourceSummary] = {}
-    notes: dict[str, None] = {}
+    sources: dict[Place, SourceSummary] = {}
+    notes: dict[Message, None] = {}
     for records, rows in batches:
         before = sources.get(records.source) or SourceSummary(records.source, 0, [])
         encodings = list(dict.fromkeys([*before.encodings, *records.encodings]))

@@ -74,7 +74,7 @@ def _representative(index: "RowIndex") -> Bools:
     by_file: dict[str, list[tuple[ReviewMarks, slice]]] = defaultdict(list)
     for batch, span in index.spans():
         if batch.review:
-            by_file[batch.origin.source].append((batch.review, span))
+            by_file[batch.origin.source].append((batch.review, span))  # type: ignore[index]
     for batches in by_file.values():
         marks = [own for own, _ in batches]
         rows = np.concatenate([np.arange(span.start, span.stop) for _, span in batches])

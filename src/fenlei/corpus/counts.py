@@ -7,6 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Ints, Keys
 from fenlei.core.features import Features
+from fenlei.core.messages import Message
 from fenlei.core.protocols import Shards
 from fenlei.corpus.row_index import RowIndex
 from fenlei.features.vectorizer import RecordVectorizer
@@ -53,5 +54,5 @@ class Counts:
         cells = self.row_index.kept(number)
         return [cells[position] for position in self.positions.tolist()]
 
-    def place(self, row: int) -> str:
+    def place(self, row: int) -> Message:
         return self.row_index.place(int(self.positions[row]))

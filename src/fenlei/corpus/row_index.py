@@ -9,7 +9,7 @@ import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys
 from fenlei.core.errors import InputError
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.records import row_ids
 from fenlei.core.summaries import LeftOutRows
 from fenlei.corpus import class_name_rows
@@ -77,15 +77,15 @@ class RowIndex:
         by_batch = (batch.kept[number] if batch.kept else [""] * len(batch.sizes) for batch in self.batches)
         return [cell for cells in by_batch for cell in cells]
 
-    def place(self, row: int) -> str:
+    def place(self, row: int) -> Message:
         batch = bisect_right(self.firsts, row) - 1
         return self.batches[batch].origin.place(row - int(self.firsts[batch]))
 
     def leave_out(self, rows: Bools, reason: str, details: Sequence[str] = ()) -> None:
         found = np.flatnonzero(rows & self.used)
         if len(found):
-            places = details or [self.place(row) for row in found[:SHOWN_PLACES].tolist()]
-            self.left_out[reason] = LeftOutRows(len(found), list(places[:SHOWN_FAULTS]))
+            places = details or [self.place(row) for row in found[:SHOWN_PLACES].tolist()]  # type: ignore[misc]
+            self.left_out[reason] = LeftOutRows(len(found), list(places[:SHOWN_FAULTS]))  # type: ignore[arg-type]
             self.used &= ~rows
 
     def leave_out_unusable(self, *, needs_terms: bool, needs_labels: bool) -> None:

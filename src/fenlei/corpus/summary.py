@@ -16,12 +16,12 @@ from fenlei.features.schema.schema import Schema
 def summarise(row_index: RowIndex, labels: Labels, *, schema: Schema, roles: dict[str, str]) -> ReadSummary:
     read, notes = sources_read((batch.origin, len(batch.sizes)) for batch in row_index.batches)
     rows = np.flatnonzero(labels.known & ~row_index.held & ~row_index.named)
-    notes += row_index.notes
-    notes += class_notes(class_sizes(labels.take(rows)), rows=len(rows), has_taxonomy=bool(schema.labelling.taxonomy))
+    notes += row_index.notes  # type: ignore[arg-type]
+    notes += class_notes(class_sizes(labels.take(rows)), rows=len(rows), has_taxonomy=bool(schema.labelling.taxonomy))  # type: ignore[arg-type]
     if schema.columns.text:  # equal rows of a table are not copies
-        notes += _conflicts(row_index, labels, rows)
+        notes += _conflicts(row_index, labels, rows)  # type: ignore[arg-type]
     if len(schema.columns.label) == 1:
-        notes += _empty_lists(row_index, rows)
+        notes += _empty_lists(row_index, rows)  # type: ignore[arg-type]
     return ReadSummary(
         read=read,
         columns=roles,

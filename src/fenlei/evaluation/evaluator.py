@@ -110,7 +110,7 @@ def evaluate_model(
         total = total + batch.sums if total else batch.sums
         left_out += batch.left_out
         notes |= dict.fromkeys(batch.notes)
-        read[batch.read.source] = batch.read
+        read[str(batch.read.source)] = batch.read
     require_labelled(int(total.confusion.rows) if total else 0, data, left_out=left_out, option="--label")
     assert total
     sample = total.sample
@@ -168,4 +168,4 @@ def _evaluate_batch(records: Records, *, model: Model, read_options: ReadOptions
         describe=lambda wrong: examples(records, columns, rows[wrong]),
     )
     read = ColumnsRead(records.source, columns.read_from(records, labelled=True), sheet=records.sheet)
-    return BatchResult(sums, left_out, notes=records.notes, read=read)
+    return BatchResult(sums, left_out, notes=records.notes, read=read)  # type: ignore[arg-type]

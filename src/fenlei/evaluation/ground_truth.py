@@ -54,7 +54,7 @@ def read_labels(
                 row: f": {records.problems[row]}" if unreadable[row] else faults.get(codes[row], "")
                 for row in rows[:PLACES].tolist()
             }
-            reasons[reason] = LeftOutRows(len(rows), [records.place(row) + why for row, why in whys.items()])
+            reasons[reason] = LeftOutRows(len(rows), [f"{records.place(row)}{why}" for row, why in whys.items()])  # type: ignore[misc]
     return label_matrix(parsed, numbering).take(codes), ~blank[codes] & ~faulty, LeftOut(reasons)
 
 

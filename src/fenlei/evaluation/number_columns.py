@@ -113,16 +113,16 @@ def _quoted(records: Records, rows: Ints, cells: Column, *, bad: Bools) -> str:
     codes, texts = distinct(cells)
     shown = []
     for at in np.flatnonzero(bad)[: PLACES + 1]:
-        text, place = [*texts, ""][codes[at]], records.place(int(rows[at])).removeprefix(f"{records.source}, ")
+        text, place = [*texts, ""][codes[at]], str(records.place(int(rows[at]))).removeprefix(f"{records.source}, ")
         shown.append(f"{text[:30]!r} in {place}")
     return str(listed(shown, PLACES))
 
 
-def _cell_place(records: Records, rows: Ints, at: int, *, name: str) -> str:
+def _cell_place(records: Records, rows: Ints, at: int, *, name: str) -> Message:
     return records.place(int(rows[at]), name)
 
 
-def _place(batches: list[Records], row: int) -> str:
+def _place(batches: list[Records], row: int) -> Message:
     """Of a row that is numbered from 0 through all the batches."""
     for records in batches:
         if row < len(records):

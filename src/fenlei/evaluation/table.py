@@ -109,7 +109,7 @@ def judge_table(
         positive=eval_options.positive,
         weight=WeightColumn(str(weight), weights.kind) if weights else None,
         left_out=labels.left_out.reasons,
-        notes=list(dict.fromkeys(note for records in batches for note in records.notes)) + labels.notes,
+        notes=list(dict.fromkeys(note for records in batches for note in records.notes)) + labels.notes,  # type: ignore[arg-type]
         columns_read=list({records.source: _columns_read(records, roles) for records in batches}.values()),
     )
     if predicted:

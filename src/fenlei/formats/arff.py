@@ -16,6 +16,7 @@ from fenlei.core.cells import from_numpy, strings, to_flags, whole
 from fenlei.core.errors import InputError, counted, require
 from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
 from fenlei.formats.decoding import Utf8Stream
@@ -61,17 +62,17 @@ def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Re
             for cells, attribute in zip(columns, attributes, strict=True)
         }
         notes = (f"{path} gives its rows weights, which are not used.",) if weighted else ()
-        yield Records(pa.table(table), source, first, encodings=(text.name,), notes=notes, roles=roles)
+        yield Records(pa.table(table), source, first, encodings=(text.name,), notes=notes, roles=roles)  # type: ignore[arg-type]
         first += len(run)
 
 
-def _lines(pieces: Iterable[bytes], source: str) -> Iterator[Line]:
+def _lines(pieces: Iterable[bytes], source: Place) -> Iterator[Line]:
     for number, line in enumerate(chain.from_iterable(line_batches(pieces, source)), 1):
         if (content := line.lstrip(" \t\r,")) and content[0] != "%":
             yield number, content.rstrip(" \t\r")
 
 
-def _tokens(line: str, where: str) -> list[str]:
+def _tokens(line: str, where: Place) -> list[str]:
     tokens = _TOKEN.findall(line)
     if tokens[-1][0] == "%":
         tokens.pop()
@@ -80,7 +81,7 @@ def _tokens(line: str, where: str) -> list[str]:
     return tokens
 
 
-def _header(lines: Iterator[Line], source: str) -> list[Attribute]:
+def _header(lines: Iterator[Line], source: Place) -> list[Attribute]:
     attributes: dict[str, Attribute] = {}
     for number, line in lines:
         where = f"{source}, line {number}"
@@ -99,7 +100,7 @@ def _header(lines: Iterator[Line], source: str) -> list[Attribute]:
     raise InputError(f"{source} has no @data line. Check that it is ARFF, and that it was saved whole.")
 
 
-def _attribute(tokens: list[str], where: str) -> Attribute:
+def _attribute(tokens: list[str], where: Place) -> Attribute:
     require(len(tokens) > 1, f"{where}: an @attribute needs a name and a type.")
     name, kind, values = _unquoted(tokens[0]), tokens[1].lower(), tokens[2:-1]
     if kind == "{":
@@ -133,7 +134,7 @@ def _parse_as_csv(run: list[Line], width: int) -> tuple[list[Any], bool] | None:
     return list(map(whole, table.columns)), False
 
 
-def _parse(run: list[Line], attributes: list[Attribute], source: str) -> tuple[list[Any], bool]:
+def _parse(run: list[Line], attributes: list[Attribute], source: Place) -> tuple[list[Any], bool]:
     """The columns, and whether any row has a weight.
 
     Every value goes into one array, after those that stand for omitted ones, and each column picks from it.
@@ -159,7 +160,7 @@ def _parse(run: list[Line], attributes: list[Attribute], source: str) -> tuple[l
     return [cells.take(from_numpy(picks[:, at])) for at in range(width)], weighted
 
 
-def _sparse(tokens: list[str], width: int, where: str) -> tuple[list[int], list[str]]:
+def _sparse(tokens: list[str], width: int, where: Place) -> tuple[list[int], list[str]]:
     keys, values = tokens[1:-1:2], tokens[2:-1:2]
     places = [int(key) if key.isascii() and key.isdigit() and len(key) < 10 else width for key in keys]
     paired = tokens[-1] == "}" and len(keys) == len(values) and not {"{", "}"} & set(values)
@@ -170,7 +171,7 @@ def _sparse(tokens: list[str], width: int, where: str) -> tuple[list[int], list[
     return places, values
 
 
-def _column(cells: Any, attribute: Attribute, *, run: list[Line], source: str) -> Any:
+def _column(cells: Any, attribute: Attribute, *, run: list[Line], source: Place) -> Any:
     if not attribute.values:
         return cells
     values = strings(attribute.values)

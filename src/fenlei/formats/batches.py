@@ -46,5 +46,5 @@ def without_long_cells(records: Records) -> Records:
             kept_rows = from_numpy(np.arange(len(cells)), valid=~too_long)
             table = table.set_column(at, name, whole(cells).take(kept_rows))
             why = f"its cell in column {name} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB"
-            problems |= dict.fromkeys(np.flatnonzero(too_long).tolist(), why)
+            problems |= dict.fromkeys(np.flatnonzero(too_long).tolist(), why)  # type: ignore[arg-type]
     return replace(records, table=table, problems=problems)

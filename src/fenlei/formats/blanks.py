@@ -33,7 +33,7 @@ def without_totals(records: Records, rows: list[int]) -> Records:
     firsts = (next(cell for cell in map(str.strip, records.cells(row)) if cell)[:20] for row in rows)
     places = listed(f"{records.lines[row]} ({first})" for row, first in zip(rows, firsts, strict=True))
     note = f"{records.source}: passed over totals, units or remarks in these spreadsheet rows: {places}."
-    return replace(_without(records, rows), notes=(*records.notes, note))
+    return replace(_without(records, rows), notes=(*records.notes, note))  # type: ignore[arg-type]
 
 
 def _without(records: Records, rows: list[int]) -> Records:

@@ -9,6 +9,7 @@ from itertools import chain, islice
 import numpy as np
 
 from fenlei.core.errors import InputError
+from fenlei.core.places import Place
 
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "cp1252")
 STEP_BYTES = 1 << 16  # small enough for its memory to be reused, and for other threads to get their turn
@@ -33,7 +34,7 @@ codecs.register_error(STRICT, partial(_euro_sign, otherwise="strict"))
 codecs.register_error(LENIENT, partial(_euro_sign, otherwise="replace"))
 
 
-def encoding_of(data: bytes, given: str | None, where: str) -> str:
+def encoding_of(data: bytes, given: str | None, where: Place) -> str:
     """The codec to read these bytes with. Big5 is read as Windows writes it, with a few more characters."""
     name = checked(given) if given else _detected(data)
     if not name:
@@ -95,7 +96,7 @@ class Utf8Stream:
     that piece and `ahead` more, and a later byte that does not fit it is an error.
     """
 
-    def __init__(self, pieces: Iterable[bytes], *, encoding: str | None, where: str, ahead: int = 1) -> None:
+    def __init__(self, pieces: Iterable[bytes], *, encoding: str | None, where: Place, ahead: int = 1) -> None:
         self.pieces = iter(pieces)
         self.encoding = encoding
         self.where = where

@@ -9,6 +9,7 @@ import pyarrow as pa
 from fenlei.core.cells import from_numpy, is_list, lists, strings, to_flags, to_numpy, whole
 from fenlei.core.errors import InputError
 from fenlei.core.headings import heading
+from fenlei.core.places import Place
 from fenlei.core.records import Records
 
 METADATA_KEY = b"huggingface"
@@ -52,7 +53,7 @@ def _item_type(field: Any) -> Any:
     return field.type.value_type if is_list(field) else field.type
 
 
-def _named(cells: Any, classes: list[str], *, where: str) -> Any:
+def _named(cells: Any, classes: list[str], *, where: Place) -> Any:
     if is_list(cells):
         items = _named(cells.flatten(), classes, where=where)
         return lists(items, to_numpy(cells.value_lengths(), 0), to_flags(cells.is_valid()))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from fenlei.core.headings import heading
+from fenlei.core.places import Place
 from fenlei.core.records import Records
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class SheetSample(NamedTuple):
 
 class ChosenSheet(NamedTuple):
     number: int  # its place in the workbook, from 0
-    source: str  # what messages call it
+    source: Place  # what messages call it
     layout: Layout
 
 
@@ -56,7 +57,7 @@ class Sniffer(Protocol):
     def known(self) -> set[str]:
         """The headings that mark a row as a header."""
 
-    def layout(self, rows: Rows, where: str, *, ragged: bool = False) -> Layout:
+    def layout(self, rows: Rows, where: Place, *, ragged: bool = False) -> Layout:
         """From a table's first rows. `ragged` says that rows differ in length only by mistake, as in a text file."""
 
     def is_table(self, rows: Rows, layout: Layout, *, separator: str, suffix: str) -> bool:
@@ -65,7 +66,7 @@ class Sniffer(Protocol):
     def starts_with_labels(self, lines: Sequence[str]) -> bool:
         """Whether each of a text file's first lines is a label, a space and a text."""
 
-    def sheets(self, sheets: Sequence[SheetSample], where: str) -> list[ChosenSheet]:
+    def sheets(self, sheets: Sequence[SheetSample], where: Place) -> list[ChosenSheet]:
         """Which sheets of a workbook hold the records."""
 
     def totals(self, records: Records) -> list[int]:

@@ -12,6 +12,7 @@ import pyarrow.parquet
 from fenlei.core.errors import InputError
 from fenlei.core.headings import unique
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats import huggingface
@@ -34,7 +35,7 @@ def group_sizes(path: Path) -> list[int]:
         return [file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)]
 
 
-def read_groups(path: Path, groups: range, source: str) -> Iterator[Records]:
+def read_groups(path: Path, groups: range, source: Place) -> Iterator[Records]:
     first = 1
     with _opened(path) as file:
         sizes = checked_sizes(path, file.metadata, groups)
@@ -50,7 +51,7 @@ def read_groups(path: Path, groups: range, source: str) -> Iterator[Records]:
             first += len(table)
 
 
-def _batches(file: Any, sizes: dict[int, int], source: str) -> Iterator[Any]:
+def _batches(file: Any, sizes: dict[int, int], source: Place) -> Iterator[Any]:
     for group, size in sizes.items():
         unread = file.metadata.row_group(group).num_rows
         if not unread:

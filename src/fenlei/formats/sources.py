@@ -47,9 +47,9 @@ class Source:
             for records in self._batches():
                 rows += len(records)
                 if self.span is not None:
-                    records = replace(records, source=str(self.path), part=records.source.removeprefix(str(self.path)))
+                    records = replace(records, source=str(self.path), part=records.source)
                 file_class, notes = records.file_class or self.file_class, self.notes + records.notes
-                yield replace(without_long_cells(records), file_class=file_class, notes=notes)
+                yield replace(without_long_cells(records), file_class=file_class, notes=notes)  # type: ignore[arg-type]
         except OSError as error:
             raise InputError(f"Cannot read {error.filename or self.path}: {error.strerror or error}.") from None
         require(

@@ -7,18 +7,17 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from fenlei.core.cells import strings
+from fenlei.core.notes.places import STANDARD_INPUT
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.decoding import Utf8Stream
 from fenlei.formats.streams import line_batches
 
-SOURCE = "standard input"
-
 
 def read(read_options: ReadOptions) -> Iterator[Records]:
     arrivals = iter(lambda: os.read(sys.stdin.fileno(), BATCH_BYTES), b"")
-    text = Utf8Stream(arrivals, encoding=read_options.encoding, where=SOURCE, ahead=0)
+    text = Utf8Stream(arrivals, encoding=read_options.encoding, where=STANDARD_INPUT, ahead=0)
     first = 1
-    for lines in map(strings, line_batches(text, SOURCE)):
-        yield Records(pa.table({"text": lines}), SOURCE, first, encodings=(text.name,), roles={"text": "text"})
+    for lines in map(strings, line_batches(text, STANDARD_INPUT)):
+        yield Records(pa.table({"text": lines}), STANDARD_INPUT, first, encodings=(text.name,), roles={"text": "text"})
         first += len(lines)

@@ -9,6 +9,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, MAX_DOCUMENT_BYTES
 
 COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd"}
@@ -55,7 +56,7 @@ def chunks(path: Path, growth: int = 1) -> Iterator[bytes]:
             ) from None
 
 
-def check_expansion(size: int, packed: int, where: str, remedy: str) -> None:
+def check_expansion(size: int, packed: int, where: Place, remedy: str) -> None:
     require(
         size <= max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed),
         f"{where} expands to over {FREE_EXPANSION_BYTES >> 20} MB and {MAX_EXPANSION} times its size, which is "
@@ -63,7 +64,7 @@ def check_expansion(size: int, packed: int, where: str, remedy: str) -> None:
     )
 
 
-def check_row(size: int, where: str) -> None:
+def check_row(size: int, where: Place) -> None:
     require(
         size <= MAX_ROW_BYTES,
         f"{where} has a row of over {MAX_ROW_BYTES >> 20} MB, which is the limit. Shorten or remove it.",
@@ -76,7 +77,7 @@ def newline_of(head: bytes) -> str:
     return "\r" if not pairs and head.count(b"\r") > head.count(b"\n") else "\n"
 
 
-def line_batches(pieces: Iterable[bytes], where: str) -> Iterator[list[str]]:
+def line_batches(pieces: Iterable[bytes], where: Place) -> Iterator[list[str]]:
     """The lines of UTF-8 text, without their ends, as soon as they are whole."""
     pieces = filter(None, pieces)
     head = next(pieces, b"")
@@ -85,7 +86,7 @@ def line_batches(pieces: Iterable[bytes], where: str) -> Iterator[list[str]]:
         yield [line.removesuffix("\r") for line in block.decode().split(newline)[:-1]]
 
 
-def whole_lines(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> Iterator[bytes]:
+def whole_lines(pieces: Iterable[bytes], where: Place, newline: bytes = b"\n") -> Iterator[bytes]:
     """The same bytes in blocks that each end with a line's end."""
     rest = bytearray()
     for piece in pieces:
@@ -98,7 +99,7 @@ def whole_lines(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> 
         yield bytes(rest + newline)
 
 
-def file_blocks(pieces: Iterable[bytes], where: str, newline: bytes = b"\n") -> Iterator[bytes]:
+def file_blocks(pieces: Iterable[bytes], where: Place, newline: bytes = b"\n") -> Iterator[bytes]:
     """Whole lines, with a small file in one block however it ends. Empty lines and DOS's mark at the end are cut."""
     held = b""
     for block in whole_lines(pieces, where, newline):

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from fenlei.core.cells import as_text, from_numpy, lists, strings, text_of
 from fenlei.core.errors import require
+from fenlei.core.places import Place
 from fenlei.core.records import Records
 
 MAX_CELLS = 100_000_000  # of records that are made into one table, whose keys may all differ
@@ -21,7 +22,7 @@ MAX_EXACT_INT = 2**53  # a float holds every whole number below this
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
-def table_of(rows: Sequence[Mapping[str, Any]], where: str = "the data") -> Any:
+def table_of(rows: Sequence[Mapping[str, Any]], where: Place = "the data") -> Any:
     names = dict.fromkeys(chain.from_iterable(rows))
     require(
         len(names) * len(rows) <= MAX_CELLS,

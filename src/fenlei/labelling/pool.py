@@ -141,7 +141,7 @@ def _read_input(data: Data, read_options: ReadOptions, *, as_pool: bool) -> Inpu
     for records in batches:
         given.texts += texts_of(records, columns)
         given.ids += columns.own_ids(records) or records.names or [None] * len(records)
-        given.notes += [note for note in records.notes if note not in given.notes]
+        given.notes += [note for note in map(str, records.notes) if note not in given.notes]
         given.notes += [f"{records.place(row)}: {why}" for row, why in list(records.problems.items())[:5]]
         if columns.label:
             codes, distinct = label_cells(records, columns)

@@ -214,7 +214,10 @@ class Model(Stored, tag="model"):
         read = ColumnsRead(records.source, columns.read_from(records), sheet=records.sheet)
         trained_on = np.searchsorted(self.seen, fingerprints, "right") > np.searchsorted(self.seen, fingerprints)
         return replace(
-            answers, ids=columns.ids(records), columns_read=(read,), problems=remarks | dict(records.problems)
+            answers,
+            ids=columns.ids(records),
+            columns_read=(read,),
+            problems=remarks | dict(records.problems),  # type: ignore[arg-type]
         ), trained_on
 
     def requiring(self, confidence: float) -> "Model":

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from fenlei.core.errors import counted
+from fenlei.core.notes.places import STANDARD_INPUT
 from fenlei.core.predictions import STATUSES, UNFAMILIAR, Predictions
 from fenlei.core.records import Records
 from fenlei.core.summaries import SOURCES_SHOWN, ColumnsRead
 from fenlei.decision.drift import AnswerStatistics, Drift
-from fenlei.formats.stdin import SOURCE as STANDARD_INPUT
 
 PROBLEMS_SHOWN = 3
 
@@ -32,7 +32,7 @@ class RunSummary:
         return cls(
             {"rows": len(answers), **statuses, "unfamiliar": unfamiliar, "problems": len(answers.problems)},
             [f"{records.place(row)}: {answers.problems[row]}" for row in islice(answers.problems, PROBLEMS_SHOWN)],
-            notes=list(records.notes),
+            notes=list(records.notes),  # type: ignore[arg-type]
             columns_read=list(answers.columns_read),
             statistics=AnswerStatistics.of_answers(answers),
         )

@@ -145,7 +145,7 @@ def _weigh(lists: Sparse, lexicon: Lexicon, settings: IndexOptions) -> tuple[Bm2
 def _summary(batches: Sequence[_Batch], roles: dict[str, str]) -> ReadSummary:
     read, notes = sources_read((batch.origin, len(batch.ids)) for batch in batches)
     if unread := [f"{b.origin.place(row)} ({why})" for b in batches for row, why in b.origin.problems.items()]:
-        notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")
+        notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")  # type: ignore[arg-type]
     if blank := [name for batch in batches for name in batch.blank]:
-        notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")
+        notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")  # type: ignore[arg-type]
     return ReadSummary(read=read, columns=roles, left_out={}, notes=notes)

@@ -17,6 +17,7 @@ from fenlei import formats
 from fenlei.core.errors import InputError, require
 from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import renamed
 from fenlei.core.predictions import STATUSES, Predictions
 from fenlei.core.records import Records
 from fenlei.core.summaries import ColumnsRead
@@ -105,9 +106,9 @@ def classify_upload(
 def _summary(model: Model, run: RunSummary, with_own_name: Callable[[str], str]) -> UploadSummary:
     return UploadSummary(
         counts=dict.fromkeys(("rows", *STATUSES), 0) | run.counts,
-        columns_read=[replace(each, source=with_own_name(each.source)) for each in run.columns_read],
+        columns_read=[replace(each, source=renamed(each.source, with_own_name)) for each in run.columns_read],
         problems=[Remark.of(with_own_name(problem)) for problem in run.problems],
-        notes=[Remark.of(with_own_name(note)) for note in run.notes if note != GUARD_NOTE],
+        notes=[Remark.of(with_own_name(str(note))) for note in run.notes if note != GUARD_NOTE],
         guarded=GUARD_NOTE in run.notes,
         drifted=model.baseline is not None and find_drift(model.baseline, run.statistics).drifted,
         precision=model.training.decision.precision,

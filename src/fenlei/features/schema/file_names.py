@@ -13,6 +13,7 @@ from fenlei.core.cells import distinct
 from fenlei.core.errors import AmbiguityError, InputError
 from fenlei.core.headings import LABEL_NAMES, heading
 from fenlei.core.messages import listed
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
 from fenlei.formats.documents.names import decoded_names
 from fenlei.formats.streams import COMPRESSIONS
@@ -98,7 +99,7 @@ def check_file_classes(names: Collection[str], labels: Collection[object]) -> No
             )
 
 
-def check_folder_classes(labels: Collection[str], where: str) -> None:
+def check_folder_classes(labels: Collection[str], where: Place) -> None:
     """For the sub-folders of documents that were taken as classes unasked."""
     tops = sorted({label.partition("/")[0] for label in labels if label})
     splits = [name for name in tops if is_split_name(name) and is_only_a_part_name(name)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fenlei.core.errors import counted
 from fenlei.core.headings import unique
+from fenlei.core.places import Place
 from fenlei.features.schema.samples import are_numerals, column_cells, filled_count, is_numeral, used_width
 from fenlei.formats.layout import MAX_TITLE_ROWS, Layout, Rows, count_known
 
@@ -33,7 +34,7 @@ def find_header(rows: Rows, known: set[str], stated: bool | None) -> Header:
     return Header(at, height=int(_is_header(rows[at], [rows[later] for later in filled if later > at])))
 
 
-def headed_layout(rows: Rows, header: Header, *, asked: set[str], where: str) -> Layout:
+def headed_layout(rows: Rows, header: Header, *, asked: set[str], where: Place) -> Layout:
     """`asked` are the headings that a model or an option names."""
     start = header.first + header.height
     last, below = list(rows[start - 1]), [row for row in rows[start:] if filled_count(row)]

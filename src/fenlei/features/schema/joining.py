@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from fenlei.core.errors import AmbiguityError, Question
+from fenlei.core.places import Place
 from fenlei.features.schema.spelling import label_key
 
 LIST_MARKS = "|;；,，、"
@@ -41,7 +42,7 @@ def split(cell: str, separators: Iterable[str]) -> list[str]:
     return [part for part in map(str.strip, parts) if part]
 
 
-def find_separators(cells: Collection[str], *, marks: str, plural: bool, where: str) -> tuple[str, ...]:
+def find_separators(cells: Collection[str], *, marks: str, plural: bool, where: Place) -> tuple[str, ...]:
     """Those of the `marks` that join labels. In a `plural` column, such as labels, a list mark needs no evidence."""
     content = "".join(cells)
     present = [mark for mark in marks if mark in content]

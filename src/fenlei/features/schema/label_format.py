@@ -7,6 +7,7 @@ from dataclasses import replace
 from fenlei.core.headings import heading
 from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import FILE_NAME
 from fenlei.features.labels import Cell, Labelling
 from fenlei.features.schema.joining import LIST_MARKS, WORD_MARKS, find_separators
@@ -19,7 +20,12 @@ PLURAL_NAMES = ("labels", "tags")
 
 
 def infer_labelling(
-    counts: Mapping[Cell, int], read_options: ReadOptions, *, column: str, where: str, taxonomy: Taxonomy | None = None
+    counts: Mapping[Cell, int],
+    read_options: ReadOptions,
+    *,
+    column: str,
+    where: Place,
+    taxonomy: Taxonomy | None = None,
 ) -> tuple[Labelling, list[str]]:
     """From how many rows have each cell of the `column`; with notes for the summary. `where` begins a question."""
     typed = {cell for cell in counts if isinstance(cell, str) and cell}

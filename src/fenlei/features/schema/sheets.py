@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.headings import LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.core.messages import listed
+from fenlei.core.places import Place
 from fenlei.features.schema.file_names import is_split_name
 from fenlei.features.schema.matching import nearest
 from fenlei.formats.layout import ChosenSheet, Layout, Rows, SheetSample
@@ -42,7 +43,7 @@ def choose_sheets(
     *,
     named: Sequence[str],
     wanted: Wanted,
-    where: str,
+    where: Place,
 ) -> list[ChosenSheet]:
     """Those that are `named`, or else every visible sheet that holds the same table."""
     filled = [at for at, sheet in enumerate(sheets) if sheet.height and sheet.visible]
@@ -50,7 +51,7 @@ def choose_sheets(
     for at in sorted({_number(sheets, name, where) for name in named}) or filled:
         sheet = sheets[at]
         source = f"{where}, sheet {sheet.name}" if len(filled) > 1 or named else where
-        layout = layout_of(sheet.rows, source)
+        layout = layout_of(sheet.rows, source)  # type: ignore[arg-type]
         if sheet.height > layout.start:
             headings = frozenset(heading(name) for name in layout.names if not name.startswith("Unnamed: "))
             tables.append(_Table(ChosenSheet(at, source, layout), sheet.name, sheet.height - layout.start, headings))
@@ -71,7 +72,7 @@ def choose_sheets(
     return chosen
 
 
-def _number(sheets: Sequence[SheetSample], name: str, where: str) -> int:
+def _number(sheets: Sequence[SheetSample], name: str, where: Place) -> int:
     by_name = [at for at, sheet in enumerate(sheets) if heading(sheet.name) == heading(name)]
     found = by_name or [at for at in range(len(sheets)) if str(at + 1) == name]
     if not found:
@@ -82,7 +83,7 @@ def _number(sheets: Sequence[SheetSample], name: str, where: str) -> int:
     return found[0]
 
 
-def _data(tables: list[_Table], wanted: Wanted, where: str) -> list[_Table]:
+def _data(tables: list[_Table], wanted: Wanted, where: Place) -> list[_Table]:
     most_rows = max(table.rows for table in tables)
     about = {name for table in tables if _ABOUT.fullmatch(name := heading(table.name))} - wanted.sheets
     tables = [table for table in tables if table.rows == most_rows or heading(table.name) not in about]
@@ -126,7 +127,7 @@ def _are_alike(table: _Table, other: _Table) -> bool:
     return table.headings >= other.headings if other.chosen.layout.header else table.headings == other.headings
 
 
-def _unless_renamed(holding: list[_Table], tables: list[_Table], *, inputs: set[str], where: str) -> list[_Table]:
+def _unless_renamed(holding: list[_Table], tables: list[_Table], *, inputs: set[str], where: Place) -> list[_Table]:
     """A sheet of like size whose text has another heading may be one more month, or be the data beside its cover."""
     rows = max(table.rows for table in holding)
     texts = set(TEXT_NAMES) if len(inputs) == 1 or inputs.intersection(TEXT_NAMES) else set()
@@ -141,7 +142,7 @@ def _unless_renamed(holding: list[_Table], tables: list[_Table], *, inputs: set[
     return holding
 
 
-def _which(tables: list[_Table], where: str) -> AmbiguityError:
+def _which(tables: list[_Table], where: Place) -> AmbiguityError:
     tables = sorted(tables, key=lambda table: table.chosen.number)
     described = (f"{table.name} ({listed(table.chosen.layout.names, 4)})" for table in tables)
     return AmbiguityError(

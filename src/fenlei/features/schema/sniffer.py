@@ -10,6 +10,7 @@ from fenlei import formats
 from fenlei.core.errors import require
 from fenlei.core.headings import ID_NAMES, LABEL_NAMES, TEXT_NAMES, heading
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import FILE_NAME, Records
 from fenlei.features.schema.file_names import file_class, hold_a_class_each, without_class_lists
 from fenlei.features.schema.header import find_header, headed_layout
@@ -74,7 +75,7 @@ class TableSniffer:
     def _classes(self) -> set[str]:
         return set(map(label_key, self.sought.classes))
 
-    def layout(self, rows: Rows, where: str, *, ragged: bool = False) -> Layout:
+    def layout(self, rows: Rows, where: Place, *, ragged: bool = False) -> Layout:
         if not any(map(filled_count, rows)):
             return Layout(["text"], len(rows))
         require(max(map(len, rows)) <= MAX_COLUMNS, f"{where} has over {MAX_COLUMNS:,} columns, which is the limit.")
@@ -108,7 +109,7 @@ class TableSniffer:
 
         return starts_with_labels(lines, self._classes)
 
-    def sheets(self, sheets: Sequence[SheetSample], where: str) -> list[ChosenSheet]:
+    def sheets(self, sheets: Sequence[SheetSample], where: Place) -> list[ChosenSheet]:
         from fenlei.features.schema.sheets import Wanted, choose_sheets
 
         options = self.options

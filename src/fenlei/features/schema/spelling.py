@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from fenlei.core.errors import AmbiguityError, Question
+from fenlei.core.places import Place
 from fenlei.features.text.folding import simplified_forms
 
 EMPTY_LIST = "[]"
@@ -67,7 +68,7 @@ def missing_labels(labels: Collection[str], stated: tuple[str, ...]) -> tuple[st
     return tuple(dict.fromkeys((*own, *usual, *counts_from_zero)))
 
 
-def ask_about_minus_one(cells: Collection[object], stated: tuple[str, ...], where: str) -> None:
+def ask_about_minus_one(cells: Collection[object], stated: tuple[str, ...], where: Place) -> None:
     """-1, 0 and 1 are a scale. Beside 0, 1, 2 and so on, -1 is as likely to mark a row that has no label."""
     if not {UNLABELLED_NUMBER, "-1.0"}.intersection(cells):
         return

@@ -8,6 +8,7 @@ import numpy as np
 from fenlei.core.arrays import Floats
 from fenlei.core.cells import Column, distinct
 from fenlei.core.errors import AmbiguityError, InputError, Question
+from fenlei.core.messages import Message
 from fenlei.core.options import DATE_ORDERS
 from fenlei.features.tabular.numbers import MISSING, plain
 
@@ -42,7 +43,7 @@ def is_date(cell: str) -> bool:
     return bool(_COULD_BE_DATE.match(cell)) and any(np.isfinite(_parse(cell, order)) for order in DATE_ORDERS)
 
 
-def read_dates(column: Column, place: Callable[[int], str], order: str | None = None) -> Floats:
+def read_dates(column: Column, place: Callable[[int], Message], order: str | None = None) -> Floats:
     """NaN where a value is missing. `place` names a row's cell for a message. Without an `order`, the cells show it."""
     codes, cells = distinct(column)
     numbers = np.array([*(_parse(cell, order) for cell in cells), np.nan])[codes]
@@ -53,7 +54,7 @@ def read_dates(column: Column, place: Callable[[int], str], order: str | None = 
     return numbers
 
 
-def date_order(column: Column, place: Callable[[int], str]) -> str | None:
+def date_order(column: Column, place: Callable[[int], Message]) -> str | None:
     """The one order of day, month and year that the cells allow; or None if no cell needs one."""
     codes, cells = distinct(column)
     open_codes = [

@@ -12,6 +12,7 @@ import pyarrow as pa
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.cells import Column, Texts, distinct, is_text, to_numpy
 from fenlei.core.errors import InputError, Question
+from fenlei.core.messages import Message
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "/", "无", "未知", "缺失"})
 _SIMPLE = re.compile(r"-?[0-9]+(\.[0-9]+)?")  # as most are, which spares a wide table the slower tests
@@ -47,7 +48,7 @@ def is_number(cell: str) -> bool:
 
 
 def read_numbers(
-    column: Column, place: Callable[[int], str], decimal: str | None = None, *, trained: NumberFormat | None = None
+    column: Column, place: Callable[[int], Message], decimal: str | None = None, *, trained: NumberFormat | None = None
 ) -> Floats:
     """The column as float64, with NaN where a value is missing. `place` names a row's cell for a message.
 
@@ -67,7 +68,7 @@ def read_numbers(
     return np.append(cells.values[mark], np.nan)[cells.codes]
 
 
-def number_format(column: Column, place: Callable[[int], str], decimal: str | None = None) -> NumberFormat:
+def number_format(column: Column, place: Callable[[int], Message], decimal: str | None = None) -> NumberFormat:
     """How a column writes its numbers."""
     if _is_numeric(column) or not (decimal == "," or _has_comma(column)):
         return NumberFormat(".", grouped=decimal == ".")
@@ -79,7 +80,7 @@ def number_format(column: Column, place: Callable[[int], str], decimal: str | No
 class _Readings:
     """A column's distinct cells, each read with a decimal point and with a decimal comma."""
 
-    def __init__(self, column: Column, place: Callable[[int], str]) -> None:
+    def __init__(self, column: Column, place: Callable[[int], Message]) -> None:
         self.place = place
         self.codes, self.cells = distinct(column)
         self.texts = [plain(cell) for cell in self.cells]

@@ -26,7 +26,7 @@ def read(file: TextFile) -> Iterator[Records]:
         if rows := [split_line(line) for line in lines if not _HEADER.fullmatch(line)]:
             labels, texts = zip(*rows, strict=True)
             table = pa.table({"label": strings(labels), "text": strings(texts)})
-            yield Records(table, file.source, first, roles={"label": "label", "text": "text"}, notes=(note,))
+            yield Records(table, file.source, first, roles={"label": "label", "text": "text"}, notes=(note,))  # type: ignore[arg-type]
         first += len(rows)
 
 

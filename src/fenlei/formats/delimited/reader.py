@@ -54,9 +54,15 @@ def read_table(
     for block in read_blocks(file, dialect, layout.names, skip=layout.start, optional=layout.optional):
         table = unguard_table(block.table) if layout.header and block.has_apostrophes else block.table
         records = Records(
-            table, file.source, first, problems=block.problems, roles=layout.roles, original=original, lines=block.lines
+            table,
+            file.source,
+            first,
+            problems=block.problems,  # type: ignore[arg-type]
+            roles=layout.roles,
+            original=original,
+            lines=block.lines,
         )
-        records = without_blank_rows(replace(records, notes=layout.notes), layout)
+        records = without_blank_rows(replace(records, notes=layout.notes), layout)  # type: ignore[arg-type]
         if find_totals and layout.header and records.lines is not None:
             totals = find_totals(records)
             original.totals.update({int(records.lines[row]): records.cells(row) for row in totals})

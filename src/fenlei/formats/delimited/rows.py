@@ -16,6 +16,7 @@ import pyarrow.csv
 from fenlei.core.cells import strings
 from fenlei.core.errors import InputError, counted, require
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.formats.decoding import Utf8Stream
 from fenlei.formats.delimited.dialect import ESCAPE, Dialect
 from fenlei.formats.streams import MAX_ROW_BYTES, chunks, file_blocks, newline_of
@@ -146,7 +147,7 @@ def _uneven_rows(lines: Iterable[bytes], dialect: Dialect) -> Iterator[list[str]
 
 
 def _padded_table(
-    rows: Iterable[tuple[int, list[str]]], names: list[str], *, optional: int, dialect: Dialect, source: str
+    rows: Iterable[tuple[int, list[str]]], names: list[str], *, optional: int, dialect: Dialect, source: Place
 ) -> tuple[Any, dict[int, str]]:
     """Numbered rows as a table, and those that are too short. A row that is too long is refused."""
     width = len(names)

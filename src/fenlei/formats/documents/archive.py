@@ -39,11 +39,11 @@ def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Re
 
         def named(text: str) -> str:
             """A table is read from a copy, and messages name its place in the archive."""
-            return copy_folder.sub(lambda match: join(listing.origin, folders[match[1]], ""), text)
+            return copy_folder.sub(lambda match: join(listing.origin, folders[match[1]], ""), text)  # type: ignore[arg-type]
 
         try:
             for records in folder.read_listing(listing, read_options, sniffer):
-                yield replace(records, source=named(records.source), notes=tuple(map(named, records.notes)))
+                yield replace(records, source=named(records.source), notes=tuple(map(named, records.notes)))  # type: ignore[arg-type]
         except InputError as error:
             raise type(error)(named(str(error))) from None
 

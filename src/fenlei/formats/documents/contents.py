@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fenlei.core.errors import require
 from fenlei.core.messages import listed
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import FILE_NAME
 from fenlei.formats.documents.parsing import KINDS, UNREAD_KINDS
 from fenlei.formats.documents.walking import File, Listing
@@ -64,7 +65,7 @@ def _documents_and_tables(files: list[File], skipped: Counter[str]) -> tuple[lis
     return documents, tables
 
 
-def _documents_are_the_data(documents: list[File], tables: list[File], origin: str) -> bool:
+def _documents_are_the_data(documents: list[File], tables: list[File], origin: Place) -> bool:
     """The rarer kind is a list of the others, say, or an earlier run's answers."""
     fewer, more = sorted([len(documents), len(tables)])
     require(

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from fenlei.core.cells import strings
 from fenlei.core.errors import optional
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.engine.threads import parallel_imap
 from fenlei.formats import workers
@@ -25,7 +26,9 @@ def cost(source: RawDocument) -> int:
     return source.size + OVERHEADS[source.kind]
 
 
-def extract(sources: Iterable[RawDocument], origin: str, encoding: str | None, *, first: int = 1) -> Iterator[Records]:
+def extract(
+    sources: Iterable[RawDocument], origin: Place, encoding: str | None, *, first: int = 1
+) -> Iterator[Records]:
     """Batches with the column `text`, whose rows have the sources' names."""
     if encoding:
         checked(encoding)  # a slip in --encoding is no document's fault
@@ -38,7 +41,7 @@ def extract(sources: Iterable[RawDocument], origin: str, encoding: str | None, *
             origin,
             first,
             names=names,
-            problems={row: document.problem for row, document in enumerate(documents) if document.problem},
+            problems={row: document.problem for row, document in enumerate(documents) if document.problem},  # type: ignore[misc]
             encodings=tuple(dict.fromkeys(document.encoding for document in documents if document.encoding)),
             roles={"text": "text"},
         )

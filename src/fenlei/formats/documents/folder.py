@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fenlei.core.cells import strings
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
 from fenlei.formats import sources
 from fenlei.formats.batches import runs
@@ -26,7 +27,7 @@ class DocumentPart:
     run: list[RawDocument] = field(repr=False)
     first: int
     count: int
-    origin: str
+    origin: Place
     encoding: str | None
     notes: tuple[str, ...]
 
@@ -40,7 +41,7 @@ class DocumentPart:
             yield replace(
                 records,
                 table=records.table.append_column("label", labels),
-                notes=self.notes if records.first == self.first else (),
+                notes=self.notes if records.first == self.first else (),  # type: ignore[arg-type]
                 roles={"text": "text", "label": "label"},
             )
 
@@ -60,7 +61,7 @@ class TablePart:
 
     def __iter__(self) -> Iterator[Records]:
         for records in self.part:
-            yield replace(records, file_class=self.label or records.file_class, notes=records.notes + self.notes)
+            yield replace(records, file_class=self.label or records.file_class, notes=records.notes + self.notes)  # type: ignore[operator]
 
 
 def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:

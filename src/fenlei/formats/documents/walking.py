@@ -9,6 +9,7 @@ from pathlib import Path
 from posixpath import splitext
 from typing import NamedTuple
 
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES
 from fenlei.formats.documents.names import allowed_name, decoded_names
 
@@ -53,7 +54,7 @@ class File(NamedTuple):
 @dataclass
 class Listing:
     root: Path  # absolute
-    origin: str  # the folder as messages name it
+    origin: Place  # the folder as messages name it
     files: list[File] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # how many entries were passed over, by reason
 

@@ -43,7 +43,7 @@ def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Re
     if held is None:
         require(not skipped, f"{path} holds no pages, only {counts}. Check that it is the right file.")
         raise InputError(f"{path} holds no pages. Check that it is the right file.")
-    yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if skipped else ())
+    yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if skipped else ())  # type: ignore[arg-type]
 
 
 def _sources(path: Path, skipped: Counter[str]) -> Iterator[RawDocument]:

@@ -16,6 +16,7 @@ from fenlei.core.cells import is_list, strings, text_of
 from fenlei.core.errors import InputError, counted, require
 from fenlei.core.headings import heading
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.annotation_tools import from_label_studio, is_label_studio
 from fenlei.formats.batches import batches
@@ -67,7 +68,9 @@ def _is_one_value(head: bytes, named_json: bool) -> bool:
     return not rest.strip()
 
 
-def read_lines(pieces: Iterable[bytes], source: str, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
+def read_lines(
+    pieces: Iterable[bytes], source: Place, read_options: ReadOptions, sniffer: Sniffer
+) -> Iterator[Records]:
     exact = sniffer.known
     seen: dict[str, None] = {}
     first = 1
@@ -88,7 +91,7 @@ def read_lines(pieces: Iterable[bytes], source: str, read_options: ReadOptions, 
         first += len(table)
 
 
-def _check_growth(data: bytes, source: str, packed: int | None = None) -> None:
+def _check_growth(data: bytes, source: Place, packed: int | None = None) -> None:
     """Each `{}` takes some 70 bytes once it is parsed. `packed` is the size of the file, which may be compressed."""
     if len(data) < FREE_EXPANSION_BYTES // 64:
         return
@@ -101,15 +104,15 @@ def _check_growth(data: bytes, source: str, packed: int | None = None) -> None:
     )
 
 
-def _records(objects: list[dict[str, Any]], source: str, exact: set[str]) -> Records:
+def _records(objects: list[dict[str, Any]], source: Place, exact: set[str]) -> Records:
     if not label_studio.are_tasks(objects):
         return Records(_table(objects, source, exact), source)
     tasks = label_studio.flattened(objects)
     note = f"{source}: the annotators are evenly divided on {counted(tasks.ties, 'answer')}, left without a label."
-    return Records(_table(tasks.rows, source, exact), source, roles=tasks.roles, notes=(note,) if tasks.ties else ())
+    return Records(_table(tasks.rows, source, exact), source, roles=tasks.roles, notes=(note,) if tasks.ties else ())  # type: ignore[arg-type]
 
 
-def _parse_with_arrow(block: bytes, source: str, exact: set[str]) -> Any:
+def _parse_with_arrow(block: bytes, source: Place, exact: set[str]) -> Any:
     """Arrow reads the block if every row fits the first few. Left to infer, it would turn strings into dates."""
     with suppress(InputError, pa.ArrowException):
         rows = _rows(block[: block.find(b"\n", SAMPLE_BYTES) + 1 or None], source, 1)
@@ -128,7 +131,7 @@ def _parse_with_arrow(block: bytes, source: str, exact: set[str]) -> Any:
     return None
 
 
-def _rows(block: bytes, source: str, first: int) -> list[Any]:
+def _rows(block: bytes, source: Place, first: int) -> list[Any]:
     rows: list[Any] = []
     for line in filter(bytes.strip, block.split(b"\n")):
         try:
@@ -146,7 +149,7 @@ def _fault(error: Exception) -> str:
     return "it is nested too deeply, or holds a number of thousands of digits. Mend or remove it."
 
 
-def _objects(values: list[Any], source: str, first: int) -> list[dict[str, Any]]:
+def _objects(values: list[Any], source: Place, first: int) -> list[dict[str, Any]]:
     """A bare string is a text."""
     for row, value in enumerate(values, first):
         if not isinstance(value, dict | str):
@@ -154,7 +157,7 @@ def _objects(values: list[Any], source: str, first: int) -> list[dict[str, Any]]
     return [{"text": value} if isinstance(value, str) else value for value in values]
 
 
-def _table(rows: list[dict[str, Any]], source: str, exact: set[str]) -> Any:
+def _table(rows: list[dict[str, Any]], source: Place, exact: set[str]) -> Any:
     """`exact` are the headings of columns whose numbers may be labels or ids, and so keep their digits."""
     keeps = {name: heading(name) in exact for name in set(chain.from_iterable(rows))}
     for row in rows:
@@ -169,13 +172,15 @@ def _table(rows: list[dict[str, Any]], source: str, exact: set[str]) -> Any:
         raise InputError(f"{source}, one row: {_fault(error)}") from None
 
 
-def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
+def _read_whole(
+    pieces: Iterable[bytes], source: Place, read_options: ReadOptions, sniffer: Sniffer
+) -> Iterator[Records]:
     data = b"".join(islice(pieces, MAX_ARRAY_BYTES // BATCH_BYTES + 1))
     require(
         len(data) <= MAX_ARRAY_BYTES,
         f"{source} is over {MAX_ARRAY_BYTES >> 30} GB, the limit for one JSON value. Save it as JSON Lines.",
     )
-    _check_growth(data, source, packed=Path(source).stat().st_size)
+    _check_growth(data, source, packed=Path(source).stat().st_size)  # type: ignore[arg-type]
     try:
         value = _DECODER.decode(data.decode())
     except (ValueError, RecursionError) as error:
@@ -199,7 +204,7 @@ def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions,
         yield from batches(replace(records, roles={**present, **records.roles}, encodings=("UTF-8",)))
 
 
-def _under_names(rows: list[list[Any]], layout: Layout, source: str) -> list[dict[str, Any]]:
+def _under_names(rows: list[list[Any]], layout: Layout, source: Place) -> list[dict[str, Any]]:
     """Arrays are the rows of a table."""
     rows, width = rows[layout.start :], len(layout.names)
     for number, cells in enumerate(rows, 1):

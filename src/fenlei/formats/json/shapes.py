@@ -5,12 +5,13 @@ from typing import Any
 
 from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.messages import listed
+from fenlei.core.places import Place
 
 RASA_EXAMPLES = "rasa_nlu_data.common_examples"
 MAX_DEPTH = 4
 
 
-def records_in(value: Any, *, keys: Sequence[str], source: str) -> tuple[list[Any], dict[str, str]]:
+def records_in(value: Any, *, keys: Sequence[str], source: Place) -> tuple[list[Any], dict[str, str]]:
     """The records, and any roles that their format declares. `keys` choose among several arrays."""
     if not isinstance(value, dict):
         return (value if isinstance(value, list) else [value]), {}

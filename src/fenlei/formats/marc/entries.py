@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from fenlei.core.errors import require
+from fenlei.core.places import Place
 from fenlei.core.records import MAX_DOCUMENT_BYTES
 
 
@@ -29,7 +30,7 @@ class Change(NamedTuple):
     place: str  # for messages
 
 
-def split_records(blocks: Iterator[bytes], boundary: re.Pattern[bytes], source: str) -> Iterator[list[bytes]]:
+def split_records(blocks: Iterator[bytes], boundary: re.Pattern[bytes], source: Place) -> Iterator[list[bytes]]:
     """The file in batches of pieces, each up to a match of `boundary`. The last piece may lack one.
 
     pymarc's readers stop for good at a wrong length or tag, and keep no bytes of XML. So it gets one record at a time.

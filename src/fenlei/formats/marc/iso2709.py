@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.places import Place
 from fenlei.formats.marc.encodings import MARC8, encodings_of
 from fenlei.formats.marc.entries import Entry, split_records
 from fenlei.formats.marc.fields import USED_TAGS, pymarc
@@ -25,7 +26,7 @@ class RawField(NamedTuple):
     directory_entry: bytes = b""
 
 
-def entries(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[list[Entry]]:
+def entries(blocks: Iterator[bytes], source: Place, encoding: str | None) -> Iterator[list[Entry]]:
     for number, raws in enumerate(split_records(blocks, _END, source)):
         records = list(map(unpadded, raws))
         require(

@@ -7,6 +7,7 @@ from typing import Any
 from xml.sax import SAXException
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.places import Place
 from fenlei.formats.marc.encodings import encodings_of
 from fenlei.formats.marc.entries import Entry, split_records
 from fenlei.formats.marc.fields import pymarc
@@ -20,7 +21,7 @@ _RECORD_START = re.compile(rb"(?=<%srecord(?:\s[^<>]*)?>[^<]*<(?!\1(?:header|met
 _USED_PREFIX = re.compile(r"[<\s](?!xml:|xmlns:)([A-Za-z][\w.-]{0,39}):[\w.-]", re.ASCII)
 
 
-def entries(blocks: Iterator[bytes], source: str, encoding: str | None) -> Iterator[list[Entry]]:
+def entries(blocks: Iterator[bytes], source: Place, encoding: str | None) -> Iterator[list[Entry]]:
     head, last = None, b""
     for raws in split_records(blocks, _RECORD_START, source):
         if head is None:

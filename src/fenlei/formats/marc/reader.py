@@ -11,6 +11,7 @@ import pyarrow as pa
 from fenlei.core.cells import strings
 from fenlei.core.errors import InputError, counted, require
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import Place
 from fenlei.core.records import Records
 from fenlei.formats.layout import Sniffer
 from fenlei.formats.marc import iso2709, marcxml
@@ -60,10 +61,10 @@ def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
         f"{path}: left out the unchecked numbers that fenlei gave to {counted(unchecked, 'record')}. "
         "Once a number is checked, delete its field 883, or set that field's first indicator to 1."
     )
-    yield replace(held, notes=(note,)) if unchecked else held
+    yield replace(held, notes=(note,)) if unchecked else held  # type: ignore[arg-type]
 
 
-def _records(entries: list[Entry], source: str, first: int) -> Records:
+def _records(entries: list[Entry], source: Place, first: int) -> Records:
     rows = [dict.fromkeys(COLUMNS, "") if entry.problem else cells_of(entry.record) for entry in entries]
     for number, row in enumerate(rows, first):
         row["id"] = row["id"] or str(number)
@@ -72,7 +73,7 @@ def _records(entries: list[Entry], source: str, first: int) -> Records:
         source,
         first,
         problems={
-            row: f"record {first + row:,} is damaged: {entry.problem}"
+            row: f"record {first + row:,} is damaged: {entry.problem}"  # type: ignore[misc]
             for row, entry in enumerate(entries)
             if entry.problem
         },

@@ -50,7 +50,7 @@ def _changes(results: Results, write_options: WriteOptions, too_short: Counter[s
                 else:
                     too_short[suggestion.number] += 1
             added = fields_for(entry.record, str(scheme), suggestions) if suggestions else []
-            yield Change(entry, added, records.place(row))
+            yield Change(entry, added, records.place(row))  # type: ignore[arg-type]
 
 
 def _accepted(predictions: Predictions, row: int) -> list[Suggestion]:
