@@ -86,7 +86,7 @@ def test_an_unreachable_target_and_a_lone_example_give_a_usable_model(news):
     texts, labels = news(300, noise=1)
     model = fenlei.train([*texts, "猫粮狗粮"], [*labels, "宠物"], precision=0.99)
     notes = " ".join(model.summary["notes"])
-    assert "Only one example" in notes and "always for review" in notes
+    assert "only one example" in notes and "always for review" in notes
     assert set(model.describe()["cuts"].values()) == {None}
     assert {(answer.status, answer.predicted is None) for answer in model.predict(texts)} == {("review", False)}
 
@@ -96,7 +96,7 @@ def test_a_validation_file_is_not_trained_on_and_may_lack_a_class(news):
     validation = [text + "鲸" for text in texts], [label.replace("科技", "别的") for label in labels]
     model = fenlei.train(*news(), validation=validation, thresholds="scut")
     assert (model.summary["rows"], model.summary["validation"]["rows"], len(model.classes)) == (150, 200, 3)
-    assert "Not among the validation rows, so it has no cut of its own: 科技." in model.summary["notes"]
+    assert "Not among the validation rows, so without a threshold of their own: 科技." in model.summary["notes"]
     assert model.predict(["鲸"])[0].status == "no-evidence"
 
 

@@ -90,7 +90,7 @@ class FitResult:
             training=replace(self.summary, decision=replace(decided, validation=score)),
             novelty=novelty,
             baseline=baseline,
-            reading=replace(corpus.summary, notes=notes + _encoder_advice(self.plan)),
+            reading=replace(corpus.summary, notes=notes + _encoder_advice(self.plan)),  # type: ignore[arg-type]
             cascade=self.cascade,
             shelf_numbers=self._shelf_numbers(),
         )
