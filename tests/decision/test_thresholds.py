@@ -180,7 +180,7 @@ def test_corrections_to_other_rows_with_the_same_ids_lose_nothing(news, write_js
 def test_one_cut_for_all_classes_misses_no_class_among_the_validation_rows(news, options):
     texts, labels = news(200, seed=1)
     model = fenlei.train(*news(), validation=(texts, [label.replace("科技", "别的") for label in labels]), **options)
-    assert "no cut of its own" not in " ".join(model.summary["notes"])
+    assert "a threshold of their own" not in " ".join(model.summary["notes"])
 
 
 @pytest.mark.parametrize(
