@@ -15,15 +15,21 @@ import click
 
 from fenlei import __version__
 from fenlei.cli import commands
+from fenlei.cli.click_messages import translate_click
+from fenlei.cli.help import Command, Option
 from fenlei.cli.terminal import Terminal, say
 from fenlei.core import progress
 from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 
 M_ARENA_MAX = -8
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second on Windows
 
 
-class Commands(click.Group):
+translate_click()
+
+
+class Commands(Command, click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
@@ -32,10 +38,14 @@ class Commands(click.Group):
         return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name) if known else None
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(__version__, prog_name="fenlei")
+@click.group(
+    cls=Commands,
+    help=Message("Sort documents and table records into classes. To see it work, run `fenlei demo`."),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="fenlei", cls=Option, help=Message("Show the version and exit."))
 def fenlei() -> None:
-    """Sort documents and table records into classes. To see it work, run `fenlei demo`."""
+    pass
 
 
 def main() -> None:

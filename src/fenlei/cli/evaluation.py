@@ -8,9 +8,11 @@ import click
 
 from fenlei import report as reporting
 from fenlei.cli.flags import PATH
+from fenlei.cli.help import option
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json, from_json
+from fenlei.core.messages import Message
 from fenlei.store.atomic import AnyPath, check_output
 
 if TYPE_CHECKING:
@@ -21,16 +23,20 @@ WHOLE_TABLE, TOP_OF_TABLE = 150, 25  # rows: a longer table shows only its top, 
 
 
 def report_flags(command: Callable[..., Any]) -> Callable[..., Any]:
-    about = "The report's language. By default, that of the data."
-    command = click.option("--language", type=click.Choice(reporting.LANGUAGES), help=about)(command)
-    return click.option("--report", type=PATH, metavar="FILE.html", help="Also write a report with charts.")(command)
+    about = Message("The report's language. By default, your own.")
+    command = option("--language", type=click.Choice(reporting.LANGUAGES), help=about)(command)
+    return option("--report", type=PATH, metavar="FILE.html", help=Message("Also write an HTML report with charts."))(
+        command
+    )
 
 
 def check_report(report: Path | None, inputs: Iterable[AnyPath | None]) -> None:
     if report:
         check_output(report, inputs)
         is_page = report.suffix.lower() in (".html", ".htm") and not report.is_dir()
-        require(is_page, f"{report}: a report is a web page. Give it a file name that ends in .html.")
+        require(
+            is_page, Message("{path}: a report is a web page. Give it a file name that ends in .html.", path=report)
+        )
 
 
 def deliver(values: Json, *, as_json: bool, report: Path | None, language: str | None) -> None:

@@ -7,21 +7,26 @@ from typing import Any
 
 import click
 
+from fenlei.cli.help import Decorator, Integer, Number, option
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.options import Options, kind_of
 from fenlei.store.atomic import AnyPath, check_output
 
 PATH = click.Path(path_type=Path, readable=False)
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+TYPES = {int: Integer(), float: Number()}
 
 data_argument = click.argument("data", nargs=-1, required=True, type=PATH)
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON document.")
+json_flag = option("--json", "as_json", is_flag=True, help=Message("Print the result as one JSON document."))
 
 
 def check_file(output: Path, inputs: Iterable[AnyPath | None], example: str) -> None:
     """For an output that must be one file, before the work that it would waste."""
     check_output(output, inputs)
-    require(not output.is_dir(), f"{output} is a folder. Give a file name, such as {output / example}.")
+    require(
+        not output.is_dir(),
+        Message("{path} is a folder. Give a file name, such as {example}.", path=output, example=output / example),
+    )
 
 
 def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:
@@ -33,16 +38,16 @@ def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:
             kind = str if field.type is Any else kind_of(field)
             if kind is bool:
                 switch = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
-                command = click.option(switch, is_flag=True, default=field.default, help=str(about["help"]))(command)
+                command = option(switch, is_flag=True, default=field.default, help=about["help"])(command)
                 continue
-            command = click.option(
+            command = option(
                 flag,
-                type=click.Choice(about["choices"]) if about["choices"] else kind,
+                type=click.Choice(about["choices"]) if about["choices"] else TYPES.get(kind, kind),
                 multiple=field.default == (),
                 default=field.default,
                 show_default=bool(field.default),
                 metavar=about["metavar"],
-                help=str(about["help"]),
+                help=about["help"],
             )(command)
         return command
 

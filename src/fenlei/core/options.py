@@ -29,11 +29,16 @@ def kind_of(item: Field[Any]) -> Any:
 def _typed(name: str, value: Any, kind: Any) -> Any:
     if kind is int:
         whole = isinstance(value, Integral) and abs(int(value)) < 10**18
-        require(whole, f"{name} must be a whole number of at most 18 digits, not {value!r}.")
+        require(
+            whole, Message("{name} must be a whole number of at most 18 digits, not {value!r}.", name=name, value=value)
+        )
     elif kind is float:
-        require(isinstance(value, Real) and isfinite(value), f"{name} must be a number, not {value!r}.")
+        require(
+            isinstance(value, Real) and isfinite(value),
+            Message("{name} must be a number, not {value!r}.", name=name, value=value),
+        )
     elif kind is bool:
-        require(value in (True, False), f"{name} must be True or False, not {value!r}.")
+        require(value in (True, False), Message("{name} must be True or False, not {value!r}.", name=name, value=value))
     return str(value) if kind is str and isinstance(value, Real) else value
 
 
@@ -58,7 +63,15 @@ class Options:
             elif isinstance(value, PathLike):
                 object.__setattr__(self, item.name, fspath(value))
             elif choices and value is not None:
-                require(value in choices, f"{item.name} cannot be {value!r}. Choose one of: {listed(choices)}.")
+                require(
+                    value in choices,
+                    Message(
+                        "{name} cannot be {value!r}. Choose one of: {choices}.",
+                        name=item.name,
+                        value=value,
+                        choices=listed(choices),
+                    ),
+                )
             elif value is not None or item.default is not None:
                 object.__setattr__(self, item.name, _typed(item.name, value, kind_of(item)))
 
@@ -74,7 +87,11 @@ class Options:
         for name in options:
             known = [item.name for kind in (cls, ReadOptions, RunOptions) for item in fields(kind)]
             close = [other for other in get_close_matches(name, known, 1) if other != name]
-            raise InputError(f"There is no option {name!r} here." + (f" Did you mean {close[0]!r}?" if close else ""))
+            if close:
+                raise InputError(
+                    Message("There is no option {name!r} here. Did you mean {close!r}?", name=name, close=close[0])
+                )
+            raise InputError(Message("There is no option {name!r} here.", name=name))
         return built
 
 
@@ -82,21 +99,37 @@ class Options:
 class ReadOptions(Options):
     """How to read data. The same on every command."""
 
-    text: tuple[str, ...] = option((), "A column of text. Repeat for several.", "COL")
-    label: tuple[str, ...] = option((), "The column of classes. Repeat it for 0/1 columns, or for levels.", "COL")
-    id: str | None = option(None, "The column that names each row.", "COL")
-    ignore: tuple[str, ...] = option((), "Leave this column out.", "COL")
-    feature: tuple[str, ...] = option((), "Use this column beside the text.", "COL")
-    number: tuple[str, ...] = option((), "Use this column, as numbers.", "COL")
-    category: tuple[str, ...] = option((), "Use this column, as categories.", "COL")
-    label_separator: str | None = option(None, "What stands between labels in one cell; '' for never.", "TEXT")
-    missing_label: tuple[str, ...] = option((), "A cell that stands for no label; '' for none but blanks.", "TEXT")
-    separator: str | None = option(None, "What stands between columns; or first-space, or none.", "TEXT")
-    header: bool | None = option(None, "Whether a table's first row names its columns.")
-    decimal: str | None = option(None, "The decimal mark, where the numbers leave it open.", choices=(".", ","))
-    date_order: str | None = option(None, "The order of day, month and year in 03/05/2024.", choices=DATE_ORDERS)
-    sheet: tuple[str, ...] = option((), "A sheet of a workbook, by name or number. Repeat for several.", "SHEET")
-    encoding: str | None = option(None, "The files' encoding, if it is not detected rightly.", "NAME")
+    text: tuple[str, ...] = option((), Message("A column of text. Repeat for several."), "COL")
+    label: tuple[str, ...] = option(
+        (),
+        Message("The column of labels. Repeat it for multi-label 0/1 columns, or for the levels of a hierarchy."),
+        "COL",
+    )
+    id: str | None = option(None, Message("The column of row ids."), "COL")
+    ignore: tuple[str, ...] = option((), Message("Leave this column out."), "COL")
+    feature: tuple[str, ...] = option((), Message("Use this column as a feature, beside the text."), "COL")
+    number: tuple[str, ...] = option((), Message("Use this column as a numeric feature."), "COL")
+    category: tuple[str, ...] = option((), Message("Use this column as a categorical feature."), "COL")
+    label_separator: str | None = option(
+        None, Message("The separator between the labels in a multi-label cell; '' never splits a cell."), "TEXT"
+    )
+    missing_label: tuple[str, ...] = option(
+        (), Message("A value that means that a row has no label; with '', only a blank does."), "TEXT"
+    )
+    separator: str | None = option(None, Message("The separator between columns; or first-space, or none."), "TEXT")
+    header: bool | None = option(None, Message("Whether a table's first row is a header."))
+    decimal: str | None = option(
+        None, Message("The decimal mark, where the numbers are ambiguous."), choices=(".", ",")
+    )
+    date_order: str | None = option(
+        None, Message("The order of day, month and year in dates such as 03/05/2024."), choices=DATE_ORDERS
+    )
+    sheet: tuple[str, ...] = option(
+        (), Message("A sheet of a workbook, by name or number. Repeat for several."), "SHEET"
+    )
+    encoding: str | None = option(
+        None, Message("The files' character encoding, such as gbk. By default it is detected."), "NAME"
+    )
 
     @property
     def roles(self) -> dict[str, tuple[str, ...]]:
@@ -110,39 +143,83 @@ class TrainOptions(Options):
     """How to train."""
 
     method: str | None = option(
-        None, "svm, rocchio, knn, bayes, id3, c45, cart, forest or boost; options follow: knn:k=15.", "SPEC"
+        None,
+        Message(
+            "The method: svm, svmtree, rocchio, knn, bayes, id3, c45, cart, forest or boost. "
+            "Its options follow a colon, as in knn:k=15."
+        ),
+        "SPEC",
     )
     encoder: str | None = option(
-        None, "Add a pretrained encoder: auto, a name on Hugging Face, or a folder.", "auto|NAME|FOLDER"
+        None, Message("Add a pretrained encoder: auto, a name on Hugging Face, or a folder."), "auto|NAME|FOLDER"
     )
-    terms: str = option("standard", "With plain, the terms are the words between spaces, as typed.", choices=TERMS)
-    select: str | None = option(None, f"Keep the best terms, as in chi2:5000. By {listed(SELECTORS)}.", "BY:N")
-    weighting: str | None = option(None, "How terms are weighted.", choices=WEIGHTINGS)
-    thresholds: str | None = option(None, "Learn a threshold for each class.", choices=("scut", "rcut", "pcut"))
-    beta: float = option(1.0, "How much more recall matters than precision.")
-    cost: tuple[str, ...] = option((), "Missing this class is N times as bad as another error.", "CLASS=N")
-    weight: str | None = option(None, "A column that says how much each row counts.", "COL")
-    precision: float | None = option(None, "Accept only answers that reach this precision; mark the rest for review.")
-    taxonomy: str | None = option(None, "The labels form a tree.", choices=("path", "clc", "ddc", "lcc"))
-    scheme: str | None = option(None, "A table of class numbers, names and parents.", "FILE")
-    depth: int | None = option(None, "Cut the class tree at this level.")
-    confidence: float = option(0.5, "In a class tree, answer with the deepest class that is this probable.")
-    keep_examples: bool = option(False, "Keep the rows' vectors, ids and personal values, for --explain to name.")
+    terms: str = option(
+        "standard",
+        Message("How texts are split into terms. With plain, they are the words between spaces, as typed."),
+        choices=TERMS,
+    )
+    select: str | None = option(
+        None,
+        Message(
+            "Feature selection: keep the N best terms, as in chi2:5000. BY is one of {selectors}.",
+            selectors=listed(SELECTORS),
+        ),
+        "BY:N",
+    )
+    weighting: str | None = option(None, Message("How terms are weighted."), choices=WEIGHTINGS)
+    thresholds: str | None = option(
+        None, Message("Learn a threshold for each class, by this strategy."), choices=("scut", "rcut", "pcut")
+    )
+    beta: float = option(1.0, Message("How many times as much recall matters as precision."))
+    cost: tuple[str, ...] = option((), Message("Missing this class costs N times as much as another error."), "CLASS=N")
+    weight: str | None = option(None, Message("The column of sample weights."), "COL")
+    precision: float | None = option(
+        None, Message("The target precision, such as 0.95. Answers too unsure to reach it are marked for review.")
+    )
+    taxonomy: str | None = option(
+        None,
+        Message("Hierarchical classification: the labels are paths, or class numbers of CLC, Dewey or LCC."),
+        choices=("path", "clc", "ddc", "lcc"),
+    )
+    scheme: str | None = option(
+        None, Message("A classification scheme: a table of class numbers, names and parents."), "FILE"
+    )
+    depth: int | None = option(None, Message("Keep only the first N levels of the class tree."))
+    confidence: float = option(
+        0.5,
+        Message("In hierarchical classification, answer with the deepest class that has at least this probability."),
+    )
+    keep_examples: bool = option(
+        False,
+        Message(
+            "Keep the training rows' vectors, ids and personal data in the model, so that --explain can name "
+            "neighbours."
+        ),
+    )
     max_terms: int | None = option(
-        None, "Drop rare terms until this many are left: 350,000, or more with many classes."
+        None,
+        Message("The largest vocabulary; the rarest terms are dropped. By default 350,000, or more with many classes."),
     )
-    seed: int = option(0, "The seed of the folds.")
+    seed: int = option(0, Message("The random seed that assigns rows to folds."))
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.precision is None or 0 < self.precision < 1, "precision must lie between 0 and 1, as in 0.95.")
-        require(not (self.precision and self.thresholds), "Give either precision or thresholds, not both.")
-        require(0 < self.confidence <= 1, "confidence must lie between 0 and 1, as in 0.9.")
-        require(self.beta > 0 and (self.max_terms is None or self.max_terms > 0), "beta and max_terms must be above 0.")
-        require(not self.costs or self.beta == 1, "Give either cost or beta, not both.")
-        require(self.depth is None or self.depth > 0, "depth must be 1 or more.")
-        require(self.taxonomy or self.scheme or not self.depth, "depth needs a class tree: give taxonomy too.")
-        require(not (self.taxonomy and self.thresholds == "rcut"), "rcut does not suit a class tree. Try precision.")
+        require(
+            self.precision is None or 0 < self.precision < 1, Message("precision must lie between 0 and 1, as in 0.95.")
+        )
+        require(not (self.precision and self.thresholds), Message("Give either precision or thresholds, not both."))
+        require(0 < self.confidence <= 1, Message("confidence must lie between 0 and 1, as in 0.9."))
+        require(
+            self.beta > 0 and (self.max_terms is None or self.max_terms > 0),
+            Message("beta and max_terms must be above 0."),
+        )
+        require(not self.costs or self.beta == 1, Message("Give either cost or beta, not both."))
+        require(self.depth is None or self.depth > 0, Message("depth must be 1 or more."))
+        require(self.taxonomy or self.scheme or not self.depth, Message("depth needs a class tree: give taxonomy too."))
+        require(
+            not (self.taxonomy and self.thresholds == "rcut"),
+            Message("rcut does not suit a class tree. Try precision."),
+        )
 
     @property
     def costs(self) -> dict[str, float]:
@@ -154,7 +231,8 @@ class TrainOptions(Options):
             except ValueError:
                 cost = 0
             require(
-                name.strip() and 1e-6 <= cost <= 1e6, f"Cannot use the cost {spec!r}. Give CLASS=N, as in fraud=20."
+                name.strip() and 1e-6 <= cost <= 1e6,
+                Message("Cannot use the cost {spec!r}. Give CLASS=N, as in fraud=20.", spec=spec),
             )
             costs[name.strip()] = cost
         return costs
@@ -164,5 +242,5 @@ class TrainOptions(Options):
 class RunOptions(Options):
     """Where the work runs."""
 
-    cluster: Any = option(None, "Run on Dask: 'local', or a scheduler's address.", "ADDRESS")
-    memory: float = option(2.0, "Gigabytes to stay within; counted shards beyond that go to disk.", "GB")
+    cluster: Any = option(None, Message("Run on a Dask cluster: 'local', or a scheduler's address."), "ADDRESS")
+    memory: float = option(2.0, Message("The memory limit in gigabytes. Data beyond it is kept on disk."), "GB")

@@ -27,7 +27,7 @@ router = APIRouter(prefix="/api/indexes", tags=["Indexes"])
 def _option(name: str, **limits: Any) -> Any:
     """A field with the default and the help of a search option."""
     (option,) = (field for field in fields(Feedback) if field.name == name)
-    return Field(option.default, description=option.metadata["help"], **limits)
+    return Field(option.default, description=str(option.metadata["help"]), **limits)
 
 
 class Document(Body):

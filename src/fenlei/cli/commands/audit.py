@@ -2,21 +2,34 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import click
-
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
+from fenlei.cli.help import Number, command, option
 from fenlei.cli.summary import reading_lines
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.json_values import Json, to_json
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 SHOWN = 30
 
 
-@click.command()
+@command(
+    Message(
+        "Find training rows whose label is probably wrong.\n\n"
+        "Each row of DATA is classified by a model that was not trained on it."
+    )
+)
 @data_argument
-@click.option("-o", "--output", type=PATH, metavar="OUT", help="Write the rows to a file, to correct and train on.")
-@click.option("--doubt", default=0.5, show_default=True, help="List the rows with at least this doubt, from 0 to 1.")
+@option(
+    "-o", "--output", type=PATH, metavar="OUT", help=Message("Write these rows to a file, to correct and train on.")
+)
+@option(
+    "--doubt",
+    type=Number(),
+    default=0.5,
+    show_default=True,
+    help=Message("List the rows with at least this doubt, from 0 to 1."),
+)
 @flags_of(
     TrainOptions,
     ReadOptions,
@@ -25,7 +38,6 @@ SHOWN = 30
 )
 @json_flag
 def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options: Any) -> None:
-    """List the training rows whose label is probably wrong."""
     from fenlei import formats
     from fenlei.analysis import audit
     from fenlei.core.write_options import WriteOptions

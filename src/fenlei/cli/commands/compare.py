@@ -1,31 +1,52 @@
 from pathlib import Path
 from typing import Any
 
-import click
-
 from fenlei.cli.evaluation import check_report, deliver, report_flags
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
+from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.summary import reading_lines
 from fenlei.cli.terminal import say
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 
-@click.command()
+@command(
+    Message(
+        "Compare methods or settings by cross-validation.\n\n"
+        "All are ranked on the same folds of DATA, and their differences are tested for significance."
+    )
+)
 @data_argument
-@click.option("--method", multiple=True, metavar="SPEC", help="A method to try. By default, all that suit the data.")
-@click.option("--vary", metavar="OPTION=VALUES", help="Try a range: k=1..9, C=0.1,1,10, or terms=500,5000.")
-@click.option("--test", type=PATH, metavar="DATA", help="Rows to judge on. By default, folds of DATA.")
-@click.option("--folds", type=click.IntRange(2), metavar="K", help="How many folds.  [default: 5]")
-@click.option("--group", metavar="COL", help="Rows with the same value in this column share a fold.")
-@click.option("--time", metavar="COL", help="Train on earlier rows and judge on later ones, by this column.")
-@click.option("--positive", metavar="CLASS", help="Also compare the AUCs of this class against the others.")
-@click.option("-o", "--save", type=PATH, metavar="MODEL", help="Train the winner on all of DATA, and save it.")
+@option(
+    "--method",
+    multiple=True,
+    metavar="SPEC",
+    help=Message("A method to try. Repeat for several. By default, all that suit the data."),
+)
+@option(
+    "--vary",
+    metavar="OPTION=VALUES",
+    help=Message("Try several values of an option: k=1..9, C=0.1,1,10, or terms=500,5000."),
+)
+@option(
+    "--test", type=PATH, metavar="DATA", help=Message("Test rows to evaluate on. By default, DATA is cross-validated.")
+)
+@option("--folds", type=IntegerRange(2), metavar="K", help=Message("The number of folds. By default, 5."))
+@option("--group", metavar="COL", help=Message("Keep rows with the same value in this column in the same fold."))
+@option("--time", metavar="COL", help=Message("Train on earlier rows and evaluate on later ones, by this column."))
+@option("--positive", metavar="CLASS", help=Message("Also compare the AUCs of this class against the others."))
+@option(
+    "-o",
+    "--save",
+    type=PATH,
+    metavar="MODEL",
+    help=Message("Train the best method on all of DATA, and save the model."),
+)
 @report_flags
 @flags_of(TrainOptions, ReadOptions, RunOptions, without=("method",))
 @json_flag
 def compare(data: tuple[Path, ...], report: Path | None, language: str | None, as_json: bool, **options: Any) -> None:
-    """Rank methods or settings on the same folds, and test whether the differences are real."""
     inputs, save = [*data, options["test"], options["scheme"]], options["save"]
     check_report(report, inputs)
     if save:

@@ -8,10 +8,11 @@ import click
 
 from fenlei.cli import tree_text
 from fenlei.cli.flags import PATH, json_flag
+from fenlei.cli.help import command
 from fenlei.cli.summary import percent, training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.json_values import to_json
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 
 MODEL = "complaints.fenlei"
 TREE_LABEL = "class_buy_computer"
@@ -28,14 +29,15 @@ NEXT_COMMANDS = (
 )
 
 
-@click.command()
+@command(
+    Message(
+        "Train, evaluate and classify on a small Chinese sample.\n\n"
+        "The sample and the model are left in DIR (fenlei-demo) to try further commands on. No file is overwritten."
+    )
+)
 @click.argument("folder", metavar="[DIR]", default="fenlei-demo", type=PATH)
 @json_flag
 def demo(folder: Path, as_json: bool) -> None:
-    """Train, evaluate and classify on a small Chinese sample.
-
-    The sample and the model are left in DIR (fenlei-demo) to try further commands on. No file is overwritten.
-    """
     from fenlei.demo.samples import sample_files, write_missing
     from fenlei.store.container import to_bytes
 

@@ -2,27 +2,35 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import click
-
 from fenlei.cli.flags import data_argument, flags_of, json_flag
+from fenlei.cli.help import Integer, command, option
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present
 from fenlei.core.errors import counted
 from fenlei.core.json_values import Json
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 
 SHOWN_CHARACTERS = 80
 NOT_FOR_TEXTS = ("feature", "number", "category", "label_separator", "missing_label", "decimal", "date_order")
 
 
-@click.command()
+@command(
+    Message(
+        "Cluster unlabelled texts to suggest classes.\n\nEach group is shown with its key phrases and some examples."
+    )
+)
 @data_argument
-@click.option("--groups", type=int, metavar="N", help="How many groups to find. By default, as many as stand apart.")
-@click.option("--encoder", metavar="auto|NAME|FOLDER", help="Also group by meaning, with a pretrained encoder.")
+@option(
+    "--groups",
+    type=Integer(),
+    metavar="N",
+    help=Message("How many groups to find. By default, it is chosen from the data."),
+)
+@option("--encoder", metavar="auto|NAME|FOLDER", help=Message("Also group by meaning, with a pretrained encoder."))
 @flags_of(ReadOptions, without=NOT_FOR_TEXTS)
 @json_flag
 def discover(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Find the groups in texts that have no classes yet, with their key phrases and examples."""
     from fenlei.discovery import pile
 
     present(pile.discover(data, **options), as_json, _lines)

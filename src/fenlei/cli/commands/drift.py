@@ -5,12 +5,19 @@ import click
 
 from fenlei.cli.evaluation import check_report, report_flags, section_lines
 from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
+from fenlei.cli.help import command
 from fenlei.cli.terminal import present, say
 from fenlei.core.json_values import from_json
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions
 
 
-@click.command()
+@command(
+    Message(
+        "Check new rows for data drift.\n\n"
+        "DATA needs no labels. It is compared with the rows that MODEL was validated on."
+    )
+)
 @click.argument("model", type=PATH)
 @data_argument
 @report_flags
@@ -19,7 +26,6 @@ from fenlei.core.options import ReadOptions, RunOptions
 def drift(
     model: Path, data: tuple[Path, ...], report: Path | None, language: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Say how new rows differ from those that a model was validated on. They need no labels."""
     check_report(report, [model, *data])
     from fenlei.analysis import drift
     from fenlei.report.drift import drift_outline

@@ -5,9 +5,11 @@ from typing import Any
 import click
 
 from fenlei.cli.flags import data_argument, flags_of, json_flag
+from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.json_values import Json
+from fenlei.core.messages import Message
 from fenlei.core.options import SELECTORS, TERMS, ReadOptions, RunOptions
 
 HEADINGS = {
@@ -19,17 +21,25 @@ HEADINGS = {
 }
 
 
-@click.command()
+@command(Message("Rank terms or columns by how well they separate the classes."))
 @data_argument
-@click.option(
-    "--by", type=click.Choice(SELECTORS), help="What to rank by: chi2 for terms and gain for columns, usually."
+@option(
+    "--by",
+    type=click.Choice(SELECTORS),
+    help=Message("The measure to rank by. By default, chi2 for terms and gain for columns."),
 )
-@click.option("--top", type=click.IntRange(1), metavar="K", help="How many to list: 30 terms and all columns, usually.")
-@click.option("--terms", type=click.Choice(TERMS), default=TERMS[0], help="With plain, the words between spaces.")
+@option(
+    "--top", type=IntegerRange(1), metavar="K", help=Message("How many to list. By default, 30 terms and all columns.")
+)
+@option(
+    "--terms",
+    type=click.Choice(TERMS),
+    default=TERMS[0],
+    help=Message("How texts are split into terms. With plain, they are the words between spaces, as typed."),
+)
 @flags_of(ReadOptions, RunOptions)
 @json_flag
 def features(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Rank the terms of texts, or the columns of a table, by what they tell of the class."""
     from fenlei.ranking.features import rank_features
 
     present(rank_features(data, **options), as_json, _lines)

@@ -2,23 +2,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import click
-
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
+from fenlei.cli.help import command, option
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.search_options import IndexOptions
 
 
-@click.command()
+@command(Message("Build a search index of files or folders.\n\nThe index holds a copy of their texts."))
 @data_argument
-@click.option("-o", "--output", required=True, type=PATH, metavar="INDEX", help="Where to save the index.")
-@click.option("--encoder", metavar="auto|NAME|FOLDER", help="Also search by meaning, with a pretrained encoder.")
+@option("-o", "--output", required=True, type=PATH, metavar="INDEX", help=Message("Where to save the index."))
+@option("--encoder", metavar="auto|NAME|FOLDER", help=Message("Also search by meaning, with a pretrained encoder."))
 @flags_of(IndexOptions, ReadOptions, without=("feature", "number", "category", "label_separator", "decimal"))
 @json_flag
 def index(data: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -> None:
-    """Make files or folders searchable. The index holds a copy of their texts."""
     check_file(output, data, "texts.index")
     from fenlei.search import build_index
 

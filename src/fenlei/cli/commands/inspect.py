@@ -3,23 +3,27 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import click
-
 from fenlei.cli.flags import data_argument, flags_of, json_flag
+from fenlei.cli.help import command
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 CLASSES_SHOWN = 20
 NOT_ABOUT_LABELS = tuple(item.name for item in fields(TrainOptions) if item.name not in ("taxonomy", "scheme", "depth"))
 
 
-@click.command()
+@command(
+    Message(
+        "Show how files would be read for training.\n\n"
+        "It lists their sheets, each column's role and format, and the classes."
+    )
+)
 @data_argument
 @flags_of(ReadOptions, TrainOptions, RunOptions, without=NOT_ABOUT_LABELS)
 @json_flag
 def inspect(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Show how training would read files: their sheets, each column's role and format, and the classes."""
     from fenlei.analysis import inspection
 
     present(inspection.inspect(data, **options), as_json, _lines)

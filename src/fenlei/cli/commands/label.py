@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fenlei.cli.flags import PATH, flags_of
+from fenlei.cli.help import IntegerRange, NumberRange, command, option
 from fenlei.cli.terminal import say
 from fenlei.core import progress
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -18,16 +19,48 @@ if TYPE_CHECKING:
     from fenlei.labelling.project import Project
 
 
-@click.command()
+@command(
+    Message(
+        "Label texts on a web page, with active learning.\n\n"
+        "A model learns as you label, and chooses the texts to show next. DATA is added to the project. "
+        "With no DATA, the page carries on where it was left, or asks for a file."
+    )
+)
 @click.argument("data", nargs=-1, type=PATH)
-@click.option("--project", "path", required=True, type=PATH, metavar="FILE", help="It is made if it does not exist.")
-@click.option("--classes", type=PATH, metavar="FILE", help="A table of labels and their descriptions.")
-@click.option("--labels", multiple=True, type=PATH, metavar="DATA", help="Labelled rows to bring in.")
-@click.option("--encoder", metavar="auto|NAME|FOLDER", help="Add a pretrained encoder; 'none' removes it.")
-@click.option("--precision", type=click.FloatRange(0, 1, True, True), metavar="P", help="For accepted answers.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
-@click.option("--token", envvar="FENLEI_TOKEN", show_envvar=True, help="A secret that every request must carry.")
-@click.option("--browser/--no-browser", default=None, help="Open the page. By default, it is opened from a terminal.")
+@option(
+    "--project",
+    "path",
+    required=True,
+    type=PATH,
+    metavar="FILE",
+    help=Message("The project's file. It is created if it does not exist."),
+)
+@option(
+    "--classes", type=PATH, metavar="FILE", help=Message("A table of classes, each with a description or keywords.")
+)
+@option("--labels", multiple=True, type=PATH, metavar="DATA", help=Message("Labelled rows to import."))
+@option("--encoder", metavar="auto|NAME|FOLDER", help=Message("Add a pretrained encoder; 'none' removes it."))
+@option(
+    "--precision",
+    type=NumberRange(0, 1, min_open=True, max_open=True),
+    metavar="P",
+    help=Message("The target precision of answers that are accepted without review."),
+)
+@option(
+    "--port",
+    type=IntegerRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help=Message("The port to listen on; 0 takes any free one."),
+)
+@option(
+    "--token", envvar="FENLEI_TOKEN", show_envvar=True, help=Message("A secret token that every request must carry.")
+)
+@option(
+    "--browser/--no-browser",
+    default=None,
+    help=Message("Whether to open the page in a browser. By default it opens when run in a terminal."),
+)
 @flags_of(ReadOptions, without=("feature", "number", "category", "decimal"))
 def label(
     *,
@@ -42,10 +75,6 @@ def label(
     browser: bool | None,
     **options: Any,
 ) -> None:
-    """Label a pile of texts on a web page, while a model learns from you.
-
-    DATA is added to the project. With none, the page takes up where it was left, or asks for a file.
-    """
     from fenlei.labelling.project import Project
     from fenlei.server.labelling import serve
 

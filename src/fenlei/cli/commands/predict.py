@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fenlei.cli.flags import PATH, flags_of, json_flag
+from fenlei.cli.help import IntegerRange, Number, command, option
 from fenlei.cli.terminal import printable, say
 from fenlei.core.json_values import to_json
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.store.atomic import check_output
 
@@ -16,21 +18,37 @@ if TYPE_CHECKING:
     from fenlei.core.write_options import Results
 
 
-@click.command()
+@command(
+    Message("Classify files or folders with a model.\n\nWith no DATA, it reads one text a line from standard input.")
+)
 @click.argument("model_path", metavar="MODEL", type=PATH)
 @click.argument("data", nargs=-1, type=PATH)
-@click.option(
+@option(
     "-o",
     "--output",
     type=click.Path(readable=False),
     metavar="OUT",
-    help="A file to write, whose extension picks the format; or a folder, for a file for each part of the input.",
+    help=Message(
+        "A file to write, whose extension picks the format; or a folder, which gets a file for each part of the input."
+    ),
 )
-@click.option("--top", type=click.IntRange(1), metavar="K", help="How many candidates to list.")
-@click.option("--explain", is_flag=True, help="Give the deciding terms, the neighbours or the path through the tree.")
-@click.option("--review-only", is_flag=True, help="Only rows to label: those not accepted, and a random sample.")
-@click.option("--confidence", type=float, help="In a class tree, answer with the deepest class that is this probable.")
-@click.option("--scheme", type=PATH, metavar="FILE", help="Take the classes' names from this table.")
+@option("--top", type=IntegerRange(1), metavar="K", help=Message("List the K likeliest classes."))
+@option(
+    "--explain",
+    is_flag=True,
+    help=Message("Explain each answer by its deciding terms, its neighbours or its path through the tree."),
+)
+@option(
+    "--review-only",
+    is_flag=True,
+    help=Message("Give only the rows to review: those not accepted, and a random sample of the rest."),
+)
+@option(
+    "--confidence",
+    type=Number(),
+    help=Message("In hierarchical classification, answer with the deepest class that has at least this probability."),
+)
+@option("--scheme", type=PATH, metavar="FILE", help=Message("Take the classes' names from this classification scheme."))
 @flags_of(ReadOptions, RunOptions, without=("memory",))
 @json_flag
 def predict(
@@ -45,7 +63,6 @@ def predict(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Classify files or folders or, with no DATA, one text a line from standard input."""
     from fenlei.prediction.driver import Driver, check_destination
     from fenlei.prediction.job import PredictionJob
     from fenlei.store.loading import load_model

@@ -5,32 +5,40 @@ from typing import Any
 import click
 
 from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
+from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.errors import counted
+from fenlei.core.messages import Message
 from fenlei.core.search_options import MARK_LABELS, Feedback
 
 SHOWN_WORDS = 20
 
 
-@click.command()
+@command(
+    Message(
+        "Search an index, with relevance feedback.\n\n"
+        "Mark some hits as relevant or irrelevant, and the query is expanded with their words."
+    )
+)
 @click.argument("index", type=PATH)
 @click.argument("query")
-@click.option("--top", type=click.IntRange(1), default=10, show_default=True, metavar="K", help="How many hits.")
+@option(
+    "--top", type=IntegerRange(1), default=10, show_default=True, metavar="K", help=Message("How many hits to list.")
+)
 @flags_of(Feedback)
-@click.option("--save", type=PATH, metavar="FILE", help="Write the marked documents as labelled rows for `train`.")
-@click.option(
+@option("--save", type=PATH, metavar="FILE", help=Message("Write the marked documents as labelled rows for `train`."))
+@option(
     "--labels",
     nargs=2,
     default=MARK_LABELS,
     show_default=True,
     metavar="YES NO",
-    help="The classes that --save gives to the relevant and to the irrelevant.",
+    help=Message("The classes that --save gives to the relevant and to the irrelevant documents."),
 )
 @json_flag
 def search(
     index: Path, query: str, top: int, save: Path | None, labels: tuple[str, str], as_json: bool, **options: Any
 ) -> None:
-    """Find documents in an index. Mark some hits, and the query gains their words."""
     if save:
         check_file(save, [index], "marked.csv")
     from fenlei.store.loading import load_index

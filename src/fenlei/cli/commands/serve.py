@@ -5,17 +5,36 @@ from pathlib import Path
 import click
 
 from fenlei.cli.flags import PATH
+from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.terminal import say
 from fenlei.core import progress
+from fenlei.core.messages import Message
 
 
-@click.command()
+@command(
+    Message(
+        "Serve models and indexes over HTTP, with a web page.\n\n"
+        "A file that is replaced is loaded again, with no restart."
+    )
+)
 @click.argument("files", nargs=-1, required=True, type=PATH, metavar="MODEL_OR_INDEX...")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs a token.")
-@click.option("--token", envvar="FENLEI_TOKEN", show_envvar=True, help="A secret that every request must carry.")
+@option(
+    "--port",
+    type=IntegerRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help=Message("The port to listen on; 0 takes any free one."),
+)
+@option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help=Message("The address to listen on. Any but loopback needs a token."),
+)
+@option(
+    "--token", envvar="FENLEI_TOKEN", show_envvar=True, help=Message("A secret token that every request must carry.")
+)
 def serve(files: tuple[Path, ...], port: int, host: str, token: str | None) -> None:
-    """Serve models and indexes over HTTP, with a web page. A replaced file is picked up as it runs."""
     from fenlei import server
 
     def report(line: str) -> None:

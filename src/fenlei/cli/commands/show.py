@@ -6,26 +6,26 @@ import click
 
 from fenlei.cli import tree_text
 from fenlei.cli.flags import PATH, check_file, json_flag
+from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.summary import training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.store.atomic import replacing
 
 
-@click.command()
+@command(Message("Show a model's settings and what it learned, or draw its tree."))
 @click.argument("model", type=PATH)
-@click.option("--top", default=10, type=click.IntRange(1), metavar="K", help="How many terms of each class to list.")
-@click.option("--rules", is_flag=True, help="Print a tree as if-then rules.")
-@click.option("--depth", type=click.IntRange(1), metavar="N", help="Show only the first N levels of a tree.")
-@click.option("--only", multiple=True, metavar="LABEL", help="Where each label has a tree, show only this one's.")
-@click.option("-o", "--output", type=PATH, metavar="FILE", help="Draw a tree in a .svg or .dot file.")
+@option("--top", default=10, type=IntegerRange(1), metavar="K", help=Message("How many terms of each class to list."))
+@option("--rules", is_flag=True, help=Message("Print a decision tree as if-then rules."))
+@option("--depth", type=IntegerRange(1), metavar="N", help=Message("Show only the first N levels of a decision tree."))
+@option("--only", multiple=True, metavar="LABEL", help=Message("In a multi-label model, show only this label's tree."))
+@option("-o", "--output", type=PATH, metavar="FILE", help=Message("Draw a decision tree in a .svg or .dot file."))
 @json_flag
 def show(
     model: Path, top: int, rules: bool, depth: int | None, only: tuple[str, ...], output: Path | None, as_json: bool
 ) -> None:
-    """Print a model's settings, its thresholds and what it learned; or draw its tree."""
     from fenlei.store.loading import load_model
 
     description = load_model(model).describe(top)

@@ -5,22 +5,40 @@ from typing import Any
 import click
 
 from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
+from fenlei.cli.help import command, option
 from fenlei.cli.summary import note_lines, reading_lines, training_lines
 from fenlei.cli.terminal import present
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 
-@click.command()
+@command(Message("Train a model on labelled files or folders, and save it."))
 @click.argument("data", nargs=-1, type=PATH)
-@click.option("-o", "--output", required=True, type=PATH, metavar="MODEL", help="Where to save the model.")
-@click.option("--validation", type=PATH, metavar="DATA", help="Rows to calibrate on. By default, folds of DATA.")
-@click.option("--unlabelled", multiple=True, type=PATH, metavar="DATA", help="Rows with no labels to learn from too.")
-@click.option("--classes", type=PATH, metavar="FILE", help="A table of labels and descriptions: names or keywords.")
-@click.option("--distil", is_flag=True, help="Let the encoder only label those rows, and leave it out of the model.")
+@option("-o", "--output", required=True, type=PATH, metavar="MODEL", help=Message("Where to save the model."))
+@option(
+    "--validation",
+    type=PATH,
+    metavar="DATA",
+    help=Message("Validation rows, to calibrate on. By default, DATA is cross-validated."),
+)
+@option(
+    "--unlabelled",
+    multiple=True,
+    type=PATH,
+    metavar="DATA",
+    help=Message("Unlabelled rows to learn from too, by self-training."),
+)
+@option(
+    "--classes", type=PATH, metavar="FILE", help=Message("A table of classes, each with a description or keywords.")
+)
+@option(
+    "--distil",
+    is_flag=True,
+    help=Message("Distil the encoder: it only labels the unlabelled rows, and is left out of the model."),
+)
 @flags_of(TrainOptions, ReadOptions, RunOptions)
 @json_flag
 def train(data: tuple[Path, ...], output: Path, unlabelled: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Learn classes from labelled files or folders, and save a model."""
     check_file(
         output, [*data, *unlabelled, options["validation"], options["classes"], options["scheme"]], "model.fenlei"
     )

@@ -6,18 +6,25 @@ import click
 
 from fenlei.cli.commands.features import attribute_table
 from fenlei.cli.flags import PATH, flags_of, json_flag
+from fenlei.cli.help import command
 from fenlei.cli.terminal import present, table
 from fenlei.core.json_values import Json
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 
 
-@click.command()
+@command(
+    Message(
+        "Show a model's arithmetic, step by step.\n\n"
+        "For naive Bayes, Rocchio and kNN, DATA is the rows to classify. "
+        "For a decision tree, DATA is its training rows, and the gains at each node are shown."
+    )
+)
 @click.argument("model", type=PATH)
 @click.argument("data", nargs=-1, type=PATH)
 @flags_of(ReadOptions)
 @json_flag
 def working(model: Path, data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Show the arithmetic of Bayes, Rocchio or kNN on DATA; or a tree's gains, where DATA is its training rows."""
     from fenlei.analysis.working import steps
     from fenlei.store.loading import load_model
 
