@@ -39,6 +39,7 @@ from fenlei.formats.memory import pandas_index
 from fenlei.methods.knn import KnnScorer
 from fenlei.methods.scoring import score
 from fenlei.model.batches import map_batches
+from fenlei.model.migration import coded_note
 from fenlei.model.summary import ModelDescription, TrainingSummary
 from fenlei.store import container
 from fenlei.store.atomic import AnyPath
@@ -322,7 +323,9 @@ class Model(Stored, tag="model"):
 
     @classmethod
     def restore(cls, **state: Any) -> "Model":
-        return cls(vectorizer=state.pop("encoder"), training=from_json(TrainingSummary, state.pop("training")), **state)
+        training = state.pop("training")
+        training["notes"] = list(map(coded_note, training["notes"]))
+        return cls(vectorizer=state.pop("encoder"), training=from_json(TrainingSummary, training), **state)
 
     def check(self) -> None:
         weighting, levels = self.weighting, self.vectorizer.categories.levels

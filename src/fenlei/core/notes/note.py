@@ -30,7 +30,7 @@ def stored(value: Any) -> Any:
 
 
 def restored(value: Any) -> Any:
-    """What `stored` was given. A note in a file of format 1 is English text, and stays so."""
+    """What `stored` was given."""
     if isinstance(value, list):
         return Listed(map(restored, value))
     if not isinstance(value, dict):

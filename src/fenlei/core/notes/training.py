@@ -21,6 +21,9 @@ PRECISION_NOT_PROMISED = Note(
     "A precision of {precision:g} cannot be promised yet, so answers are always for review. "
     "It needs about {needed:,} more labels, on rows picked at random; or try a lower target.",
 )
+PRECISION_NOT_SHOWN = Note(  # only in models of format 1
+    "precision-not-shown", "A precision of {precision:g} cannot be shown, so every answer is marked for review."
+)
 
 ERRORS = Note("errors", "Errors on {rows:,} validation rows: {forest:,} by a forest and {tree:,} by a C4.5 tree.")
 ERRORS_BY_COST = Note(
