@@ -18,7 +18,7 @@ LOWEST_TESTS ?= tests/demo tests/formats/documents tests/formats/marc tests/form
 	tests/features/embedding tests/prediction/test_folder.py tests/search tests/server/test_app.py \
 	tests/sklearn tests/store
 
-.PHONY: demo test lint messages lowest wheel-check benchmark
+.PHONY: demo test lint messages docs site lowest wheel-check benchmark
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/core.installed
@@ -36,6 +36,13 @@ lint: $(VENV)/dev.installed
 
 messages: $(VENV)/dev.installed
 	"$(BIN)/python" tests/support/catalogue.py
+
+docs: $(VENV)/dev.installed
+	"$(BIN)/python" tests/support/manual.py
+	$(MAKE) site
+
+site: $(VENV)/docs.installed
+	$(RUN) mkdocs build --strict
 
 lowest: $(VENV)/dev.installed
 	$(RUN) uv venv --quiet --clear --python "$(BIN)/python" "$(LOWEST)"

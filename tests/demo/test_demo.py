@@ -7,14 +7,22 @@ import fenlei
 from fenlei.demo.samples import SAMPLES
 
 FILES = [
+    "answer-key.csv",
+    "book-classes.csv",
+    "books-test.csv",
     "books.csv",
     "buys-computer.csv",
     "classes.csv",
     "complaints-test.csv",
     "complaints.csv",
     "complaints.fenlei",
+    "customers-test.csv",
+    "customers.csv",
     "new-books.csv",
+    "new-customers.csv",
     "new.csv",
+    "next-month-test.csv",
+    "next-month.csv",
     "pages.csv",
     "pile.csv",
     "scores.csv",

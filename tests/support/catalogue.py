@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 from string import Formatter
 
+import docstrings
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
@@ -44,6 +45,7 @@ def extracted():
     found = [(path, templates) for path, name, call in calls() if (templates := templates_of(name, call))]
     for path in sorted(PACKAGE.rglob("*.js")):
         found += [(path, forms(ids)) for _, ids, _, _ in extract_from_file("javascript", path, JAVASCRIPT_KEYWORDS)]
+    found += [(entry.path, (text,)) for entry in docstrings.entries() for text in entry.prose]  # for the manual
     source = Catalog()
     for path, templates in sorted(found, key=lambda pair: pair[0].as_posix()):
         place = (path.relative_to(PACKAGE).as_posix(), None)

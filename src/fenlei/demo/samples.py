@@ -1,7 +1,7 @@
 """Samples to try fenlei on.
 
 buys-computer.csv is the table in Han and Kamber's "Data Mining". The others are model-written and model-labelled, and
-the scores are simulated. They show how the commands work, not how accurate they are.
+the scores and customers are simulated. They show how the commands work, not how accurate they are.
 """
 
 import os
