@@ -28,9 +28,7 @@ def judged(**options):
 def test_a_cost_finds_the_rare_class_and_saves_cost(method):
     (_, plain_cost), (recall, cost) = judged(method=method), judged(method=method, cost={"bad": 20})
     assert recall > 0.55
-    assert (
-        cost < (1.2 if method == "rocchio" else 0.8) * plain_cost
-    )  # Rocchio has no priors, so it starts near the best
+    assert cost < 0.8 * plain_cost
 
 
 def test_the_cost_comes_near_the_least_possible():

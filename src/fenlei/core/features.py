@@ -132,3 +132,14 @@ class Names:
     values: Sequence[Sequence[str]] = ()  # of each category
     ids: Sequence[str] = field(default=())  # of the corpus's rows, if the scorer keeps rows
     titles: Sequence[str] = ()  # of the same rows
+
+    @property
+    def category_values(self) -> list[str]:
+        pairs = zip(self.categories, self.values, strict=True)
+        return [f"{name} = {value}" for name, values in pairs for value in values]
+
+    def cells(self, row: Features) -> list[str]:
+        """One row's numbers, and then its categories."""
+        numbers = [f"{name} = {value:g}" for name, value in zip(self.numbers, row.numbers[0], strict=True)]
+        categories = zip(self.categories, self.values, row.categories[0], strict=True)
+        return numbers + [f"{name} = {(*values, '?')[code]}" for name, values, code in categories]

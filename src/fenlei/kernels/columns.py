@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fenlei.core.arrays import Floats, Ints, Rows
+from fenlei.core.arrays import Bools, Floats, Ints, Rows
 from fenlei.kernels.compiler import inline, kernel
 
 LARGEST = 1e50
@@ -44,18 +44,42 @@ def add_squares(numbers: Floats, labels: Rows, means: Floats, squares: Floats) -
 
 
 @kernel
-def add_normal_logs(numbers: Floats, means: Floats, variances: Floats, scores: Floats) -> None:
-    """Add each known number's log-likelihood under each class's normal curve, less that of its likeliest class."""
+def add_normal_logs(numbers: Floats, means: Floats, variances: Floats, flags: Bools, scores: Floats) -> None:
+    """Add each known number's log-likelihood under each class's normal curve, less that of its likeliest class.
+
+    The columns of `flags` have no curve: their means are the chances of a 1.
+    """
     slopes, heights, logs = -0.5 / variances, -0.5 * np.log(variances), np.empty(scores.shape[1])
+    of_zero, of_one = np.log1p(-means), np.log(means)
     for row in range(len(numbers)):
         for column in range(numbers.shape[1]):
             value, highest = _clip(numbers[row, column]), -np.inf
-            if not np.isnan(value):
+            if np.isnan(value):
+                continue
+            if flags[column]:
                 for label in range(len(logs)):
-                    logs[label] = (value - means[column, label]) ** 2 * slopes[column, label] + heights[column, label]
-                    highest = max(highest, logs[label])
-                for label in range(len(logs)):
-                    scores[row, label] += max(logs[label] - highest, -MAX_LOG_GAP)
+                    scores[row, label] += of_one[column, label] if value > 0.5 else of_zero[column, label]
+                continue
+            for label in range(len(logs)):
+                logs[label] = (value - means[column, label]) ** 2 * slopes[column, label] + heights[column, label]
+                highest = max(highest, logs[label])
+            for label in range(len(logs)):
+                scores[row, label] += max(logs[label] - highest, -MAX_LOG_GAP)
+
+
+@inline
+def _scaled(value: float, mean: float, origin: float, factor: float) -> float:
+    """A missing number is its column's mean."""
+    value = ((mean if np.isnan(value) else _clip(value)) - origin) * factor
+    return min(max(value, -MAX_DEVIATIONS), MAX_DEVIATIONS)
+
+
+@kernel
+def write_standard_scores(numbers: Floats, scales: tuple[Floats, Floats, Floats], out: Floats) -> None:
+    means, origins, factors = scales
+    for row in range(len(numbers)):
+        for column in range(numbers.shape[1]):
+            out[row, column] = _scaled(numbers[row, column], means[column], origins[column], factors[column])
 
 
 @inline
@@ -86,8 +110,7 @@ def write_vectors(
     share, end = 1 / np.sqrt(width + categories.shape[1]), 0
     for row in range(len(numbers)):
         for column in range(width):
-            value = _clip(numbers[row, column])
-            value = ((means[column] if np.isnan(value) else value) - origins[column]) * factors[column]
+            value = _scaled(numbers[row, column], means[column], origins[column], factors[column])
             if angles:
                 turn = min(max(value, -0.5), 1.5) * (np.pi / 2)
                 sine = np.sin(turn) if turn else 0.0
@@ -95,7 +118,6 @@ def write_vectors(
                 end = _append_nonzero(indices, values, end, firsts[0] + column, share * cosine)
                 end = _append_nonzero(indices, values, end, firsts[0] + width + column, share * sine)
             else:
-                value = min(max(value, -MAX_DEVIATIONS), MAX_DEVIATIONS)
                 end = _append_nonzero(indices, values, end, firsts[0] + column, share * value)
         for column in range(categories.shape[1]):
             code = categories[row, column]

@@ -66,10 +66,13 @@ class Bayes(Method):
         require(self.alpha is None or self.alpha >= 0, Message("bayes: alpha must be 0 or more."))
 
     def train(self, shards: Shards[Examples]) -> "TermScorer | BayesScorer":
-        binary = self.kind == "bernoulli"
-        terms = self.of_table(shards.sum(partial(ClassTable.of, presence=binary)))
+        binary, terms = self.kind == "bernoulli", self.of_terms(shards)
         likelihoods = Likelihoods.fit(shards, self._smoothing(1))
         return BayesScorer(terms, binary, likelihoods) if binary or likelihoods else terms
+
+    def of_terms(self, shards: Shards[Examples]) -> TermScorer:
+        """Its bias holds the priors."""
+        return self.of_table(shards.sum(partial(ClassTable.of, presence=self.kind == "bernoulli")))
 
     def of_table(self, table: ClassTable) -> TermScorer:
         sizes = table.sizes
@@ -114,9 +117,7 @@ class BayesScorer(Scorer, tag="bayes"):
         reasons = self.terms.explain(self._seen(row), label, names).terms or []
         if self.likelihoods:
             logs = self.likelihoods.by_attribute(row)
-            numbers = [f"{name} = {value:g}" for name, value in zip(names.numbers, row.numbers[0], strict=True)]
-            pairs = zip(names.categories, names.values, row.categories[0], strict=True)
-            cells = replace(names, terms=numbers + [f"{name} = {(*values, '?')[code]}" for name, values, code in pairs])
+            cells = replace(names, terms=names.cells(row))
             reasons += strongest(np.arange(len(logs)), logs[:, label] - logs.mean(axis=1), cells)
         return Explanation(terms=sorted(reasons, key=lambda reason: -reason.weight))
 

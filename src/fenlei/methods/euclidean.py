@@ -1,25 +1,25 @@
 """The exact k nearest neighbours by Euclidean distance, with nothing scaled, as textbooks work it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints, ratio
-from fenlei.core.explanations import Description, Explanation, Neighbour
+from fenlei.core.explanations import Description, Explanation
 from fenlei.core.features import Examples, Features, Names
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import check_array, require_valid
 from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.columns import LARGEST
-from fenlei.methods.voting import SHOWN, VotingScorer
+from fenlei.methods.voting import DistanceScorer
 
 MAX_DISTANCES = 2_000_000  # of queries x rows, for a thread at once
 
 
 @dataclass(frozen=True, eq=False)
-class EuclideanScorer(VotingScorer, tag="euclidean-knn"):
+class EuclideanScorer(DistanceScorer, tag="euclidean-knn"):
     """A category adds 1 to the squared distance unless both rows have the same value. A missing number is the mean."""
 
     terms: Sparse
@@ -68,13 +68,8 @@ class EuclideanScorer(VotingScorer, tag="euclidean-knn"):
             return np.ones_like(nearness)
         return np.where(nearness > 0, ratio(nearness[:, :1], nearness) ** 2, 1)
 
-    def neighbour(self, row: int, nearness: float, names: Names) -> Neighbour:
-        return replace(self._named(row, names, similarity=1 / (1 + nearness)), distance=float(f"{nearness:.6g}"))
-
     def explain(self, row: Features, label: int, names: Names) -> Explanation:
-        rows, distances = self.nearest(row, min(self.k, SHOWN))
-        pairs = zip(rows[0].tolist(), distances[0].tolist(), strict=True)
-        return Explanation(neighbours=[self.neighbour(neighbour, distance, names) for neighbour, distance in pairs])
+        return Explanation(neighbours=self.similar(row, names))
 
     def describe(self, names: Names, top: int) -> Description:
         return Description()

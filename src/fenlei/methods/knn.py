@@ -1,6 +1,6 @@
-"""The exact k nearest neighbours, by cosine unless Euclidean distance is asked for."""
+"""The exact k nearest neighbours: of texts by cosine, of a table's rows by distance."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation, Neighbour
 from fenlei.core.features import Examples, Features, Names
 from fenlei.core.messages import Message
-from fenlei.core.method import Method
+from fenlei.core.method import Method, SelfValidation, Task
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
@@ -22,6 +22,7 @@ from fenlei.kernels.ranking import best
 from fenlei.kernels.sparse import product, transpose, unit_factors, unit_rows
 from fenlei.methods.euclidean import EuclideanScorer
 from fenlei.methods.linear import strongest
+from fenlei.methods.table_knn import TableKnnScorer
 from fenlei.methods.voting import SHOWN, VotingScorer
 
 if TYPE_CHECKING:
@@ -61,7 +62,12 @@ class Postings(Stored, tag="postings"):
 class Knn(Method):
     k: int = option(20, Message("How many neighbours."))
     vote: str | None = option(None, Message("What a neighbour adds to its class."), choices=("similarity", "majority"))
-    distance: str = option("cosine", Message("Euclidean distance scales nothing."), choices=("cosine", "euclidean"))
+    distance: str | None = option(
+        None,
+        Message("Euclidean distance scales nothing. By default the cosine or, on a table, standard scores."),
+        choices=("cosine", "euclidean"),
+    )
+    on_table: bool = field(default=False, repr=False)  # with no text, and no distance named
 
     scores_are_votes = True
     default_logit_scale = 4.0
@@ -73,7 +79,7 @@ class Knn(Method):
 
     @property
     def attributes(self) -> str:  # type: ignore[override]
-        return "raw" if self.distance == "euclidean" else "angles"
+        return "raw" if self.on_table or self.distance == "euclidean" else "angles"
 
     @property
     def weightings(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -83,7 +89,20 @@ class Knn(Method):
     def majority(self) -> bool:
         return self.vote == "majority" if self.vote else self.distance == "euclidean"
 
+    @property
+    def validates_itself(self) -> bool:  # type: ignore[override]
+        return self.on_table
+
+    def for_task(self, task: Task) -> "Knn":
+        return replace(self, on_table=not task.has_text and self.distance is None)
+
+    def train_and_validate(self, shards: Shards[Examples], *, all_rows: bool) -> tuple[TableKnnScorer, SelfValidation]:
+        scorer = TableKnnScorer.fit(shards, k=self.k, majority=self.majority)
+        return scorer, scorer.leave_one_out(all_rows=all_rows)
+
     def train(self, shards: Shards[Examples]) -> VotingScorer:
+        if self.on_table:
+            return TableKnnScorer.fit(shards, k=self.k, majority=self.majority)
         if self.distance == "euclidean":
             return shards.gather(lambda parts: EuclideanScorer.of(Examples.stack(parts), self.k, self.majority))
         return self.by_cosine(shards)

@@ -1,6 +1,6 @@
 """Rocchio: the class with the nearest prototype."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import and_
 from typing import TYPE_CHECKING, TypeVar
@@ -11,10 +11,11 @@ from fenlei.core.arrays import Array, ratio
 from fenlei.core.errors import require
 from fenlei.core.features import Examples
 from fenlei.core.messages import Message
-from fenlei.core.method import Method
+from fenlei.core.method import Method, Task
 from fenlei.core.options import option
 from fenlei.core.protocols import Shards
 from fenlei.features.text.selection import ClassTable
+from fenlei.methods.centroids import CentroidScorer
 from fenlei.methods.sparse_linear import TermScorer, term_scorer
 
 if TYPE_CHECKING:
@@ -32,15 +33,27 @@ def prototype(relevant: Vector, others: Vector, beta: float, gamma: float) -> Ve
 class Rocchio(Method):
     beta: float = option(16.0, Message("The weight of a class's own documents."))
     gamma: float = option(4.0, Message("The weight, subtracted, of all the others."))
-
-    attributes = "angles"
-    default_logit_scale = 10.0
+    balanced: bool = option(False, Message("On a table with no text, treat the classes as equally large."))
+    on_table: bool = field(default=False, repr=False)  # then it takes the nearest centroid, and needs no prototypes
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.beta > 0 and self.gamma >= 0, Message("rocchio: beta must be above 0, and gamma 0 or more."))
 
-    def train(self, shards: Shards[Examples]) -> TermScorer:
+    @property
+    def attributes(self) -> str:  # type: ignore[override]
+        return "raw" if self.on_table else "angles"
+
+    @property
+    def default_logit_scale(self) -> float:  # type: ignore[override]
+        return 1.0 if self.on_table else 10.0
+
+    def for_task(self, task: Task) -> "Rocchio":
+        return replace(self, on_table=not task.has_text)
+
+    def train(self, shards: Shards[Examples]) -> TermScorer | CentroidScorer:
+        if self.on_table:
+            return CentroidScorer.fit(shards, balanced=self.balanced)
         table = shards.sum(partial(ClassTable.of, presence=False))
         one_each = shards.sum(lambda examples: (examples.labels.lengths == 1).all(), and_)
         return self.of_table(table, None if one_each else shards.sum(_as_one_class))

@@ -1,6 +1,7 @@
 """What the kNN scorers share: the nearest training rows vote."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.explanations import Neighbour
@@ -32,8 +33,14 @@ class VotingScorer(Scorer):
     @abstractmethod
     def neighbour(self, row: int, nearness: float, names: Names) -> Neighbour: ...
 
+    @abstractmethod
+    def similar(self, row: Features, names: Names) -> list[Neighbour]:
+        """The few neighbours that an explanation shows."""
+
     def scores(self, features: Features) -> Scores:
-        rows, nearness = self.nearest(features, self.k)
+        return self.tally(*self.nearest(features, self.k))
+
+    def tally(self, rows: Ints, nearness: Floats) -> Scores:
         ballots = Sparse.from_even_rows(rows, self.votes(nearness), len(self.labels))
         return Scores(product(ballots, self.labels).dense())
 
@@ -44,3 +51,15 @@ class VotingScorer(Scorer):
             labels=[names.classes[label] for label in self.labels.row(row)[0]],
             similarity=round(similarity, 4),
         )
+
+
+class DistanceScorer(VotingScorer):
+    """Its nearness is a distance."""
+
+    def neighbour(self, row: int, nearness: float, names: Names) -> Neighbour:
+        return replace(self._named(row, names, similarity=1 / (1 + nearness)), distance=float(f"{nearness:.6g}"))
+
+    def similar(self, row: Features, names: Names) -> list[Neighbour]:
+        rows, distances = self.nearest(row, min(self.k, SHOWN))
+        pairs = zip(rows[0].tolist(), distances[0].tolist(), strict=True)
+        return [self.neighbour(neighbour, distance, names) for neighbour, distance in pairs]

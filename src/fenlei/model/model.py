@@ -36,8 +36,8 @@ from fenlei.features.text.weighting import Weighting
 from fenlei.features.vectorizer import RecordVectorizer
 from fenlei.formats import Data
 from fenlei.formats.memory import pandas_index
-from fenlei.methods.knn import KnnScorer
 from fenlei.methods.scoring import score
+from fenlei.methods.voting import VotingScorer
 from fenlei.model.batches import map_batches
 from fenlei.model.migration import coded_note
 from fenlei.model.summary import ModelDescription, TrainingSummary
@@ -69,7 +69,7 @@ class Model(Stored, tag="model"):
     weighting: Weighting
     scorer: Scorer
     decision: Decision
-    examples: KnnScorer | None  # the training rows, if they were kept to explain with
+    examples: VotingScorer | None  # the training rows, if they were kept to explain with
     ids: tuple[str, ...]  # of the training rows, if examples were kept
     seen: Keys  # the training rows' fingerprints, sorted
     training: TrainingSummary
@@ -344,8 +344,8 @@ class Model(Stored, tag="model"):
         if self.cascade:
             require_valid(self.cascade.classes == len(self.classes), "cascade")
         if self.examples:
-            kept_terms, _, _, kept_classes = self.examples.shape
-            require_valid((kept_terms, kept_classes) == (terms, len(self.classes)), "examples")
+            only_terms = terms, 0, (), len(self.classes)
+            require_valid(self.examples.shape in (self.scorer.shape, only_terms), "examples")
             check_range("examples", self.examples.kept_rows, low=0, high=len(self.ids))
 
 

@@ -60,7 +60,7 @@ class RocchioClassifier(_LinearClassifier, _OfClassSums):
     ['a', 'b']
     """
 
-    __init__ = constructor_of(Rocchio)
+    __init__ = constructor_of(Rocchio, without=("balanced",))
     _measures_lengths = True
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -70,7 +70,7 @@ class RocchioClassifier(_LinearClassifier, _OfClassSums):
         self.offsets_ = np.zeros(len(self.classes_), np.float32)
         if class_weight is not None:
             weights = compute_class_weight(class_weight, classes=self.classes_, y=np.ravel(y))
-            self.offsets_ += np.log(np.maximum(weights, 1e-30)) / Rocchio.default_logit_scale
+            self.offsets_ += np.log(np.maximum(weights, 1e-30)) / Rocchio().default_logit_scale
         return self
 
     def _method(self) -> Rocchio:

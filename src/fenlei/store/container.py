@@ -17,8 +17,16 @@ from fenlei.core.stored import Stored
 from fenlei.store.atomic import AnyPath, replacing
 
 FORMAT_VERSION = 2  # it only adds fields and tags to format 1, whose files are read as they are
-# Few files hold these, so their modules are imported only when one does.
-OPTIONAL_PARTS = {"cascade": "fenlei.methods.dense.cascade", "dense-index": "fenlei.search.dense"}
+# A module is imported only when a file holds its part.
+MODULES = {
+    "linear": "fenlei.methods.linear",
+    "bayes": "fenlei.methods.bayes",
+    "centroids": "fenlei.methods.centroids",
+    "knn": "fenlei.methods.knn",
+    "table-knn": "fenlei.methods.table_knn",
+    "cascade": "fenlei.methods.dense.cascade",
+    "dense-index": "fenlei.search.dense",
+}
 
 
 def to_bytes(root: Stored) -> bytes:
@@ -112,9 +120,9 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         return arrays[value["array"]]
     if "json" in value:
         return value["json"]
-    if value["is"] in OPTIONAL_PARTS:
-        import_module(OPTIONAL_PARTS[value["is"]])
-    elif value["is"] not in Stored.by_tag:  # the usual scorers come with the model's own module
+    if value["is"] in MODULES:
+        import_module(MODULES[value["is"]])
+    elif value["is"] not in Stored.by_tag:
         import_module("fenlei.methods.registry").import_methods()
     kind = Stored.by_tag[value["is"]]
     restored = kind.restore(**{name: _decode(part, arrays) for name, part in value["with"].items()})

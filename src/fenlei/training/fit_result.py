@@ -15,8 +15,9 @@ from fenlei.decision.rule import Decision
 from fenlei.decision.validation import ValidationSet
 from fenlei.features.tabular.leakage import leakage_notes
 from fenlei.features.text.personal import masked
-from fenlei.methods.knn import Knn, KnnScorer
+from fenlei.methods.knn import Knn
 from fenlei.methods.registry import name_of, spec_of
+from fenlei.methods.voting import VotingScorer
 from fenlei.model.model import Model
 from fenlei.model.summary import SelfTrainingSummary, TrainingSummary
 from fenlei.taxonomy.notations import CLASS_NUMBERS
@@ -111,10 +112,11 @@ class FitResult:
             titles[row] = _title(text)
         return tuple(titles)
 
-    def _examples(self) -> KnnScorer:
+    def _examples(self) -> VotingScorer:
         weighting, rows = self.tuned.weighting, self.plan.rows
         vectors = self.corpus.shards.map(lambda examples: weighting.examples(select_rows(examples, rows, names=False)))
-        return Knn().by_cosine(vectors)
+        knn = Knn() if weighting.scaling else Knn().for_task(self.plan.task)
+        return knn.train(vectors)
 
 
 def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:

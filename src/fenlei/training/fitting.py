@@ -11,7 +11,6 @@ from fenlei.core.arrays import Array, Bools
 from fenlei.core.features import Examples, Features, Scores
 from fenlei.core.method import Method, Scorer, Task
 from fenlei.core.protocols import Shards
-from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
 from fenlei.features.tabular.moments import Moments
 from fenlei.features.tabular.scaling import Scaling
@@ -104,8 +103,7 @@ def moments(corpus: Corpus, rows: Bools) -> Moments:
     """Of some rows' numbers, as one class."""
 
     def of_shard(examples: Examples) -> Moments:
-        members = Sparse.one_hot(np.where(_mask(examples, rows), 0, -1), 1)
-        return Moments.of(examples.features.numbers, members)
+        return Moments.overall(examples.features.numbers, _mask(examples, rows))
 
     return corpus.shards.sum(of_shard)
 

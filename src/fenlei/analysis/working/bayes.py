@@ -80,9 +80,13 @@ def _of_presence(scorer: TermScorer, row: Features, names: Names) -> tuple[Float
 
 def _of_attributes(likelihoods: Likelihoods, row: Features, names: Names) -> Iterator[_LogFactor]:
     """A number's factor is the density of a normal curve. A value that is missing or new has no factor."""
-    curves = zip(names.numbers, row.numbers[0], likelihoods.means, likelihoods.variances, strict=True)
-    for name, value, means, variances in curves:
-        if not np.isnan(value):
+    for at, (name, value) in enumerate(zip(names.numbers, row.numbers[0], strict=True)):
+        means, variances = likelihoods.means[at], likelihoods.variances[at]
+        if np.isnan(value):
+            continue
+        if likelihoods.is_flag[at]:
+            yield _LogFactor(f"{name} = {value:g}", np.log(means if value > 0.5 else 1 - means))
+        else:
             log_densities = -((value - means) ** 2 / variances + np.log(2 * np.pi * variances)) / 2
             yield _LogFactor(f"{name} = {value:g}", log_densities)
     tables = zip(names.categories, names.values, row.categories[0], likelihoods.tables, strict=True)

@@ -23,6 +23,7 @@ from fenlei.features.labels import label_cells
 from fenlei.features.schema.sniffer import read
 from fenlei.formats import Data, labelled
 from fenlei.methods.bayes import Bayes
+from fenlei.methods.centroids import CentroidScorer
 from fenlei.methods.knn import Knn
 from fenlei.methods.registry import parse_method
 from fenlei.methods.rocchio import Rocchio
@@ -80,6 +81,8 @@ def _steps_of(model: Model) -> Callable[..., Steps]:
     match parse_method(model.training.method):
         case Bayes(kind=kind):
             return partial(bayes_working, kind=kind)
+        case Rocchio() if isinstance(model.scorer, CentroidScorer):
+            return partial(bayes_working, kind="multinomial")
         case Rocchio():
             return rocchio_working
         case Knn():

@@ -42,6 +42,19 @@ class Moments:
     def by_class(cls, examples: Examples) -> "Moments":
         return cls.of(examples.features.numbers, examples.weighted_labels)
 
+    @classmethod
+    def overall(cls, numbers: Floats, rows: Bools | None = None) -> "Moments":
+        """Of some rows, or all, as one class."""
+        codes = np.zeros(len(numbers), np.int32) if rows is None else np.where(rows, 0, -1)
+        return cls.of(numbers, Sparse.one_hot(codes, 1))
+
+    @property
+    def flags(self) -> Bools:
+        """The columns that hold 0 and 1 and nothing else. Between those ends, any other value lowers the variance."""
+        ends_fit = (self.lows.min(axis=0) == 0) & (self.highs.max(axis=0) == 1)
+        shortfall = (self.counts * self.means * (1 - self.means) - self.squares).sum(axis=0)
+        return np.asarray(ends_fit & (shortfall <= 1e-9 * self.counts.sum(axis=0)))
+
     def __add__(self, other: "Moments") -> "Moments":
         """Chan, Golub and LeVeque 1983."""
         counts, apart = self.counts + other.counts, other.means - self.means

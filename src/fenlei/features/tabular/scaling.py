@@ -9,7 +9,7 @@ from fenlei.core.arrays import Floats, ratio
 from fenlei.core.features import Features, Names
 from fenlei.core.stored import Stored, check_array, require_valid
 from fenlei.features.tabular.moments import Moments, by_rows, varies
-from fenlei.kernels.columns import write_vectors
+from fenlei.kernels.columns import write_standard_scores, write_vectors
 from fenlei.kernels.sparse import built
 
 
@@ -38,13 +38,14 @@ class Scaling(Stored, tag="scaling"):
         return cls(angles=False, means=means, origins=means, spreads=deviations * varies(deviations, means))
 
     def width(self, levels: tuple[int, ...]) -> int:
-        return len(self.means) * (1 + self.angles) + sum(levels)
+        return len(self.means) * (2 if self.angles else 1) + sum(levels)
 
     def names(self, names: Names) -> list[str]:
-        pairs = zip(names.categories, names.values, strict=True)
-        return [*names.numbers] * (1 + self.angles) + [
-            f"{name} = {value}" for name, values in pairs for value in values
-        ]
+        return [*names.numbers] * (2 if self.angles else 1) + names.category_values
+
+    def write_scores(self, numbers: Floats, out: Floats) -> None:
+        """Write the standard scores to the first columns of a matrix."""
+        write_standard_scores(by_rows(numbers), self._scales, out)
 
     def apply(self, features: Features) -> Features:
         """The attributes become further terms, which together weigh about as much as a text."""
