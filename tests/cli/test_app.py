@@ -1,4 +1,3 @@
-import errno
 import os
 import subprocess
 import sys
@@ -21,7 +20,7 @@ def test_a_full_disk_is_one_message(arguments):
         done = run(arguments, full)
     said = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
     assert (done.returncode, len(said)) == (1, 1)
-    assert said[0].endswith(os.strerror(errno.ENOSPC))
+    assert said[0].endswith("no space is left on the disk.")
 
 
 def test_a_closed_pipe_ends_the_command_quietly():

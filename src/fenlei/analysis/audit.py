@@ -9,6 +9,7 @@ from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import InputError, require
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import TrainKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.predictions import REVIEW, Predictions
 from fenlei.core.records import DOUBTFUL, Records
@@ -31,7 +32,7 @@ MIN_DOUBT = 0.5
 @dataclass(frozen=True)
 class Suspect:
     id: str
-    place: str
+    place: Message
     label: str | list[str]
     predicted: str | list[str] | None
     doubt: float
@@ -65,16 +66,22 @@ def audit(data: Data, labels: Any = None, *, doubt: float = MIN_DOUBT, **options
     read_options, run_options = ReadOptions.take(options), RunOptions.take(options)
     train_options = TrainOptions.only(options)
     check_options(train_options)
-    require(0 < doubt <= 1, "doubt must lie between 0 and 1.")
+    require(0 < doubt <= 1, Message("doubt must lie between 0 and 1."))
     data = labelled(data, labels)
-    require(not is_piped(data), "An audit reads its data twice, which a pipe does not allow. Save it to a file first.")
+    require(
+        not is_piped(data),
+        Message("An audit reads its data twice, which a pipe does not allow. Save it to a file first."),
+    )
     with open_engine(run_options) as engine:
         corpus = read_corpus(data, engine, read_options=read_options, train_options=train_options)
         fitted = fit(corpus, plan_training(corpus, train_options, all_folds=True))
     checked = fitted.tuned.validation
     if checked is None:
         raise InputError(
-            f"{len(corpus):,} rows are too few to check each against the others. Label more of them first."
+            Message(
+                "{rows:,} rows are too few to check each against the others. Label more of them first.",
+                rows=len(corpus),
+            )
         )
     # A label is checked against the other labels, not against their ancestors.
     answers = fitted.decision.flat().decide(checked.scores, checked.evidence, MAX_CANDIDATES)
@@ -119,7 +126,7 @@ def _suspects(corpus: Corpus, rows: Ints, doubts: Floats, *, records: Records, a
         given = list(corpus.labels.of_row(row))
         suspect = Suspect(
             id=answer.id,
-            place=corpus.counts.place(row),  # type: ignore[arg-type]
+            place=corpus.counts.place(row),
             label=given if answers.multilabel else given[0],
             predicted=answer.predicted,
             doubt=round(float(doubts[at]), 4),

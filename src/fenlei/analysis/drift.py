@@ -10,6 +10,7 @@ from fenlei.core.cells import from_numpy
 from fenlei.core.errors import InputError, require
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.records import Records
 from fenlei.decision.drift import AnswerStatistics, Drift, find_drift
@@ -58,8 +59,10 @@ def drift(model: Model, data: Data, **options: Unpack[RunKeywords]) -> Json:
     run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
     if model.baseline is None:
         raise InputError(
-            "This model has no validation figures to compare with: it had too few rows, or an earlier fenlei "
-            "saved it. Train it again, on 30 rows or more."
+            Message(
+                "This model has no validation figures to compare with: it had too few rows, or an earlier fenlei saved "
+                "it. Train it again, on 30 rows or more."
+            )
         )
 
     def of_batch(records: Records) -> tuple[AnswerStatistics, Counter[str]]:
@@ -72,7 +75,7 @@ def drift(model: Model, data: Data, **options: Unpack[RunKeywords]) -> Json:
     for own, new in map_batches(of_batch, data, read_options=read_options, expected=expected, run_options=run_options):
         statistics += own
         terms = Counter(dict((terms + new).most_common(COUNTED_TERMS)))
-    require(statistics.rows, "There is no row to compare: the data is empty, or all its texts are blank.")
+    require(statistics.rows, Message("There is no row to compare: the data is empty, or all its texts are blank."))
     commonest = sorted(terms.items(), key=lambda pair: (-pair[1], pair[0]))[:TERMS_SHOWN]
     result = DriftResult(
         **vars(find_drift(model.baseline, statistics)),

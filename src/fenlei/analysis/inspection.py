@@ -8,6 +8,7 @@ from typing import Any, Literal, Unpack
 from fenlei.core.errors import AmbiguityError, require
 from fenlei.core.json_values import Json, inlined, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.records import Records
 from fenlei.core.summaries import ReadSummary, sources_read
@@ -24,7 +25,7 @@ from fenlei.formats import Data, is_piped, labelled
 class Inspection:
     rows: int  # that training would learn from, or else that were read
     classes: dict[str, int]  # each one's rows, largest first
-    question: str | None  # that training would stop to ask
+    question: Message | str | None  # that training would stop to ask
     reading: ReadSummary = inlined()
 
 
@@ -58,7 +59,8 @@ def inspect(
     train_options = TrainOptions.only({"taxonomy": taxonomy, "scheme": scheme, "depth": depth})
     data = labelled(data, labels)
     require(
-        not is_piped(data), "inspect may read its data twice, which a pipe does not allow. Save it to a file first."
+        not is_piped(data),
+        Message("inspect may read its data twice, which a pipe does not allow. Save it to a file first."),
     )
     try:
         with open_engine(run_options) as engine:
@@ -66,7 +68,7 @@ def inspect(
     except AmbiguityError as question:
         reading = _without_labels(data, read_options)
         rows = sum(source.rows for source in reading.read)
-        return to_json(Inspection(rows, classes={}, question=str(question), reading=reading))
+        return to_json(Inspection(rows, classes={}, question=question.message, reading=reading))
     sizes = sorted(class_sizes(corpus.labels).items(), key=lambda pair: -pair[1])
     return to_json(Inspection(len(corpus), classes=dict(sizes), question=None, reading=corpus.summary))
 

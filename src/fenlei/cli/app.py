@@ -3,7 +3,6 @@
 import ctypes
 import errno
 import gc
-import io
 import os
 import pkgutil
 import signal
@@ -14,13 +13,14 @@ from importlib import import_module
 import click
 
 from fenlei import __version__
-from fenlei.cli import commands
+from fenlei.cli import commands, streams
 from fenlei.cli.click_messages import translate_click
 from fenlei.cli.help import Command, Option
 from fenlei.cli.terminal import Terminal, say
 from fenlei.core import progress
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, cause_of
 from fenlei.core.messages import Message
+from fenlei.core.notes.places import PROBLEM_AT
 
 M_ARENA_MAX = -8
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second on Windows
@@ -51,23 +51,26 @@ def fenlei() -> None:
 def main() -> None:
     gc.set_threshold(200_000)  # the usual 700 spends a tenth of a short run on collecting during imports
     _share_heaps()
-    for channel in sys.stdout, sys.stderr:
-        if isinstance(channel, io.TextIOWrapper):
-            channel.reconfigure(encoding="utf-8", errors="backslashreplace")
+    streams.prepare_for_people()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that half-written files are removed
     progress.listener = Terminal()
     try:
         _run_and_flush()
     except InputError as error:
-        say(f"fenlei: {error}")
+        _complain(error.message)
         sys.exit(2)
     except OSError as error:
         _discard_output()
         if error.filename is not None or error.errno not in CLOSED_PIPE:
-            say(f"fenlei: The command could not finish: {error}")
+            cause = PROBLEM_AT(place=error.filename, problem=cause_of(error)) if error.filename else cause_of(error)
+            _complain(Message("The command could not finish: {cause}.", cause=cause))
         sys.exit(1)
     finally:
         gc.freeze()
+
+
+def _complain(message: Message | str) -> None:
+    say(f"fenlei: {message}")
 
 
 def _run_and_flush() -> None:

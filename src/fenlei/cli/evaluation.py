@@ -12,7 +12,7 @@ from fenlei.cli.help import option
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json, from_json
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.store.atomic import AnyPath, check_output
 
 if TYPE_CHECKING:
@@ -43,14 +43,13 @@ def deliver(values: Json, *, as_json: bool, report: Path | None, language: str |
     from fenlei.core.summaries import SOURCES_SHOWN
     from fenlei.evaluation.results import Evaluation
     from fenlei.report.outline import findings
-    from fenlei.report.writer import write_page
 
     result = from_json(Evaluation, values)
     for read in (result.columns_read or [])[:SOURCES_SHOWN]:
         say(str(read))
     if report:
-        write_page(result, report, language)
-        say(f"Wrote {report}")
+        reporting.write(values, report, language)
+        say(tr("Wrote {path}", path=report))
     present(values | {"findings": findings(result)}, as_json, lambda _: _lines(result))
 
 
@@ -79,7 +78,7 @@ def _block_lines(block: object) -> list[str]:
         case Table(header, rows, left):
             if len(rows) <= WHOLE_TABLE:
                 return table(header, rows, left)
-            return [*table(header, rows[:TOP_OF_TABLE], left), "... --json gives the rest."]
+            return [*table(header, rows[:TOP_OF_TABLE], left), tr("... --json gives the rest.")]
         case HeatMap(corner, truths, answers, cells):
             return table([corner, *answers], ([name, *row] for name, row in zip(truths, cells, strict=True)))
         case Mistakes(mistakes):

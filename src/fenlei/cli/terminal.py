@@ -6,7 +6,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from fenlei.core.messages import Message
+from fenlei.cli import streams
+from fenlei.core.language import current_language
+from fenlei.core.messages import Message, tr
 from fenlei.core.progress import Listener
 
 T = TypeVar("T")
@@ -18,13 +20,14 @@ def printable(text: object) -> str:
     return _CONTROLS.sub(" ", str(text))
 
 
-def say(line: str) -> None:
+def say(line: Message | str) -> None:
     print(printable(line), file=sys.stderr)
 
 
 def present(result: Any, as_json: bool, lines: Callable[[Any], Iterable[str]]) -> None:
     """Print a result of JSON values, as they are or through `lines`."""
     if as_json:
+        streams.prepare_for_json()
         print(json.dumps(result, ensure_ascii=False, indent=1, allow_nan=False))
     else:
         print("\n".join(map(printable, lines(result))))
@@ -50,12 +53,15 @@ class Terminal(Listener):
     def compiling(self, kept: bool) -> None:
         if not self._said_compiling:
             self._said_compiling = True
-            then = (
-                "is kept for later runs"
-                if kept
-                else "happens on every run until NUMBA_CACHE_DIR names a writable folder"
-            )
-            say(f"Compiling for this machine. This takes a few seconds, and {then}.")
+            if kept:
+                say(tr("Compiling for this machine. This takes a few seconds, and is kept for later runs."))
+            else:
+                say(
+                    tr(
+                        "Compiling for this machine. This takes a few seconds, and happens on every run until "
+                        "NUMBA_CACHE_DIR names a writable folder."
+                    )
+                )
 
     def track(
         self, items: Iterable[T], title: Message | str, unit: Message | str, total: int | None, size: Callable[[T], int]
@@ -66,7 +72,13 @@ class Terminal(Listener):
         from tqdm import tqdm
 
         with tqdm(
-            desc=str(title), total=total, unit=f" {unit}", unit_scale=total is None, delay=0.5, leave=False
+            desc=str(title),
+            total=total,
+            unit=f" {unit}",
+            unit_scale=total is None,
+            delay=0.5,
+            leave=False,
+            ascii=True if current_language() == "zh" else None,  # Chinese consoles draw blocks twice as wide
         ) as bar:
             for item in items:
                 bar.update(size(item))

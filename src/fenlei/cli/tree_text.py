@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fenlei.core.json_values import Json
+from fenlei.core.messages import tr
 
 Node = Json  # as `fenlei show --json` gives it
 MAX_INDENT = 60  # beyond this, a line gives its depth as a number
@@ -45,4 +46,10 @@ def rules(outline: list[Node]) -> Iterator[str]:
             inherited = conditions[node["depth"] - 1]
             conditions[node["depth"] :] = [inherited | {kind: f"{name} {node['test']}"}]
         if node["attribute"] is None and node["rows"]:
-            yield f"IF {' AND '.join(conditions[-1].values()) or 'anything'} THEN {answer(node)}"
+            yield _rule(list(conditions[-1].values()), node)
+
+
+def _rule(conditions: list[str], leaf: Node) -> str:
+    if not conditions:
+        return tr("IF anything THEN {answer}", answer=answer(leaf))
+    return tr("IF {conditions} THEN {answer}", conditions=tr(" AND ").join(conditions), answer=answer(leaf))

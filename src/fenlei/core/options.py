@@ -17,7 +17,7 @@ DATE_ORDERS = ("mdy", "dmy", "ymd")
 SELECTORS = ("chi2", "gain", "gain-ratio", "gini", "mi", "df")
 
 
-def option(default: Any, text: Message | str, metavar: str | None = None, choices: tuple[str, ...] = ()) -> Any:
+def option(default: Any, text: Message, metavar: str | None = None, choices: tuple[str, ...] = ()) -> Any:
     return field(default=default, metadata={"help": text, "metavar": metavar, "choices": choices})
 
 

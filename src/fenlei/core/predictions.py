@@ -10,6 +10,7 @@ from fenlei.core.arrays import Array, Bools, Floats, Ints
 from fenlei.core.cells import text_of
 from fenlei.core.json_values import Json
 from fenlei.core.label_types import Label
+from fenlei.core.messages import Message
 from fenlei.core.summaries import ColumnsRead
 
 STATUSES = ("accepted", "review", "no-evidence")
@@ -66,7 +67,7 @@ class Predictions(Sequence[Prediction]):
     ids: Sequence[str] | range = ()  # a range stands for row numbers
     class_names: Sequence[str] = ()
     explanations: Sequence[Json | None] = ()
-    problems: Mapping[int, str] = field(default_factory=dict)
+    problems: Mapping[int, Message] = field(default_factory=dict)
     novelty: Floats | None = None  # above 0, a row is unlike the training rows; None if the model does not check
     columns_read: Sequence[ColumnsRead] = ()  # of each file or sheet
     labels: Sequence[Label] = ()  # the classes in the type that Python gave them in, if that is not str
@@ -148,7 +149,7 @@ class Predictions(Sequence[Prediction]):
             candidates=candidates,
             name=name,
             explanation=explanation,
-            problem=self.problems.get(row),
+            problem=str(self.problems[row]) if row in self.problems else None,
             reason=self._reason(row) if status == REVIEW else None,
         )
 

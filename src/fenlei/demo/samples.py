@@ -8,7 +8,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, cause_of
+from fenlei.core.messages import Message
 from fenlei.store.atomic import replacing
 
 SAMPLES = Path(__file__).parent
@@ -31,5 +32,11 @@ def write_missing(files: Mapping[str, bytes], folder: Path) -> list[str]:
             elif not (path.is_file() and path.read_bytes() == content):
                 kept.append(name)
     except OSError as error:
-        raise InputError(f"Cannot use {folder} as a folder: {error.strerror}. Name another: fenlei demo DIR") from None
+        raise InputError(
+            Message(
+                "Cannot use {folder} as a folder: {cause}. Name another: fenlei demo DIR",
+                folder=folder,
+                cause=cause_of(error),
+            )
+        ) from None
     return kept

@@ -10,6 +10,7 @@ from fenlei.core.arrays import Bools, Ints, Keys
 from fenlei.core.cells import Texts
 from fenlei.core.errors import require
 from fenlei.core.features import MAX_ENCODED_ROWS, Features
+from fenlei.core.messages import Message
 from fenlei.core.sparse import Sparse
 from fenlei.corpus.corpus import Corpus
 from fenlei.discovery.clustering import FIRST_GROUPS, cluster
@@ -68,7 +69,10 @@ def find_groups(
 
 def check_count(count: int | None) -> None:
     is_valid = count is None or (isinstance(count, int | np.integer) and 1 <= count <= MAX_GROUPS)
-    require(is_valid, f"groups must be a whole number from 1 to {MAX_GROUPS}, not {count!r}.")
+    require(
+        is_valid,
+        Message("groups must be a whole number from 1 to {limit}, not {value!r}.", limit=MAX_GROUPS, value=count),
+    )
 
 
 def group_pile(pile: CountedPile, count: int | None, encoder: str | None) -> list[Group]:

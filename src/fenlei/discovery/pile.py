@@ -13,7 +13,7 @@ from fenlei.core.cells import from_numpy, whole
 from fenlei.core.errors import InputError, require
 from fenlei.core.json_values import Json, inlined, to_json
 from fenlei.core.keywords import ReadKeywords, lists_keywords
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.summaries import ReadSummary, sources_read
@@ -65,7 +65,7 @@ def discover(
     """
     check_count(groups)
     reader = _PileReader(ReadOptions.only(options))
-    for records in progress.track(read(data, reader.options), "Reading", "rows", size=len):
+    for records in progress.track(read(data, reader.options), Message("Reading"), Message("records"), size=len):
         reader.add(records)
     named = [
         NamedGroup(
@@ -97,8 +97,13 @@ class _PileReader:
             self.columns, roles = infer_columns(records, self.options, labelled=False)
             self.roles = {name: role for name, role in roles.items() if role in ("text", "id")}
         if not self.columns.text:
-            names = listed(records.column_names)
-            raise InputError(f"{records.source} has no column of text to group in {names}. Name one with --text.")
+            raise InputError(
+                Message(
+                    "{source} has no column of text to group in {columns}. Name one with --text.",
+                    source=records.source,
+                    columns=listed(records.column_names),
+                )
+            )
         texts = self.columns.texts(records)
         counts, fingerprints, found = terms.discover(texts)
         self.counted.add(terms.BatchCounts(counts, found.keys), found)
@@ -108,7 +113,7 @@ class _PileReader:
         self.fingerprints.append(fingerprints)
 
     def pile(self) -> CountedPile:
-        require(self.ids, "There are no rows to group.")
+        require(self.ids, Message("There are no rows to group."))
         vocabulary = self.counted.build_vocabulary(min_df=min(2, len(self.ids)))
         all_texts = whole(pa.chunked_array(self.texts))
 

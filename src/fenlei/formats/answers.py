@@ -112,4 +112,4 @@ def joined_items(cells: Any, between: str) -> Any:
 def problem_cells(predictions: Predictions, to_text: Callable[[str], str]) -> Any:
     picks = np.full(len(predictions), -1)
     picks[list(predictions.problems)] = np.arange(len(predictions.problems))
-    return strings(list(map(to_text, predictions.problems.values()))).take(from_numpy(picks, picks >= 0))
+    return strings([to_text(str(why)) for why in predictions.problems.values()]).take(from_numpy(picks, picks >= 0))

@@ -1,6 +1,5 @@
 """One text a line on standard input, handed on as the lines arrive."""
 
-import os
 import sys
 from collections.abc import Iterator
 
@@ -15,8 +14,11 @@ from fenlei.formats.streams import line_batches
 
 
 def read(read_options: ReadOptions) -> Iterator[Records]:
-    arrivals = iter(lambda: os.read(sys.stdin.fileno(), BATCH_BYTES), b"")
-    text = Utf8Stream(arrivals, encoding=read_options.encoding, where=STANDARD_INPUT, ahead=0)
+    # The raw stream gives all that is typed at a Windows console, where the descriptor gives only the code page's.
+    raw = sys.stdin.buffer.raw  # type: ignore[union-attr]
+    arrivals = iter(lambda: raw.read(BATCH_BYTES), b"")
+    encoding = read_options.encoding or (sys.stdin.encoding if sys.stdin.isatty() else None)
+    text = Utf8Stream(arrivals, encoding=encoding, where=STANDARD_INPUT, ahead=0)
     first = 1
     for lines in map(strings, line_batches(text, STANDARD_INPUT)):
         yield Records(pa.table({"text": lines}), STANDARD_INPUT, first, encodings=(text.name,), roles={"text": "text"})

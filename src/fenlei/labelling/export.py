@@ -48,7 +48,7 @@ def export_rows(database: Database, output: AnyPath, *, sources: Sequence[int], 
                 }
                 own_label = columns.label[0] if in_place and len(columns.label) == 1 else None
                 ids = columns.ids(records)
-                yield _with_columns(records, added, own_label), replace(answers, ids=ids, problems=records.problems)  # type: ignore[arg-type]
+                yield _with_columns(records, added, own_label), replace(answers, ids=ids, problems=records.problems)
 
     with TemporaryDirectory(prefix="fenlei-") as folder:
         formats.write(results(Path(folder)), output, WriteOptions(names=False, with_input=True))

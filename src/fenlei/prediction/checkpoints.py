@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 
 from fenlei.core.errors import InputError, require
-from fenlei.core.json_values import from_json, to_json
+from fenlei.core.json_values import from_json, to_stored_json
+from fenlei.core.messages import Message
+from fenlei.core.notes.note import restored
 from fenlei.core.predictions import Predictions
 from fenlei.core.records import Records
 from fenlei.core.write_options import Results
@@ -77,12 +79,12 @@ class Checkpoint:
                 arrays = {name: value for name, value in vars(answers).items() if isinstance(value, np.ndarray)}
                 rest = {name: value for name, value in vars(answers).items() if name not in arrays}
                 ids = None if isinstance(answers.ids, range) else answers.ids
-                rest |= {"ids": ids, "problems": list(answers.problems.items()), "columns_read": ()}
+                rest |= {"ids": ids, "problems": to_stored_json(list(answers.problems.items())), "columns_read": ()}
                 file.write(json.dumps([rest, list(arrays)]).encode() + b"\n")
                 for array in arrays.values():
                     np.save(file, array, allow_pickle=False)
         with replacing(self.summary_file) as draft:
-            draft.write_text(json.dumps(to_json(summary)))
+            draft.write_text(json.dumps(to_stored_json(summary)))
 
     def summary(self) -> RunSummary:
         with reading_checkpoint(self.summary_file):
@@ -96,14 +98,18 @@ class Checkpoint:
                 rest, names = json.loads(file.readline())
                 answers = Predictions(**rest, **{name: np.load(file, allow_pickle=False) for name in names})
                 ids = answers.ids or range(position, position + len(answers))
-                yield replace(answers, ids=ids, problems=dict(answers.problems))
+                problems = {row: restored(problem) for row, problem in rest["problems"]}
+                yield replace(answers, ids=ids, problems=problems)
                 position, left = position + len(answers), left - len(answers)
 
     def _require_unchanged(self, part: Any) -> None:
         require(
             state_of(part) == self.state,
-            f"{part.path} changed while it was being classified, or is another file on some worker. "
-            "Run this again once it is complete and on storage that all of them share.",
+            Message(
+                "{path} changed while it was being classified, or is another file on some worker. "
+                "Run this again once it is complete and on storage that all of them share.",
+                path=part.path,
+            ),
         )
 
 
@@ -112,8 +118,10 @@ def reading_checkpoint(path: Path) -> Iterator[None]:
     """Read a checkpoint's file without checks: any fault in it has the same remedy."""
     try:
         yield
-    except (OSError, EOFError, ValueError, TypeError):
-        raise InputError(f"{path} is damaged or gone. Delete {path.parent}, and run this again.") from None
+    except (OSError, EOFError, ValueError, TypeError, KeyError):
+        raise InputError(
+            Message("{path} is damaged or gone. Delete {folder}, and run this again.", path=path, folder=path.parent)
+        ) from None
 
 
 def remove(paths: Iterable[Path]) -> None:

@@ -8,6 +8,7 @@ from typing import Unpack
 from fenlei import formats
 from fenlei.core.errors import require
 from fenlei.core.keywords import ReadKeywords, RunKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.write_options import Results
 from fenlei.decision.drift import find_drift
@@ -30,14 +31,14 @@ class Driver:
         run_options: RunOptions,
         *,
         review_only: bool = False,
-        on_remark: Callable[[str], object] = lambda remark: None,
+        on_remark: Callable[[Message], object] = lambda remark: None,
     ) -> None:
         self.job, self.run_options, self.review_only, self.on_remark = job, run_options, review_only, on_remark
         self.summary = RunSummary()
         if run_options.cluster is not None:
             require(
                 formats.STDIN not in formats.paths_in(job.data),
-                "--cluster takes files, not standard input. Name them as DATA.",
+                Message("--cluster takes files, not standard input. Name them as DATA."),
             )
 
     def results(self) -> Results:
@@ -55,8 +56,10 @@ class Driver:
             resumable.write_file(Path(output))
             self._check_drift()
         else:
-            require(self.run_options.cluster is None, "A cluster reads files. Save the data, and give its path.")
-            self._add(RunSummary(notes=formats.write(self.results(), output, write_options)))
+            require(
+                self.run_options.cluster is None, Message("A cluster reads files. Save the data, and give its path.")
+            )
+            self._add(RunSummary(notes=formats.write(self.results(), output, write_options)))  # type: ignore[arg-type]
 
     def _batches(self) -> Results:
         job = self.job
@@ -82,8 +85,8 @@ def check_destination(output: AnyPath, data: Data, *, review_only: bool) -> None
     paths = formats.paths_in(data)
     if is_folder(output):
         from_files = paths and formats.STDIN not in paths
-        require(from_files, "An OUT that is a folder takes files, not standard input. Name them as DATA.")
-        require(not review_only, "--review-only sorts all the rows into one file. Name one, like review.csv.")
+        require(from_files, Message("An OUT that is a folder takes files, not standard input. Name them as DATA."))
+        require(not review_only, Message("--review-only sorts all the rows into one file. Name one, like review.csv."))
     else:
         formats.writer_for(output)
     check_output(output, paths)
@@ -115,7 +118,7 @@ def predict(
     10
     """
     run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
-    require(top is None or top > 0, "top must be 1 or more.")
+    require(top is None or top > 0, Message("top must be 1 or more."))
     check_destination(output, data, review_only=review_only)
     job = PredictionJob(model=model, data=data, read_options=read_options, top=top or 3, explain=explain)
     driver = Driver(job, run_options, review_only=review_only)

@@ -10,6 +10,7 @@ from operator import eq
 from pathlib import Path
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message
 from fenlei.formats.registry import WRITERS
 from fenlei.formats.streams import suffix_of
 from fenlei.prediction.checkpoints import reading_checkpoint, remove
@@ -57,7 +58,9 @@ class OutputFolder:
             lock = FileLock(self.checkpoints / "lock").acquire(blocking=False)
         except Timeout:
             raise InputError(
-                f"Another run is writing to {self.path}. Wait for it to finish, or name another folder."
+                Message(
+                    "Another run is writing to {path}. Wait for it to finish, or name another folder.", path=self.path
+                )
             ) from None
         with lock:
             yield
@@ -71,8 +74,11 @@ class OutputFolder:
                 owner, before = json.loads(manifest.read_text()) if manifest.exists() else (None, [])
             require(
                 owner == job,
-                f"{self.path} holds parts from another model, other options or other inputs. "
-                "Delete it, or name another folder.",
+                Message(
+                    "{path} holds parts from another model, other options or other inputs. "
+                    "Delete it, or name another folder.",
+                    path=self.path,
+                ),
             )
             unchanged = sum(takewhile(bool, map(eq, before, states)))
             earlier = set(map(replace(self, parts=len(before)).part, range(len(before))))

@@ -14,7 +14,9 @@ from typing import Any
 
 from fenlei import __version__, formats
 from fenlei.core import progress
-from fenlei.core.errors import InputError, counted, require
+from fenlei.core.errors import InputError, cause_of, require
+from fenlei.core.messages import Message
+from fenlei.core.notes import jobs
 from fenlei.core.options import RunOptions
 from fenlei.core.protocols import Shards
 from fenlei.core.records import Records, blank_table
@@ -59,7 +61,7 @@ class ResumableRun:
                 results = replayed(self._classify(shards, checkpoints, done))
                 if self.write_options.with_input:
                     results = rows_to_review(results, self.job.model)
-                self.on_summary(RunSummary(notes=formats.write(results, output, self.write_options)))
+                self.on_summary(RunSummary(notes=formats.write(results, output, self.write_options)))  # type: ignore[arg-type]
             except BaseException:
                 with suppress(OSError):
                     checkpoint_folder.rmdir()  # unless it holds something for the next run
@@ -71,7 +73,14 @@ class ResumableRun:
         paths = formats.paths_in(self.job.data)
         for path in paths:
             inside = is_inside(folder.path, path)
-            require(not inside, f"{output} is in the input {path}, and would be read with it. Write it elsewhere.")
+            require(
+                not inside,
+                Message(
+                    "{output} is in the input {path}, and would be read with it. Write it elsewhere.",
+                    output=output,
+                    path=path,
+                ),
+            )
         needs_cells = self._needs_cells(folder.part(0))
         parts, checkpoints = self._plan(folder.checkpoints)
         folder = replace(folder, parts=len(parts))
@@ -111,10 +120,9 @@ class ResumableRun:
             checkpoint.save(map_batches(job.classify, checkpoint.read(part)))
 
         if any(done):
-            note = f"An earlier run classified {sum(done):,} of {counted(len(done), 'part')}."
-            self.on_summary(RunSummary(notes=[note]))
+            self.on_summary(RunSummary(notes=[jobs.RESUMED(done=sum(done), count=len(done))]))
         finished, position = shards.only(missing).each(classify, [checkpoints[at] for at in missing]), 1
-        for at in progress.track(range(len(done)), "Classifying", "parts", total=len(done)):
+        for at in progress.track(range(len(done)), Message("Classifying"), Message("parts"), total=len(done)):
             if not done[at]:
                 next(finished)
             summary = checkpoints[at].summary()
@@ -138,4 +146,4 @@ def _writing_to(output: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror or error}.") from None
+        raise InputError(Message("Cannot write {path}: {cause}.", path=output, cause=cause_of(error))) from None

@@ -2,16 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import islice
 
-from fenlei.core.errors import counted
-from fenlei.core.notes.places import STANDARD_INPUT
+from fenlei.core.messages import Message
+from fenlei.core.notes import jobs
+from fenlei.core.notes.places import PROBLEM_AT, STANDARD_INPUT
 from fenlei.core.predictions import STATUSES, UNFAMILIAR, Predictions
 from fenlei.core.records import Records
 from fenlei.core.summaries import SOURCES_SHOWN, ColumnsRead
 from fenlei.decision.drift import AnswerStatistics, Drift
 
 PROBLEMS_SHOWN = 3
+STATUS_COUNTS = {
+    "accepted": Message("{rows:,} accepted"),
+    "review": Message("{rows:,} review"),
+    "no-evidence": Message("{rows:,} no-evidence"),
+}
 
 
 @dataclass
@@ -19,8 +26,8 @@ class RunSummary:
     """`counts` has the rows, those of each status, the unfamiliar ones, and those with a problem."""
 
     counts: dict[str, int] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)  # the first few
-    notes: list[str] = field(default_factory=list)
+    problems: list[Message] = field(default_factory=list)  # the first few
+    notes: list[Message] = field(default_factory=list)
     columns_read: list[ColumnsRead] = field(default_factory=list)  # for each file or sheet
     statistics: AnswerStatistics = field(default_factory=AnswerStatistics)
     drift: Drift | None = None  # once all the rows are in, if the model has validation figures
@@ -29,10 +36,11 @@ class RunSummary:
     def of(cls, records: Records, answers: Predictions) -> "RunSummary":
         statuses = {name: int((answers.status == code).sum()) for code, name in enumerate(STATUSES)}
         unfamiliar = int((answers.reasons == UNFAMILIAR).sum())
+        first_problems = islice(answers.problems.items(), PROBLEMS_SHOWN)
         return cls(
             {"rows": len(answers), **statuses, "unfamiliar": unfamiliar, "problems": len(answers.problems)},
-            [f"{records.place(row)}: {answers.problems[row]}" for row in islice(answers.problems, PROBLEMS_SHOWN)],
-            notes=list(records.notes),  # type: ignore[arg-type]
+            [PROBLEM_AT(place=records.place(row), problem=problem) for row, problem in first_problems],
+            notes=list(records.notes),
             columns_read=list(answers.columns_read),
             statistics=AnswerStatistics.of_answers(answers),
         )
@@ -46,14 +54,20 @@ class RunSummary:
         return self.drift.drifted if self.drift else None
 
     def __str__(self) -> str:
-        statuses = {name: f"{self.counts[name]:,} {name}" for name in STATUSES if self.counts.get(name)}
-        if self.counts.get("unfamiliar"):
-            statuses["review"] += f" ({self.counts['unfamiliar']:,} unfamiliar)"
-        problems = [counted(self.counts["problems"], "problem")] if self.problems else []
-        drift = ["drift found"] if self.drifted else []
-        return ", ".join([counted(self.rows, "row"), *statuses.values(), *problems, *drift])
+        counts = Counter(self.counts)
+        statuses = {name: words(rows=counts[name]) for name, words in STATUS_COUNTS.items() if counts[name]}
+        if counts["unfamiliar"]:
+            statuses["review"] = Message(
+                "{rows:,} review ({unfamiliar:,} unfamiliar)", rows=counts["review"], unfamiliar=counts["unfamiliar"]
+            )
+        clauses = [Message("{count:,} row", "{count:,} rows", count=self.rows), *statuses.values()]
+        if self.problems:
+            clauses.append(Message("{count:,} problem", "{count:,} problems", count=counts["problems"]))
+        if self.drifted:
+            clauses.append(Message("drift found"))
+        return str(reduce(lambda before, clause: Message("{before}, {clause}", before=before, clause=clause), clauses))
 
-    def add(self, other: "RunSummary") -> list[str]:
+    def add(self, other: "RunSummary") -> list[Message]:
         """Take in later rows, and give the remarks that are new."""
         problems = other.problems[: PROBLEMS_SHOWN - len(self.problems)]
         notes = [note for note in dict.fromkeys(other.notes) if note not in self.notes]
@@ -65,19 +79,11 @@ class RunSummary:
         shown = read[: max(SOURCES_SHOWN - len(self.columns_read), 0)]
         self.columns_read += read
         return (
-            [str(each) for each in shown if each.source != STANDARD_INPUT]
+            [each.message for each in shown if each.source != STANDARD_INPUT]
             + problems
-            + [f"Note: {note}" for note in notes]
+            + [Message("Note: {note}", note=note) for note in notes]
         )
 
 
-def drift_note(precision: float | None) -> str:
-    if precision:
-        return (
-            "These rows differ from those that the model was validated on, "
-            f"so its promised precision of {precision:g} may not hold. `fenlei drift` shows how."
-        )
-    return (
-        "These rows differ from those that the model was validated on, "
-        "so the accuracy measured in training may not hold. `fenlei drift` shows how."
-    )
+def drift_note(precision: float | None) -> Message:
+    return jobs.DRIFT_FROM_PRECISION(precision=precision) if precision else jobs.DRIFT_FROM_ACCURACY

@@ -9,7 +9,7 @@ from fenlei.core.errors import require
 from fenlei.core.features import Examples, Names
 from fenlei.core.json_values import Json, inlined, optional_key, to_json
 from fenlei.core.keywords import RunKeywords, lists_keywords
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import SELECTORS, ReadOptions, RunOptions, TrainOptions
 from fenlei.core.summaries import ReadSummary
 from fenlei.corpus.corpus import Corpus
@@ -69,8 +69,11 @@ def rank_features(
     >>> fenlei.rank_features("buys-computer.csv", label="class_buy_computer")["attributes"][0]["attribute"]
     'age'
     """
-    require(by in (None, *SELECTORS), f"Cannot rank by {by!r}. Choose one of: {listed(SELECTORS)}.")
-    require(top is None or top > 0, "top must be 1 or more.")
+    require(
+        by in (None, *SELECTORS),
+        Message("Cannot rank by {by!r}. Choose one of: {choices}.", by=by, choices=listed(SELECTORS)),
+    )
+    require(top is None or top > 0, Message("top must be 1 or more."))
     run_options, read_options = RunOptions.take(options), ReadOptions.only(options)
     with open_engine(run_options) as engine:
         corpus = read_corpus(

@@ -15,7 +15,8 @@ from fenlei.core.cells import Texts
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.core.keywords import ReadKeywords, lists_keywords
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes import jobs
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records, row_ids
 from fenlei.core.search_options import IndexOptions
@@ -57,8 +58,8 @@ def build_index(
     Args:
         data: Files, folders, a data frame, or a list of texts or of records.
         encoder: A pretrained encoder to blend with BM25: "auto", a name on Hugging Face, or a folder.
-        k1: How long further repeats of a term keep raising a document's score.
-        b: How far a document's length counts against it, from 0 to 1.
+        k1: BM25's term frequency saturation: the higher, the more a term's repeats count.
+        b: BM25's length normalisation, from 0 to 1: the higher, the less long documents score.
         **options: How to read the data, as for `train`.
 
     >>> index = fenlei.index("pages.csv")
@@ -69,7 +70,14 @@ def build_index(
     sources = read(data, read_options, ("text",))
     first = next(sources)
     columns, taken = infer_columns(first, read_options, labelled=False)
-    require(columns.text, f"{first.source} has no column of text in {listed(taken, 30)}. Name one with --text.")
+    require(
+        columns.text,
+        Message(
+            "{source} has no column of text in {columns}. Name one with --text.",
+            source=first.source,
+            columns=listed(taken, 30),
+        ),
+    )
     # Training passes over a title beside a column named text. A searcher expects to find its words.
     extra = [
         name for name in taken if taken[name] == "unused" and heading(name) in TEXT_NAMES and not read_options.text
@@ -80,7 +88,11 @@ def build_index(
         batches.append(batch)
     require(
         counted.builder.size,
-        f"{first.source}: there is no word to index in {listed(columns.text)}. Name a column with --text.",
+        Message(
+            "{source}: there is no word to index in {columns}. Name a column with --text.",
+            source=first.source,
+            columns=listed(columns.text),
+        ),
     )
     ids = _distinct_ids(batches, columns)
     lexicon = Lexicon.of(replace(counted.build_vocabulary(), redacts=False))
@@ -117,12 +129,18 @@ def _distinct_ids(batches: Sequence[_Batch], columns: Columns) -> tuple[str, ...
         name = next(name for name, count in Counter(ids).items() if count > 1)
         places = [batch.origin.place(row) for batch in batches for row, own in enumerate(batch.ids) if own == name]
         remedy = (
-            f"Name another column with --id, or number the rows with --ignore {columns.id}."
+            Message("Name another column with --id, or number the rows with --ignore {column}.", column=columns.id)
             if columns.id
-            else "Index the folder that holds both."
+            else Message("Index the folder that holds both.")
         )
         raise InputError(
-            f"{places[0]} and {places[1]} both have the id {name!r}, and feedback needs one each. {remedy}"
+            Message(
+                "{first} and {second} both have the id {id!r}, and feedback needs one each. {remedy}",
+                first=places[0],
+                second=places[1],
+                id=name,
+                remedy=remedy,
+            )
         )
     return ids
 
@@ -144,8 +162,13 @@ def _weigh(lists: Sparse, lexicon: Lexicon, settings: IndexOptions) -> tuple[Bm2
 
 def _summary(batches: Sequence[_Batch], roles: dict[str, str]) -> ReadSummary:
     read, notes = sources_read((batch.origin, len(batch.ids)) for batch in batches)
-    if unread := [f"{b.origin.place(row)} ({why})" for b in batches for row, why in b.origin.problems.items()]:
-        notes.append(f"{len(unread):,} could not be read: {listed(unread, 3)}")  # type: ignore[arg-type]
+    unread = [
+        jobs.UNREADABLE_DOCUMENT(place=batch.origin.place(row), problem=problem)
+        for batch in batches
+        for row, problem in batch.origin.problems.items()
+    ]
+    if unread:
+        notes.append(jobs.UNREADABLE_DOCUMENTS(count=len(unread), places=listed(unread, 3)))
     if blank := [name for batch in batches for name in batch.blank]:
-        notes.append(f"{len(blank):,} with no text, which no query will find: {listed(blank)}")  # type: ignore[arg-type]
+        notes.append(jobs.BLANK_DOCUMENTS(count=len(blank), ids=listed(blank)))
     return ReadSummary(read=read, columns=roles, left_out={}, notes=notes)

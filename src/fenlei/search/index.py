@@ -12,7 +12,7 @@ from fenlei.core.arrays import Array, Floats, Ints
 from fenlei.core.cells import Texts
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json, to_json
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import Stored, check_array, check_range, require_valid
@@ -118,10 +118,10 @@ class Index(Stored, tag="index"):
             gamma=gamma,
             terms=terms,
         )
-        require(isinstance(query, str), f"The query must be a text, not {type(query).__name__}.")
-        require(isinstance(top, Integral) and top > 0, "top must be a whole number, 1 or more.")
+        require(isinstance(query, str), Message("The query must be a text, not {kind}.", kind=type(query).__name__))
+        require(isinstance(top, Integral) and top > 0, Message("top must be a whole number, 1 or more."))
         good, bad = self._marked_rows(feedback.relevant, feedback.irrelevant)
-        require(query.strip() or good, "The query is empty. Give some words, or a relevant document's id.")
+        require(query.strip() or good, Message("The query is empty. Give some words, or a relevant document's id."))
         columns, counts, _ = self.lexicon.count_query(query)
         weights = counts * self._emphasis(columns)
         vector = Query(columns, weights / np.sqrt(weights @ weights))
@@ -157,9 +157,15 @@ class Index(Stored, tag="index"):
         3
         """
         groups = self._marked_rows(_id_tuple(relevant), _id_tuple(irrelevant))
-        require(any(groups), "No document is marked, so there is nothing to save. Mark some relevant or irrelevant.")
+        require(
+            any(groups),
+            Message("No document is marked, so there is nothing to save. Mark some relevant or irrelevant."),
+        )
         names = {label.strip() for label in labels} - {""}
-        require(len(names) == len(labels) == 2, "Give two different labels: for the relevant, then for the irrelevant.")
+        require(
+            len(names) == len(labels) == 2,
+            Message("Give two different labels: for the relevant, then for the irrelevant."),
+        )
         rows = [
             (self.ids[row], self.texts[row], label)
             for group, label in zip(groups, labels, strict=True)
@@ -199,9 +205,18 @@ class Index(Stored, tag="index"):
     def _marked_rows(self, relevant: Sequence[str], irrelevant: Sequence[str]) -> tuple[list[int], list[int]]:
         """The documents that some ids name, each once."""
         unknown = [repr(name) for name in dict.fromkeys([*relevant, *irrelevant]) if name not in self._rows]
-        require(not unknown, f"No document has the id {listed(unknown)}. Ids here look like: {listed(self.ids, 3)}")
+        require(
+            not unknown,
+            Message(
+                "No document has the id {ids}. Ids here look like: {examples}",
+                ids=listed(unknown),
+                examples=listed(self.ids, 3),
+            ),
+        )
         both = sorted(set(relevant) & set(irrelevant))
-        require(not both, f"Marked both relevant and irrelevant: {listed(both)}. Keep one of the marks.")
+        require(
+            not both, Message("Marked both relevant and irrelevant: {ids}. Keep one of the marks.", ids=listed(both))
+        )
         good, bad = ([self._rows[name] for name in dict.fromkeys(names)] for names in (relevant, irrelevant))
         return good, bad
 

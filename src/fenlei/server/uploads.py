@@ -89,7 +89,7 @@ def classify_upload(
         refusal: Exception | None = None
         try:
             check_unpacked_size(source)
-            run.add(RunSummary(notes=formats.write(counted(source), result, model.write_options)))
+            run.add(RunSummary(notes=formats.write(counted(source), result, model.write_options)))  # type: ignore[arg-type]
         except InputError as error:
             refusal = InputError(with_own_name(str(error)), error.question)
         except HTTPException as error:
@@ -107,7 +107,7 @@ def _summary(model: Model, run: RunSummary, with_own_name: Callable[[str], str])
     return UploadSummary(
         counts=dict.fromkeys(("rows", *STATUSES), 0) | run.counts,
         columns_read=[replace(each, source=renamed(each.source, with_own_name)) for each in run.columns_read],
-        problems=[Remark.of(with_own_name(problem)) for problem in run.problems],
+        problems=[Remark.of(with_own_name(str(problem))) for problem in run.problems],
         notes=[Remark.of(with_own_name(str(note))) for note in run.notes if note != GUARD_NOTE],
         guarded=GUARD_NOTE in run.notes,
         drifted=model.baseline is not None and find_drift(model.baseline, run.statistics).drifted,

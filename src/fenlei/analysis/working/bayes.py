@@ -10,6 +10,7 @@ from scipy.special import log_expit, softmax
 from fenlei.analysis.working.classes import ByClass, ShownClasses
 from fenlei.core.arrays import Floats
 from fenlei.core.features import Features, Names
+from fenlei.core.messages import Message
 from fenlei.methods.bayes import BayesScorer
 from fenlei.methods.likelihoods import Likelihoods
 from fenlei.methods.sparse_linear import TermScorer
@@ -19,7 +20,7 @@ MAX_ABSENT = 30  # more terms than this that a text lacks make one factor
 
 @dataclass(frozen=True)
 class Factor:
-    feature: str
+    feature: Message | str
     power: float  # how many times it counts
     values: ByClass
 
@@ -34,7 +35,7 @@ class BayesWorking:
 
 
 class _LogFactor(NamedTuple):
-    feature: str
+    feature: Message | str
     logs: Floats
     power: float = 1
 
@@ -72,9 +73,12 @@ def _of_presence(scorer: TermScorer, row: Features, names: Names) -> tuple[Float
     lacking, absent = log_expit(-odds), np.setdiff1d(np.arange(len(odds)), present)
     factors = [_LogFactor(names.terms[column], log_expit(odds[column])) for column in present.tolist()]
     if len(absent) > MAX_ABSENT:
-        factors.append(_LogFactor(f"none of the other {len(absent):,} terms", lacking[absent].sum(axis=0)))
+        others = Message("none of the other {terms:,} terms", terms=len(absent))
+        factors.append(_LogFactor(others, lacking[absent].sum(axis=0)))
     else:
-        factors += [_LogFactor(f"no {names.terms[column]}", lacking[column]) for column in absent.tolist()]
+        factors += [
+            _LogFactor(Message("no {term}", term=names.terms[column]), lacking[column]) for column in absent.tolist()
+        ]
     return scorer.bias - lacking.sum(axis=0), factors
 
 

@@ -14,6 +14,7 @@ from fenlei.core.errors import InputError, require
 from fenlei.core.features import Examples
 from fenlei.core.json_values import Json, inlined, optional_key, to_json
 from fenlei.core.keywords import ReadKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import NO_EVIDENCE
 from fenlei.core.records import Records
@@ -64,13 +65,20 @@ def working(model: Model, data: Data, labels: Any = None, **options: Unpack[Read
     >>> round(fenlei.working(model, ["a"])["rows"][0]["factors"][0]["values"]["x"], 3)
     0.5
     """
-    require(isinstance(model, Model), f"working takes a model, not {model!r:.100}. Get one from train or load.")
-    require(not model.cascade, "This model asks an encoder, which has no working to show. Train without --encoder.")
+    require(
+        isinstance(model, Model),
+        Message("working takes a model, not {value!r:.100}. Get one from train or load.", value=model),
+    )
+    require(
+        not model.cascade, Message("This model uses an encoder, which has no working to show. Train without --encoder.")
+    )
     read_options = ReadOptions.only(options)
     if isinstance(model.scorer, Trees):
         require(
             not (model.columns.text or model.labelling.multilabel),
-            "A tree's working is for a table with one label a row. For the gains of terms, use fenlei features.",
+            Message(
+                "A tree's working is for a table with one label a row. For the gains of terms, use fenlei features."
+            ),
         )
         examples = _examples(model, labelled(data, labels), read_options)
         return to_json(Working(model.training.method, nodes=list(tree_working(model.scorer, examples, model.names))))
@@ -88,8 +96,11 @@ def _steps_of(model: Model) -> Callable[..., Steps]:
         case Knn():
             return knn_working
     raise InputError(
-        f"There is no working to show for {model.training.method}. Use predict --explain, "
-        "or train with --method bayes, rocchio, knn, id3, c45 or cart."
+        Message(
+            "There is no working to show for {method}. "
+            "Use predict --explain, or train with --method bayes, rocchio, knn, id3, c45 or cart.",
+            method=model.training.method,
+        )
     )
 
 
@@ -114,13 +125,18 @@ def _examples(model: Model, data: Data, read_options: ReadOptions) -> Examples:
         features = model.vectorizer.count(records, read_options).features
         examples = Examples(features, Sparse.one_hot(codes, len(classes)), np.arange(len(codes)))
         parts.append(examples.take(np.flatnonzero((codes >= 0) & (codes < len(classes)))))
-    require(sum(map(len, parts)), "No row has one of the tree's classes. Give the rows that it was trained on.")
+    require(
+        sum(map(len, parts)), Message("No row has one of the tree's classes. Give the rows that it was trained on.")
+    )
     return Examples.stack(parts)
 
 
 def _batches(model: Model, data: Data, read_options: ReadOptions, *, limit: int) -> list[Records]:
     batches = []
     for records in read(data, read_options, model.schema.expected(read_options)):
-        require(records.numbers.stop - 1 <= limit, f"working takes at most {limit:,} rows. Give it fewer.")
+        require(
+            records.numbers.stop - 1 <= limit,
+            Message("working takes at most {limit:,} rows. Give it fewer.", limit=limit),
+        )
         batches.append(records)
     return batches

@@ -9,6 +9,7 @@ from fenlei.core.arrays import Bools, Ints
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features, Names
 from fenlei.core.json_values import inlined
+from fenlei.core.messages import Message
 from fenlei.methods.tree.measures import TableMeasures, measure_attributes
 from fenlei.methods.tree.outline import Condition, describe
 from fenlei.methods.tree.scorer import Trees
@@ -30,8 +31,12 @@ def tree_working(trees: Trees, examples: Examples, names: Names) -> Iterator[Nod
     tests = sum(node.attribute is not None for node in outline)
     require(
         tests <= MAX_TESTS,
-        f"This tree has {tests:,} tests, and working shows at most {MAX_TESTS}. "
-        "Train it with a max_depth, as in c45:max_depth=3.",
+        Message(
+            "This tree has {tests:,} tests, and working shows at most {limit}. "
+            "Train it with a max_depth, as in c45:max_depth=3.",
+            tests=tests,
+            limit=MAX_TESTS,
+        ),
     )
     reached: dict[int, tuple[Ints, list[str]]] = {}
     for place, node in enumerate(outline):

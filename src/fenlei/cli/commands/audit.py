@@ -7,7 +7,7 @@ from fenlei.cli.help import Number, command, option
 from fenlei.cli.summary import reading_lines
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.json_values import Json, to_json
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 SHOWN = 30
@@ -55,15 +55,15 @@ def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options:
 
 def _lines(result: Json) -> Iterator[str]:
     suspects = result["suspects"]
-    yield f"{len(suspects):,} of {result['rows']:,} labels are doubtful."
+    yield tr("{doubtful:,} of {rows:,} labels are doubtful.", doubtful=len(suspects), rows=result["rows"])
     if suspects:
         rows = (
             [row["id"], f"{row['doubt']:.2f}", _cell(row["label"]), _cell(row["predicted"]), row["text"][:40]]
             for row in suspects[:SHOWN]
         )
-        yield from table(["id", "doubt", "label", "more likely", "text"], rows, left=5)
+        yield from table([tr("id"), tr("doubt"), tr("label"), tr("more likely"), tr("text")], rows, left=5)
     if len(suspects) > SHOWN:
-        yield f"These are the first {SHOWN}. For all of them, add -o FILE or --json."
+        yield tr("These are the first {shown}. For all of them, add -o FILE or --json.", shown=SHOWN)
 
 
 def _cell(labels: str | list[str]) -> str:

@@ -7,7 +7,7 @@ from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.summary import reading_lines
 from fenlei.cli.terminal import say
 from fenlei.core.errors import require
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 
@@ -51,7 +51,9 @@ def compare(data: tuple[Path, ...], report: Path | None, language: str | None, a
     check_report(report, inputs)
     if save:
         check_file(save, inputs, "best.fenlei")
-        require(not report or report.resolve() != save.resolve(), "Give the report and the model different names.")
+        require(
+            not report or report.resolve() != save.resolve(), Message("Give the report and the model different names.")
+        )
     from fenlei import comparison
 
     result = comparison.compare(data, details=bool(report), **options)
@@ -59,4 +61,4 @@ def compare(data: tuple[Path, ...], report: Path | None, language: str | None, a
         say(line)
     deliver(result, as_json=as_json, report=report, language=language)
     if result["saved"]:
-        say(f"Saved {result['methods'][0]['method']} as {result['saved']}")
+        say(tr("Saved {method} as {path}", method=result["methods"][0]["method"], path=result["saved"]))

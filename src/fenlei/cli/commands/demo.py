@@ -12,10 +12,11 @@ from fenlei.cli.help import command
 from fenlei.cli.summary import percent, training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.json_values import to_json
-from fenlei.core.messages import Message, listed
+from fenlei.core.messages import Message, listed, tr
 
 MODEL = "complaints.fenlei"
 TREE_LABEL = "class_buy_computer"
+TREE_COMMAND = f"fenlei train buys-computer.csv --label {TREE_LABEL} -o buys.fenlei"
 LABEL_COMMAND = "fenlei label pile.csv --project pile.project --classes classes.csv --precision 0.9"
 NEXT_COMMANDS = (
     f"fenlei predict {MODEL} new.csv -o answers.xlsx --explain",
@@ -67,28 +68,30 @@ def _run() -> tuple[Any, dict[str, Any]]:
 
 
 def _lines(result: dict[str, Any]) -> Iterator[str]:
-    yield "The telecom complaints in this sample are model-written and model-labelled."
-    yield from ["", f"1. Train: fenlei train complaints.csv -o {MODEL}", *training_lines(result["training"])]
+    yield tr("The telecom complaints in this sample are model-written and model-labelled.")
+    yield from ["", tr("1. Train: {command}", command=f"fenlei train complaints.csv -o {MODEL}")]
+    yield from training_lines(result["training"])
 
     evaluation, measures = result["evaluation"], ("precision", "recall", "f1")
-    yield from ["", f"2. Evaluate: fenlei evaluate {MODEL} complaints-test.csv"]
-    yield f"Accuracy on {evaluation['rows']} other complaints: {percent(evaluation['accuracy'])}"
+    yield from ["", tr("2. Evaluate: {command}", command=f"fenlei evaluate {MODEL} complaints-test.csv")]
+    accuracy = percent(evaluation["accuracy"])
+    yield tr("Accuracy on {rows} other complaints: {accuracy}", rows=evaluation["rows"], accuracy=accuracy)
     rows = ([name, *(percent(scores[key]) for key in measures)] for name, scores in evaluation["classes"].items())
-    yield from table(["class", "precision", "recall", "F1"], rows)
+    yield from table([tr("class"), tr("precision"), tr("recall"), "F1"], rows)
 
-    yield from ["", f"3. Classify: fenlei predict {MODEL} new.csv"]
+    yield from ["", tr("3. Classify: {command}", command=f"fenlei predict {MODEL} new.csv")]
     answers = ([row["predicted"], f"{row['confidence']:.2f}", row["text"]] for row in result["predictions"])
-    yield from table(["class", "confidence", "text"], answers, left=3)
+    yield from table([tr("class"), tr("confidence"), tr("text")], answers, left=3)
 
-    yield from ["", f"4. Grow a tree on a table: fenlei train buys-computer.csv --label {TREE_LABEL} -o buys.fenlei"]
+    yield from ["", tr("4. Grow a tree on a table: {command}", command=TREE_COMMAND)]
     yield from tree_text.indented(result["tree"])
 
-    yield from ["", f"The files are in {result['folder']}."]
+    yield from ["", tr("The files are in {folder}.", folder=result["folder"])]
     if result["kept"]:
-        yield f"These differ from the demo's own, and were left as they are: {listed(result['kept'])}"
-    yield "Try next:"
-    yield from (f"  {command}" for command in (f"cd {_quoted(result['folder'])}", *result["next"]))
-    yield f"To start from texts with no labels, on a web page: {LABEL_COMMAND}"
+        yield tr("These differ from the demo's own, and were left as they are: {files}", files=listed(result["kept"]))
+    yield tr("Try next:")
+    yield from (f"  {line}" for line in (f"cd {_quoted(result['folder'])}", *result["next"]))
+    yield tr("To start from texts with no labels, on a web page: {command}", command=LABEL_COMMAND)
 
 
 def _quoted(path: str) -> str:

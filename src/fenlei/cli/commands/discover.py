@@ -6,9 +6,8 @@ from fenlei.cli.flags import data_argument, flags_of, json_flag
 from fenlei.cli.help import Integer, command, option
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present
-from fenlei.core.errors import counted
 from fenlei.core.json_values import Json
-from fenlei.core.messages import Message
+from fenlei.core.messages import Listed, Message, tr
 from fenlei.core.options import ReadOptions
 
 SHOWN_CHARACTERS = 80
@@ -41,12 +40,22 @@ def _lines(found: Json) -> Iterator[str]:
     yield from note_lines(found)
     for number, group in enumerate(found["groups"], 1):
         yield ""
-        share = group["size"] / found["rows"]
-        yield f"{number}. {counted(group['size'], 'row')} ({share:.0%}): {', '.join(group['terms'])}"
+        yield tr(
+            "{number}. {count:,} row ({share:.0%}): {terms}",
+            "{number}. {count:,} rows ({share:.0%}): {terms}",
+            number=number,
+            count=group["size"],
+            share=group["size"] / found["rows"],
+            terms=Listed(group["terms"]),
+        )
         yield from (f"     {_one_line(text)}" for text in group["examples"])
     if found["ungrouped"]:
         yield ""
-        yield f"In no group, as they are blank or share no word with the rest: {counted(found['ungrouped'], 'row')}."
+        yield tr(
+            "In no group, as they are blank or share no word with the rest: {count:,} row.",
+            "In no group, as they are blank or share no word with the rest: {count:,} rows.",
+            count=found["ungrouped"],
+        )
 
 
 def _one_line(text: str) -> str:

@@ -8,7 +8,7 @@ from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
 from fenlei.cli.help import command
 from fenlei.cli.terminal import present, say
 from fenlei.core.json_values import from_json
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions, RunOptions
 
 
@@ -36,5 +36,5 @@ def drift(
     result = drift.drift(load_model(model), data, **options)
     if report:
         write(result, report, language)
-        say(f"Wrote {report}")
+        say(tr("Wrote {path}", path=report))
     present(result, as_json, lambda _: section_lines(drift_outline(from_json(drift.DriftResult, result), Words())))

@@ -9,16 +9,20 @@ from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.json_values import Json
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import SELECTORS, TERMS, ReadOptions, RunOptions
 
 HEADINGS = {
-    "entropy": "entropy",
-    "gain": "gain",
-    "split_information": "split information",
-    "gain_ratio": "gain ratio",
-    "gini": "Gini",
+    "entropy": Message("entropy"),
+    "gain": Message("gain"),
+    "split_information": Message("split information"),
+    "gain_ratio": Message("gain ratio"),
+    "gini": Message("Gini"),
+    "chi2": Message("chi2"),
+    "mi": Message("mutual information"),
+    "df": Message("document frequency"),
 }
+TREE_MEASURES = ("entropy", "gain", "split_information", "gain_ratio", "gini")
 
 
 @command(Message("Rank terms or columns by how well they separate the classes."))
@@ -54,22 +58,27 @@ def _lines(ranking: Json) -> Iterator[str]:
             [term["term"], term["class"], _figure(term["score"], ranking["terms_by"]), f"{term['documents']:,}"]
             for term in ranking["terms"]
         )
-        yield from table(["term", "favours", ranking["terms_by"], "documents"], rows, left=2)
+        measure = HEADINGS[ranking["terms_by"].replace("-", "_")]
+        yield from table([tr("term"), tr("favours"), measure, tr("documents")], rows, left=2)
     if "attributes" in ranking:
         yield ""
-        yield f"The classes have an entropy of {ranking['entropy']:.3f} bits and a Gini index of {ranking['gini']:.3f}."
-        yield "After a split on each column:"
+        yield tr(
+            "The classes have an entropy of {entropy:.3f} bits and a Gini index of {gini:.3f}.",
+            entropy=ranking["entropy"],
+            gini=ranking["gini"],
+        )
+        yield tr("After a split on each column:")
         yield ""
         yield from attribute_table(ranking["attributes"], by=ranking["attributes_by"].replace("-", "_"))
 
 
 def attribute_table(attributes: list[Json], by: str = "gain") -> list[str]:
-    headings = {by: by} | HEADINGS if by not in HEADINGS else HEADINGS
+    measures = TREE_MEASURES if by in TREE_MEASURES else (by, *TREE_MEASURES)
     rows = (
-        [_split(attribute), *(_figure(attribute[key], key) for key in headings), attribute["gini_split"] or ""]
+        [_split(attribute), *(_figure(attribute[key], key) for key in measures), attribute["gini_split"] or ""]
         for attribute in attributes
     )
-    return table(["column", *headings.values(), "Gini's two-way split"], rows)
+    return table([tr("column"), *map(HEADINGS.get, measures), tr("Gini's two-way split")], rows)
 
 
 def _split(attribute: Json) -> str:

@@ -6,7 +6,7 @@ from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_fla
 from fenlei.cli.help import command, option
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions
 from fenlei.core.search_options import IndexOptions
 
@@ -26,10 +26,10 @@ def index(data: tuple[Path, ...], output: Path, as_json: bool, **options: Any) -
 
     def lines(summary: dict[str, Any]) -> Iterator[str]:
         yield from reading_lines(summary)
-        yield f"Indexed {summary['rows']:,} documents, {summary['terms']:,} terms"
+        yield tr("Indexed {rows:,} documents, {terms:,} terms", rows=summary["rows"], terms=summary["terms"])
         if "encoder" in summary:
-            yield f"Embedded them with the encoder {summary['encoder']}"
+            yield tr("Embedded them with the encoder {name}", name=summary["encoder"])
         yield from note_lines(summary)
-        yield f"Saved {output}"
+        yield tr("Saved {path}", path=output)
 
     present(built.summary, as_json, lines)

@@ -7,7 +7,7 @@ from fenlei.cli.flags import data_argument, flags_of, json_flag
 from fenlei.cli.help import command
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 CLASSES_SHOWN = 20
@@ -32,10 +32,10 @@ def inspect(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
 def _lines(result: dict[str, Any]) -> Iterator[str]:
     yield from reading_lines(result)
     if classes := list(result["classes"].items()):
-        yield f"{result['rows']:,} rows to learn from, in {len(classes):,} classes"
-        yield from table(["Class", "Rows"], [(name, f"{rows:,}") for name, rows in classes[:CLASSES_SHOWN]])
+        yield tr("{rows:,} rows to learn from, in {classes:,} classes", rows=result["rows"], classes=len(classes))
+        yield from table([tr("Class"), tr("Rows")], [(name, f"{rows:,}") for name, rows in classes[:CLASSES_SHOWN]])
     if len(classes) > CLASSES_SHOWN:
-        yield f"and {len(classes) - CLASSES_SHOWN:,} more, which --json lists"
+        yield tr("and {more:,} more, which --json lists", more=len(classes) - CLASSES_SHOWN)
     yield from note_lines(result)
     if result["question"]:
-        yield f"Training would stop to ask: {result['question']}"
+        yield tr("Training would stop to ask: {question}", question=result["question"])

@@ -11,7 +11,7 @@ from fenlei.cli.flags import PATH, flags_of
 from fenlei.cli.help import IntegerRange, NumberRange, command, option
 from fenlei.cli.terminal import say
 from fenlei.core import progress
-from fenlei.core.messages import Message, listed
+from fenlei.core.messages import Message, listed, tr
 from fenlei.core.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -120,8 +120,16 @@ def _opened(path: Path, fill: Callable[["Project"], None]) -> "Project":
 
 
 def _say_added(added: "Added") -> None:
-    say(f"{added.source}: the text is in {listed(added.text)}. New rows: {added.rows:,}. New labels: {added.labels:,}.")
+    say(
+        tr(
+            "{source}: the text is in {columns}. New rows: {rows:,}. New labels: {labels:,}.",
+            source=added.source,
+            columns=listed(added.text),
+            rows=added.rows,
+            labels=added.labels,
+        )
+    )
     if added.without_text:
-        say(f"{added.source}: rows with no text are not offered: {added.without_text:,}.")
+        say(tr("{source}: rows with no text are not offered: {rows:,}.", source=added.source, rows=added.without_text))
     for note in added.notes:
         say(note)

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fenlei.cli import streams
 from fenlei.cli.flags import PATH, flags_of, json_flag
 from fenlei.cli.help import IntegerRange, Number, command, option
 from fenlei.cli.terminal import printable, say
 from fenlei.core.json_values import to_json
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.store.atomic import check_output
 
@@ -83,8 +84,9 @@ def predict(
         driver.write(output, candidates=top is not None)
         if as_json:
             result = {"output": output, **driver.summary.counts, "columns_read": to_json(driver.summary.columns_read)}
+            streams.prepare_for_json()
             print(json.dumps(result | {"drifted": driver.summary.drifted}, ensure_ascii=False))
-        say(f"{driver.summary}; wrote {output}")
+        say(tr("{summary}; wrote {path}", summary=driver.summary, path=output))
         return
     if as_json:
         _print_json(driver.results())
@@ -97,12 +99,13 @@ def predict(
 def _print_json(results: "Results") -> None:
     from fenlei.formats.json.writer import as_array, json_lines
 
+    streams.prepare_for_json()
     for piece in as_array(json_lines(answers) for _, answers in results):
-        sys.stdout.buffer.write(piece)
-        sys.stdout.buffer.flush()
+        print(piece.decode(), end="", flush=True)
 
 
 def _print_lines(results: "Results", candidates: bool, explain: bool) -> None:
+    streams.prepare_for_rows()
     for _, answers in results:
         rows = (
             _cells(answer, named=bool(answers.class_names), candidates=candidates, explain=explain)

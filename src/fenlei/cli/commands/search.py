@@ -7,8 +7,7 @@ import click
 from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
 from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.terminal import present, say, table
-from fenlei.core.errors import counted
-from fenlei.core.messages import Message
+from fenlei.core.messages import Listed, Message, tr
 from fenlei.core.search_options import MARK_LABELS, Feedback
 
 SHOWN_WORDS = 20
@@ -49,20 +48,29 @@ def search(
         rows = collection.save_marked(
             save, relevant=options["relevant"], irrelevant=options["irrelevant"], labels=labels
         )
-        say(f"Saved {counted(rows, 'labelled row')} to {save}")
+        say(
+            tr(
+                "Saved {count:,} labelled row to {path}",
+                "Saved {count:,} labelled rows to {path}",
+                count=rows,
+                path=save,
+            )
+        )
     present(hits.to_json(), as_json, _lines)
 
 
 def _lines(result: dict[str, Any]) -> Iterator[str]:
-    if words := [f"{word} {weight:.2f}" for word, weight in result["query"].items()]:
-        more = f", and {len(words) - SHOWN_WORDS} more" if len(words) > SHOWN_WORDS else ""
-        yield f"Query: {', '.join(words[:SHOWN_WORDS])}{more}"
+    words = [f"{word} {weight:.2f}" for word, weight in result["query"].items()]
+    if len(words) > SHOWN_WORDS:
+        yield tr("Query: {words}, and {more} more", words=Listed(words[:SHOWN_WORDS]), more=len(words) - SHOWN_WORDS)
+    elif words:
+        yield tr("Query: {words}", words=Listed(words))
     if not result["hits"]:
-        yield "No document matches."
+        yield tr("No document matches.")
         return
     rows = [(hit["id"], f"{hit['score']:.2f}") for hit in result["hits"]]
-    passages = ["text", *map(_bracketed, result["hits"])]
-    yield from (f"{start}  {passage}" for start, passage in zip(table(("id", "score"), rows), passages, strict=True))
+    starts, passages = table((tr("id"), tr("score")), rows), [tr("text"), *map(_bracketed, result["hits"])]
+    yield from (f"{start}  {passage}" for start, passage in zip(starts, passages, strict=True))
 
 
 def _bracketed(hit: dict[str, Any]) -> str:

@@ -7,11 +7,11 @@ import click
 from fenlei.cli import tree_text
 from fenlei.cli.flags import PATH, check_file, json_flag
 from fenlei.cli.help import IntegerRange, command, option
-from fenlei.cli.summary import training_lines
+from fenlei.cli.summary import TAKEN_AS, training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json
-from fenlei.core.messages import Message, listed
+from fenlei.core.messages import Listed, Message, listed, tr
 from fenlei.store.atomic import replacing
 
 
@@ -32,13 +32,17 @@ def show(
     if rules or depth or only or output:
         require(
             "trees" in description,
-            f"{model} holds no tree: its method is {description['method']}. Train with --method c45, cart or id3.",
+            Message(
+                "{model} holds no tree: its method is {method}. Train with --method c45, cart or id3.",
+                model=model,
+                method=description["method"],
+            ),
         )
         description["trees"] = _chosen(description["trees"], only, depth=depth, model=model)
     if output:
         check_file(output, [model], "tree.svg")
         _draw(description["trees"], output)
-        present(description, as_json, lambda _: [f"Saved {output}"])
+        present(description, as_json, lambda _: [tr("Saved {path}", path=output)])
     else:
         present(description, as_json, lambda _: _lines(description, rules))
 
@@ -46,8 +50,23 @@ def show(
 def _chosen(trees: list[Any], only: tuple[str, ...], depth: int | None, model: Path) -> list[Any]:
     labels = [tree["label"] for tree in trees if tree["label"] is not None]
     for label in only:
-        others = f"It has: {listed(labels, 20)}." if labels else "It has one tree for all its classes: drop --only."
-        require(label in labels, f"{model} has no tree for the label {label!r}. {others}")
+        require(
+            labels,
+            Message(
+                "{model} has no tree for the label {label!r}. It has one tree for all its classes: drop --only.",
+                model=model,
+                label=label,
+            ),
+        )
+        require(
+            label in labels,
+            Message(
+                "{model} has no tree for the label {label!r}. It has: {labels}.",
+                model=model,
+                label=label,
+                labels=listed(labels, 20),
+            ),
+        )
     kept = [tree for tree in trees if not only or tree["label"] in only]
     return [tree | {"outline": tree_text.down_to(tree["outline"], depth)} for tree in kept] if depth else kept
 
@@ -55,48 +74,66 @@ def _chosen(trees: list[Any], only: tuple[str, ...], depth: int | None, model: P
 def _draw(trees: list[Any], output: Path) -> None:
     from fenlei.cli.drawing import DRAWINGS
 
-    require(output.suffix.lower() in DRAWINGS, f"{output}: a tree is drawn as .svg or .dot. Use one of those endings.")
+    require(
+        output.suffix.lower() in DRAWINGS,
+        Message("{path}: a tree is drawn as .svg or .dot. Use one of those endings.", path=output),
+    )
     with replacing(output) as draft:
         draft.write_text(DRAWINGS[output.suffix.lower()](trees), "utf-8")
 
 
 def _lines(description: Json, rules: bool) -> Iterator[str]:
     yield from training_lines(description)
-    for role, names in description["columns"].items():
-        if names:
-            yield f"  {role}: {names if isinstance(names, str) else listed(names, 60)}"
-    if "rank_cut" in description:
-        yield f"Each row gets its best {description['rank_cut']} candidates."
-    if (confidence := description.get("confidence")) is not None:
-        reachable = f"The answer is the deepest class with a probability of {confidence:.4g} or more."
-        yield reachable if confidence <= 1 else "No answer is sure enough to go without review."
-    if cuts := description.get("cuts"):
-        yield ""
-        yield from table(
-            ["class", "threshold"], ([name, "never" if cut is None else f"{cut:.4f}"] for name, cut in cuts.items())
-        )
-    if gains := description.get("gains"):
-        yield ""
-        yield from table(
-            ["class", "its probability counts"], ([name, f"{gain:.3g} times"] for name, gain in gains.items())
-        )
-    if terms := description.get("terms"):
-        yield ""
-        rows = ([name, ", ".join(entry["term"] for entry in entries)] for name, entries in terms.items())
-        yield from table(["class", "strongest terms"], rows, left=2)
-    if likelihoods := description.get("likelihoods"):
-        yield ""
-        yield from table(
-            ["", *next(iter(likelihoods.values()))], ([name, *row.values()] for name, row in likelihoods.items())
-        )
-    if importances := description.get("importances"):
-        yield ""
-        yield from table(["column", "importance"], ([row["column"], f"{row['importance']:.1%}"] for row in importances))
-        yield ""
-        yield "Trees: {tree_count:,}. Splits: {splits:,}.".format_map(description)
+    yield from _setting_lines(description)
+    for lines in _tables(description):
+        yield from ["", *lines]
     for tree in description.get("trees", ()):
-        yield from [""] if tree["label"] is None else ["", f"Is it {tree['label']}?"]
+        yield from [""] if tree["label"] is None else ["", tr("Is it {label}?", label=tree["label"])]
         yield from (tree_text.rules if rules else tree_text.indented)(tree["outline"])
     if "trees" in description:
         yield ""
-        yield "Leaves: {leaves:,}. Nodes: {nodes:,}. Depth: {tree_depth:,}.".format_map(description)
+        yield tr(
+            "Leaves: {leaves:,}. Nodes: {nodes:,}. Depth: {depth:,}.",
+            leaves=description["leaves"],
+            nodes=description["nodes"],
+            depth=description["tree_depth"],
+        )
+
+
+def _setting_lines(description: Json) -> Iterator[str]:
+    from fenlei.features.schema.columns import ROLE_FIELDS
+
+    for role, key in ROLE_FIELDS.items():
+        if names := description["columns"][key]:
+            yield f"  {TAKEN_AS[role](columns=names if isinstance(names, str) else listed(names, 60))}"
+    if "rank_cut" in description:
+        yield tr("Each row gets its best {top} candidates.", top=description["rank_cut"])
+    if (confidence := description.get("confidence")) is None:
+        return
+    if confidence <= 1:
+        yield tr(
+            "The answer is the deepest class with a probability of {confidence:.4g} or more.", confidence=confidence
+        )
+    else:
+        yield tr("No answer is sure enough to go without review.")
+
+
+def _tables(description: Json) -> Iterator[list[str]]:
+    if cuts := description.get("cuts"):
+        rows = ([name, tr("never") if cut is None else f"{cut:.4f}"] for name, cut in cuts.items())
+        yield table([tr("class"), tr("threshold")], rows)
+    if gains := description.get("gains"):
+        rows = ([name, tr("{gain:.3g} times", gain=gain)] for name, gain in gains.items())
+        yield table([tr("class"), tr("its probability counts")], rows)
+    if terms := description.get("terms"):
+        rows = ([name, Listed(entry["term"] for entry in entries)] for name, entries in terms.items())
+        yield table([tr("class"), tr("strongest terms")], rows, left=2)
+    if likelihoods := description.get("likelihoods"):
+        rows = ([name, *row.values()] for name, row in likelihoods.items())
+        yield table(["", *next(iter(likelihoods.values()))], rows)
+    if importances := description.get("importances"):
+        rows = ([row["column"], f"{row['importance']:.1%}"] for row in importances)
+        yield table([tr("column"), tr("importance")], rows)
+        yield [
+            tr("Trees: {trees:,}. Splits: {splits:,}.", trees=description["tree_count"], splits=description["splits"])
+        ]

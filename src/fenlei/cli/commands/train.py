@@ -8,7 +8,7 @@ from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
 from fenlei.cli.help import command, option
 from fenlei.cli.summary import note_lines, reading_lines, training_lines
 from fenlei.cli.terminal import present
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 
@@ -53,7 +53,7 @@ def train(data: tuple[Path, ...], output: Path, unlabelled: tuple[Path, ...], as
 
     def closing_lines(summary: dict[str, Any]) -> list[str]:
         notes = [note for note in summary["notes"] if note not in shown_notes]
-        return [*training_lines(summary | {"notes": notes}), f"Saved {output}"]
+        return [*training_lines(summary | {"notes": notes}), tr("Saved {path}", path=output)]
 
     on_read = None if as_json else show_reading
     model = trainer.train(data or None, unlabelled=unlabelled or None, on_read=on_read, **options)

@@ -9,7 +9,7 @@ from fenlei.cli.flags import PATH, flags_of, json_flag
 from fenlei.cli.help import command
 from fenlei.cli.terminal import present, table
 from fenlei.core.json_values import Json
-from fenlei.core.messages import Message
+from fenlei.core.messages import Listed, Message, tr
 from fenlei.core.options import ReadOptions
 
 
@@ -32,9 +32,9 @@ def working(model: Path, data: tuple[Path, ...], as_json: bool, **options: Any) 
 
 
 def _lines(result: Json) -> Iterator[str]:
-    yield f"Method: {result['method']}"
+    yield tr("Method: {method}", method=result["method"])
     if result.get("nodes") == []:
-        yield "The tree is a single leaf, and tests nothing."
+        yield tr("The tree is a single leaf, and tests nothing.")
     for node in result.get("nodes", ()):
         yield from ["", *_node(node)]
     for row in result.get("rows", ()):
@@ -42,18 +42,29 @@ def _lines(result: Json) -> Iterator[str]:
 
 
 def _node(node: Json) -> Iterator[str]:
-    counts = ", ".join(f"{size:,} {name}" for name, size in node["counts"].items())
-    yield f"{' and '.join(node['path']) or 'All rows'}: {counts}"
-    yield f"Entropy {node['entropy']:.3f} bits, Gini {node['gini']:.3f}. The tree tests {node['chosen']}."
+    counts = Listed(tr("{rows:,} {label}", rows=size, label=name) for name, size in node["counts"].items())
+    path = tr(" AND ").join(node["path"]) or tr("All rows")
+    yield tr("{path}: {counts}", path=path, counts=counts)
+    yield tr(
+        "Entropy {entropy:.3f} bits, Gini {gini:.3f}. The tree tests {column}.",
+        entropy=node["entropy"],
+        gini=node["gini"],
+        column=node["chosen"],
+    )
     yield from attribute_table(node["attributes"])
 
 
 def _row(row: Json) -> Iterator[str]:
     if (predicted := row["predicted"]) is None:
-        yield f"Row {row['id']} holds nothing that the model knows."
+        yield tr("Row {id} holds nothing that the model knows.", id=row["id"])
         return
-    answer = predicted if isinstance(predicted, str) else ", ".join(predicted) or "no label"
-    yield f"Row {row['id']}: {answer}, with a confidence of {row['confidence']:.4f}."
+    answer = predicted if isinstance(predicted, str) else Listed(predicted) or tr("no label")
+    yield tr(
+        "Row {id}: {answer}, with a confidence of {confidence:.4f}.",
+        id=row["id"],
+        answer=answer,
+        confidence=row["confidence"],
+    )
     if "factors" in row:
         yield from _bayes(row)
     elif "cosines" in row:
@@ -63,26 +74,30 @@ def _row(row: Json) -> Iterator[str]:
 
 
 def _bayes(row: Json) -> list[str]:
-    lines = [["prior", "", *_figures(row["priors"])]] if row["priors"] else []
+    lines = [[tr("prior"), "", *_figures(row["priors"])]] if row["priors"] else []
     lines += [[own["feature"], f"{own['power']:.4g}", *_figures(own["values"])] for own in row["factors"]]
-    totals = {"product": "products", "its logarithm": "log_products", "posterior": "posteriors"}
+    totals = {tr("product"): "products", tr("its logarithm"): "log_products", tr("posterior"): "posteriors"}
     lines += [[name, "", *_figures(row[key])] for name, key in totals.items()]
-    return table(["factor", "power", *row["posteriors"]], lines)
+    return table([tr("factor"), tr("power"), *row["posteriors"]], lines)
 
 
 def _rocchio(row: Json) -> list[str]:
     lines = [[own["feature"], f"{own['row']:.4g}", *_figures(own["prototypes"])] for own in row["components"]]
-    return table(["at length 1", "row", *row["cosines"]], [*lines, ["cosine", "", *_figures(row["cosines"])]])
+    lines.append([tr("cosine"), "", *_figures(row["cosines"])])
+    return table([tr("at length 1"), tr("this row"), *row["cosines"]], lines)
 
 
 def _knn(row: Json) -> list[str]:
-    measure, heading = ("distance", "distance") if "distance" in row["neighbours"][0] else ("similarity", "cosine")
+    measure, heading = (
+        ("distance", tr("distance")) if "distance" in row["neighbours"][0] else ("similarity", tr("cosine"))
+    )
     lines = [
-        [own["id"] or "a row", "/".join(own["labels"]), f"{own[measure]:.4g}", f"{own['vote']:.4g}"]
+        [own["id"] or tr("a row"), "/".join(own["labels"]), f"{own[measure]:.4g}", f"{own['vote']:.4g}"]
         for own in row["neighbours"]
     ]
-    totals = ", ".join(f"{name} {votes:.4g}" for name, votes in row["votes"].items() if votes)
-    return [*table(["neighbour", "class", heading, "vote"], lines, left=2), f"Votes: {totals or 'none'}."]
+    totals = Listed(f"{name} {votes:.4g}" for name, votes in row["votes"].items() if votes)
+    closing = tr("Votes: {totals}.", totals=totals) if totals else tr("Votes: none.")
+    return [*table([tr("neighbour"), tr("class"), heading, tr("vote")], lines, left=2), closing]
 
 
 def _figures(by_class: Json) -> list[str]:
