@@ -47,7 +47,7 @@ def test_which_annotation_counts(tmp_path, name):
     ]
     (records,) = batches(saved(tmp_path / name, tasks))
     assert records.table["topic"].to_pylist() == ["b", "a", "b", None, None, "a/x"]
-    assert records.roles == {"topic": "label"} and "evenly divided on 1 answer" in records.notes[0]
+    assert records.roles == {"topic": "label"} and "evenly divided on 1 answer" in str(records.notes[0])
 
 
 def test_several_questions_and_an_imported_label(tmp_path):

@@ -60,7 +60,7 @@ def test_sparse_rows_mean_zero_and_the_first_value(save):
         ("2", "sunny", "", "", "no"),
         ("0", None, "a b", "", "no"),
     ]
-    assert "weights" in batches(path)[0].notes[0]
+    assert "weights" in str(batches(path)[0].notes[0])
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,7 @@ def test_a_cell_past_the_limit_is_a_row_with_a_problem(tmp_path, name):
     (tmp_path / name).write_text("\n".join(rows))
     found = batches(tmp_path / name)
     assert [text for records in found for text in records.table["text"].to_pylist()] == ["before", None, "after"]
-    problems = {records.first + row: why for records in found for row, why in records.problems.items()}
+    problems = {records.first + row: str(why) for records in found for row, why in records.problems.items()}
     assert problems == {2: "its cell in column text is over the limit of 32 MB"}
 
 

@@ -120,8 +120,8 @@ def test_a_workbook_with_a_cover_titles_and_gaps(tmp_path):
     assert cells(path) == [*TABLE, TABLE[1]] and cells(path, sheet="2") == TABLE
     assert cells(path, sheet="二月") == TABLE[:2]
     records, _ = batches(path)
-    assert "read 一月, 二月 and not 说明" in records.notes[-1]
-    assert records.place(2).endswith("sheet 一月, row 3 (spreadsheet row 8)")
+    assert "read 一月, 二月 and not 说明" in str(records.notes[-1])
+    assert str(records.place(2)).endswith("sheet 一月, row 3 (spreadsheet row 8)")
     with pytest.raises(InputError, match="one of: 说明, 一月, 二月"):
         cells(path, sheet="三月")
 
@@ -213,4 +213,4 @@ def test_parts_hold_every_row_once(tmp_path, monkeypatch, size):
     assert all(part.path.is_absolute() and str(part.path) in repr(part) for part in parts)
     for _ in range(2):
         assert [row for part in parts for records in part for row in records.table.to_pylist()] == OBJECTS * 3
-    assert next(iter(parts[0])).part == f", bytes 0 to {size}"
+    assert str(next(iter(parts[0])).part).endswith(f"a.jsonl, bytes 0 to {size}")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import docx
 
+from fenlei.core.json_values import to_json
 from fenlei.core.options import ReadOptions
 from fenlei.features.schema import sniffer
 
@@ -19,14 +20,14 @@ STORY = [
 def rows_of(data, expected=(), **options):
     """Each row's cells, with its `name` and `problem`."""
     return [
-        row | {"name": records.names and records.names[at], "problem": records.problems.get(at)}
+        row | {"name": records.names and records.names[at], "problem": to_json(records.problems.get(at))}
         for records in sniffer.read(data, ReadOptions(**options), expected)
         for at, row in enumerate(records.table.to_pylist())
     ]
 
 
 def notes_of(data, expected=()):
-    return " ".join(note for records in sniffer.read(data, ReadOptions(), expected) for note in records.notes)
+    return " ".join(str(note) for records in sniffer.read(data, ReadOptions(), expected) for note in records.notes)
 
 
 def lay_out(root: Path, files: dict):

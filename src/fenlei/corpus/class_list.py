@@ -6,7 +6,8 @@ from os import PathLike
 from fenlei.core.cells import as_text
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import GENERIC_LABEL_NAMES, ID_NAMES, LABEL_NAMES
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import PROBLEM_AT
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.features.schema.matching import matched
@@ -33,7 +34,9 @@ def read_class_list(classes: ClassList) -> dict[str, str]:
         pairs = classes.items() if isinstance(classes, Mapping) else ((label, None) for label in classes)
     described: dict[str, list[str]] = {}
     for label, description in pairs:
-        require(str(label).strip(), "A class in the list of classes has a blank label. Give it one, or remove it.")
+        require(
+            str(label).strip(), Message("A class in the list of classes has a blank label. Give it one, or remove it.")
+        )
         described.setdefault(str(label).strip(), []).extend(_parts(description))
     return {label: ", ".join(parts) or label for label, parts in described.items()}
 
@@ -52,21 +55,33 @@ def _rows(records: Records) -> Iterator[tuple[str, list[str]]]:
     descriptions = [name for name in matched(records, DESCRIPTION_NAMES) if name not in label]
     if not label:
         raise InputError(
-            f"{records.source}: a list of classes needs a column `label`, and may have a column `description`. "
-            f"It has: {listed(names)}."
+            Message(
+                "{source}: a list of classes needs a column `label`, and may have a column `description`. "
+                "It has: {names}.",
+                source=records.source,
+                names=listed(names),
+            )
         )
     others = [name for name in names if name not in (*label, *matched(records, ID_NAMES))]
     if others and not descriptions:
         raise InputError(
-            f"{records.source} has these columns beside the labels: {listed(others)}. "
-            "Name the column of keywords `description`, or remove them."
+            Message(
+                "{source} has these columns beside the labels: {columns}. "
+                "Name the column of keywords `description`, or remove them.",
+                source=records.source,
+                columns=listed(others),
+            )
         )
     for row, problem in records.problems.items():
-        raise InputError(f"{records.place(row)}: {problem}")
+        raise InputError(PROBLEM_AT(place=records.place(row), problem=problem))
     columns = [records.table[name].to_pylist() for name in descriptions]
     for row, (cell, *cells) in enumerate(zip(as_text(records.table[label[0]]).to_pylist(), *columns, strict=True)):
         own, parts = (cell or "").strip(), _parts(cells)
         if own and not (row == 0 and len(names) == 1 and own in GENERIC_LABEL_NAMES):  # a plain list's heading
             yield own, parts
         elif parts:
-            raise InputError(f"{records.place(row)}: this description has no label. Give it one, or remove the row.")
+            raise InputError(
+                Message(
+                    "{place}: this description has no label. Give it one, or remove the row.", place=records.place(row)
+                )
+            )

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from fenlei.core.cells import strings
+from fenlei.core.notes.places import SCHEME_NAMES
 from fenlei.core.records import Records
 from fenlei.engine.threads import slices
 from fenlei.taxonomy.taxonomy import Taxonomy
 
-SOURCE = "the scheme's names"
+SOURCE = SCHEME_NAMES
 ROWS_A_BATCH = 20_000
 
 

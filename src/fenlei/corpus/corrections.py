@@ -11,6 +11,9 @@ import numpy as np
 from fenlei.core.arrays import Array, Bools, Ints
 from fenlei.core.cells import distinct
 from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
+from fenlei.core.notes.labels import CORRECTIONS_SHARE_IDS
+from fenlei.core.places import Place
 from fenlei.core.records import DOUBTFUL, RANDOM, Records
 
 if TYPE_CHECKING:
@@ -53,7 +56,7 @@ def _draw(cell: str) -> int:
 class Corrections(NamedTuple):
     replaced: Bools
     representative: Bools
-    notes: list[str]
+    notes: list[Message]
 
 
 def apply_corrections(index: "RowIndex") -> Corrections:
@@ -71,10 +74,10 @@ def apply_corrections(index: "RowIndex") -> Corrections:
 
 def _representative(index: "RowIndex") -> Bools:
     representative, labelled = np.ones(len(index), bool), index.labelled
-    by_file: dict[str, list[tuple[ReviewMarks, slice]]] = defaultdict(list)
+    by_file: dict[Place, list[tuple[ReviewMarks, slice]]] = defaultdict(list)
     for batch, span in index.spans():
         if batch.review:
-            by_file[batch.origin.source].append((batch.review, span))  # type: ignore[index]
+            by_file[batch.origin.source].append((batch.review, span))
     for batches in by_file.values():
         marks = [own for own, _ in batches]
         rows = np.concatenate([np.arange(span.start, span.stop) for _, span in batches])
@@ -92,7 +95,7 @@ def _unbroken_draws(draws: Ints, labelled: Bools) -> Bools:
     return (draws > 0) & (draws <= done[complete].max(initial=0))
 
 
-def _pairs_by_id(index: "RowIndex", notes: list[str]) -> list[tuple[int, int]]:
+def _pairs_by_id(index: "RowIndex", notes: list[Message]) -> list[tuple[int, int]]:
     """Each earlier row, with the last correction of its id."""
     originals: dict[str, list[int]] = defaultdict(list)
     corrections: dict[str, list[int]] = defaultdict(list)
@@ -105,13 +108,17 @@ def _pairs_by_id(index: "RowIndex", notes: list[str]) -> list[tuple[int, int]]:
     old, new = np.array(pairs, int).reshape(-1, 2).T
     alike = _alike(index, old, new)
     if len(alike) > 1 and alike.mean() < 0.5:  # new data that is numbered from 1 again
-        example = index.place(new[~alike][0])
-        notes.append(f"Corrected rows share ids with quite different rows, so both were kept: {example}.")
+        notes.append(CORRECTIONS_SHARE_IDS(place=index.place(new[~alike][0])))
         return [pair for pair, same in zip(pairs, alike, strict=True) if same]
     if shared := [name for name in corrections if len(originals[name]) > 1]:
+        name = shared[0]
         raise InputError(
-            f"{index.place(corrections[shared[0]][-1])} corrects the id {shared[0]!r}, which several rows have. "
-            "Make the ids distinct, or name another column with --id."
+            Message(
+                "{place} corrects the id {name!r}, which several rows have. "
+                "Make the ids distinct, or name another column with --id.",
+                place=index.place(corrections[name][-1]),
+                name=name,
+            )
         )
     return pairs
 

@@ -9,6 +9,7 @@ import numpy as np
 from fenlei.core.cells import Texts
 from fenlei.core.errors import require
 from fenlei.core.features import Features
+from fenlei.core.messages import Message
 from fenlei.core.sparse import Sparse
 from fenlei.features.label_matrix import Labels
 
@@ -32,10 +33,12 @@ def _class_text(label: str, description: str) -> str:
 def with_class_names(corpus: "Corpus", descriptions: Mapping[str, str]) -> "Corpus":
     """With these rows in place of any earlier ones. Terms that the corpus has not counted are passed over."""
     labelling = corpus.labelling
-    require(corpus.columns.text, "A list of classes describes texts, and there is no column of text. Give --text.")
+    require(
+        corpus.columns.text, Message("A list of classes describes texts, and there is no column of text. Give --text.")
+    )
     require(
         not (labelling.taxonomy and labelling.taxonomy.codes),
-        "Give either scheme or classes, not both: a scheme's names already describe its classes.",
+        Message("Give either scheme or classes, not both: a scheme's names already describe its classes."),
     )
     return _with_names(corpus, descriptions)
 

@@ -1,5 +1,6 @@
 """The part of the schema that needs every row: how labels are written, and whether names of files are classes."""
 
+from fenlei.core.notes.places import IN_COLUMN
 from fenlei.core.options import ReadOptions
 from fenlei.corpus import class_name_rows
 from fenlei.corpus.row_index import RowIndex
@@ -18,7 +19,7 @@ def settle_labelling(
     if not read_options.label:
         _check_names(row_index)
     counts = cell_counts(row_index.codes[~row_index.named], row_index.cells)
-    where = f"{row_index.batches[0].origin.source}, column {columns.label[0]}"
+    where = IN_COLUMN(source=row_index.batches[0].origin.source, column=columns.label[0])
     ask_about_minus_one(counts, read_options.missing_label, where)
     labelling, notes = infer_labelling(counts, read_options, column=columns.label[0], where=where, taxonomy=taxonomy)
     row_index.notes += notes

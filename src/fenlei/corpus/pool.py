@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.features.schema.columns import Columns
@@ -34,6 +35,11 @@ def unlabelled_parts(
 def pool_columns(records: Records, read_options: ReadOptions) -> tuple[Columns, dict[str, str]]:
     """Where there are only unlabelled rows. The model still needs a name for its labels, to be evaluated by."""
     columns, roles = infer_columns(records, replace(read_options, label=()), labelled=False)
-    require(columns.text, f"{records.source} has no column of text for the class names to match. Name one with --text.")
+    require(
+        columns.text,
+        Message(
+            "{source} has no column of text for the class names to match. Name one with --text.", source=records.source
+        ),
+    )
     label = read_options.label[:1] or columns.label[:1] or ("label",)
     return replace(columns, label=label), {name: "ignore" if role == "label" else role for name, role in roles.items()}

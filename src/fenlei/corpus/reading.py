@@ -157,7 +157,7 @@ def _infer_columns(
     if records.unlabelled:
         return pool_columns(records, read_options)
     for name in keep:
-        column(records, name, "--group or --time")
+        column(records, name, "--group / --time")
     weights = [resolve(records, train_options.weight, "--weight")] if train_options.weight else []
     read_options = replace(read_options, ignore=(*read_options.ignore, *keep, *weights))
     columns, roles = infer_columns(records, read_options, notation=train_options.taxonomy)

@@ -3,15 +3,17 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import islice, pairwise, starmap
 
 import numpy as np
 
 from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys
 from fenlei.core.errors import InputError
 from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import PROBLEM_AT
 from fenlei.core.records import row_ids
-from fenlei.core.summaries import LeftOutRows
+from fenlei.core.sentences import sentences
+from fenlei.core.summaries import LEFT_OUT_REASONS, LeftOutRows
 from fenlei.corpus import class_name_rows
 from fenlei.corpus.corrections import apply_corrections
 from fenlei.corpus.counting import BatchIndex
@@ -20,6 +22,7 @@ from fenlei.features.labels import Cell, Labelling
 
 SHOWN_PLACES = 3
 SHOWN_FAULTS = 20
+_LEFT_OUT = Message("Left out, {reason}: {rows} ({first}).")
 
 
 class RowIndex:
@@ -33,7 +36,7 @@ class RowIndex:
         self.named = np.repeat([batch.origin.source == class_name_rows.SOURCE for batch in batches], sizes)
         self.used = np.ones(len(self), bool)
         self.representative = np.ones(len(self), bool)
-        self.notes: list[str] = []
+        self.notes: list[Message] = []
         self.left_out: dict[str, LeftOutRows] = {}
         self.codes, self.cells = _merged_label_cells(batches)
 
@@ -81,11 +84,11 @@ class RowIndex:
         batch = bisect_right(self.firsts, row) - 1
         return self.batches[batch].origin.place(row - int(self.firsts[batch]))
 
-    def leave_out(self, rows: Bools, reason: str, details: Sequence[str] = ()) -> None:
+    def leave_out(self, rows: Bools, reason: str, details: Sequence[Message] = ()) -> None:
         found = np.flatnonzero(rows & self.used)
         if len(found):
-            places = details or [self.place(row) for row in found[:SHOWN_PLACES].tolist()]  # type: ignore[misc]
-            self.left_out[reason] = LeftOutRows(len(found), list(places[:SHOWN_FAULTS]))  # type: ignore[arg-type]
+            places = details or [self.place(row) for row in found[:SHOWN_PLACES].tolist()]
+            self.left_out[reason] = LeftOutRows(len(found), list(places[:SHOWN_FAULTS]))
             self.used &= ~rows
 
     def leave_out_unusable(self, *, needs_terms: bool, needs_labels: bool) -> None:
@@ -96,7 +99,9 @@ class RowIndex:
         }
         unreadable = np.zeros(len(self), bool)
         unreadable[list(problems)] = True
-        details = [f"{self.place(row)}: {why}" for row, why in problems.items()]
+        details = [
+            PROBLEM_AT(place=self.place(row), problem=why) for row, why in islice(problems.items(), SHOWN_FAULTS)
+        ]
         self.leave_out(unreadable & ~self.held, "unreadable", details)
         self.leave_out(~self.labelled if needs_labels else ~self.labelled & self.held, "no label")
         replaced, self.representative, notes = apply_corrections(self)
@@ -112,7 +117,8 @@ class RowIndex:
         faulty = np.isin(self.codes, list(faults)) & self.used
         self.used &= ~(faulty & self.named)
         shown = np.flatnonzero(faulty & ~self.named)[:SHOWN_FAULTS].tolist()
-        self.leave_out(faulty, "not a class number", [f"{self.place(row)}: {faults[self.codes[row]]}" for row in shown])
+        details = [PROBLEM_AT(place=self.place(row), problem=faults[self.codes[row]]) for row in shown]
+        self.leave_out(faulty, "not a class number", details)
         codes = np.where(self.used & self.labelled, self.codes, -1)
         return Labels.of(labelling, parsed, codes, held=self.held, declared=declared)
 
@@ -120,9 +126,16 @@ class RowIndex:
         if len(classes) >= 2 and (self.used & ~self.held & ~self.named).any():
             return
         sources = listed(dict.fromkeys(batch.origin.source for batch in self.batches))
-        found = f"every usable row has the class {classes[0]!r}" if len(classes) == 1 else "no row can be learned from"
-        reasons = "".join(f" Left out, {why}: {rows.rows} ({rows.first[0]})." for why, rows in self.left_out.items())
-        raise InputError(f"{sources}: {found}.{reasons} Training needs rows of two classes or more; check --label.")
+        if len(classes) == 1:
+            cause = Message("{sources}: every usable row has the class {name!r}.", sources=sources, name=classes[0])
+        else:
+            cause = Message("{sources}: no row can be learned from.", sources=sources)
+        left_out = (
+            _LEFT_OUT(reason=LEFT_OUT_REASONS[why], rows=rows.rows, first=rows.first[0])
+            for why, rows in self.left_out.items()
+        )
+        remedy = Message("Training needs rows of two classes or more; check --label.")
+        raise InputError(sentences(cause, *left_out, remedy))
 
 
 def _merged_label_cells(batches: Sequence[BatchIndex]) -> tuple[Ints, list[Cell]]:

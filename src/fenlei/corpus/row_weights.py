@@ -6,6 +6,7 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 from fenlei.core.records import Records
 from fenlei.features.schema.matching import column, matched
 from fenlei.features.tabular.numbers import read_numbers
@@ -21,7 +22,14 @@ def read_weights(records: Records, name: str, decimal: str | None) -> Floats:
     place = partial(records.place, column=name)
     weights = read_numbers(column(records, name, "--weight"), place, decimal)
     for row in np.flatnonzero((weights < 0) | (weights > MAX_WEIGHT))[:1].tolist():
-        raise InputError(f"{place(row)}: a weight must lie between 0 and {MAX_WEIGHT:g}, not {weights[row]:g}.")
+        raise InputError(
+            Message(
+                "{place}: a weight must lie between 0 and {limit:g}, not {weight:g}.",
+                place=place(row),
+                limit=MAX_WEIGHT,
+                weight=weights[row],
+            )
+        )
     return weights
 
 

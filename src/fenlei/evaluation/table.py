@@ -172,7 +172,7 @@ def _read_label_columns(
         labelled=labelled,
         left_out=reduce(add, (left_out for _, _, left_out in parsed[0])),
         labelling=labelling,
-        notes=notes,
+        notes=notes,  # type: ignore[arg-type]
     )
 
 

@@ -13,8 +13,10 @@ from fenlei.core.arrays import Ints
 from fenlei.core.cells import distinct, is_list, text_of
 from fenlei.core.errors import InputError
 from fenlei.core.label_types import PARSERS
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
+from fenlei.core.sentences import sentences
 from fenlei.core.stored import Stored, require_valid
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.joining import LIST_MARKS, split, written_list
@@ -25,14 +27,14 @@ from fenlei.taxonomy.taxonomy import Taxonomy
 
 Cell = str | tuple[str, ...]  # as typed, or already a list; "" where a row has not been labelled
 
-_SEVERAL_COLUMNS = "With several label columns, each holds 0 or 1. If they are levels, give --taxonomy path."
+_SEVERAL_COLUMNS = Message("With several label columns, each holds 0 or 1. If they are levels, give --taxonomy path.")
 _NESTED = re.compile(r"""\[?\{["'][^"']*["']:|\[\[[\d"']|\[\d+, \d+, ["']""")  # an object, lists in a list, or a span
 _SLASH = re.compile("[/／]")
 
 
 class ParsedCells(NamedTuple):
     labels: list[tuple[str, ...]]  # of each cell
-    faults: dict[int, str]  # why a cell is no class number
+    faults: dict[int, Message]  # why a cell is no class number
 
 
 def label_cells(records: Records, columns: Columns) -> tuple[Ints, list[Cell]]:
@@ -55,8 +57,12 @@ def _refuse_nested(labels: Iterable[str], records: Records) -> None:
     """A JSON object or a list of lists, such as an annotation or a span, would make a class of each row."""
     if nested := next(filter(_NESTED.match, labels), None):
         raise InputError(
-            f"{records.source}: a label cannot be a nested value such as {nested[:60]}. "
-            "Put the classes in a column of their own, and name it with --label."
+            Message(
+                "{source}: a label cannot be a nested value such as {value}. "
+                "Put the classes in a column of their own, and name it with --label.",
+                source=records.source,
+                value=nested[:60],
+            )
         )
 
 
@@ -84,9 +90,12 @@ def _from_indicators(records: Records, columns: Columns) -> tuple[Ints, list[Cel
         try:
             marks[:, at] = read_numbers(cells, partial(records.place, column=name))
         except InputError as error:
-            raise InputError(f"{error} {_SEVERAL_COLUMNS}") from None
+            raise InputError(sentences(error.message, _SEVERAL_COLUMNS)) from None  # type: ignore[arg-type]
     for row, at in np.argwhere((marks != 0) & (marks != 1) & ~np.isnan(marks))[:1]:
-        raise InputError(f"{records.place(row, columns.label[at])}: this is {marks[row, at]:g}. {_SEVERAL_COLUMNS}")
+        cause = Message(
+            "{place}: this is {value:g}.", place=records.place(row, columns.label[at]), value=marks[row, at]
+        )
+        raise InputError(sentences(cause, _SEVERAL_COLUMNS))
     patterns, codes = np.unique(marks == 1, axis=0, return_inverse=True)
     labels: list[Cell] = [tuple(columns.label[at] for at in np.flatnonzero(pattern)) for pattern in patterns]
     return np.where(np.isnan(marks).all(axis=1), len(labels), codes), [*labels, ""]
@@ -104,7 +113,13 @@ def _from_levels(records: Records, columns: Columns) -> tuple[Ints, list[Cell]]:
             if level and level not in MISSING_LABELS:
                 if at and (not typed[at - 1] or typed[at - 1] in MISSING_LABELS):
                     place = records.place(row, columns.label[at - 1])
-                    raise InputError(f"{place}: this level is blank, but the one below it is {level!r}. Fill it in.")
+                    raise InputError(
+                        Message(
+                            "{place}: this level is blank, but the one below it is {level!r}. Fill it in.",
+                            place=place,
+                            level=level,
+                        )
+                    )
                 own = _SLASH.sub("∕", level.removeprefix(f"{path}/"))  # a slash within a name starts no level
                 path = f"{path}/{own}" if path else own
         paths.append(path)
@@ -155,7 +170,7 @@ class Labelling(Stored, tag="labelling"):
                 parsed.labels.append(self.labels(cell))
             except InputError as error:
                 parsed.labels.append(())
-                parsed.faults[code] = str(error)
+                parsed.faults[code] = error.message  # type: ignore[assignment]
         return parsed
 
     def class_names(self, classes: Sequence[str]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fenlei.core.arrays import Keys
 from fenlei.core.features import Features
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.stored import Stored, require_valid
@@ -16,7 +17,7 @@ from fenlei.features.text.vocabulary import Vocabulary
 class CountedRecords(NamedTuple):
     features: Features
     fingerprints: Keys
-    remarks: dict[int, str]
+    remarks: dict[int, Message]
 
 
 @dataclass(frozen=True, eq=False)

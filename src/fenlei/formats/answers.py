@@ -1,6 +1,7 @@
 """Predictions as Arrow columns of text, built a column at a time."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Texts, from_numpy, lists, scalar, strings
 from fenlei.core.json_values import Json
+from fenlei.core.messages import tr
 from fenlei.core.predictions import DIGITS, NO_EVIDENCE, REASONS, STATUSES, Predictions
 from fenlei.core.write_options import WriteOptions
 
@@ -42,18 +44,19 @@ def explanation_line(explanation: Json) -> str:
     terms = (f"{item['term']} ({item['weight']:.3g})" for item in explanation.get("terms", ()))
     nearest = ", ".join(map(_neighbour_text, explanation.get("neighbours", ())))
     shares = (f"{item['column']} ({item['share']:+.3g})" for item in explanation.get("columns", ()))
+    others = explanation.get("other_labels", {})
     parts = [
         ", ".join([*terms, *shares]),
-        f"nearest: {nearest}" if nearest else "",
+        tr("nearest: {rows}", rows=nearest) if nearest else "",
         " → ".join(explanation.get("path", ())),
-        *(f"for {label}: {explanation_line(own)}" for label, own in explanation.get("other_labels", {}).items()),
+        *(tr("for {label}: {reasons}", label=label, reasons=explanation_line(own)) for label, own in others.items()),
     ]
     line = "; ".join(filter(None, parts))
     return " ".join(line.split())
 
 
 def _neighbour_text(item: Json) -> str:
-    row = " ".join(filter(None, [item["id"], item.get("title")])) or "a row"
+    row = " ".join(filter(None, [item["id"], item.get("title")])) or tr("a row")
     return f"{row} ({'/'.join(item['labels'])}, {item.get('distance', item['similarity']):.2f})"
 
 
@@ -112,4 +115,5 @@ def joined_items(cells: Any, between: str) -> Any:
 def problem_cells(predictions: Predictions, to_text: Callable[[str], str]) -> Any:
     picks = np.full(len(predictions), -1)
     picks[list(predictions.problems)] = np.arange(len(predictions.problems))
-    return strings([to_text(str(why)) for why in predictions.problems.values()]).take(from_numpy(picks, picks >= 0))
+    cell = cache(lambda problem: to_text(str(problem)))
+    return strings(list(map(cell, predictions.problems.values()))).take(from_numpy(picks, picks >= 0))

@@ -13,8 +13,10 @@ import pyarrow.compute
 import pyarrow.csv
 
 from fenlei.core.cells import from_numpy, strings, to_flags, whole
-from fenlei.core.errors import InputError, counted, require
-from fenlei.core.messages import listed
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import IN_LINE
+from fenlei.core.notes.reading import ARFF_WEIGHTS_UNUSED
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, Records
@@ -31,6 +33,11 @@ _TOKEN = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|%.*|[^ \t\r,{}
 _CLOSED = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""")
 _ESCAPED = re.compile(r"\\(.)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+
+_WRONG_WIDTH = Message(
+    "{where}: it has {values:,} values for {attributes:,} attributes. "
+    "Write ? for a missing value, and put quotes around one with spaces, commas, braces or %."
+)
 
 
 @dataclass(frozen=True)
@@ -61,8 +68,8 @@ def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Re
             attribute.name: _column(cells, attribute, run=run, source=source)
             for cells, attribute in zip(columns, attributes, strict=True)
         }
-        notes = (f"{path} gives its rows weights, which are not used.",) if weighted else ()
-        yield Records(pa.table(table), source, first, encodings=(text.name,), notes=notes, roles=roles)  # type: ignore[arg-type]
+        notes = (ARFF_WEIGHTS_UNUSED(source=source),) if weighted else ()
+        yield Records(pa.table(table), source, first, encodings=(text.name,), notes=notes, roles=roles)
         first += len(run)
 
 
@@ -72,45 +79,69 @@ def _lines(pieces: Iterable[bytes], source: Place) -> Iterator[Line]:
             yield number, content.rstrip(" \t\r")
 
 
-def _tokens(line: str, where: Place) -> list[str]:
+def _tokens(line: str, source: Place, number: int) -> list[str]:
     tokens = _TOKEN.findall(line)
     if tokens[-1][0] == "%":
         tokens.pop()
     if tokens[-1][0] in "'\"" and not _CLOSED.fullmatch(tokens[-1]):
-        raise InputError(f"{where}: a quote is never closed. Write a quote within a value as \\'.")
+        where = IN_LINE(source=source, line=number)
+        raise InputError(Message("{place}: a quote is never closed. Write a quote within a value as \\'.", place=where))
     return tokens
 
 
 def _header(lines: Iterator[Line], source: Place) -> list[Attribute]:
     attributes: dict[str, Attribute] = {}
     for number, line in lines:
-        where = f"{source}, line {number}"
-        keyword, *rest = _tokens(line, where)
+        where = IN_LINE(source=source, line=number)
+        keyword, *rest = _tokens(line, source, number)
         if keyword.lower() == "@data":
-            require(attributes, f"{where}: no @attribute comes before @data. Declare each column.")
-            require(not rest, f"{where}: something follows @data. Start the rows on the next line.")
+            require(attributes, Message("{place}: no @attribute comes before @data. Declare each column.", place=where))
+            require(
+                not rest, Message("{place}: something follows @data. Start the rows on the next line.", place=where)
+            )
             return list(attributes.values())
         if keyword.lower() == "@attribute":
             attribute = _attribute(rest, where)
-            require(attribute.name not in attributes, f"{where}: {attribute.name!r} is declared twice. Rename one.")
-            require(len(attributes) < MAX_COLUMNS, f"{where}: over {MAX_COLUMNS:,} attributes, which is the limit.")
+            require(
+                attribute.name not in attributes,
+                Message("{place}: {name!r} is declared twice. Rename one.", place=where, name=attribute.name),
+            )
+            require(
+                len(attributes) < MAX_COLUMNS,
+                Message("{place}: over {limit:,} attributes, which is the limit.", place=where, limit=MAX_COLUMNS),
+            )
             attributes[attribute.name] = attribute
         else:
-            require(keyword.lower() == "@relation", f"{where}: expected @attribute or @data, not {keyword[:40]!r}.")
-    raise InputError(f"{source} has no @data line. Check that it is ARFF, and that it was saved whole.")
+            require(
+                keyword.lower() == "@relation",
+                Message("{place}: expected @attribute or @data, not {keyword!r}.", place=where, keyword=keyword[:40]),
+            )
+    raise InputError(
+        Message("{source} has no @data line. Check that it is ARFF, and that it was saved whole.", source=source)
+    )
 
 
 def _attribute(tokens: list[str], where: Place) -> Attribute:
-    require(len(tokens) > 1, f"{where}: an @attribute needs a name and a type.")
+    require(len(tokens) > 1, Message("{place}: an @attribute needs a name and a type.", place=where))
     name, kind, values = _unquoted(tokens[0]), tokens[1].lower(), tokens[2:-1]
     if kind == "{":
         closed = tokens[-1] == "}" and values and not {"{", "}"} & set(values)
-        require(closed, f"{where}: list the values of {name!r} between one pair of braces, on one line.")
+        require(
+            closed,
+            Message(
+                "{place}: list the values of {name!r} between one pair of braces, on one line.", place=where, name=name
+            ),
+        )
         return Attribute(name, "nominal", tuple(dict.fromkeys(map(_unquoted, values))))
     require(
         kind in (*NUMBERS, "string", "date"),
-        f"{where}: {name!r} has the type {kind[:40]!r}, which cannot be read. Use numeric, string, date or a list of "
-        "values in braces, and put quotes around a name with spaces.",
+        Message(
+            "{place}: {name!r} has the type {kind!r}, which cannot be read. "
+            "Use numeric, string, date or a list of values in braces, and put quotes around a name with spaces.",
+            place=where,
+            name=name,
+            kind=kind[:40],
+        ),
     )
     return Attribute(name, kind)
 
@@ -143,16 +174,15 @@ def _parse(run: list[Line], attributes: list[Attribute], source: Place) -> tuple
     tokens = [""] * width
     picks = np.repeat(np.arange(width, dtype=np.int32)[None], len(run), axis=0)
     for row, (number, line) in enumerate(run):
-        values = _tokens(line, where := f"{source}, line {number}")
+        values = _tokens(line, source, number)
         if len(values) > 3 and values[-3] == "{" and values[-1] == "}":
             values, weighted = values[:-3], True
         places: Any = slice(None)
         if values[0] == "{":
-            places, values = _sparse(values, width, where)
+            places, values = _sparse(values, width, source=source, number=number)
         elif len(values) != width or "{" in values or "}" in values:
             raise InputError(
-                f"{where}: it has {counted(len(values), 'value')} for {counted(width, 'attribute')}. Write ? for a "
-                "missing value, and put quotes around one with spaces, commas, braces or %."
+                _WRONG_WIDTH(where=IN_LINE(source=source, line=number), values=len(values), attributes=width)
             )
         picks[row, places] = np.arange(len(tokens), len(tokens) + len(values))
         tokens += values
@@ -160,14 +190,18 @@ def _parse(run: list[Line], attributes: list[Attribute], source: Place) -> tuple
     return [cells.take(from_numpy(picks[:, at])) for at in range(width)], weighted
 
 
-def _sparse(tokens: list[str], width: int, where: Place) -> tuple[list[int], list[str]]:
+def _sparse(tokens: list[str], width: int, *, source: Place, number: int) -> tuple[list[int], list[str]]:
     keys, values = tokens[1:-1:2], tokens[2:-1:2]
     places = [int(key) if key.isascii() and key.isdigit() and len(key) < 10 else width for key in keys]
     paired = tokens[-1] == "}" and len(keys) == len(values) and not {"{", "}"} & set(values)
-    require(
-        paired and max(places, default=0) < width and len(set(places)) == len(places),
-        f"{where}: a sparse row is {{index value, ...}}, with each index from 0 to {width - 1} at most once.",
-    )
+    if not paired or max(places, default=0) >= width or len(set(places)) < len(places):
+        raise InputError(
+            Message(
+                "{where}: a sparse row is {{index value, ...}}, with each index from 0 to {last} at most once.",
+                where=IN_LINE(source=source, line=number),
+                last=width - 1,
+            )
+        )
     return places, values
 
 
@@ -179,8 +213,15 @@ def _column(cells: Any, attribute: Attribute, *, run: list[Line], source: Place)
     if codes.null_count > cells.null_count:
         row = int(np.argmax(to_flags(codes.is_null()) & to_flags(cells.is_valid())))
         raise InputError(
-            f"{source}, line {run[row][0]}: {cells[row].as_py()[:80]!r} is not a declared value of {attribute.name!r}, "
-            f"which has: {listed(attribute.values)}. Correct it, or add it to the @attribute."
+            Message(
+                "{source}, line {line}: {cell!r} is not a declared value of {name!r}, which has: {values}. "
+                "Correct it, or add it to the @attribute.",
+                source=source,
+                line=run[row][0],
+                cell=cells[row].as_py()[:80],
+                name=attribute.name,
+                values=listed(attribute.values),
+            )
         )
     return pa.DictionaryArray.from_arrays(codes, values)
 

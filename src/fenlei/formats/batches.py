@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from fenlei.core.cells import Texts, from_numpy, is_text, whole
+from fenlei.core.notes.problems import CELL_TOO_LARGE
 from fenlei.core.records import BATCH_BYTES, MAX_DOCUMENT_BYTES, Records
 
 T = TypeVar("T")
@@ -45,6 +46,6 @@ def without_long_cells(records: Records) -> Records:
         if too_long.any():
             kept_rows = from_numpy(np.arange(len(cells)), valid=~too_long)
             table = table.set_column(at, name, whole(cells).take(kept_rows))
-            why = f"its cell in column {name} is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB"
-            problems |= dict.fromkeys(np.flatnonzero(too_long).tolist(), why)  # type: ignore[arg-type]
+            why = CELL_TOO_LARGE(column=name, megabytes=MAX_DOCUMENT_BYTES >> 20)
+            problems |= dict.fromkeys(np.flatnonzero(too_long).tolist(), why)
     return replace(records, table=table, problems=problems)

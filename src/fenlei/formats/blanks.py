@@ -10,6 +10,7 @@ import pyarrow.compute
 from fenlei.core.arrays import Bools
 from fenlei.core.cells import Texts, as_text, strings, to_flags
 from fenlei.core.messages import listed
+from fenlei.core.notes.reading import ROW_WITH_CELL, TOTALS_PASSED_OVER
 from fenlei.core.records import Records
 from fenlei.formats.layout import Layout
 
@@ -31,9 +32,10 @@ def without_totals(records: Records, rows: list[int]) -> Records:
     if not rows or records.lines is None:
         return records
     firsts = (next(cell for cell in map(str.strip, records.cells(row)) if cell)[:20] for row in rows)
-    places = listed(f"{records.lines[row]} ({first})" for row, first in zip(rows, firsts, strict=True))
-    note = f"{records.source}: passed over totals, units or remarks in these spreadsheet rows: {places}."
-    return replace(_without(records, rows), notes=(*records.notes, note))  # type: ignore[arg-type]
+    lines = [records.lines[row] for row in rows]
+    places = (ROW_WITH_CELL(row=int(line), cell=first) for line, first in zip(lines, firsts, strict=True))
+    note = TOTALS_PASSED_OVER(source=records.source, rows=listed(places))
+    return replace(_without(records, rows), notes=(*records.notes, note))
 
 
 def _without(records: Records, rows: list[int]) -> Records:

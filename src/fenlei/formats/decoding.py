@@ -9,6 +9,7 @@ from itertools import chain, islice
 import numpy as np
 
 from fenlei.core.errors import InputError
+from fenlei.core.messages import Message, listed
 from fenlei.core.places import Place
 
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "cp1252")
@@ -34,12 +35,13 @@ codecs.register_error(STRICT, partial(_euro_sign, otherwise="strict"))
 codecs.register_error(LENIENT, partial(_euro_sign, otherwise="replace"))
 
 
-def encoding_of(data: bytes, given: str | None, where: Place) -> str:
-    """The codec to read these bytes with. Big5 is read as Windows writes it, with a few more characters."""
+def encoding_of(data: bytes, given: str | None) -> str | None:
+    """The codec to read these bytes with, if it can be told.
+
+    Big5 is read as Windows writes it, with a few more characters.
+    """
     name = checked(given) if given else _detected(data)
-    if not name:
-        raise InputError(f"{where}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.")
-    return "cp950" if codecs.lookup(name).name == "big5" else name
+    return "cp950" if name and codecs.lookup(name).name == "big5" else name
 
 
 def checked(name: str) -> str:
@@ -47,7 +49,11 @@ def checked(name: str) -> str:
         "a".encode(name)
     except (LookupError, ValueError):
         raise InputError(
-            f"There is no encoding {name!r}. Give --encoding one such as {', '.join(ENCODINGS)}."
+            Message(
+                "There is no encoding {name!r}. Give --encoding one such as {encodings}.",
+                name=name,
+                encodings=listed(ENCODINGS),
+            )
         ) from None
     return name
 
@@ -113,7 +119,14 @@ class Utf8Stream:
         else:
             return
         sample = [piece, *islice(self.pieces, 0 if self.encoding else self.ahead)]
-        codec = encoding_of(b"".join(sample), self.encoding, self.where)
+        codec = encoding_of(b"".join(sample), self.encoding)
+        if not codec:
+            raise InputError(
+                Message(
+                    "{place}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.",
+                    place=self.where,
+                )
+            )
         self.name = shown(codec)
         decoder = codecs.getincrementaldecoder(codec)(STRICT)
         yield self._recoded(decoder, sample.pop(0)).removeprefix(codecs.BOM_UTF8)
@@ -131,7 +144,12 @@ class Utf8Stream:
             if isinstance(error, UnicodeDecodeError):
                 self.line += error.object[: error.start].count(b"\n")
             raise InputError(
-                f"{self.where}, line {self.line}: this is not {self.name}. Name the encoding with --encoding. If "
-                "the file is damaged or mixes encodings, mend the line."
+                Message(
+                    "{place}, line {line}: this is not {name}. Name the encoding with --encoding. "
+                    "If the file is damaged or mixes encodings, mend the line.",
+                    place=self.where,
+                    line=self.line,
+                    name=self.name,
+                )
             ) from None
         return b"".join(parts)

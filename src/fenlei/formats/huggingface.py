@@ -9,6 +9,8 @@ import pyarrow as pa
 from fenlei.core.cells import from_numpy, is_list, lists, strings, to_flags, to_numpy, whole
 from fenlei.core.errors import InputError
 from fenlei.core.headings import heading
+from fenlei.core.messages import Message
+from fenlei.core.notes.places import IN_COLUMN
 from fenlei.core.places import Place
 from fenlei.core.records import Records
 
@@ -32,7 +34,7 @@ def with_class_names(records: Records, names: dict[str, list[str]]) -> Records:
         return records
     table = records.table
     for column, classes in names.items():
-        cells = _named(whole(table[column]), classes, where=f"{records.source}, column {column}")
+        cells = _named(whole(table[column]), classes, where=IN_COLUMN(source=records.source, column=column))
         table = table.set_column(table.column_names.index(column), column, cells)
     # The metadata would now be false, and it is written out again with the answers.
     metadata = {key: value for key, value in table.schema.metadata.items() if key != METADATA_KEY}
@@ -60,5 +62,12 @@ def _named(cells: Any, classes: list[str], *, where: Place) -> Any:
     numbers = to_numpy(cells.cast(pa.int64()), NO_LABEL)
     unnamed = numbers[(numbers < NO_LABEL) | (numbers >= len(classes))]
     if len(unnamed):
-        raise InputError(f"{where}: {unnamed[0]} is none of the file's {len(classes)} class numbers. Export it again.")
+        raise InputError(
+            Message(
+                "{place}: {number} is none of the file's {count} class numbers. Export it again.",
+                place=where,
+                number=unnamed[0],
+                count=len(classes),
+            )
+        )
     return strings(classes).take(from_numpy(numbers, valid=numbers != NO_LABEL))

@@ -7,7 +7,7 @@ from typing import Any
 
 from fenlei.core import progress
 from fenlei.core.errors import require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records, numbered
 from fenlei.core.write_options import Results, WriteOptions
@@ -54,7 +54,9 @@ def labelled(data: Data, labels: Any) -> Data:
 
 def read(data: Data, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     """Batches of rows, in order."""
-    return numbered(progress.track(_batches(data, read_options, sniffer), "Reading", "rows", size=len))
+    return numbered(
+        progress.track(_batches(data, read_options, sniffer), Message("Reading"), Message("records"), size=len)
+    )
 
 
 def parts(data: Data, read_options: ReadOptions, sniffer: Sniffer, *, apart: bool) -> Iterable[Iterable[Records]]:
@@ -85,13 +87,23 @@ def _batches(data: Data, read_options: ReadOptions, sniffer: Sniffer) -> Iterato
 def writer_for(output: AnyPath) -> str:
     """The module that writes this kind of file."""
     name = WRITERS.get(suffix := suffix_of(Path(output)))
-    require(name, f"{output}: cannot write this kind of file. End its name in one of: {listed(WRITERS, 20)}.")
+    require(
+        name,
+        Message(
+            "{output}: cannot write this kind of file. End its name in one of: {extensions}.",
+            output=output,
+            extensions=listed(WRITERS, 20),
+        ),
+    )
     packable = name not in (*SEEKING, "marc.writer")
-    require(packable or suffix == Path(output).suffix.lower(), f"{output}: end its name in {suffix}, uncompressed.")
+    require(
+        packable or suffix == Path(output).suffix.lower(),
+        Message("{output}: end its name in {suffix}, uncompressed.", output=output, suffix=suffix),
+    )
     return str(name)
 
 
-def write(results: Results, output: AnyPath, write_options: WriteOptions) -> list[str]:
+def write(results: Results, output: AnyPath, write_options: WriteOptions) -> list[Message]:
     """The extension picks the format. Returns any notes for the summary."""
     writer = module(writer_for(output))
     with replacing(output) as draft:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from fenlei.core.headings import heading
+from fenlei.core.messages import Message
 from fenlei.core.places import Place
 from fenlei.core.records import Records
 
@@ -29,7 +30,7 @@ class Layout:
     header: list[str] | None = None  # the row above the data, as typed
     titles: Rows = ()  # the rows above that
     roles: dict[str, str] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
     optional: int = 0  # how many columns at the end a row may leave out
 
 

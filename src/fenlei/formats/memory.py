@@ -9,11 +9,11 @@ import pyarrow as pa
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import unique
 from fenlei.core.label_types import common_type
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import DATA_IN_MEMORY
 from fenlei.core.records import Records
 from fenlei.formats.batches import batches
 from fenlei.formats.values import column_of, is_missing, table_of
-
-SOURCE = "the data"
 
 
 def read(data: Any) -> Iterator[Records]:
@@ -22,10 +22,13 @@ def read(data: Any) -> Iterator[Records]:
     roles = {"text": "text"} if table.column_names == ["text"] else {}
     if labels is not None:
         cells = column_of(_labels(labels))
-        require(len(cells) == len(table), f"Give one label for each row, not {len(cells):,} for {len(table):,}.")
+        require(
+            len(cells) == len(table),
+            Message("Give one label for each row, not {labels:,} for {rows:,}.", labels=len(cells), rows=len(table)),
+        )
         name = "label" if "label" not in table.column_names else "label (given apart)"
         table, roles = table.append_column(name, cells), roles | {name: "label"}
-    return batches(Records(table, SOURCE, roles=roles))
+    return batches(Records(table, DATA_IN_MEMORY, roles=roles))
 
 
 def label_type(data: Any, column: str) -> str:
@@ -96,13 +99,22 @@ def _table(data: Any) -> Any:
         return table_of(items)
     for row, item in enumerate(items, 1):
         if not (isinstance(item, str) or is_missing(item)):
-            raise InputError(f"Item {row} is of type {type(item).__name__}. Give texts, dicts, a data frame or a path.")
+            raise InputError(
+                Message(
+                    "Item {row} is of type {type}. Give texts, dicts, a data frame or a path.",
+                    row=row,
+                    type=type(item).__name__,
+                )
+            )
     return pa.table({"text": column_of([str(item) if isinstance(item, str) else None for item in items])})
 
 
 def _named(names: Iterable[Any], columns: list[Any]) -> Any:
     lengths = sorted(set(map(len, columns)))
-    require(len(lengths) < 2, f"The columns differ in length: {lengths}. Give each one value for each row.")
+    require(
+        len(lengths) < 2,
+        Message("The columns differ in length: {lengths}. Give each one value for each row.", lengths=listed(lengths)),
+    )
     return pa.table(columns, unique(map(str, names)))
 
 
@@ -114,6 +126,6 @@ def _series(series: Any) -> Any:
 
 
 def _items(values: Any) -> list[Any]:
-    require(_is_column(values), f"Expected a list, not {type(values).__name__}.")
+    require(_is_column(values), Message("Expected a list, not {type}.", type=type(values).__name__))
     listing = getattr(values, "to_pylist", None) or getattr(values, "tolist", None)
     return list(listing() if listing else values)

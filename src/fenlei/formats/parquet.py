@@ -11,6 +11,7 @@ import pyarrow.parquet
 
 from fenlei.core.errors import InputError
 from fenlei.core.headings import unique
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, Records
@@ -67,7 +68,7 @@ def _batches(file: Any, sizes: dict[int, int], source: Place) -> Iterator[Any]:
             unread -= len(batch)
             yield batch
         if unread:
-            raise pa.ArrowInvalid(f"row group {group + 1} does not hold the rows that it declares")
+            raise pa.ArrowInvalid  # the group does not hold the rows that it declares
 
 
 @contextmanager
@@ -79,8 +80,8 @@ def _opened(path: Path) -> Iterator[Any]:
             )
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(
-                f"{path} is damaged or is not Parquet ({str(error).strip()[:200]}). Copy or export it again."
-            ) from None
+                Message("{path} is damaged or is not Parquet. Copy or export it again.", path=path)
+            ) from error
 
 
 def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:

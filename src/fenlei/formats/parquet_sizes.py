@@ -11,13 +11,14 @@ import pyarrow.compute
 import pyarrow.parquet
 
 from fenlei.core.cells import is_list, is_text
+from fenlei.core.messages import Message
 from fenlei.formats.streams import check_expansion
 
 MAX_MEASURED_BYTES = 8 << 20  # a larger file is not worth reading twice, and is checked as its rows arrive
 
 
 def check_size(size: int, path: Path) -> None:
-    check_expansion(size, path.stat().st_size, where=str(path), remedy="save it as JSON Lines")
+    check_expansion(size, path.stat().st_size, where=str(path), remedy=Message("save it as JSON Lines"))
 
 
 def checked_sizes(path: Path, metadata: Any, groups: range) -> dict[int, int]:

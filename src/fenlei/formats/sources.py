@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.errors import InputError, cause_of, require
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import IN_BYTES, IN_ROW_GROUPS
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs, without_long_cells
@@ -21,14 +22,24 @@ OTHER_ARCHIVES = (".rar", ".7z")
 
 def reader_for(path: Path) -> str:
     """The module that reads this path. With no extension, as a pipe has none, it is text."""
-    require(path.exists(), f"{path}: no such file or folder.")
+    require(path.exists(), Message("{path}: no such file or folder.", path=path))
     suffix = suffix_of(path)
     if suffix in ARCHIVES and not path.is_dir():
         return "documents.archive"
     name = "documents.folder" if path.is_dir() else READERS.get(suffix) if suffix else "delimited.reader"
-    require(name or suffix not in OTHER_ARCHIVES, f"{path} is an archive. Unpack it, and give the folder.")
-    require(name, f"{path}: cannot read this kind of file. These can be read: {listed(READERS, 40)}, and folders.")
-    require(name not in SEEKING or suffix == path.suffix.lower(), f"{path}: decompress it first.")
+    require(
+        name or suffix not in OTHER_ARCHIVES,
+        Message("{path} is an archive. Unpack it, and give the folder.", path=path),
+    )
+    require(
+        name,
+        Message(
+            "{path}: cannot read this kind of file. These can be read: {extensions}, and folders.",
+            path=path,
+            extensions=listed(READERS, 40),
+        ),
+    )
+    require(name not in SEEKING or suffix == path.suffix.lower(), Message("{path}: decompress it first.", path=path))
     return str(name)
 
 
@@ -38,7 +49,7 @@ class Source:
     read_options: ReadOptions = field(repr=False)
     sniffer: Sniffer = field(repr=False)
     file_class: str | None = field(default=None, repr=False)  # of its rows, if they turn out to have no label
-    notes: tuple[str, ...] = field(default=(), repr=False)
+    notes: tuple[Message, ...] = field(default=(), repr=False)
     span: range | None = None  # of bytes in JSON Lines, or of row groups in Parquet
 
     def __iter__(self) -> Iterator[Records]:
@@ -49,12 +60,16 @@ class Source:
                 if self.span is not None:
                     records = replace(records, source=str(self.path), part=records.source)
                 file_class, notes = records.file_class or self.file_class, self.notes + records.notes
-                yield replace(without_long_cells(records), file_class=file_class, notes=notes)  # type: ignore[arg-type]
+                yield replace(without_long_cells(records), file_class=file_class, notes=notes)
         except OSError as error:
-            raise InputError(f"Cannot read {error.filename or self.path}: {error.strerror or error}.") from None
+            raise InputError(
+                Message("Cannot read {path}: {cause}.", path=error.filename or self.path, cause=cause_of(error))
+            ) from None
         require(
             rows or self.span is not None,
-            f"{self.path} holds no rows. Check that it is the right file, and that it was saved whole.",
+            Message(
+                "{path} holds no rows. Check that it is the right file, and that it was saved whole.", path=self.path
+            ),
         )
 
     def split(self) -> list[Iterable[Records]]:
@@ -62,7 +77,10 @@ class Source:
         whole, reader = replace(self, path=self.path.absolute()), reader_for(self.path)
         if reader == "documents.folder":
             return list(module("documents.folder").parts(whole.path, self.read_options, self.sniffer))
-        require(self.path.is_file(), f"{self.path} is not a file, so workers cannot read it. Save it as one.")
+        require(
+            self.path.is_file(),
+            Message("{path} is not a file, so workers cannot read it. Save it as one.", path=self.path),
+        )
         size, spans = self.path.stat().st_size, []
         if reader == "parquet":
             sizes = module("parquet").group_sizes(self.path)
@@ -76,8 +94,9 @@ class Source:
             return module(reader_for(self.path)).read(self.path, self.read_options, self.sniffer)
         start, stop = self.span.start, self.span.stop
         if reader_for(self.path) == "parquet":
-            return module("parquet").read_groups(self.path, self.span, f"{self.path}, row groups {start + 1} to {stop}")
-        source = f"{self.path}, bytes {start:,} to {stop:,}"
+            source = IN_ROW_GROUPS(source=str(self.path), first=start + 1, last=stop)
+            return module("parquet").read_groups(self.path, self.span, source)
+        source = IN_BYTES(source=str(self.path), start=start, stop=stop)
         return module("json.reader").read_lines(
             _lines_within(self.path, self.span), source, self.read_options, self.sniffer
         )

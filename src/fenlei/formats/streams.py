@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, MAX_DOCUMENT_BYTES
 
@@ -16,6 +17,7 @@ COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd"}
 MAX_ROW_BYTES = 2 * MAX_DOCUMENT_BYTES
 MAX_EXPANSION = 200  # text shrinks about 3 times, and a table of small numbers about 20
 FREE_EXPANSION_BYTES = 256 << 20
+DECOMPRESS_FIRST = Message("decompress it first")
 
 
 def suffix_of(path: Path) -> str:
@@ -46,29 +48,42 @@ def chunks(path: Path, growth: int = 1) -> Iterator[bytes]:
             while chunk := file.read(BATCH_BYTES // growth):
                 size += len(chunk)
                 if file is not raw and raw.seekable():
-                    check_expansion(size, raw.tell(), where=str(path), remedy="decompress it first")
+                    check_expansion(size, raw.tell(), where=str(path), remedy=DECOMPRESS_FIRST)
                 yield chunk
-        except OSError as error:
+        except OSError:
             if file is raw:
                 raise
             raise InputError(
-                f"{path} is cut short, damaged or not compressed ({error}). Copy it again, or correct its extension."
+                Message(
+                    "{path} is cut short, damaged or not compressed. Copy it again, or correct its extension.",
+                    path=path,
+                )
             ) from None
 
 
-def check_expansion(size: int, packed: int, where: Place, remedy: str) -> None:
-    require(
-        size <= max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed),
-        f"{where} expands to over {FREE_EXPANSION_BYTES >> 20} MB and {MAX_EXPANSION} times its size, which is "
-        f"the limit. If it is what it should be, {remedy}.",
-    )
+def check_expansion(size: int, packed: int, where: Place, remedy: Message) -> None:
+    if size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed):
+        raise InputError(
+            Message(
+                "{source} expands to over {megabytes} MB and {times} times its size, which is the limit. "
+                "If it is what it should be, {remedy}.",
+                source=where,
+                megabytes=FREE_EXPANSION_BYTES >> 20,
+                times=MAX_EXPANSION,
+                remedy=remedy,
+            )
+        )
 
 
 def check_row(size: int, where: Place) -> None:
-    require(
-        size <= MAX_ROW_BYTES,
-        f"{where} has a row of over {MAX_ROW_BYTES >> 20} MB, which is the limit. Shorten or remove it.",
-    )
+    if size > MAX_ROW_BYTES:
+        raise InputError(
+            Message(
+                "{source} has a row of over {megabytes} MB, which is the limit. Shorten or remove it.",
+                source=where,
+                megabytes=MAX_ROW_BYTES >> 20,
+            )
+        )
 
 
 def newline_of(head: bytes) -> str:

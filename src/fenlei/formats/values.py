@@ -13,6 +13,8 @@ import pyarrow as pa
 
 from fenlei.core.cells import as_text, from_numpy, lists, strings, text_of
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
+from fenlei.core.notes.places import DATA_IN_MEMORY
 from fenlei.core.places import Place
 from fenlei.core.records import Records
 
@@ -22,11 +24,16 @@ MAX_EXACT_INT = 2**53  # a float holds every whole number below this
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
-def table_of(rows: Sequence[Mapping[str, Any]], where: Place = "the data") -> Any:
+def table_of(rows: Sequence[Mapping[str, Any]], where: Place = DATA_IN_MEMORY) -> Any:
     names = dict.fromkeys(chain.from_iterable(rows))
     require(
         len(names) * len(rows) <= MAX_CELLS,
-        f"{where}: {len(rows):,} records have {len(names):,} different keys. Give each record the same few keys.",
+        Message(
+            "{source}: {records:,} records have {keys:,} different keys. Give each record the same few keys.",
+            source=where,
+            records=len(rows),
+            keys=len(names),
+        ),
     )
     columns = [column_of([row.get(name) for row in rows]) for name in names]
     return pa.table(columns, [str(name).encode(errors="replace").decode() for name in names])

@@ -16,6 +16,9 @@ from threading import Timer
 from time import monotonic
 from typing import Any, TypeVar
 
+from fenlei.core.messages import Message
+from fenlei.core.notes.problems import PARSER_CRASHED, PARSER_TOO_SLOW
+
 T = TypeVar("T")
 
 MAX_SECONDS = 60.0
@@ -28,6 +31,10 @@ _idle: list["_Worker"] = []
 
 class Stopped(Exception):
     """A worker died or ran out of time."""
+
+    def __init__(self, problem: Message) -> None:
+        super().__init__(problem)
+        self.problem = problem
 
 
 def call(function: Callable[..., T], *arguments: Any, memory: int = MAX_MEMORY) -> T:
@@ -59,7 +66,9 @@ class _Worker:
             self.receive()
         except (EOFError, pickle.UnpicklingError):
             self.close()
-            raise RuntimeError(f"Cannot start a process to read documents with {sys.executable}.") from None
+            raise RuntimeError(
+                Message("Cannot start a process to read documents with {python}.", python=sys.executable)
+            ) from None
 
     def call(self, function: Callable[..., T], arguments: tuple[Any, ...], memory: int) -> T:
         start = monotonic()
@@ -71,8 +80,8 @@ class _Worker:
             if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
                 raise
         if monotonic() - start >= MAX_SECONDS:
-            raise Stopped(f"reading it takes more than {MAX_SECONDS:g} seconds")
-        raise Stopped(f"it crashes the parser, or needs more than {memory / (1 << 30):.2g} GB of memory")
+            raise Stopped(PARSER_TOO_SLOW(seconds=MAX_SECONDS))
+        raise Stopped(PARSER_CRASHED(gigabytes=memory / (1 << 30)))
 
     def receive(self) -> Any:
         return pickle.load(self.process.stdout)

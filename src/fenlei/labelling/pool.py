@@ -157,7 +157,7 @@ def _parsed(cells: Sequence[Cell], given: Input, read_options: ReadOptions) -> l
     where = f"{given.name or 'The data'}, column {column}"
     ask_about_minus_one(counts, read_options.missing_label, where)
     labelling, notes = infer_labelling(counts, read_options, column=column, where=where)
-    given.notes += notes
+    given.notes += notes  # type: ignore[arg-type]
     labels = {cell: None if labelling.is_missing(cell) else labelling.labels(cell) for cell in counts}
     return [labels[cell] for cell in cells]
 

@@ -218,7 +218,7 @@ class Model(Stored, tag="model"):
             answers,
             ids=columns.ids(records),
             columns_read=(read,),
-            problems=remarks | dict(records.problems),  # type: ignore[arg-type]
+            problems=remarks | dict(records.problems),
         ), trained_on
 
     def requiring(self, confidence: float) -> "Model":

@@ -59,7 +59,7 @@ class Driver:
             require(
                 self.run_options.cluster is None, Message("A cluster reads files. Save the data, and give its path.")
             )
-            self._add(RunSummary(notes=formats.write(self.results(), output, write_options)))  # type: ignore[arg-type]
+            self._add(RunSummary(notes=formats.write(self.results(), output, write_options)))
 
     def _batches(self) -> Results:
         job = self.job

@@ -61,7 +61,7 @@ class ResumableRun:
                 results = replayed(self._classify(shards, checkpoints, done))
                 if self.write_options.with_input:
                     results = rows_to_review(results, self.job.model)
-                self.on_summary(RunSummary(notes=formats.write(results, output, self.write_options)))  # type: ignore[arg-type]
+                self.on_summary(RunSummary(notes=formats.write(results, output, self.write_options)))
             except BaseException:
                 with suppress(OSError):
                     checkpoint_folder.rmdir()  # unless it holds something for the next run

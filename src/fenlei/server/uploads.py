@@ -89,7 +89,7 @@ def classify_upload(
         refusal: Exception | None = None
         try:
             check_unpacked_size(source)
-            run.add(RunSummary(notes=formats.write(counted(source), result, model.write_options)))  # type: ignore[arg-type]
+            run.add(RunSummary(notes=formats.write(counted(source), result, model.write_options)))
         except InputError as error:
             refusal = InputError(with_own_name(str(error)), error.question)
         except HTTPException as error:

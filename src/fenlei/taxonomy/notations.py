@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
+from fenlei.core.notes.problems import HOLDS_NO_NUMBER, NOT_A_PATH, NOT_CLC, NOT_DDC, NOT_LCC, NUMBER_TOO_LONG
 
 MAX_CELL_LENGTH = 500
 MAX_DEPTH = 40
@@ -51,9 +52,11 @@ def tidy(cell: str) -> str:
 
 
 def _pieces(cell: str, separator: str) -> list[str]:
-    require(len(cell) <= MAX_CELL_LENGTH, f"{cell[:20]!r}... is over {MAX_CELL_LENGTH} characters long")
+    if len(cell) > MAX_CELL_LENGTH:
+        raise InputError(NUMBER_TOO_LONG(start=cell[:20], limit=MAX_CELL_LENGTH))
     pieces = [piece.strip() for piece in re.split(separator, tidy(cell).upper()) if piece.strip()]
-    require(pieces, f"{cell!r} holds no number")
+    if not pieces:
+        raise InputError(HOLDS_NO_NUMBER(cell=cell))
     return pieces
 
 
@@ -71,7 +74,7 @@ def _split_clc(cell: str) -> list[str]:
         bare = re.split(r'[:("=<]', re.sub(r"[\s\[\]{}]", "", piece))[0]
         found = _CLC.fullmatch(re.sub(r"(?<=\d)A$", "", bare))  # a final "a" marks a recommended work
         if not found or len(bare) > MAX_DEPTH:
-            raise InputError(f"{piece!r} is not a CLC number, such as TP311.13")
+            raise InputError(NOT_CLC(cell=piece))
         subdivisions = "".join(f"-{_dotted(part)}" for part in found[3].split("-")[1:])
         numbers.append(found[1] + _dotted(found[2] or "") + subdivisions)
     return numbers
@@ -86,7 +89,7 @@ def _split_ddc(cell: str) -> list[str]:
     for piece in _pieces(cell, r"[;,、|]"):
         found = _DDC.fullmatch(re.sub(r"['\[\]]|/(?=[.\d])", "", piece))
         if not found or len(found[1]) > MAX_DEPTH:
-            raise InputError(f"{piece!r} is not a Dewey number, which begins with three digits, as in 004.6")
+            raise InputError(NOT_DDC(cell=piece))
         numbers.append(_without_trailing_zeros(found[1]))
     return numbers
 
@@ -109,7 +112,7 @@ def _split_lcc(cell: str) -> list[str]:
     for piece in _pieces(cell, r"[;|]|,\s*(?=[A-Z]{1,3}\d)"):
         found = _LCC.fullmatch(piece.strip("[]"))
         if not found or len(found[2] or "") > MAX_DEPTH:
-            raise InputError(f"{piece!r} is not an LCC number, such as QA76.73")
+            raise InputError(NOT_LCC(cell=piece))
         numbers.append(found[1] + (found[2] or ""))
     return numbers
 
@@ -123,9 +126,8 @@ def _lcc_parent(number: str) -> str | None:
 
 def _split_path(cell: str) -> list[str]:
     levels = [level.strip() for level in re.split("[/／]", cell) if level.strip()]
-    require(
-        0 < len(levels) <= MAX_DEPTH, f"{cell[:40]!r} is not a path of 1 to {MAX_DEPTH} levels, such as 工学/计算机"
-    )
+    if not 0 < len(levels) <= MAX_DEPTH:
+        raise InputError(NOT_A_PATH(cell=cell[:40], depth=MAX_DEPTH))
     return ["/".join(levels)]
 
 

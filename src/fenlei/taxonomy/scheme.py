@@ -8,7 +8,7 @@ import pyarrow as pa
 from fenlei.core.cells import as_text
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.core.records import Records
 from fenlei.taxonomy.notations import CLASS_NUMBERS, tidy
@@ -47,7 +47,13 @@ def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
         earlier = rows.setdefault(code, row)
         if code and "parent" in columns and parents[earlier] != parents[row]:
             raise InputError(
-                f"{source}, rows {earlier + 1} and {row + 1}: {code!r} has two parents. Keep one of the rows."
+                Message(
+                    "{source}, rows {first} and {second}: {code!r} has two parents. Keep one of the rows.",
+                    source=source,
+                    first=earlier + 1,
+                    second=row + 1,
+                    code=code,
+                )
             )
     rows.pop("", None)
     names = columns.get("name", [""] * len(codes))
@@ -68,7 +74,12 @@ def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
             taxonomy.path(code)
         except InputError as error:
             raise InputError(
-                f"{source}, row {row + 1}: {error}. A scheme cannot have a cycle; mend the parents."
+                Message(
+                    "{source}, row {row}: {problem}. A scheme cannot have a cycle; mend the parents.",
+                    source=source,
+                    row=row + 1,
+                    problem=error.message,
+                )
             ) from None
     return taxonomy
 
@@ -82,8 +93,12 @@ def _columns(source: str, read: Reader) -> dict[str, list[str]]:
     found = {role: next((own[name] for name in names if name in own), None) for role, names in HEADINGS.items()}
     require(
         found["code"] and (found["name"] or found["parent"]),
-        f"{source}: a scheme needs a column `code` (or 类号) with `name` (类名), `parent` (上位类) or both. "
-        f"It has: {listed(table.column_names)}.",
+        Message(
+            "{source}: a scheme needs a column `code` (or 类号) with `name` (类名), `parent` (上位类) or both. "
+            "It has: {columns}.",
+            source=source,
+            columns=listed(table.column_names),
+        ),
     )
     return {
         role: [(cell or "").strip() for cell in as_text(table[name]).to_pylist()]
@@ -103,7 +118,15 @@ def _outline_parents(codes: list[str], levels: list[str], source: str) -> list[s
     above: list[tuple[int, str]] = []
     for row, (code, level) in enumerate(zip(codes, levels, strict=True), 1):
         digits = level.removesuffix(".0")  # as pandas saves a column that has blanks
-        require(digits.isdecimal() or not code, f"{source}, row {row}: the level {level!r} is not a whole number.")
+        if code and not digits.isdecimal():
+            raise InputError(
+                Message(
+                    "{source}, row {row}: the level {level!r} is not a whole number.",
+                    source=source,
+                    row=row,
+                    level=level,
+                )
+            )
         depth = int(digits) if code else 0
         while code and above and above[-1][0] > depth:
             above.pop()

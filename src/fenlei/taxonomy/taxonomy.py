@@ -8,6 +8,7 @@ from functools import cached_property
 
 from fenlei.core.errors import InputError
 from fenlei.core.messages import listed
+from fenlei.core.notes.problems import CLASS_TOO_DEEP, OWN_ANCESTOR
 from fenlei.core.stored import Stored, require_valid
 from fenlei.taxonomy.notations import CLASS_NUMBERS, CLC_MAIN_CLASSES, MAX_DEPTH, NOTATIONS, tidy
 
@@ -40,9 +41,10 @@ class Taxonomy(Stored, tag="taxonomy"):
         """From the top level down to the label."""
         path = [label]
         while parent := self._parent(path[-1]):
-            if parent in path or len(path) > 2 * MAX_DEPTH:
-                why = "is its own ancestor" if parent in path else f"is over {2 * MAX_DEPTH} levels deep"
-                raise InputError(f"class {parent!r} {why} ({listed([*path, parent])})")
+            if parent in path:
+                raise InputError(OWN_ANCESTOR(name=parent, path=listed([*path, parent])))
+            if len(path) > 2 * MAX_DEPTH:
+                raise InputError(CLASS_TOO_DEEP(name=parent, depth=2 * MAX_DEPTH, path=listed([*path, parent])))
             path.append(parent)
         return tuple(reversed(path))
 

@@ -91,7 +91,7 @@ class FitResult:
             training=replace(self.summary, decision=replace(decided, validation=score)),
             novelty=novelty,
             baseline=baseline,
-            reading=replace(corpus.summary, notes=notes + _encoder_advice(self.plan)),  # type: ignore[arg-type]
+            reading=replace(corpus.summary, notes=notes + _encoder_advice(self.plan)),
             cascade=self.cascade,
             shelf_numbers=self._shelf_numbers(),
         )

@@ -11,6 +11,7 @@ from tables import HEADER, ROWS, batches, cells, lines
 
 import fenlei
 from fenlei.core.errors import InputError
+from fenlei.core.json_values import to_json
 from fenlei.formats import decoding, streams
 from fenlei.formats.delimited import rows as row_reading
 
@@ -186,14 +187,14 @@ def test_a_row_with_too_many_cells_is_named(save):
 
 def test_a_short_row_gets_a_problem(save):
     (records,) = batches(save(lines([*TABLE[:3], ("",), ("9", "cut"), *TABLE[3:]])))
-    assert records.problems == {2: "it has 2 of the table's 3 cells"}
-    assert records.place(2, "text").endswith("a.csv, row 3, column text (spreadsheet row 5)")
+    assert to_json(records.problems) == {2: "it has 2 of the table's 3 cells"}
+    assert str(records.place(2, "text")).endswith("a.csv, row 3, column text (spreadsheet row 5)")
 
 
 def test_unnamed_and_repeated_headings(save):
     (records,) = batches(save(",text,text,label\n0,a,b,c\n"))
     assert records.table.column_names == ["Unnamed: 0", "text", "text.1", "label"]
-    assert "several columns named 'text'" in records.notes[0]
+    assert "several columns named 'text'" in str(records.notes[0])
     assert cells(save('"text"\t"label"\n"1"\t"a"\t"b"\n"2"\t"c"\t"d"\n'))[1:] == [("1", "a", "b"), ("2", "c", "d")]
 
 

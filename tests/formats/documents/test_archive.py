@@ -119,7 +119,7 @@ def test_tables_in_an_archive_keep_their_names_and_places(tmp_path):
         (f"{path}/x/a.csv", "x", "乙"),
         (f"{path}/y/a.csv", "y", "丙"),
     ]
-    assert "hidden and system files: 1" in " ".join(found[0].notes)
+    assert "hidden and system files: 1" in " ".join(map(str, found[0].notes))
     with pytest.raises(fenlei.InputError, match=r"b\.zip/empty\.csv holds no rows"):
         rows_of(packed(tmp_path / "b.zip", {b"empty.csv": ""}))
 

@@ -29,7 +29,7 @@ def saved(path, *sheets):
 
 
 def notes(path):
-    return " ".join(note for records in batches(path) for note in records.notes)
+    return " ".join(str(note) for records in batches(path) for note in records.notes)
 
 
 def test_a_far_cell_is_named():

@@ -306,7 +306,7 @@ def test_a_number_too_short_to_shelve_by_is_not_written(tmp_path, saved_by_first
     summary = fenlei.predict(model, tmp_path / "new.mrc", tmp_path / "out.mrc")
     written = pymarc.MARCReader((tmp_path / "out.mrc").read_bytes())
     assert [[field["a"] for field in record.get_fields("084")] for record in written] == [[], ["TP312"], ["F83"]]
-    assert f"1 accepted answer too short to shelve by: {vague.predicted}." in summary.notes[0]
+    assert f"1 accepted answer too short to shelve by: {vague.predicted}." in str(summary.notes[0])
 
 
 @pytest.mark.parametrize("output", ["out.mrc", "out.xml"])

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from fenlei.core.messages import Listed, Message
 
-MODULES = ("jobs", "labelling", "places", "reading", "training")  # that define notes
+MODULES = ("jobs", "labelling", "labels", "places", "problems", "reading", "training")  # that define notes
 
 
 class Note(Message):

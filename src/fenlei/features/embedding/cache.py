@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Lock
 
 from fenlei.core.errors import InputError, optional
+from fenlei.core.messages import Message
 
 DEFAULT_GIGABYTES = 2.0
 IN_MEMORY_BYTES = 250_000_000  # where there is no file, the folds of one run still share their vectors
@@ -56,7 +57,9 @@ def shared_cache() -> VectorCache:
     with suppress(ValueError):
         if isfinite(float(size)) and float(size) >= 0:
             return _cache_of_process(Path(folder) / "vectors.sqlite", int(float(size) * 1e9), os.getpid())
-    raise InputError(f"FENLEI_CACHE_GB must be a number of gigabytes, or 0 to keep nothing on disk, not {size!r}.")
+    raise InputError(
+        Message("FENLEI_CACHE_GB must be a number of gigabytes, or 0 to keep nothing on disk, not {size!r}.", size=size)
+    )
 
 
 @lru_cache(maxsize=1)

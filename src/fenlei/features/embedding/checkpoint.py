@@ -12,7 +12,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from fenlei.core.arrays import Floats
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError, cause_of, require
+from fenlei.core.messages import Message
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 TOKENIZER, VOCABULARY, TOKENIZER_CONFIG = "tokenizer.json", "vocab.txt", "tokenizer_config.json"
@@ -44,14 +45,23 @@ class Checkpoint:
     def open(cls, folder: Path) -> "Checkpoint":
         require(
             is_complete(folder),
-            f"{folder} does not hold an encoder. That takes {CONFIG}, {WEIGHTS}, and {TOKENIZER} or {VOCABULARY}.",
+            Message(
+                "{folder} does not hold an encoder. That takes {config}, {weights}, and {tokenizer} or {vocabulary}.",
+                folder=folder,
+                config=CONFIG,
+                weights=WEIGHTS,
+                tokenizer=TOKENIZER,
+                vocabulary=VOCABULARY,
+            ),
         )
         tokenizer = [TOKENIZER] if (folder / TOKENIZER).is_file() else [VOCABULARY, TOKENIZER_CONFIG]
         files = [folder / name for name in (CONFIG, WEIGHTS, *tokenizer) if (folder / name).is_file()]
         try:
             return _opened(folder, tuple((file, file.stat().st_size, file.stat().st_ctime_ns) for file in files))
         except OSError as error:
-            raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+            raise InputError(
+                Message("Cannot read {path}: {cause}.", path=error.filename, cause=cause_of(error))
+            ) from None
 
     @cached_property
     def config(self) -> Config:
@@ -60,11 +70,24 @@ class Checkpoint:
             architecture = settings.get("model_type", "bert")
             require(
                 architecture in ARCHITECTURES,
-                f"{self.folder} holds a model of the type {architecture!r}. Choose a BERT or XLM-RoBERTa checkpoint.",
+                Message(
+                    "{folder} holds a model of the type {architecture!r}. Choose a BERT or XLM-RoBERTa checkpoint.",
+                    folder=self.folder,
+                    architecture=architecture,
+                ),
             )
             for key, usual in ("hidden_act", "gelu"), ("position_embedding_type", "absolute"):
                 value = settings.get(key, usual)
-                require(value == usual, f"{self.folder} has the {key} {value!r}. Choose a checkpoint with {usual!r}.")
+                require(
+                    value == usual,
+                    Message(
+                        "{folder} has the {key} {value!r}. Choose a checkpoint with {usual!r}.",
+                        folder=self.folder,
+                        key=key,
+                        value=value,
+                        usual=usual,
+                    ),
+                )
             first_position = int(settings.get("pad_token_id", 1)) + 1 if architecture == "xlm-roberta" else 0
             config = Config(
                 layers=int(settings["num_hidden_layers"]),
@@ -97,7 +120,10 @@ class Checkpoint:
         return tensor
 
     def damaged(self, file: str) -> InputError:
-        return InputError(f"{self.folder / file} is damaged, or belongs to another model. Download or copy it again.")
+        path = self.folder / file
+        return InputError(
+            Message("{path} is damaged, or belongs to another model. Download or copy it again.", path=path)
+        )
 
 
 def is_complete(folder: Path) -> bool:

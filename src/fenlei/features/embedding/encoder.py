@@ -10,6 +10,8 @@ import numpy as np
 from fenlei.core import progress
 from fenlei.core.arrays import Floats
 from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message
+from fenlei.core.sentences import sentences
 from fenlei.core.stored import Stored, require_valid
 from fenlei.engine.threads import slices
 from fenlei.features.embedding.checkpoint import Checkpoint, is_complete
@@ -51,15 +53,18 @@ class Encoder(Stored, tag="pretrained-encoder"):
         for copy in map(Path, filter(None, os.environ.get("FENLEI_ENCODER_PATH", "").split(os.pathsep))):
             if is_complete(copy) and (checkpoint := Checkpoint.open(copy)).checksum == self.checksum:
                 return checkpoint
-        remedy = "Set FENLEI_ENCODER_PATH to a folder with the encoder's original files, or train or index again."
+        remedy = Message(
+            "Set FENLEI_ENCODER_PATH to a folder with the encoder's original files, or train or index again."
+        )
         try:
             checkpoint = Checkpoint.open(download(self.name, self.revision) if self.revision else Path(self.name))
         except InputError as error:
-            raise InputError(f"{error} {remedy}") from None
-        require(
-            checkpoint.checksum == self.checksum,
-            f"The encoder in {checkpoint.folder} has changed, and would give other answers. {remedy}",
-        )
+            raise InputError(sentences(error.message, remedy)) from None  # type: ignore[arg-type]
+        if checkpoint.checksum != self.checksum:
+            cause = Message(
+                "The encoder in {folder} has changed, and would give other answers.", folder=checkpoint.folder
+            )
+            raise InputError(sentences(cause, remedy))
         return checkpoint
 
     def embed(self, texts: Sequence[str]) -> Floats:
@@ -69,11 +74,19 @@ class Encoder(Stored, tag="pretrained-encoder"):
         """
         checkpoint = self.checkpoint()
         fits = self.width == checkpoint.config.width and set(self.layers) <= set(checkpoint.config.pooled_layers)
-        require(fits, f"The saved settings do not fit the encoder {self.name}. Train or index again.")
+        require(
+            fits, Message("The saved settings do not fit the encoder {name}. Train or index again.", name=self.name)
+        )
         vectors = np.empty((len(texts), len(self.layers), self.width), np.float16)
         runs: Iterable[slice] = slices(len(texts), TEXTS_AT_ONCE) if texts else []
         if len(texts) > TEXTS_AT_ONCE:
-            runs = progress.track(runs, "Encoding", "texts", total=len(texts), size=lambda run: len(texts[run]))
+            runs = progress.track(
+                runs,
+                Message("Encoding the texts"),
+                Message("texts"),
+                total=len(texts),
+                size=lambda run: len(texts[run]),
+            )
         for run in runs:
             impersonal = [masked(text) for text in texts[run]]
             vectors[run] = pooled_states(checkpoint, impersonal, layers=self.layers, max_passages=self.passages)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from fenlei.core.errors import InputError, optional
+from fenlei.core.messages import Message
 from fenlei.features.embedding.checkpoint import FILES, WEIGHTS, is_complete
 
 
@@ -16,14 +17,27 @@ def download(name: str, revision: str | None = None) -> Path:
         folder = Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(FILES)))
     except hub.errors.HFValidationError:
         raise InputError(
-            f"The encoder {name} is neither a folder nor a name on Hugging Face. "
-            "Give auto, a folder, or a name such as google-bert/bert-base-chinese."
+            Message(
+                "The encoder {name} is neither a folder nor a name on Hugging Face. "
+                "Give auto, a folder, or a name such as google-bert/bert-base-chinese.",
+                name=name,
+            )
         ) from None
     except (OSError, hub.errors.HTTPError) as error:
         raise InputError(
-            f"Cannot download the encoder {name} ({type(error).__name__}). Check its name and the network, "
-            "or set HF_ENDPOINT to a mirror, or copy its files into a folder."
+            Message(
+                "Cannot download the encoder {name} ({type}). "
+                "Check its name and the network, or set HF_ENDPOINT to a mirror, or copy its files into a folder.",
+                name=name,
+                type=type(error).__name__,
+            )
         ) from None
     if not is_complete(folder):
-        raise InputError(f"The encoder {name} has no {WEIGHTS} or no tokenizer. Choose a checkpoint that has both.")
+        raise InputError(
+            Message(
+                "The encoder {name} has no {weights} or no tokenizer. Choose a checkpoint that has both.",
+                name=name,
+                weights=WEIGHTS,
+            )
+        )
     return folder

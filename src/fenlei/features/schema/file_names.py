@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 from fenlei.core.cells import distinct
 from fenlei.core.errors import AmbiguityError, InputError
 from fenlei.core.headings import LABEL_NAMES, heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.reading import NAME_LISTS_PASSED_OVER
 from fenlei.core.places import Place
-from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
+from fenlei.core.records import BATCH_BYTES, Records
+from fenlei.core.sentences import sentences
 from fenlei.formats.documents.names import decoded_names
 from fenlei.formats.streams import COMPRESSIONS
 
@@ -80,23 +82,26 @@ def _without_part_words(name: str) -> str:
 
 def check_file_classes(names: Collection[str], labels: Collection[object]) -> None:
     """For the files' `names` that were taken as classes unasked, beside the `labels` that other files have."""
-    remedy = f"If each of those names is a class, give --label {FILE_NAME!r}."
+    remedy = Message("If each of those names is a class, give --label 'file name'.")
     unknown = [name for name in names if name not in labels]
     if labels and (len(names) == len(unknown) == 1 or any(map(is_part_name, unknown))):
-        raise AmbiguityError(
-            f"Other files have a column of labels, but these have none: {listed(unknown)}. "
-            f"Give them labels, or leave them out. {remedy}"
+        cause = Message(
+            "Other files have a column of labels, but these have none: {files}. Give them labels, or leave them out.",
+            files=listed(unknown),
         )
+        raise AmbiguityError(sentences(cause, remedy))
     by_rest = defaultdict(list)
     for name in names:
         by_rest[_without_part_words(name)].append(name)
     for rest, alike in by_rest.items():
         is_lone_split = not rest and is_split_name(alike[0])
         if (len(alike) > 1 and any(map(is_part_name, alike))) or is_lone_split:
-            raise AmbiguityError(
-                f"The rows have no labels, and the names {listed(alike)} look like parts of the data, not classes. "
-                f"If something stands between a text and its class, name that with --separator. {remedy}"
+            cause = Message(
+                "The rows have no labels, and the names {names} look like parts of the data, not classes. "
+                "If something stands between a text and its class, name that with --separator.",
+                names=listed(alike),
             )
+            raise AmbiguityError(sentences(cause, remedy))
 
 
 def check_folder_classes(labels: Collection[str], where: Place) -> None:
@@ -105,8 +110,12 @@ def check_folder_classes(labels: Collection[str], where: Place) -> None:
     splits = [name for name in tops if is_split_name(name) and is_only_a_part_name(name)]
     if 2 * len(splits) > len(tops) > 1:
         raise AmbiguityError(
-            f"{where}: the sub-folders {listed(splits)} look like parts of the data, not like classes. "
-            "Name the one to learn from. If they are classes, give --label label."
+            Message(
+                "{place}: the sub-folders {folders} look like parts of the data, not like classes. "
+                "Name the one to learn from. If they are classes, give --label label.",
+                place=where,
+                folders=listed(splits),
+            )
         )
 
 
@@ -129,7 +138,7 @@ def without_class_lists(sources: list["Source"]) -> list["Source"]:
     if not lists:
         return sources
     first, *rest = (source for source in sources if source not in lists)
-    note = f"Passed over as lists of names, and not of labelled rows: {listed(source.path for source in lists)}."
+    note = NAME_LISTS_PASSED_OVER(files=listed(source.path for source in lists))
     return [replace(first, notes=(*first.notes, note)), *rest]
 
 

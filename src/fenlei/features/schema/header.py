@@ -6,8 +6,8 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from fenlei.core.errors import counted
 from fenlei.core.headings import unique
+from fenlei.core.notes.reading import HEADER_OF_TWO_ROWS, REPEATED_HEADING, ROWS_ABOVE_HEADER
 from fenlei.core.places import Place
 from fenlei.features.schema.samples import are_numerals, column_cells, filled_count, is_numeral, used_width
 from fenlei.formats.layout import MAX_TITLE_ROWS, Layout, Rows, count_known
@@ -42,15 +42,11 @@ def headed_layout(rows: Rows, header: Header, *, asked: set[str], where: Place) 
         last.insert(0, "")  # R writes no heading over its row numbers
     names = last if header.height == 1 else _names_of_two_rows(rows[header.first], last, asked)
     typed = [cell.strip().strip("\ufeff") or f"Unnamed: {place}" for place, cell in enumerate(names)]
-    notes = [
-        f"{where} has several columns named {name!r}. The later ones are called {name}.1 and so on."
-        for name, count in Counter(typed).items()
-        if count > 1
-    ]
+    notes = [REPEATED_HEADING(source=where, name=name) for name, count in Counter(typed).items() if count > 1]
     if titles := sum(filled_count(row) > 0 for row in rows[: header.first]):
-        notes.append(f"{where}: passed over {counted(titles, 'row')} above the header.")
+        notes.append(ROWS_ABOVE_HEADER(source=where, count=titles))
     if header.height == 2:
-        notes.append(f"{where}: the header takes two rows.")
+        notes.append(HEADER_OF_TWO_ROWS(source=where))
     return Layout(
         unique(typed),
         start=start,

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from fenlei.core.errors import AmbiguityError, Question
+from fenlei.core.messages import Message
 from fenlei.core.places import Place
 from fenlei.features.schema.spelling import label_key
 
@@ -57,8 +58,13 @@ def find_separators(cells: Collection[str], *, marks: str, plural: bool, where: 
     if doubtful and not found:
         mark, example = doubtful[0].mark, doubtful[0].example()
         raise AmbiguityError(
-            f"{where}: is {example!r} one class or several labels? Give --label-separator {mark!r} if it is several, "
-            "or --label-separator= if it is one.",
+            Message(
+                "{place}: is {example!r} one class or several labels? Give --label-separator {mark!r} if it is "
+                "several, or --label-separator= if it is one.",
+                place=where,
+                example=example,
+                mark=mark,
+            ),
             Question("label_separator", [mark, ""], example),
         )
     return tuple(found)

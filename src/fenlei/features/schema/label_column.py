@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from fenlei.core.cells import Column, distinct, is_list
 from fenlei.core.errors import AmbiguityError, Question
 from fenlei.core.headings import GENERIC_LABEL_NAMES, LABEL_NAMES, heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.records import FILE_NAME, Records
+from fenlei.core.sentences import sentences
 from fenlei.features.schema.file_names import is_only_a_part_name, is_split_name
 from fenlei.features.schema.kinds import could_be_labels, kind_of
 from fenlei.features.schema.matching import declared, matched
@@ -73,13 +74,19 @@ def is_binary(cells: Column) -> bool:
 
 def _which(records: Records, candidates: Sequence[str]) -> AmbiguityError:
     names = records.column_names
-    sentences = [f"{records.source}: which column holds the class? Name it with --label. It has: {listed(names, 30)}."]
+    parts = [
+        Message(
+            "{source}: which column holds the class? Name it with --label. It has: {columns}.",
+            source=records.source,
+            columns=listed(names, 30),
+        )
+    ]
     if 1 < len(candidates) < len(names) - 1:
-        sentences.append(f"These could: {listed(candidates)}.")
+        parts.append(Message("These could: {columns}.", columns=listed(candidates)))
     if sum(bool(_LABEL_LIKE.fullmatch(heading(name))) for name in candidates) > 1:
-        sentences.append("If they are the levels of a class tree, name each in order, and give --taxonomy path.")
+        parts.append(Message("If they are the levels of a class tree, name each in order, and give --taxonomy path."))
     if records.file_class:
-        sentences.append(f"If each file is a class, give --label {FILE_NAME!r}.")
+        parts.append(Message("If each file is a class, give --label 'file name'."))
     elif len(names) == 1:
-        sentences.append("If something stands between a text and its class, name that with --separator.")
-    return AmbiguityError(" ".join(sentences), Question("label", names))
+        parts.append(Message("If something stands between a text and its class, name that with --separator."))
+    return AmbiguityError(sentences(*parts), Question("label", names))

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from fenlei.core.headings import heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.labels import MEANS_NO_LABEL, SPELLINGS_MERGED
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import FILE_NAME
@@ -26,7 +27,7 @@ def infer_labelling(
     column: str,
     where: Place,
     taxonomy: Taxonomy | None = None,
-) -> tuple[Labelling, list[str]]:
+) -> tuple[Labelling, list[Message]]:
     """From how many rows have each cell of the `column`; with notes for the summary. `where` begins a question."""
     typed = {cell for cell in counts if isinstance(cell, str) and cell}
     listed_labels = {label for cell in counts if isinstance(cell, tuple) for label in cell}
@@ -47,9 +48,7 @@ def infer_labelling(
     )
     known, notes = _spellings(counts, labelling)
     if markers := sorted(typed - labelled):
-        notes.append(
-            f"Taken to mean no label: {listed(map(repr, markers))}. To keep them as classes, give --missing-label=."
-        )
+        notes.append(MEANS_NO_LABEL(markers=listed(map(repr, markers))))
     return labelling.knowing(known), notes
 
 
@@ -62,7 +61,7 @@ def _possible_separators(column: str, taxonomy: Taxonomy | None) -> str:
     return LIST_MARKS if taxonomy else LIST_MARKS + WORD_MARKS
 
 
-def _spellings(counts: Mapping[Cell, int], labelling: Labelling) -> tuple[list[str], list[str]]:
+def _spellings(counts: Mapping[Cell, int], labelling: Labelling) -> tuple[list[str], list[Message]]:
     """One spelling for each label. A scheme's own spellings come first."""
     names: Counter[str] = Counter()
     for cell, count in counts.items():
@@ -72,9 +71,7 @@ def _spellings(counts: Mapping[Cell, int], labelling: Labelling) -> tuple[list[s
     codes = labelling.taxonomy.codes if labelling.taxonomy else ()
     in_scheme = {label_key(name) for code in codes for name in labelling.names_in(code)}
     groups = [group for group in spelling_groups(names) if not in_scheme or label_key(group[0]) not in in_scheme]
-    notes = [
-        f"These spellings are taken as the one label {group[0]!r}: {listed(map(repr, group))}."
-        for group in groups
-        if len(group) > 1
+    notes: list[Message] = [
+        SPELLINGS_MERGED(label=group[0], spellings=listed(map(repr, group))) for group in groups if len(group) > 1
     ]
     return [group[0] for group in groups], notes[:NOTES_SHOWN]

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from fenlei.core.errors import counted
 from fenlei.core.headings import heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.labels import LABEL_MAY_BE_SLIP, LABELS_HARDLY_RECUR, LABELS_LIKE_A_TREE, LOOKALIKE_LABELS
 
 NOTES_SHOWN = 5
 MAX_SLIP_ROWS = 10
@@ -22,7 +22,7 @@ _NOTATIONS = {
 }
 
 
-def class_notes(sizes: Mapping[str, int], *, rows: int, has_taxonomy: bool) -> list[str]:
+def class_notes(sizes: Mapping[str, int], *, rows: int, has_taxonomy: bool) -> list[Message]:
     """From each class's number of rows."""
     notes = list(islice(_lookalikes(sizes), NOTES_SHOWN))
     if not has_taxonomy:
@@ -30,16 +30,16 @@ def class_notes(sizes: Mapping[str, int], *, rows: int, has_taxonomy: bool) -> l
     return notes
 
 
-def _lookalikes(sizes: Mapping[str, int]) -> Iterator[str]:
+def _lookalikes(sizes: Mapping[str, int]) -> Iterator[Message]:
     alike = defaultdict(list)
     for name in sizes:
         alike[heading(name).rstrip(".。")].append(name)
     for names in alike.values():
         if len(names) > 1:
-            yield f"These labels differ only in case, width or a full stop, and are kept apart: {listed(names)}."
+            yield LOOKALIKE_LABELS(labels=listed(names))
 
 
-def _slips(sizes: Mapping[str, int]) -> Iterator[str]:
+def _slips(sizes: Mapping[str, int]) -> Iterator[Message]:
     """A rare class that is one character from a common one. Numbered classes are all that close."""
     words = [name for name in sizes if 2 <= len(name) <= 40 and not re.search(r"\d", name)]
     common = {
@@ -52,10 +52,7 @@ def _slips(sizes: Mapping[str, int]) -> Iterator[str]:
         near = sorted({common[variant] for variant in _variants(name) if variant in common})
         usual = max(near, key=sizes.__getitem__, default=name)
         if sizes[usual] >= SLIP_RATIO * sizes[name] and heading(usual) != heading(name):
-            yield (
-                f"The label {name!r} on {counted(sizes[name], 'row')} may be a slip for {usual!r}, "
-                f"which {sizes[usual]:,} have. If so, correct it."
-            )
+            yield LABEL_MAY_BE_SLIP(label=name, count=sizes[name], usual=usual, usual_rows=sizes[usual])
 
 
 def _variants(name: str) -> set[str]:
@@ -65,16 +62,13 @@ def _variants(name: str) -> set[str]:
     return {name, *(variant for variant in shortened if len(variant.encode()) >= 4)}
 
 
-def _too_many_classes(sizes: Mapping[str, int], rows: int) -> Iterator[str]:
+def _too_many_classes(sizes: Mapping[str, int], rows: int) -> Iterator[Message]:
     if len(sizes) < MIN_SPARSE_CLASSES or 4 * len(sizes) < rows:
         return
     names = list(sizes)[:: len(sizes) // 500 + 1]
     for kind, form in _NOTATIONS.items():
         if sum(bool(form.fullmatch(name)) for name in names) > 0.7 * len(names):
-            yield (
-                f"There are {len(sizes):,} classes for {rows:,} rows, and labels like {names[0]!r} look like those "
-                f"of a class tree. With --taxonomy {kind}, a rare class learns from its neighbours."
-            )
+            yield LABELS_LIKE_A_TREE(classes=len(sizes), rows=rows, label=names[0], kind=kind)
             return
     if len(sizes) > 0.9 * rows and rows >= 20:
-        yield f"There are {len(sizes):,} classes for {rows:,} rows, so hardly a label recurs. Check --label."
+        yield LABELS_HARDLY_RECUR(classes=len(sizes), rows=rows)

@@ -6,8 +6,10 @@ from difflib import get_close_matches
 from fenlei.core.cells import Column
 from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.headings import GENERIC_LABEL_NAMES, LABEL_NAMES, TEXT_NAMES, heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import IN_ROW
 from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
+from fenlei.core.sentences import sentences
 from fenlei.features.schema.file_names import is_only_a_part_name
 from fenlei.features.schema.kinds import is_wordy, kind_of, varies
 
@@ -51,16 +53,17 @@ def nearest(name: str, names: Iterable[str]) -> str | None:
 def absent(records: Records, name: str, option: str | None, likely: Sequence[str] = ()) -> InputError:
     """`likely` are columns to suggest if no name is close."""
     close = nearest(name, records.column_names) or next(iter(likely), None)
-    suggestion = f" Did you mean {close!r}?" if close else ""
+    place, columns = IN_ROW(source=records.source, row=records.first), listed(records.column_names, 30)
+    parts = [
+        Message("{place}: there is no column {name!r}. It has: {columns}.", place=place, name=name, columns=columns)
+    ]
+    if close:
+        parts.append(Message("Did you mean {name!r}?", name=close))
     if option:
-        remedy = f"Name the right one with {option}."
+        parts.append(Message("Name the right one with {option}.", option=option))
     else:
-        remedy = "Rename it." if close else "Add it; cells may be blank where unknown."
-    return InputError(
-        f"{records.source}, row {records.first}: there is no column {name!r}. "
-        f"It has: {listed(records.column_names, 30)}.{suggestion} {remedy}",
-        Question(option.removeprefix("--"), records.column_names) if option else None,
-    )
+        parts.append(Message("Rename it.") if close else Message("Add it; cells may be blank where unknown."))
+    return InputError(sentences(*parts), Question(option.removeprefix("--"), records.column_names) if option else None)
 
 
 def text_columns(records: Records, wanted: Sequence[str], *, named: bool, strict: bool) -> list[str]:
@@ -88,8 +91,13 @@ def text_columns(records: Records, wanted: Sequence[str], *, named: bool, strict
     if rivals:
         choices = list(dict.fromkeys([*stand_ins, *rivals]))
         raise AmbiguityError(
-            f"{records.source} has no column {missing!r}, and several could hold the text: "
-            f"{listed(choices)}. Name each that is to be read with --text.",
+            Message(
+                "{source} has no column {missing!r}, and several could hold the text: {choices}. "
+                "Name each that is to be read with --text.",
+                source=records.source,
+                missing=missing,
+                choices=listed(choices),
+            ),
             Question("text", choices),
         )
     return stand_ins

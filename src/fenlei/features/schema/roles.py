@@ -7,7 +7,7 @@ from dataclasses import replace
 from fenlei.core.cells import distinct
 from fenlei.core.errors import AmbiguityError, Question, require
 from fenlei.core.headings import ID_NAMES, TEXT_NAMES, TITLE_NAMES, heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import ADDED_COLUMNS, FILE_NAME, Records
 from fenlei.features.schema.columns import Columns, holds_ids
@@ -43,8 +43,11 @@ def infer_columns(
     columns = Columns.of(taken)
     require(
         columns.inputs,
-        f"{records.source} has no column to learn from in {listed(records.column_names)}. "
-        "Name one with --text or --feature.",
+        Message(
+            "{source} has no column to learn from in {columns}. Name one with --text or --feature.",
+            source=records.source,
+            columns=listed(records.column_names),
+        ),
     )
     several_labels = len(columns.label) > 1
     columns = replace(
@@ -75,7 +78,15 @@ class _Roles:
         for role, names in stated.items():
             for name in (resolve(records, name, f"--{role}") for name in names):
                 earlier = self.taken.setdefault(name, role)
-                require(earlier == role, f"Column {name!r} is given to both --{earlier} and --{role}.")
+                require(
+                    earlier == role,
+                    Message(
+                        "Column {name!r} is given to both --{earlier} and --{role}.",
+                        name=name,
+                        earlier=earlier,
+                        role=role,
+                    ),
+                )
         if records.corrected:
             self._take(self._free(_added(records)), "ignore")
 
@@ -123,10 +134,15 @@ class _Roles:
         if not (varied or bodies):
             bodies = [name for name in others if self.kinds[name] == "identifier" and is_wordy(table[name])]
         if len(bodies) > 1:
+            columns = [*by_name, *bodies]
             raise AmbiguityError(
-                f"{self.records.source}: which columns hold the text? These could: {listed([*by_name, *bodies])}. "
-                "Name each that is to be read with --text.",
-                Question("text", [*by_name, *bodies]),
+                Message(
+                    "{source}: which columns hold the text? These could: {columns}. "
+                    "Name each that is to be read with --text.",
+                    source=self.records.source,
+                    columns=listed(columns),
+                ),
+                Question("text", columns),
             )
         return by_name + bodies
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.headings import LABEL_NAMES, TEXT_NAMES, heading
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import IN_SHEET
+from fenlei.core.notes.reading import SHEETS_CHOSEN
 from fenlei.core.places import Place
 from fenlei.features.schema.file_names import is_split_name
 from fenlei.features.schema.matching import nearest
@@ -39,7 +41,7 @@ class _Table(NamedTuple):
 
 def choose_sheets(
     sheets: Sequence[SheetSample],
-    layout_of: Callable[[Rows, str], Layout],
+    layout_of: Callable[[Rows, Place], Layout],
     *,
     named: Sequence[str],
     wanted: Wanted,
@@ -50,8 +52,8 @@ def choose_sheets(
     tables = []
     for at in sorted({_number(sheets, name, where) for name in named}) or filled:
         sheet = sheets[at]
-        source = f"{where}, sheet {sheet.name}" if len(filled) > 1 or named else where
-        layout = layout_of(sheet.rows, source)  # type: ignore[arg-type]
+        source = IN_SHEET(source=where, sheet=sheet.name) if len(filled) > 1 or named else where
+        layout = layout_of(sheet.rows, source)
         if sheet.height > layout.start:
             headings = frozenset(heading(name) for name in layout.names if not name.startswith("Unnamed: "))
             tables.append(_Table(ChosenSheet(at, source, layout), sheet.name, sheet.height - layout.start, headings))
@@ -59,15 +61,19 @@ def choose_sheets(
         return [table.chosen for table in tables]
     data = _data(tables, wanted, where)
     if wanted.training and len(data) > 1 and any(is_split_name(table.name) for table in data):
+        names = [table.name for table in data]
         raise AmbiguityError(
-            f"{where}: which of the sheets {listed(table.name for table in data)} are to be learned from? "
-            "Name each with --sheet.",
-            Question("sheet", [table.name for table in data]),
+            Message(
+                "{place}: which of the sheets {names} are to be learned from? Name each with --sheet.",
+                place=where,
+                names=listed(names),
+            ),
+            Question("sheet", names),
         )
     chosen = [table.chosen for table in data]
     if others := [sheets[at].name for at in filled if at not in {sheet.number for sheet in chosen}]:
         read = listed(table.name for table in data)
-        note = f"{where}: read {read} and not {listed(others)}. Choose other sheets with --sheet."
+        note = SHEETS_CHOSEN(source=where, read=read, others=listed(others))
         chosen[0] = chosen[0]._replace(layout=replace(chosen[0].layout, notes=(*chosen[0].layout.notes, note)))
     return chosen
 
@@ -78,7 +84,13 @@ def _number(sheets: Sequence[SheetSample], name: str, where: Place) -> int:
     if not found:
         names = [sheet.name for sheet in sheets]
         raise InputError(
-            f"{where} has no sheet {name!r}. Give --sheet one of: {listed(names, 30)}.", Question("sheet", names)
+            Message(
+                "{place} has no sheet {name!r}. Give --sheet one of: {names}.",
+                place=where,
+                name=name,
+                names=listed(names, 30),
+            ),
+            Question("sheet", names),
         )
     return found[0]
 
@@ -144,9 +156,16 @@ def _unless_renamed(holding: list[_Table], tables: list[_Table], *, inputs: set[
 
 def _which(tables: list[_Table], where: Place) -> AmbiguityError:
     tables = sorted(tables, key=lambda table: table.chosen.number)
-    described = (f"{table.name} ({listed(table.chosen.layout.names, 4)})" for table in tables)
+    described = (
+        Message("{sheet} ({columns})", sheet=table.name, columns=listed(table.chosen.layout.names, 4))
+        for table in tables
+    )
     return AmbiguityError(
-        f"{where}: which sheets hold the records? These have different columns: {listed(described)}. "
-        "Name each that is to be read with --sheet.",
+        Message(
+            "{place}: which sheets hold the records? These have different columns: {sheets}. "
+            "Name each that is to be read with --sheet.",
+            place=where,
+            sheets=listed(described),
+        ),
         Question("sheet", [table.name for table in tables]),
     )

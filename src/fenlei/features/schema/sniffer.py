@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from fenlei import formats
 from fenlei.core.errors import require
 from fenlei.core.headings import ID_NAMES, LABEL_NAMES, TEXT_NAMES, heading
+from fenlei.core.messages import Message
+from fenlei.core.notes.reading import NO_HEADER_SEEN
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import FILE_NAME, Records
@@ -78,7 +80,10 @@ class TableSniffer:
     def layout(self, rows: Rows, where: Place, *, ragged: bool = False) -> Layout:
         if not any(map(filled_count, rows)):
             return Layout(["text"], len(rows))
-        require(max(map(len, rows)) <= MAX_COLUMNS, f"{where} has over {MAX_COLUMNS:,} columns, which is the limit.")
+        require(
+            max(map(len, rows)) <= MAX_COLUMNS,
+            Message("{place} has over {limit:,} columns, which is the limit.", place=where, limit=MAX_COLUMNS),
+        )
         header = find_header(rows, self.known, self.options.header)
         if header.height:
             return headed_layout(rows, header, asked=self._asked, where=where)
@@ -86,7 +91,7 @@ class TableSniffer:
         layout = headless_layout(filled, ragged=ragged, asked=self._asked, classes=self._classes)
         if self.options.header is False or (width := len(layout.names)) <= 2:
             return layout
-        note = f"{where} seems to have no header, so its columns are called 1 to {width}. If it has one, give --header."
+        note = NO_HEADER_SEEN(source=where, width=width)
         return replace(layout, notes=(note,))
 
     def is_table(self, rows: Rows, layout: Layout, *, separator: str, suffix: str) -> bool:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from fenlei.core.errors import AmbiguityError, Question
+from fenlei.core.messages import Message
 from fenlei.core.places import Place
 from fenlei.features.text.folding import simplified_forms
 
@@ -77,8 +78,11 @@ def ask_about_minus_one(cells: Collection[object], stated: tuple[str, ...], wher
     others = keys - {UNLABELLED_NUMBER, *MISSING_LABELS}
     if not settled and len(others) > 2 and _count_from_zero(others):
         raise AmbiguityError(
-            f"{where}: is -1 a class, or does it mark the rows that have no label? "
-            "Give --missing-label=-1 to leave those rows out, or --missing-label= to keep -1 as a class.",
+            Message(
+                "{place}: is -1 a class, or does it mark the rows that have no label? Give --missing-label=-1 to "
+                "leave those rows out, or --missing-label= to keep -1 as a class.",
+                place=where,
+            ),
             Question("missing_label", [UNLABELLED_NUMBER, ""]),
         )
 

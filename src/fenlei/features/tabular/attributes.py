@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import zip_longest
 from zlib import crc32
 
@@ -13,6 +13,8 @@ from fenlei.core.arrays import Floats, Ints, Keys, scramble
 from fenlei.core.cells import distinct
 from fenlei.core.features import Examples
 from fenlei.core.headings import heading
+from fenlei.core.messages import Listed, Message
+from fenlei.core.notes.problems import UNSEEN_VALUES
 from fenlei.core.options import ReadOptions
 from fenlei.core.protocols import Shards
 from fenlei.core.records import Records
@@ -108,14 +110,15 @@ class Categories(Stored, tag="categories"):
             encoded[:, at] = np.array([self._code(at, value) for value in values] + [-1])[batch.codes[:, at]]
         return encoded
 
-    def unseen(self, batch: Attributes, encoded: Ints, names: Sequence[str]) -> dict[int, str]:
+    def unseen(self, batch: Attributes, encoded: Ints, names: Sequence[str]) -> dict[int, Message]:
         """A remark for each row with a value that training never saw."""
         remarks: dict[int, list[str]] = {}
         for at, values in enumerate(batch.values):
             given = np.array([value not in UNKNOWN for value in values] + [False])[batch.codes[:, at]]
             for row in np.flatnonzero(given & (encoded[:, at] < 0)).tolist():
                 remarks.setdefault(row, []).append(f"{names[at]} = {values[batch.codes[row, at]]}")
-        return {row: f"not seen in training: {', '.join(found)}" for row, found in remarks.items()}
+        note = cache(lambda found: UNSEEN_VALUES(values=found))  # a new value is often in many rows
+        return {row: note(Listed(found)) for row, found in remarks.items()}
 
 
 def _loosely(value: str) -> str:

@@ -9,7 +9,9 @@ from fenlei.core.arrays import Floats
 from fenlei.core.cells import Column, distinct
 from fenlei.core.errors import AmbiguityError, InputError, Question
 from fenlei.core.messages import Message
+from fenlei.core.notes.places import PROBLEM_AT
 from fenlei.core.options import DATE_ORDERS
+from fenlei.core.sentences import either
 from fenlei.features.tabular.numbers import MISSING, plain
 
 # A model stores a format, and a summary shows it, as an example. A year of four digits in front needs no order.
@@ -50,7 +52,7 @@ def read_dates(column: Column, place: Callable[[int], Message], order: str | Non
     if order is None and np.isinf(numbers).any() and (order := date_order(column, place)):
         return read_dates(column, place, order)
     for row in np.flatnonzero(np.isinf(numbers))[:1].tolist():
-        raise InputError(f"{place(row)}: {_fault(cells[codes[row]], order)}")
+        raise InputError(PROBLEM_AT(place=place(row), problem=_fault(cells[codes[row]], order)))
     return numbers
 
 
@@ -69,21 +71,31 @@ def date_order(column: Column, place: Callable[[int], Message]) -> str | None:
     for row in np.flatnonzero(np.isin(codes, differing))[:1].tolist():
         cell, choices = cells[codes[row]], [DATE_ORDERS[at] for at in (best, *rivals)]
         raise AmbiguityError(
-            f"{place(row)}: which part of {cell!r} is the month? Give --date-order {' or '.join(choices)}.",
+            Message(
+                "{place}: which part of {cell!r} is the month? Give --date-order {orders}.",
+                place=place(row),
+                cell=cell,
+                orders=either(*choices),
+            ),
             Question("date_order", choices, cell),
         )
     return DATE_ORDERS[best]
 
 
-def _fault(cell: str, order: str | None) -> str:
+def _fault(cell: str, order: str | None) -> Message:
     if order and is_date(cell):
         example = next(example for example, own in DATE_FORMATS.items() if own == order)
-        return f"{cell!r} is not a date like {example}. Correct it. If all are written so, give --date-order."
-    if re.fullmatch(r"\d{5}(\.\d*)?", cell.strip()):
-        return (
-            f"{cell!r} is not a date. If it is a spreadsheet's day number, format the column as dates and save again."
+        return Message(
+            "{cell!r} is not a date like {example}. Correct it. If all are written so, give --date-order.",
+            cell=cell,
+            example=example,
         )
-    return f"{cell!r} is not a date. Write it as 2024-03-05, or leave it blank if unknown."
+    if re.fullmatch(r"\d{5}(\.\d*)?", cell.strip()):
+        return Message(
+            "{cell!r} is not a date. If it is a spreadsheet's day number, format the column as dates and save again.",
+            cell=cell,
+        )
+    return Message("{cell!r} is not a date. Write it as 2024-03-05, or leave it blank if unknown.", cell=cell)
 
 
 def _parse(cell: str, order: str | None) -> float:

@@ -6,6 +6,8 @@ import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.features import Examples
+from fenlei.core.messages import Message
+from fenlei.core.notes.labels import COLUMN_LEAKS_CLASS
 from fenlei.core.protocols import Shards
 from fenlei.features.schema.columns import Columns
 from fenlei.features.tabular.attributes import category_counts
@@ -17,7 +19,7 @@ SLIPS = 0.01  # as a share of the rows outside the commonest class, so that a ra
 ROWS_A_VALUE = 3  # with fewer, values are pure by chance
 
 
-def leakage_notes(shards: Shards[Examples], columns: Columns) -> list[str]:
+def leakage_notes(shards: Shards[Examples], columns: Columns) -> list[Message]:
     """A gap counts as a value of its own: that a cell was filled in at all can be what tells."""
     if not columns.attributes or (rows := shards.sum(len)) < MIN_ROWS:
         return []
@@ -37,10 +39,7 @@ def leakage_notes(shards: Shards[Examples], columns: Columns) -> list[str]:
     for name, *ranges in zip(columns.numbers, moments.counts.T, moments.lows.T, moments.highs.T, strict=True):
         if tells(_by_range(*ranges)):
             names.append(name)
-    return [
-        f"Column {name!r} alone gives the class away. If it is not known beforehand, drop it with --ignore."
-        for name in names
-    ]
+    return [COLUMN_LEAKS_CLASS(column=name) for name in names]
 
 
 def _by_range(counts: Floats, lows: Floats, highs: Floats) -> Floats:

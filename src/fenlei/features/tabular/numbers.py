@@ -22,6 +22,18 @@ _FORMS = {
     for mark, group in (".,", ",.")
 }
 
+_NOT_A_NUMBER = Message("{place}: {cell!r} is not a number. Correct it, or leave it blank if it is unknown.")
+_MIXED_MARKS = Message(
+    "{place}: {cell!r} has another decimal mark than the rest of its column. Use one mark throughout."
+)
+_WHICH_MARK = Message(
+    "{place}: {cell!r} could have a decimal mark or a thousands mark. Say which mark is decimal with --decimal."
+)
+_NEW_MARK = Message(
+    "{place}: {cell!r} is in a column with the decimal mark {mark!r}, but training began with {trained!r}. "
+    "Say which mark is decimal with --decimal."
+)
+
 
 class NumberFormat(NamedTuple):
     mark: str  # the decimal mark
@@ -64,7 +76,7 @@ def read_numbers(
                 return numbers
     cells = _Readings(column, place)
     mark = decimal or cells.mark(trained)
-    cells.refuse(~cells.fits(mark), "has another decimal mark than the rest of its column. Use one mark throughout.")
+    cells.refuse(~cells.fits(mark), _MIXED_MARKS)
     return np.append(cells.values[mark], np.nan)[cells.codes]
 
 
@@ -85,9 +97,7 @@ class _Readings:
         self.codes, self.cells = distinct(column)
         self.texts = [plain(cell) for cell in self.cells]
         self.values = {mark: np.array([_parse(text, mark) for text in self.texts], float) for mark in _FORMS}
-        self.refuse(
-            ~self.fits(".") & ~self.fits(","), "is not a number. Correct it, or leave it blank if it is unknown."
-        )
+        self.refuse(~self.fits(".") & ~self.fits(","), _NOT_A_NUMBER)
 
     def fits(self, mark: str) -> Bools:
         return ~np.isinf(self.values[mark])
@@ -95,11 +105,11 @@ class _Readings:
     def having(self, character: str) -> Bools:
         return np.array([character in text for text in self.texts], bool)
 
-    def refuse(self, bad: Bools, why: str, *, ask: bool = False) -> None:
+    def refuse(self, bad: Bools, why: Message, *, ask: bool = False) -> None:
         if len(rows := np.flatnonzero(np.append(bad, False)[self.codes])):
             cell = self.cells[self.codes[rows[0]]]
             question = Question("decimal", list(_FORMS), cell) if ask else None
-            raise InputError(f"{self.place(int(rows[0]))}: {cell!r} {why}", question)
+            raise InputError(why(place=self.place(int(rows[0])), cell=cell, **why.values), question)
 
     def mark(self, trained: NumberFormat | None) -> str:
         """The decimal mark. A cell's neighbours may settle what training left open, but never overrule training."""
@@ -112,15 +122,14 @@ class _Readings:
             if self.fits(other).all() and not grouped:
                 self.refuse(
                     ambiguous & self.having(other),
-                    "could have a decimal mark or a thousands mark. Say which mark is decimal with --decimal.",
+                    _WHICH_MARK,
                     ask=True,
                 )
             return usual
         if trained and self.fits(other).all():
             self.refuse(
                 ambiguous if grouped else ambiguous & self.having(usual),
-                f"is in a column with the decimal mark {other!r}, but training began with {usual!r}. "
-                "Say which mark is decimal with --decimal.",
+                _NEW_MARK(mark=other, trained=usual),
                 ask=True,
             )
         return other if self.fits(other).all() else usual

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from fenlei.core.cells import strings
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
 from fenlei.formats.delimited.rows import TextFile
@@ -100,7 +101,12 @@ def read(file: TextFile, style: Style) -> Iterator[Records]:
     for run in runs(_entries(file, style), lambda lines: sum(map(len, lines)) + MAX_TAGS // 8, BATCH_BYTES):
         rows = list(filter(None, map(parser.fields, run)))
         names |= dict.fromkeys(chain.from_iterable(rows))
-        require(len(names) <= MAX_TAGS, f"{file.source} has over {MAX_TAGS:,} different tags, which is the limit.")
+        require(
+            len(names) <= MAX_TAGS,
+            Message(
+                "{source} has over {limit:,} different tags, which is the limit.", source=file.source, limit=MAX_TAGS
+            ),
+        )
         if rows:
             table = pa.table({name: strings([row.get(name) for row in rows]) for name in names})
             yield Records(table, file.source, first, roles=dict.fromkeys(TEXT_COLUMNS, "text"))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from fenlei.core.cells import strings
+from fenlei.core.notes.reading import FIRST_WORD_IS_LABEL
 from fenlei.core.records import Records
 from fenlei.formats.delimited.rows import TextFile
 
@@ -19,14 +20,14 @@ def first_lines(file: TextFile) -> list[str]:
 
 
 def read(file: TextFile) -> Iterator[Records]:
-    note = f"{file.source}: the first word of each line is its label. To read whole lines, give --separator none."
+    note = FIRST_WORD_IS_LABEL(source=file.source)
     first = 1
     for block in file.blocks:
         lines = filter(None, map(str.strip, block.decode().split(file.newline)))
         if rows := [split_line(line) for line in lines if not _HEADER.fullmatch(line)]:
             labels, texts = zip(*rows, strict=True)
             table = pa.table({"label": strings(labels), "text": strings(texts)})
-            yield Records(table, file.source, first, roles={"label": "label", "text": "text"}, notes=(note,))  # type: ignore[arg-type]
+            yield Records(table, file.source, first, roles={"label": "label", "text": "text"}, notes=(note,))
         first += len(rows)
 
 

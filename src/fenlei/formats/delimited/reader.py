@@ -57,12 +57,12 @@ def read_table(
             table,
             file.source,
             first,
-            problems=block.problems,  # type: ignore[arg-type]
+            problems=block.problems,
             roles=layout.roles,
             original=original,
             lines=block.lines,
         )
-        records = without_blank_rows(replace(records, notes=layout.notes), layout)  # type: ignore[arg-type]
+        records = without_blank_rows(replace(records, notes=layout.notes), layout)
         if find_totals and layout.header and records.lines is not None:
             totals = find_totals(records)
             original.totals.update({int(records.lines[row]): records.cells(row) for row in totals})

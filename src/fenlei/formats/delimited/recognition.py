@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.formats import annotation_tools
@@ -23,7 +24,10 @@ def known_records(file: TextFile, suffix: str, sniffer: Sniffer) -> Iterator[Rec
         return citations.read(file, style)
     require(
         suffix not in citations.SUFFIXES,
-        f"{file.source} holds no tagged records with a title or an abstract. Export it again, as RIS for example.",
+        Message(
+            "{source} holds no tagged records with a title or an abstract. Export it again, as RIS for example.",
+            source=file.source,
+        ),
     )
     if fasttext.fits(file):
         return fasttext.read(file)

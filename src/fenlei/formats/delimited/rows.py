@@ -14,7 +14,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import InputError, counted, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message
+from fenlei.core.notes.problems import TOO_FEW_CELLS
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.formats.decoding import Utf8Stream
@@ -48,7 +50,10 @@ class TextFile:
         opening = self.sample[:2000]
         require(
             opening.count("\0") <= len(opening) // 4,
-            f"{path} is not text, or is UTF-16 with no byte-order mark. For that, give --encoding utf-16-le.",
+            Message(
+                "{path} is not text, or is UTF-16 with no byte-order mark. For that, give --encoding utf-16-le.",
+                path=path,
+            ),
         )
 
     def first_lines(self, count: int) -> list[str]:
@@ -65,7 +70,7 @@ class TextFile:
 class Block:
     table: Any  # of strings
     lines: range  # each row's number in a spreadsheet
-    problems: dict[int, str]  # the rows that are too short
+    problems: dict[int, Message]  # the rows that are too short
     has_apostrophes: bool
 
 
@@ -85,17 +90,22 @@ def read_blocks(
         strict, rest, doubtful_quote = dialect.to_strict(block, final=fresh is None)
         if doubtful_quote is not None:
             rows_so_far = len(first_rows(block[:doubtful_quote].decode() + file.newline, dialect, len(block)))
+            row = line - skip + rows_so_far - 1
             raise InputError(
-                f"{file.source}, spreadsheet row {line - skip + rows_so_far - 1}: a quote opens here and closes on a "
-                "later line, but each of those lines looks like a row. If they are rows, remove that quote. If they "
-                "are one cell, save the table as .xlsx or as JSON Lines."
+                Message(
+                    "{source}, spreadsheet row {row}: a quote opens here and closes on a later line, but each of "
+                    "those lines looks like a row. If they are rows, remove that quote. "
+                    "If they are one cell, save the table as .xlsx or as JSON Lines.",
+                    source=file.source,
+                    row=row,
+                )
             )
         if skip:
             lines = io.BytesIO(strict)
             skip -= len(list(islice(_uneven_rows(lines, dialect), skip)))
             strict = lines.read()
         if strict:
-            problems: dict[int, str] = {}
+            problems: dict[int, Message] = {}
             table = _even_table(strict, dialect, names)
             if table is None:
                 rows = enumerate(_uneven_rows(io.BytesIO(strict), dialect), line)
@@ -104,8 +114,13 @@ def read_blocks(
             line += len(table)
         require(
             len(rest) <= MAX_ROW_BYTES,
-            f"{file.source}, spreadsheet row {line}: a quote is not closed within {MAX_ROW_BYTES >> 20} MB, which is "
-            "the limit for a row. Close or remove it.",
+            Message(
+                "{source}, spreadsheet row {line}: a quote is not closed within {megabytes} MB, which is the limit "
+                "for a row. Close or remove it.",
+                source=file.source,
+                line=line,
+                megabytes=MAX_ROW_BYTES >> 20,
+            ),
         )
 
 
@@ -148,23 +163,37 @@ def _uneven_rows(lines: Iterable[bytes], dialect: Dialect) -> Iterator[list[str]
 
 def _padded_table(
     rows: Iterable[tuple[int, list[str]]], names: list[str], *, optional: int, dialect: Dialect, source: Place
-) -> tuple[Any, dict[int, str]]:
+) -> tuple[Any, dict[int, Message]]:
     """Numbered rows as a table, and those that are too short. A row that is too long is refused."""
     width = len(names)
     padded: list[list[str]] = []
-    problems = {}
+    problems: dict[int, Message] = {}
     for line, cells in rows:
         if len(cells) != width:
-            where = f"{source}, spreadsheet row {line}"
             if len(padded) * width > MAX_BLOCK_CELLS:
-                raise InputError(f"{where}: too many rows up to here are empty or short. Remove them.")
+                raise InputError(
+                    Message(
+                        "{source}, spreadsheet row {line}: too many rows up to here are empty or short. Remove them.",
+                        source=source,
+                        line=line,
+                    )
+                )
             if any(map(str.strip, cells[width:])):
                 raise InputError(
-                    f"{where}: it has {len(cells)} cells, but the table has {counted(width, 'column')}. Put double "
-                    f"quotes around a cell that holds {dialect.separator!r}. Or name another --separator."
+                    Message(
+                        "{source}, spreadsheet row {row}: it has {cells} cells, but the table has {count:,} column. "
+                        "Put double quotes around a cell that holds {separator!r}. Or name another --separator.",
+                        "{source}, spreadsheet row {row}: it has {cells} cells, but the table has {count:,} columns. "
+                        "Put double quotes around a cell that holds {separator!r}. Or name another --separator.",
+                        source=source,
+                        row=line,
+                        cells=len(cells),
+                        count=width,
+                        separator=dialect.separator,
+                    )
                 )
             if len(cells) < width - optional:
-                problems[len(padded)] = f"it has {len(cells)} of the table's {width} cells"
+                problems[len(padded)] = TOO_FEW_CELLS(cells=len(cells), width=width)
             cells = cells[:width] + [""] * (width - len(cells))
         padded.append(cells)
     return pa.table([strings(column) for column in zip(*padded, strict=True)], names), problems

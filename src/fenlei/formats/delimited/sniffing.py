@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.formats.delimited.dialect import NO_SEPARATOR, Dialect
 from fenlei.formats.delimited.rows import TextFile, first_rows
 from fenlei.formats.layout import MAX_TITLE_ROWS, SAMPLE_ROWS, count_known
@@ -31,7 +32,10 @@ def find_dialect(file: TextFile, suffix: str, known: set[str]) -> Dialect:
         return Dialect(NO_SEPARATOR, quoting=False, newline=file.newline, width=1)
     if file.separator is not None:
         separator = _SPELLED.get(file.separator, file.separator)
-        require(separator and not set(separator) & set('"\r\n'), f"{separator!r} cannot separate columns.")
+        require(
+            separator and not set(separator) & set('"\r\n'),
+            Message("{separator!r} cannot separate columns.", separator=separator),
+        )
         return _dialect_with(separator, file)
     one_column = Dialect(NO_SEPARATOR, quoting=suffix == ".csv", newline=file.newline, width=1)
     dialects = [one_column, *(_dialect_with(separator, file) for separator in SEPARATORS if separator in file.sample)]

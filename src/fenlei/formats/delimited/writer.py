@@ -15,6 +15,7 @@ import pyarrow.compute
 
 from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy, scalar, strings, to_flags
+from fenlei.core.messages import Message
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.answers import content, joined
 from fenlei.formats.delimited.formulas import GUARD_NOTE, FormulaGuard
@@ -24,7 +25,7 @@ from fenlei.formats.streams import created
 from fenlei.formats.tabulation import tabulated
 
 
-def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[str]:
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[Message]:
     guard = FormulaGuard()
     with tabulated(results, write_options, path.parent) as table, created(path) as file:
         original = table.original if isinstance(table.original, TextTable) else None

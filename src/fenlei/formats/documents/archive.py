@@ -18,7 +18,9 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
+from fenlei.core.places import renamed
 from fenlei.core.records import Records
 from fenlei.formats.documents import folder
 from fenlei.formats.documents.names import decoded_names
@@ -39,13 +41,14 @@ def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Re
 
         def named(text: str) -> str:
             """A table is read from a copy, and messages name its place in the archive."""
-            return copy_folder.sub(lambda match: join(listing.origin, folders[match[1]], ""), text)  # type: ignore[arg-type]
+            return copy_folder.sub(lambda match: join(listing.origin, folders[match[1]], ""), text)
 
         try:
             for records in folder.read_listing(listing, read_options, sniffer):
-                yield replace(records, source=named(records.source), notes=tuple(map(named, records.notes)))  # type: ignore[arg-type]
+                notes = tuple(renamed(note, named) for note in records.notes)
+                yield replace(records, source=renamed(records.source, named), notes=notes)
         except InputError as error:
-            raise type(error)(named(str(error))) from None
+            raise type(error)(renamed(error.message, named)) from None
 
 
 def _members(path: Path, spool_path: Path) -> list[File]:
@@ -54,14 +57,13 @@ def _members(path: Path, spool_path: Path) -> list[File]:
         with spool_path.open("wb") as spool:
             for name, size, content in _zip_files(path) if path.suffix.lower() == ".zip" else _tar_files(path):
                 total += size + ENTRY_BYTES
-                check_expansion(total, packed, where=str(path), remedy="unpack it first")
+                check_expansion(total, packed, where=str(path), remedy=Message("unpack it first"))
                 start = spool.tell()
                 shutil.copyfileobj(content, spool)
                 members.append(File(name, str(spool_path), size=spool.tell() - start, offset=start))
                 spool.write(b"\n")  # so that even an empty member has an offset of its own
-    except _DAMAGE as error:
-        reason = str(error).partition("\n")[0].rstrip(":")
-        raise InputError(f"{path} is damaged or locked ({reason}). Unpack it, and give the folder.") from None
+    except _DAMAGE:
+        raise InputError(Message("{path} is damaged or locked. Unpack it, and give the folder.", path=path)) from None
     return members
 
 
@@ -91,8 +93,13 @@ def _listing(path: Path, members: list[File]) -> Listing:
 def _steps(name: str, path: Path) -> tuple[str, ...]:
     """Without a root or a drive. Backslashes are looked for only now: in GBK, one may be half of a character."""
     steps = tuple(step for step in re.split(r"^[A-Za-z]:[\\/]|[\\/]", name) if step not in ("", "."))
-    require(steps and ".." not in steps, f"{path} holds {name!r}, which points outside it. Pack it again.")
-    require(len(steps) <= 100, f"{path} holds folders that are nested over 100 deep, which is the limit.")
+    require(
+        steps and ".." not in steps,
+        Message("{path} holds {name!r}, which points outside it. Pack it again.", path=path, name=name),
+    )
+    require(
+        len(steps) <= 100, Message("{path} holds folders that are nested over 100 deep, which is the limit.", path=path)
+    )
     return steps
 
 

@@ -41,7 +41,7 @@ def extract(
             origin,
             first,
             names=names,
-            problems={row: document.problem for row, document in enumerate(documents) if document.problem},  # type: ignore[misc]
+            problems={row: document.problem for row, document in enumerate(documents) if document.problem},
             encodings=tuple(dict.fromkeys(document.encoding for document in documents if document.encoding)),
             roles={"text": "text"},
         )
@@ -62,5 +62,5 @@ def _parse_in_worker(run: Sequence[RawDocument], encoding: str | None) -> list[D
         return workers.call(parse_all, run, encoding)
     except workers.Stopped as error:
         if len(run) == 1:
-            return [Document("", problem=str(error))]
+            return [Document("", problem=error.problem)]
     return [document for source in run for document in _parse_in_worker([source], encoding)]

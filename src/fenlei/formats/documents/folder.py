@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fenlei.core.cells import strings
+from fenlei.core.messages import Message
+from fenlei.core.notes.problems import KIND_NOT_READ
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, FILE_NAME, Records
@@ -29,7 +31,7 @@ class DocumentPart:
     count: int
     origin: Place
     encoding: str | None
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
 
     @property
     def files(self) -> list[Path]:
@@ -41,7 +43,7 @@ class DocumentPart:
             yield replace(
                 records,
                 table=records.table.append_column("label", labels),
-                notes=self.notes if records.first == self.first else (),  # type: ignore[arg-type]
+                notes=self.notes if records.first == self.first else (),
                 roles={"text": "text", "label": "label"},
             )
 
@@ -53,7 +55,7 @@ class TablePart:
     path: Path
     part: Iterable[Records]
     label: str
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
 
     @property
     def files(self) -> list[Path]:
@@ -61,7 +63,7 @@ class TablePart:
 
     def __iter__(self) -> Iterator[Records]:
         for records in self.part:
-            yield replace(records, file_class=self.label or records.file_class, notes=records.notes + self.notes)  # type: ignore[operator]
+            yield replace(records, file_class=self.label or records.file_class, notes=records.notes + self.notes)
 
 
 def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
@@ -113,7 +115,7 @@ def _table_parts(
 def _raw_document(file: File) -> RawDocument:
     suffix, problem = file.suffix, file.problem
     if not problem and suffix in UNREAD_KINDS:
-        problem = f"{suffix} files cannot be read; save it as {UNREAD_KINDS[suffix]}"
+        problem = KIND_NOT_READ(suffix=suffix, better=UNREAD_KINDS[suffix])
     return RawDocument(
         file.name, KINDS.get(suffix, "text"), size=file.size, content=file.path, problem=problem, offset=file.offset
     )

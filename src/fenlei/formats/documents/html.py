@@ -11,7 +11,8 @@ from typing import Any
 
 from resiliparse.parse.html import HTMLTree
 
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError
+from fenlei.core.notes.problems import PAGE_TOO_DEEP
 
 MAX_NESTING = 2000
 HEAD_BYTES = 8192
@@ -73,10 +74,11 @@ def page_text(html: str) -> str:
     title, body = _plain(tree.title or ""), tree.body
     if body is None:
         return title
-    require(
-        len(body.query_selector_all("*")) < MAX_NESTING or body.query_selector(">".join("*" * MAX_NESTING)) is None,
-        f"its elements are nested more than {MAX_NESTING:,} deep",
-    )
+    if (
+        len(body.query_selector_all("*")) >= MAX_NESTING
+        and body.query_selector(">".join("*" * MAX_NESTING)) is not None
+    ):
+        raise InputError(PAGE_TOO_DEEP(depth=MAX_NESTING))
     for node in _select(body, NEVER_TEXT):
         node.remove()
     for card in _select(body, CARDS):  # a link must lie on one line; one that was left open is not a link

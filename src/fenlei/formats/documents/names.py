@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Sequence
 
-from fenlei.core.errors import InputError
 from fenlei.formats.decoding import encoding_of
 
 _FORBIDDEN_ON_WINDOWS = re.compile(r'[\0-\x1f<>:"|?*]|^(?=(con|prn|aux|nul|com\d|lpt\d) *\.)', re.IGNORECASE)
@@ -16,10 +15,7 @@ def decoded_names(names: Sequence[str]) -> Sequence[str]:
         return names
     undecoded = sorted({part for name in names for part in name.split("/") if not _is_text(part)})
     raws = [_bytes_of(part) for part in undecoded]
-    try:
-        codec = encoding_of(b"/".join(raws), None, "a name")
-    except InputError:
-        codec = "utf-8"
+    codec = encoding_of(b"/".join(raws), None) or "utf-8"
     decoded = {part: raw.decode(codec, "backslashreplace") for part, raw in zip(undecoded, raws, strict=True)}
     return ["/".join(decoded.get(part, part) for part in name.split("/")) for name in names]
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fenlei.core.errors import InputError
+from fenlei.core.errors import InputError, cause_of
+from fenlei.core.messages import Message
+from fenlei.core.notes.problems import DOCUMENT_TOO_LARGE, FILE_NOT_OPENED, NOT_PARSED
 from fenlei.core.records import MAX_DOCUMENT_BYTES
 from fenlei.formats.decoding import all_utf8
 from fenlei.formats.documents.text import document_text
@@ -16,7 +18,7 @@ KINDS = {
 }
 # Documents that would be missed if they were passed over like pictures, and what to save them as.
 UNREAD_KINDS = dict.fromkeys((".doc", ".wps", ".rtf", ".odt"), ".docx") | dict.fromkeys((".mht", ".mhtml"), ".html")
-TOO_LARGE = f"it is larger than {MAX_DOCUMENT_BYTES >> 20} MB, the limit for one document"
+TOO_LARGE = DOCUMENT_TOO_LARGE(megabytes=MAX_DOCUMENT_BYTES >> 20)
 
 
 class RawDocument(NamedTuple):
@@ -24,18 +26,18 @@ class RawDocument(NamedTuple):
     kind: str
     size: int
     content: str | bytes  # a file's absolute path, or the document itself
-    problem: str | None = None  # why it is already known to be unreadable
+    problem: Message | None = None  # why it is already known to be unreadable
     offset: int | None = None  # where it starts, in a file that holds others too
 
 
-def unreadable(name: str, problem: str) -> RawDocument:
+def unreadable(name: str, problem: Message) -> RawDocument:
     return RawDocument(name, "text", size=0, content=b"", problem=problem)
 
 
 class Document(NamedTuple):
     text: str
     encoding: str | None = None
-    problem: str | None = None
+    problem: Message | None = None
 
 
 def parse_all(run: Sequence[RawDocument], encoding: str | None) -> list[Document]:
@@ -64,16 +66,16 @@ def _content(source: RawDocument) -> bytes | Document:
             file.seek(source.offset)
             return file.read(source.size)
     except OSError as error:
-        return Document("", problem=f"it cannot be opened: {error.strerror or error}")
+        return Document("", problem=FILE_NOT_OPENED(cause=cause_of(error)))
 
 
 def _document(kind: str, data: bytes, encoding: str | None) -> Document:
     try:
         return _parse(kind, data, encoding)
     except InputError as error:
-        return Document("", problem=str(error))
+        return Document("", problem=error.message)  # type: ignore[arg-type]
     except Exception as error:  # on a damaged file, the parsers raise errors of every kind
-        return Document("", problem=f"it cannot be parsed: {error!r:.200}")
+        return Document("", problem=NOT_PARSED(error=type(error).__name__))
 
 
 def _parse(kind: str, data: bytes, encoding: str | None) -> Document:

@@ -5,6 +5,7 @@ import re
 import pypdfium2
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.notes.problems import PDF_DAMAGED, PDF_LOCKED, PDF_WITHOUT_TEXT
 
 # A line that wraps between two Han characters would split the word that they make. PDFium marks a soft hyphen.
 _WRAP = re.compile("(?<=[\u3400-\u9fff])\n(?=[\u3400-\u9fff])|[\x02\ufffe]")
@@ -16,10 +17,8 @@ def pdf_text(data: bytes) -> str:
             text = "\n".join(map(_page_text, document)).replace("\r\n", "\n")
     except pypdfium2.PdfiumError as error:
         locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
-        raise InputError(
-            "it is locked with a password; save a copy without one" if locked else "it is damaged, or is not a PDF file"
-        ) from None
-    require(text.strip(), "it holds no text; if it is a scan, run OCR on it first")
+        raise InputError(PDF_LOCKED if locked else PDF_DAMAGED) from None
+    require(text.strip(), PDF_WITHOUT_TEXT)
     return _WRAP.sub("", text).strip()
 
 

@@ -4,7 +4,8 @@ import codecs
 import re
 from itertools import islice
 
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError, require
+from fenlei.core.notes.problems import ENCODING_NOT_TOLD, NOT_IN_ENCODING
 from fenlei.formats.decoding import LENIENT, encoding_of, shown
 
 MAX_BROKEN = 0.01  # characters, for each byte that is not ASCII
@@ -16,13 +17,15 @@ _ASCII = bytes(range(128))
 
 def document_text(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    codec = encoding_of(data if encoding else _sample(data), encoding, "the file")
+    codec = encoding_of(data if encoding else _sample(data), encoding)
+    if not codec:
+        raise InputError(ENCODING_NOT_TOLD)
     text = data.decode(codec, LENIENT)
     if "\ufffd" in text:
         broken = text.count("\ufffd") - data.count("\ufffd".encode())
         require(
             broken <= MAX_BROKEN * len(data.translate(None, _ASCII)),
-            f"it is not {shown(codec)}; name its encoding with --encoding",
+            NOT_IN_ENCODING(encoding=shown(codec)),
         )
     return text.removeprefix("\ufeff"), shown(codec)
 

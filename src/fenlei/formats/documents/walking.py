@@ -9,7 +9,10 @@ from pathlib import Path
 from posixpath import splitext
 from typing import NamedTuple
 
-from fenlei.core.places import Place
+from fenlei.core.errors import cause_of
+from fenlei.core.messages import Message
+from fenlei.core.notes.problems import FILE_NOT_OPENED, FOLDER_NOT_OPENED
+from fenlei.core.notes.reading import HIDDEN_FILES, LINKS_ALREADY_READ, PICTURE_FOLDERS, PIPES_AND_DEVICES
 from fenlei.core.records import BATCH_BYTES
 from fenlei.formats.documents.names import allowed_name, decoded_names
 
@@ -24,7 +27,7 @@ class File(NamedTuple):
     name: str  # the relative path, with forward slashes
     path: str  # absolute
     size: int
-    problem: str | None = None
+    problem: Message | None = None
     offset: int | None = None  # for a member of an archive, where its bytes lie in `path`
 
     @property
@@ -54,9 +57,9 @@ class File(NamedTuple):
 @dataclass
 class Listing:
     root: Path  # absolute
-    origin: Place  # the folder as messages name it
+    origin: str  # the folder as messages name it
     files: list[File] = field(default_factory=list)
-    skipped: Counter[str] = field(default_factory=Counter)  # how many entries were passed over, by reason
+    skipped: Counter[Message] = field(default_factory=Counter)  # how many entries were passed over, by reason
 
 
 def walk(root: Path) -> Listing:
@@ -68,7 +71,7 @@ def walk(root: Path) -> Listing:
     while waiting:
         prefix, folder = waiting.popleft()
         if folder in seen:
-            found.skipped["links to folders that are already read"] += 1
+            found.skipped[LINKS_ALREADY_READ] += 1
             continue
         seen.add(folder)
         for entry in _entries(folder, prefix, found):
@@ -76,12 +79,12 @@ def walk(root: Path) -> Listing:
             try:
                 status = entry.stat()
             except OSError as error:
-                found.files.append(File(name, entry.path, size=0, problem=f"it cannot be opened: {error.strerror}"))
+                found.files.append(File(name, entry.path, size=0, problem=FILE_NOT_OPENED(cause=cause_of(error))))
                 continue
             if stat.S_ISREG(status.st_mode):
                 found.files.append(File(name, entry.path, status.st_size))
             elif not stat.S_ISDIR(status.st_mode):
-                found.skipped["pipes and devices"] += 1
+                found.skipped[PIPES_AND_DEVICES] += 1
             elif (target := os.path.realpath(entry.path)) != entry.path:  # a link, or a junction on Windows
                 waiting.append((f"{name}/", target))  # last, so that a folder is read under its own name
             else:
@@ -100,7 +103,7 @@ def _entries(folder: str, prefix: str, found: Listing) -> list[os.DirEntry[str]]
     except OSError as error:
         if not prefix:
             raise
-        found.files.append(File(prefix, folder, size=0, problem=f"the folder cannot be opened: {error.strerror}"))
+        found.files.append(File(prefix, folder, size=0, problem=FOLDER_NOT_OPENED(cause=cause_of(error))))
         return []
     kept = []
     for name in sorted(entries):
@@ -111,12 +114,12 @@ def _entries(folder: str, prefix: str, found: Listing) -> list[os.DirEntry[str]]
     return kept
 
 
-def reason_to_skip(name: str, neighbours: Container[str]) -> str | None:
+def reason_to_skip(name: str, neighbours: Container[str]) -> Message | None:
     """For a file or a folder, among the others in its folder."""
     if is_hidden(name):
-        return "hidden and system files"
+        return HIDDEN_FILES
     if name.endswith(RESOURCE_ENDS) and any(name[:-6] + end in neighbours for end in (".html", ".htm")):
-        return "folders of a saved page's pictures"
+        return PICTURE_FOLDERS
     return None
 
 

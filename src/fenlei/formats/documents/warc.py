@@ -11,14 +11,16 @@ from typing import Any
 
 from fenlei.core.cells import strings
 from fenlei.core.errors import InputError, optional, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.problems import CRAWL_CUT_OFF, HTTP_DAMAGED
+from fenlei.core.notes.reading import CRAWLER_FILES, ERROR_PAGES, FILES_PASSED_OVER, KIND_WITH_COUNT
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import MAX_DOCUMENT_BYTES, Records
 from fenlei.formats.documents.extraction import extract
 from fenlei.formats.documents.http_body import decoded_body
 from fenlei.formats.documents.parsing import TOO_LARGE, RawDocument, unreadable
 from fenlei.formats.layout import Sniffer
-from fenlei.formats.streams import COMPRESSIONS, check_expansion, opened
+from fenlei.formats.streams import COMPRESSIONS, DECOMPRESS_FIRST, check_expansion, opened
 
 fastwarc = optional("fastwarc.warc", "warc")
 
@@ -33,20 +35,23 @@ MEDIA = {
 
 
 def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
-    skipped: Counter[str] = Counter()
+    skipped: Counter[Message | str] = Counter()
     held = None  # until the end, when the notes are known
     for records in extract(_sources(path, skipped), str(path), read_options.encoding):
         if held is not None:
             yield held
         held = replace(records, table=records.table.add_column(0, "id", strings(records.names or ())))
-    counts = listed(f"{reason}: {count:,}" for reason, count in skipped.most_common())
+    counts = listed(KIND_WITH_COUNT(kind=kind, count=count) for kind, count in skipped.most_common())
     if held is None:
-        require(not skipped, f"{path} holds no pages, only {counts}. Check that it is the right file.")
-        raise InputError(f"{path} holds no pages. Check that it is the right file.")
-    yield replace(held, notes=(f"Passed over in {path}, {counts}.",) if skipped else ())  # type: ignore[arg-type]
+        require(
+            not skipped,
+            Message("{path} holds no pages, only {counts}. Check that it is the right file.", path=path, counts=counts),
+        )
+        raise InputError(Message("{path} holds no pages. Check that it is the right file.", path=path))
+    yield replace(held, notes=(FILES_PASSED_OVER(source=str(path), counts=counts),) if skipped else ())
 
 
-def _sources(path: Path, skipped: Counter[str]) -> Iterator[RawDocument]:
+def _sources(path: Path, skipped: Counter[Message | str]) -> Iterator[RawDocument]:
     name, expanded, packed = None, 0, path.stat().st_size
     # Only gzip's own read1 hands over all that precedes a cut before it raises.
     file: Any = gzip.open(path) if path.suffix.lower() == ".gz" else opened(path)  # noqa: SIM115
@@ -57,30 +62,32 @@ def _sources(path: Path, skipped: Counter[str]) -> Iterator[RawDocument]:
                 name = record.headers.get("WARC-Target-URI", f"record {number}").strip("<>")
                 expanded += record.content_length
                 if path.suffix.lower() in COMPRESSIONS:
-                    check_expansion(expanded, packed, where=str(path), remedy="decompress it first")
+                    check_expansion(expanded, packed, where=str(path), remedy=DECOMPRESS_FIRST)
                 if source := _source(record, name, skipped):
                     yield source
                 name = f"after {name}"
-        except (OSError, EOFError, zlib.error) as error:
-            require(name, f"{path} is not a WARC file, or is damaged from its start ({error}). Fetch it again.")
-            yield unreadable(str(name), f"the crawl is cut off or damaged here, and no more is read ({error})")
+        except (OSError, EOFError, zlib.error):
+            require(
+                name, Message("{path} is not a WARC file, or is damaged from its start. Fetch it again.", path=path)
+            )
+            yield unreadable(str(name), CRAWL_CUT_OFF)
 
 
-def _source(record: Any, url: str, skipped: Counter[str]) -> RawDocument | None:
+def _source(record: Any, url: str, skipped: Counter[Message | str]) -> RawDocument | None:
     size = record.content_length
     block = record.reader.read(min(size, MAX_DOCUMENT_BYTES)) if size else b""
     if not record.headers.get("Content-Length") or len(block) + record.consume() < size:
-        raise EOFError("the record ends early")
+        raise EOFError
     if record.record_type not in (fastwarc.response, fastwarc.resource, fastwarc.conversion):
         return None
     try:
         record.set_bytes_content(block)
         return _payload(record, url, size=size, skipped=skipped)
-    except (OSError, ValueError) as error:
-        return unreadable(url, f"its HTTP message is damaged ({error})")
+    except (OSError, ValueError):
+        return unreadable(url, HTTP_DAMAGED)
 
 
-def _payload(record: Any, url: str, *, size: int, skipped: Counter[str]) -> RawDocument | None:
+def _payload(record: Any, url: str, *, size: int, skipped: Counter[Message | str]) -> RawDocument | None:
     media, codings = record.headers.get("Content-Type", ""), ""
     if record.is_http:
         record.parse_http("none")
@@ -88,11 +95,11 @@ def _payload(record: Any, url: str, *, size: int, skipped: Counter[str]) -> RawD
         media = headers.get("Content-Type", "")
         codings = f"{headers.get('Content-Encoding', '')},{headers.get('Transfer-Encoding', '')}"
         if not 200 <= (headers.status_code or 200) < 300:
-            skipped["redirects and error pages"] += 1
+            skipped[ERROR_PAGES] += 1
             return None
     media = media.partition(";")[0].strip().lower()
     if media not in MEDIA or url.startswith("metadata:") or url.endswith("/robots.txt"):
-        skipped[media if media not in MEDIA else "crawlers' own files"] += 1
+        skipped[media if media not in MEDIA else CRAWLER_FILES] += 1
         return None
     if size > MAX_DOCUMENT_BYTES:
         return unreadable(url, TOO_LARGE)

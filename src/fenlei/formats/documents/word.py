@@ -7,6 +7,7 @@ import docx
 from docx.oxml.ns import qn
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.notes.problems import DOCUMENT_EXPANDS, WORD_DAMAGED, WORD_OLD_OR_LOCKED
 
 MAX_EXPANDED_BYTES = 256 << 20
 
@@ -17,14 +18,14 @@ _REPEATS = ("{*}Fallback", qn("w:moveFrom"), qn("w:rt"))  # a text box's twin, a
 
 
 def word_text(data: bytes) -> str:
-    require(not data.startswith(_OLD_SIGNATURE), "it is an old .doc file or has a password; save it as a plain .docx")
+    require(not data.startswith(_OLD_SIGNATURE), WORD_OLD_OR_LOCKED)
     try:
         with ZipFile(BytesIO(data)) as archive:  # which reads no more from a member than the size that it declares
             expanded = sum(member.file_size for member in archive.infolist())
-        require(expanded <= MAX_EXPANDED_BYTES, f"it expands to more than {MAX_EXPANDED_BYTES >> 20} MB")
+        require(expanded <= MAX_EXPANDED_BYTES, DOCUMENT_EXPANDS(megabytes=MAX_EXPANDED_BYTES >> 20))
         body = docx.Document(BytesIO(data)).element.body
     except (BadZipFile, KeyError):
-        raise InputError("it is damaged, or is not a Word file") from None
+        raise InputError(WORD_DAMAGED) from None
     for repeat in list(body.iter(*_REPEATS)):
         repeat.clear()
     text = "".join(_MARKS.get(element.tag) or element.text or "" for element in body.iter(*_TEXTS, *_MARKS))

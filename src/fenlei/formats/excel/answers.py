@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from fenlei.core.cells import as_text
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.predictions import NO_EVIDENCE, REVIEW, STATUSES
 from fenlei.formats.excel.book import Book
 from fenlei.formats.excel.limits import MAX_COLUMNS
@@ -94,6 +95,6 @@ def place_answers(table: Tabulation, book: Book, formula_width: int = 0) -> Plac
     )
     require(
         placement.right < MAX_COLUMNS,
-        f"The sheet {sheet.name} has no room for the answers. Write .csv or .parquet instead.",
+        Message("The sheet {name} has no room for the answers. Write .csv or .parquet instead.", name=sheet.name),
     )
     return placement

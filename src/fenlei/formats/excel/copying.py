@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.formats.excel.answers import OutputRow, Placement, ReadSheet, answers_by_sheet, place_answers
 from fenlei.formats.excel.book import Book
 from fenlei.formats.excel.limits import MAX_ROWS
@@ -51,7 +52,10 @@ def _copy_with_answers(writer: SheetWriter, book: Book, *, placement: Placement,
     sheet = book.chosen
     shift = 0 if book.has_header else 1
     header_row, last_row = book.header_row + shift, sheet.top + sheet.height - 1 + shift
-    require(last_row < MAX_ROWS, f"The sheet {sheet.name} has no room for a header. Write .csv or .parquet instead.")
+    require(
+        last_row < MAX_ROWS,
+        Message("The sheet {name} has no room for a header. Write .csv or .parquet instead.", name=sheet.name),
+    )
     if not book.has_header:
         writer.write(sheet.top, sheet.left, book.layout.names, style=BOLD)
         writer.write(sheet.top, placement.left, placement.names, style=BOLD)

@@ -3,6 +3,7 @@
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 
 MAX_ROWS = 1 << 20
 MAX_COLUMNS = 1 << 14
@@ -10,7 +11,13 @@ MAX_CHARACTERS = 32_767  # in one cell
 
 
 def cell_too_long(row: int, column: int, text: str) -> InputError:
+    cell = xl_rowcol_to_cell(row, column)
     return InputError(
-        f"Cell {xl_rowcol_to_cell(row, column)} of the output would hold {len(text):,} characters, "
-        f"and Excel allows {MAX_CHARACTERS:,}. Write .csv or .parquet instead."
+        Message(
+            "Cell {cell} of the output would hold {count:,} characters, and Excel allows {limit:,}. "
+            "Write .csv or .parquet instead.",
+            cell=cell,
+            count=len(text),
+            limit=MAX_CHARACTERS,
+        )
     )

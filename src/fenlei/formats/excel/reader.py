@@ -31,7 +31,7 @@ def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Re
         records = Records(
             pa.table([column_of(cells) for cells in sheet.columns_from(layout.start)], layout.names),
             source,
-            notes=layout.notes + sheet.notes,  # type: ignore[arg-type]
+            notes=layout.notes + sheet.notes,
             roles=layout.roles,
             original=Book(sheets=sheets, chosen=sheet, layout=layout, content=content),
             lines=range(sheet.top + layout.start + 1, sheet.top + sheet.height + 1),

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from fenlei.core.cells import text_of
+from fenlei.core.messages import Message
 from fenlei.formats.excel.area import Area
 
 
@@ -18,7 +19,7 @@ class Sheet:
     left: int = 0
     visible: bool = True
     very_hidden: bool = False  # so that Excel's menus do not show it
-    notes: tuple[str, ...] = ()  # for the summary, if it is read
+    notes: tuple[Message, ...] = ()  # for the summary, if it is read
 
     @property
     def height(self) -> int:

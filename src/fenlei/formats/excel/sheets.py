@@ -10,6 +10,9 @@ from zipfile import BadZipFile, ZipFile
 import python_calamine as calamine
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message
+from fenlei.core.notes.reading import UNSAVED_FORMULAS
+from fenlei.core.places import renamed
 from fenlei.formats import workers
 from fenlei.formats.documents.text import document_text
 from fenlei.formats.excel.area import Area
@@ -21,21 +24,33 @@ MAX_SPAN_PER_CELL = 100
 FREE_MEMORY = 700 << 20
 MEMORY_PER_BYTE = 50  # of the file
 
-_SAVE_AGAIN = "Open it in a spreadsheet program, and save it as .xlsx."
-_STRAY_CELLS = "Clear any stray cell far from the table, or save the sheet as CSV."
+_PAST_LIMITS = Message(
+    "{path} is past the limits for a workbook: {problem}. "
+    "Clear any stray cell far from the table, or save the sheet as CSV."
+)
+_NOT_A_WORKBOOK = Message(
+    "{path} cannot be read as a workbook. It may be damaged, or have a password. "
+    "Open it in a spreadsheet program, and save it as .xlsx."
+)
+_PAGE_WITHOUT_TABLE = Message(
+    "{path} cannot be read as a workbook: it is a web page with no plain table. "
+    "Open it in a spreadsheet program, and save it as .xlsx."
+)
 
 
 def load_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
     """`encoding` is for a web page under a workbook's name."""
-    size = path.stat().st_size
-    check_expansion(_expanded_size(path), size, where=str(path), remedy="save the sheet as CSV")
+    size, absolute = path.stat().st_size, path.resolve()
+    check_expansion(_expanded_size(path), size, where=str(path), remedy=Message("save the sheet as CSV"))
     try:
-        loaded = workers.call(_load, path.resolve(), encoding, memory=FREE_MEMORY + MEMORY_PER_BYTE * size)
+        loaded = workers.call(_load, absolute, encoding, memory=FREE_MEMORY + MEMORY_PER_BYTE * size)
     except workers.Stopped as error:
-        raise InputError(f"{path} is past the limits for a workbook: {error}. {_STRAY_CELLS}") from None
+        raise InputError(_PAST_LIMITS(path=path, problem=error.problem)) from None
     if isinstance(loaded, InputError):
-        raise InputError(f"{path} {loaded}")
-    check_expansion(sum(sheet.merged_size() for sheet in loaded), size, where=str(path), remedy="unmerge its cells")
+        raise InputError(renamed(loaded.message, lambda name: str(path) if name == str(absolute) else name))
+    check_expansion(
+        sum(sheet.merged_size() for sheet in loaded), size, where=str(path), remedy=Message("unmerge its cells")
+    )
     return _with_formula_notes(loaded, path)
 
 
@@ -73,25 +88,22 @@ def _with_formula_notes(sheets: list[Sheet], path: Path) -> list[Sheet]:
     from fenlei.formats.excel.formulas import unsaved_formulas
 
     notes = {
-        name: f"{path}, sheet {name}: its formulas, as in {cell}, have no saved result, so they read as blank or 0. "
-        "Open the workbook in a spreadsheet program, and save it."
+        name: UNSAVED_FORMULAS(source=str(path), sheet=name, cell=cell)
         for name, cell in unsaved_formulas(path.read_bytes(), suspects).items()
     }
     return [replace(sheet, notes=(notes[sheet.name],)) if sheet.name in notes else sheet for sheet in sheets]
 
 
 def _load(path: Path, encoding: str | None) -> list[Sheet] | InputError:
-    """The sheets, or what to say after the file's name."""
+    """The sheets, or why there are none."""
     try:
         return _load_markup(path, encoding) if _is_markup(_head(path)) else _load_workbook(path)
     except InputError as error:
-        return InputError(str(error))  # without the traceback, which would keep the cells in memory
+        return InputError(error.message)  # without the traceback, which would keep the cells in memory
     except (calamine.CalamineError, SyntaxError) as error:
         if str(error).startswith("Cell limit"):
-            return InputError(f"is past the limits for a workbook: a sheet spans too many cells. {_STRAY_CELLS}")
-        return InputError(
-            f"cannot be read as a workbook ({str(error)[:200]}). It may be damaged, or have a password. {_SAVE_AGAIN}"
-        )
+            return InputError(_PAST_LIMITS(path=path, problem=Message("a sheet spans too many cells")))
+        return InputError(_NOT_A_WORKBOOK(path=path))
 
 
 def _load_markup(path: Path, encoding: str | None) -> list[Sheet]:
@@ -100,9 +112,11 @@ def _load_markup(path: Path, encoding: str | None) -> list[Sheet]:
     try:
         text, _ = document_text(path.read_bytes(), encoding)
     except InputError:
-        raise InputError("is a web page in an unknown encoding. Name the right one with --encoding.") from None
+        raise InputError(
+            Message("{path} is a web page in an unknown encoding. Name the right one with --encoding.", path=path)
+        ) from None
     grids = [] if text.startswith("MIME-Version") else [grid for grid in markup_tables(text) if grid.cells]
-    require(grids, f"cannot be read as a workbook: it is a web page with no plain table. {_SAVE_AGAIN}")
+    require(grids, _PAGE_WITHOUT_TABLE(path=path))
     sheets, free_span = [], FREE_SPAN
     for name, cells, merged in grids:
         bottom, right = map(max, zip(*cells, strict=True))
@@ -110,7 +124,7 @@ def _load_markup(path: Path, encoding: str | None) -> list[Sheet]:
         if span > MAX_SPAN_PER_CELL * len(cells):
             free_span -= span
         if free_span < 0:
-            raise _too_sparse(name, bottom, right)
+            raise _too_sparse(path, name, (bottom, right))
         columns = [tuple(cells.get((row, column)) for row in range(bottom + 1)) for column in range(right + 1)]
         within = [area._replace(bottom=min(area.bottom, bottom), right=min(area.right, right)) for area in merged]
         sheets.append(Sheet(name, columns, [area for area in within if area.left <= right and area[:2] != area[2:]]))
@@ -128,7 +142,7 @@ def _load_workbook(path: Path) -> list[Sheet]:
         if _is_sparse(cells):
             free_span -= cells.height * cells.width
         if free_span < 0:
-            raise _too_sparse(about.name, *cells.end)
+            raise _too_sparse(path, about.name, cells.end)
         top, left = cells.start or (0, 0)
         rows = cells.to_python(preserve_errors=True, empty_as_none=True)
         sheet = Sheet(
@@ -159,13 +173,16 @@ def _is_sparse(cells: Any) -> bool:
     return not any(MAX_SPAN_PER_CELL * count >= span for count in filled)
 
 
-def _too_sparse(name: str, bottom: int, right: int) -> InputError:
+def _too_sparse(path: Path, name: str, last_cell: tuple[int, int]) -> InputError:
     from xlsxwriter.utility import xl_rowcol_to_cell
 
-    return InputError(
-        f"is past the limits for a workbook: the sheet {name} reaches to {xl_rowcol_to_cell(bottom, right)}, "
-        f"and under 1 in {MAX_SPAN_PER_CELL} of those cells is filled. {_STRAY_CELLS}"
+    problem = Message(
+        "the sheet {sheet} reaches to {cell}, and under 1 in {span} of those cells is filled",
+        sheet=name,
+        cell=xl_rowcol_to_cell(*last_cell),
+        span=MAX_SPAN_PER_CELL,
     )
+    return InputError(_PAST_LIMITS(path=path, problem=problem))
 
 
 def _plain_column(cells: tuple[Any, ...]) -> tuple[Any, ...]:

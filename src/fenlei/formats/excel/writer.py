@@ -11,6 +11,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.excel.amending import amend
 from fenlei.formats.excel.answers import ReadSheet, output_rows
@@ -68,8 +69,14 @@ def _write_table(writer: SheetWriter, table: Tabulation) -> None:
     names = table.schema.names
     require(
         table.rows < MAX_ROWS and len(names) <= MAX_COLUMNS,
-        f"A sheet holds {MAX_ROWS - 1:,} rows and {MAX_COLUMNS:,} columns, and the output has "
-        f"{table.rows:,} and {len(names):,}. Write .csv or .parquet instead.",
+        Message(
+            "A sheet holds {max_rows:,} rows and {max_columns:,} columns, and the output has {rows:,} and "
+            "{columns:,}. Write .csv or .parquet instead.",
+            max_rows=MAX_ROWS - 1,
+            max_columns=MAX_COLUMNS,
+            rows=table.rows,
+            columns=len(names),
+        ),
     )
     writer.write(0, 0, names, style=BOLD)
     sample = []

@@ -13,8 +13,11 @@ import pyarrow as pa
 import pyarrow.json
 
 from fenlei.core.cells import is_list, strings, text_of
-from fenlei.core.errors import InputError, counted, require
+from fenlei.core.errors import InputError, require
 from fenlei.core.headings import heading
+from fenlei.core.messages import Message
+from fenlei.core.notes.places import IN_LINE, IN_ROW, PROBLEM_AT
+from fenlei.core.notes.reading import ANNOTATORS_DIVIDED
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import BATCH_BYTES, Records
@@ -77,7 +80,10 @@ def read_lines(
     for block in file_blocks(pieces, source):
         _check_growth(block, source)
         has_no_keys = b"{" in block and b'"' not in block
-        require(not has_no_keys, f"{source}, row {first}: the records here hold no values. Remove them.")
+        require(
+            not has_no_keys,
+            Message("{source}, row {row}: the records here hold no values. Remove them.", source=source, row=first),
+        )
         table = _parse_with_arrow(block, source, exact)
         records = Records(table, source) if table else _records(_rows(block, source, first), source, exact)
         if is_label_studio(records.table.column_names):
@@ -99,8 +105,12 @@ def _check_growth(data: bytes, source: Place, packed: int | None = None) -> None
     limit = min(MAX_GROWTH * len(data), MAX_EXPANSION * (packed or len(data)))
     require(
         parsed <= max(FREE_EXPANSION_BYTES, limit),
-        f"{source} expands to about {parsed >> 20:,} MB as it is parsed, past the limit for a file of its size. "
-        "If it is what it should be, save it as uncompressed JSON Lines.",
+        Message(
+            "{source} expands to about {megabytes:,} MB as it is parsed, past the limit for a file of its size. "
+            "If it is what it should be, save it as uncompressed JSON Lines.",
+            source=source,
+            megabytes=parsed >> 20,
+        ),
     )
 
 
@@ -108,8 +118,8 @@ def _records(objects: list[dict[str, Any]], source: Place, exact: set[str]) -> R
     if not label_studio.are_tasks(objects):
         return Records(_table(objects, source, exact), source)
     tasks = label_studio.flattened(objects)
-    note = f"{source}: the annotators are evenly divided on {counted(tasks.ties, 'answer')}, left without a label."
-    return Records(_table(tasks.rows, source, exact), source, roles=tasks.roles, notes=(note,) if tasks.ties else ())  # type: ignore[arg-type]
+    note = ANNOTATORS_DIVIDED(source=source, count=tasks.ties)
+    return Records(_table(tasks.rows, source, exact), source, roles=tasks.roles, notes=(note,) if tasks.ties else ())
 
 
 def _parse_with_arrow(block: bytes, source: Place, exact: set[str]) -> Any:
@@ -137,23 +147,32 @@ def _rows(block: bytes, source: Place, first: int) -> list[Any]:
         try:
             rows.append(_DECODER.decode(line.removeprefix(codecs.BOM_UTF8).decode()))
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{source}, row {first + len(rows)}: {_fault(error)}") from None
+            place = IN_ROW(source=source, row=first + len(rows))
+            raise InputError(PROBLEM_AT(place=place, problem=_fault(error))) from None
     return _objects(rows, source, first)
 
 
-def _fault(error: Exception) -> str:
+def _fault(error: Exception) -> Message:
     if isinstance(error, UnicodeError):
-        return "this is not UTF-8, as JSON must be. Save the file as UTF-8."
+        return Message("this is not UTF-8, as JSON must be. Save the file as UTF-8.")
     if isinstance(error, json.JSONDecodeError):
-        return f"this is not JSON ({error.msg.removesuffix(' at')} at character {error.colno}). Mend or remove it."
-    return "it is nested too deeply, or holds a number of thousands of digits. Mend or remove it."
+        return Message(
+            "this is not JSON (the fault is at character {character}). Mend or remove it.", character=error.colno
+        )
+    return Message("it is nested too deeply, or holds a number of thousands of digits. Mend or remove it.")
 
 
 def _objects(values: list[Any], source: Place, first: int) -> list[dict[str, Any]]:
     """A bare string is a text."""
     for row, value in enumerate(values, first):
         if not isinstance(value, dict | str):
-            raise InputError(f'{source}, row {row}: this is not a JSON object, like {{"text": "..."}}. Mend it.')
+            raise InputError(
+                Message(
+                    '{source}, row {row}: this is not a JSON object, like {{"text": "..."}}. Mend it.',
+                    source=source,
+                    row=row,
+                )
+            )
     return [{"text": value} if isinstance(value, str) else value for value in values]
 
 
@@ -169,18 +188,20 @@ def _table(rows: list[dict[str, Any]], source: Place, exact: set[str]) -> Any:
     try:
         return table_of(rows, source)
     except RecursionError as error:
-        raise InputError(f"{source}, one row: {_fault(error)}") from None
+        raise InputError(Message("{source}, one row: {problem}", source=source, problem=_fault(error))) from None
 
 
-def _read_whole(
-    pieces: Iterable[bytes], source: Place, read_options: ReadOptions, sniffer: Sniffer
-) -> Iterator[Records]:
+def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Records]:
     data = b"".join(islice(pieces, MAX_ARRAY_BYTES // BATCH_BYTES + 1))
     require(
         len(data) <= MAX_ARRAY_BYTES,
-        f"{source} is over {MAX_ARRAY_BYTES >> 30} GB, the limit for one JSON value. Save it as JSON Lines.",
+        Message(
+            "{source} is over {gigabytes} GB, the limit for one JSON value. Save it as JSON Lines.",
+            source=source,
+            gigabytes=MAX_ARRAY_BYTES >> 30,
+        ),
     )
-    _check_growth(data, source, packed=Path(source).stat().st_size)  # type: ignore[arg-type]
+    _check_growth(data, source, packed=Path(source).stat().st_size)
     try:
         value = _DECODER.decode(data.decode())
     except (ValueError, RecursionError) as error:
@@ -188,8 +209,8 @@ def _read_whole(
             # JSON Lines, whose first line is longer than a chunk.
             yield from read_lines([data], source, read_options=read_options, sniffer=sniffer)
             return
-        line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise InputError(f"{source}{line}: {_fault(error)}") from None
+        place = IN_LINE(source=source, line=error.lineno) if isinstance(error, json.JSONDecodeError) else source
+        raise InputError(PROBLEM_AT(place=place, problem=_fault(error))) from None
     del data
     items, roles = records_in(value, keys=read_options.sheet, source=source)
     if items and all(isinstance(item, list) for item in items):
@@ -209,5 +230,13 @@ def _under_names(rows: list[list[Any]], layout: Layout, source: Place) -> list[d
     rows, width = rows[layout.start :], len(layout.names)
     for number, cells in enumerate(rows, 1):
         if any(map(text_of, cells[width:])):
-            raise InputError(f"{source}, row {number}: it has {len(cells)} values, but the table has {width} columns.")
+            raise InputError(
+                Message(
+                    "{source}, row {number}: it has {count} values, but the table has {width} columns.",
+                    source=source,
+                    number=number,
+                    count=len(cells),
+                    width=width,
+                )
+            )
     return [dict(zip(layout.names, cells, strict=False)) for cells in rows]

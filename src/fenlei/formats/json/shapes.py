@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fenlei.core.errors import AmbiguityError, InputError, Question
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.places import Place
 
 RASA_EXAMPLES = "rasa_nlu_data.common_examples"
@@ -34,12 +34,24 @@ def records_in(value: Any, *, keys: Sequence[str], source: Place) -> tuple[list[
     question = Question("sheet", list(tables))
     if not keys:
         raise AmbiguityError(
-            f"{source} holds several lists of records: {listed(tables)}. Name each that is to be read with --sheet.",
+            Message(
+                "{source} holds several lists of records: {lists}. Name each that is to be read with --sheet.",
+                source=source,
+                lists=listed(tables),
+            ),
             question,
         )
     for key in keys:
         if key not in tables:
-            raise InputError(f"{source} has no list {key!r}. Give --sheet one of: {listed(tables)}.", question)
+            raise InputError(
+                Message(
+                    "{source} has no list {key!r}. Give --sheet one of: {lists}.",
+                    source=source,
+                    key=key,
+                    lists=listed(tables),
+                ),
+                question,
+            )
     return [item for key in dict.fromkeys(keys) for item in tables[key]], {}
 
 

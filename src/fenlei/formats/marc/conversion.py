@@ -1,15 +1,17 @@
 """A record that changes its syntax becomes Unicode, and must then say so and be valid in both."""
 
+from collections.abc import Callable
 from typing import Any
 
-from fenlei.core.errors import require
+from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 from fenlei.formats.marc.fields import MARC21, dialect_of, pymarc
 
 _CHARACTER_SETS = slice(26, 34)  # of CNMARC's 100 $a
 _BLANK_MARKS = str.maketrans("^#", "  ")  # how some systems show a blank
 
 
-def for_unicode(record: Any, place: str) -> Any:
+def for_unicode(record: Any, place: Callable[[], Message]) -> Any:
     is_marc21 = dialect_of(record) is MARC21
     converted = pymarc.Record(fields=[_valid_field(field, place) for field in record.fields])
     leader = str(record.leader).translate(_BLANK_MARKS).encode("ascii", "replace").decode()
@@ -22,12 +24,16 @@ def for_unicode(record: Any, place: str) -> Any:
     return converted
 
 
-def _valid_field(field: Any, place: str) -> Any:
+def _valid_field(field: Any, place: Callable[[], Message]) -> Any:
     codes_fit = all(len(code) == 1 and code.isascii() for code, _ in field.subfields)
-    require(
-        len(field.tag) == 3 and field.tag.isascii() and codes_fit,
-        f"{place}: field {field.tag!r} has a wrong tag or subfield code. Mend it, or keep the file's own syntax.",
-    )
+    if len(field.tag) != 3 or not field.tag.isascii() or not codes_fit:
+        raise InputError(
+            Message(
+                "{place}: field {tag!r} has a wrong tag or subfield code. Mend it, or keep the file's own syntax.",
+                place=place(),
+                tag=field.tag,
+            ),
+        )
     if field.control_field:
         return field
     # Only 001 to 009 can be control fields, so a local one such as FMT keeps its text in a subfield.

@@ -67,7 +67,5 @@ def _detected(raws: list[bytes]) -> str | None:
     """One record is too short to tell GBK from Big5. A subfield with half a character must not sway the rest."""
     texts = [text for raw in raws for text in _SEPARATOR.split(raw) if not text.isascii()]
     sample = list(filter(_WHOLE_PAIRS.fullmatch, texts)) or texts
-    try:
-        return shown(encoding_of(b"\n".join(sample), None, "the records"))
-    except InputError:
-        return None
+    codec = encoding_of(b"\n".join(sample), None)
+    return shown(codec) if codec else None

@@ -1,12 +1,13 @@
 """Catalogue records as they lie in a file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.places import Place
 from fenlei.core.records import MAX_DOCUMENT_BYTES
 
@@ -17,7 +18,7 @@ class Entry:
     encoding: str | None
     xml_head: bytes | None = None  # what precedes the records of its file, if that is MARCXML
     record: Any = None  # pymarc's, unless it is damaged
-    problem: str | None = None
+    problem: Message | None = None
 
     @property
     def is_xml(self) -> bool:
@@ -27,7 +28,7 @@ class Entry:
 class Change(NamedTuple):
     entry: Entry
     added: Sequence[Any]  # pymarc's fields
-    place: str  # for messages
+    place: Callable[[], Message]  # for an error
 
 
 def split_records(blocks: Iterator[bytes], boundary: re.Pattern[bytes], source: Place) -> Iterator[list[bytes]]:
@@ -44,7 +45,11 @@ def split_records(blocks: Iterator[bytes], boundary: re.Pattern[bytes], source: 
         rest = data[stops[-1] :]
         require(
             len(rest) <= MAX_DOCUMENT_BYTES,
-            f"{source}: no record ends within {MAX_DOCUMENT_BYTES >> 20} MB. Check that it is a MARC export.",
+            Message(
+                "{source}: no record ends within {megabytes} MB. Check that it is a MARC export.",
+                source=source,
+                megabytes=MAX_DOCUMENT_BYTES >> 20,
+            ),
         )
         if len(stops) > 1:
             yield [data[start:stop] for start, stop in pairwise(stops)]

@@ -6,6 +6,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message
+from fenlei.core.notes.problems import (
+    ENCODING_NOT_TOLD,
+    MARC_BAD_LEADER,
+    MARC_CUT_OFF,
+    MARC_EMPTY,
+    MARC_FIELD_MISPLACED,
+    MARC_NO_CODE,
+    MARC_WRONG_BYTES,
+    MARC_WRONG_LENGTH,
+)
 from fenlei.core.places import Place
 from fenlei.formats.marc.encodings import MARC8, encodings_of
 from fenlei.formats.marc.entries import Entry, split_records
@@ -31,7 +42,7 @@ def entries(blocks: Iterator[bytes], source: Place, encoding: str | None) -> Ite
         records = list(map(unpadded, raws))
         require(
             number > 0 or any(b"\x1e" in data and data[:5].isdigit() for data in records),
-            f"{source} is not a MARC file. Export the records as ISO 2709 or as MARCXML.",
+            Message("{source} is not a MARC file. Export the records as ISO 2709 or as MARCXML.", source=source),
         )
         yield list(map(_entry, raws, encodings_of(records, encoding)))
 
@@ -45,15 +56,15 @@ def _entry(raw: bytes, encoding: str | None) -> Entry:
     data = unpadded(raw)
     try:
         used = [field for field in raw_fields(data) if field.tag in USED_TAGS or b"\x1f8" in field.content]
-        require(encoding, "its encoding cannot be told; name it with --encoding")
+        require(encoding, ENCODING_NOT_TOLD)
         data.decode("latin-1" if encoding == MARC8 else str(encoding))
         return Entry(raw, encoding, record=_parse(data, encoding, used))
     except InputError as error:
-        return Entry(raw, encoding, problem=str(error))
+        return Entry(raw, encoding, problem=error.message)  # type: ignore[arg-type]
     except UnicodeError:
-        return Entry(raw, encoding, problem=f"it has bytes that are not {encoding}")
+        return Entry(raw, encoding, problem=MARC_WRONG_BYTES(encoding=encoding))
     except (ValueError, IndexError, pymarc.PymarcException):
-        return Entry(raw, encoding, problem="its leader or directory cannot be read")
+        return Entry(raw, encoding, problem=MARC_BAD_LEADER)
 
 
 def whole_record(entry: Entry) -> Any:
@@ -76,16 +87,17 @@ def _parse(data: bytes, encoding: str | None, fields: Iterable[RawField]) -> Any
 
 def raw_fields(data: bytes) -> list[RawField]:
     """The bytes to write back. pymarc trusts the directory, and would read a wrong one as wrong text."""
-    require(data.endswith(b"\x1d"), "it is cut off")
-    require(int(data[:5]) == len(data), f"its leader says {int(data[:5]):,} bytes, but it has {len(data):,}")
-    require(not _BAD_CODE.search(data), "a subfield has no code")
+    require(data.endswith(b"\x1d"), MARC_CUT_OFF)
+    if (declared := int(data[:5])) != len(data):
+        raise InputError(MARC_WRONG_LENGTH(declared=declared, size=len(data)))
+    require(not _BAD_CODE.search(data), MARC_NO_CODE)
     base, fields = int(data[12:17]), []
     for at in range(LEADER_BYTES, base - 1, DIRECTORY_ENTRY_BYTES):
         entry = data[at : at + DIRECTORY_ENTRY_BYTES]
         tag, start = entry[:3].decode("latin-1"), base + int(entry[7:])
         stop = start + int(entry[3:7]) - 1
         if data.find(b"\x1e", start - 1) != start - 1 or data.find(b"\x1e", start) != stop:
-            raise InputError(f"field {tag!r} is not where its directory says")
+            raise InputError(MARC_FIELD_MISPLACED(tag=tag))
         fields.append(RawField(tag, data[start:stop], entry))
-    require(fields, "it is empty")
+    require(fields, MARC_EMPTY)
     return fields

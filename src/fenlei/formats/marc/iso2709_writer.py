@@ -1,9 +1,10 @@
 """Writing MARC's exchange format. A record that gains a field keeps the bytes of all its others."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO
 
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 from fenlei.formats.marc.conversion import for_unicode
 from fenlei.formats.marc.encodings import MARC8
 from fenlei.formats.marc.entries import Change
@@ -25,7 +26,10 @@ def write(changes: Iterable[Change], file: BinaryIO) -> None:
 
 def _converted(change: Change) -> bytes:
     entry, added, place = change
-    require(entry.record, f"{place} is damaged and cannot become ISO 2709. Mend it, or write MARCXML.")
+    if not entry.record:
+        raise InputError(
+            Message("{place} is damaged and cannot become ISO 2709. Mend it, or write MARCXML.", place=place())
+        )
     record = for_unicode(entry.record, place)
     return _assemble(str(record.leader), _inserted(_encoded(record.fields, "UTF-8"), _encoded(added, "UTF-8")), place)
 
@@ -35,7 +39,13 @@ def _amended(change: Change) -> bytes:
     try:
         new = _encoded(added, "ascii" if entry.encoding == MARC8 else str(entry.encoding))
     except UnicodeError:
-        raise InputError(f"{place}: its number cannot be written in {entry.encoding}. Write MARCXML.") from None
+        raise InputError(
+            Message(
+                "{place}: its number cannot be written in {encoding}. Write MARCXML.",
+                place=place(),
+                encoding=entry.encoding,
+            )
+        ) from None
     data = unpadded(entry.raw)
     return entry.raw.replace(data, _assemble(data[:LEADER_BYTES].decode(), _inserted(raw_fields(data), new), place))
 
@@ -52,7 +62,7 @@ def _inserted(fields: list[RawField], added: list[RawField]) -> list[RawField]:
     return fields
 
 
-def _assemble(leader: str, fields: list[RawField], place: str) -> bytes:
+def _assemble(leader: str, fields: list[RawField], place: Callable[[], Message]) -> bytes:
     record = pymarc.Record(to_unicode=False)
     record.leader = pymarc.Leader(leader)
     for field in fields:
@@ -60,8 +70,8 @@ def _assemble(leader: str, fields: list[RawField], place: str) -> bytes:
         verbatim.tag = field.tag
         record.add_field(verbatim)
     written = bytes(record.as_marc())
-    require(
-        len(written) <= MAX_RECORD_BYTES and all(len(field.content) < MAX_FIELD_BYTES for field in fields),
-        f"{place} would be too long for ISO 2709. Write MARCXML instead.",
-    )
+    if len(written) > MAX_RECORD_BYTES or any(len(field.content) >= MAX_FIELD_BYTES for field in fields):
+        raise InputError(
+            Message("{place} would be too long for ISO 2709. Write MARCXML instead.", place=place()),
+        )
     return written

@@ -7,6 +7,15 @@ from typing import Any
 from xml.sax import SAXException
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.notes.problems import (
+    ENCODING_NOT_TOLD,
+    MARC_BAD_PARTS,
+    MARC_BAD_XML,
+    MARC_CUT_OFF,
+    MARC_EMPTY,
+    MARC_FILE_CUT_OFF,
+    MARC_WRONG_BYTES,
+)
 from fenlei.core.places import Place
 from fenlei.formats.marc.encodings import encodings_of
 from fenlei.formats.marc.entries import Entry, split_records
@@ -32,30 +41,30 @@ def entries(blocks: Iterator[bytes], source: Place, encoding: str | None) -> Ite
             yield [_entry(raw, name, head) for raw, name in zip(raws, names, strict=True)]
     ends_after_a_record = RECORD_END.search(last) and b"collection" not in RECORD_END.split(last)[-1]
     if head and COLLECTION_HEAD.fullmatch(head) and ends_after_a_record:
-        yield [Entry(b"", None, head, problem="the file is cut off before it")]
+        yield [Entry(b"", None, head, problem=MARC_FILE_CUT_OFF)]
 
 
 def _entry(raw: bytes, encoding: str | None, head: bytes) -> Entry:
     try:
         return Entry(raw, encoding, head, record=_parse(raw, encoding))
     except InputError as error:
-        problem = str(error)
+        problem = error.message
     except UnicodeError:
-        problem = f"it has bytes that are not {encoding}"
-    except SAXException as error:
-        problem = f"it is not sound MARCXML ({error.getMessage()})"
+        problem = MARC_WRONG_BYTES(encoding=encoding)
+    except SAXException:
+        problem = MARC_BAD_XML
     except (LookupError, ValueError, pymarc.PymarcException):
-        problem = "it is not sound MARCXML (a leader, tag or code is wrong or missing)"
-    return Entry(raw, encoding, head, problem=problem)
+        problem = MARC_BAD_PARTS
+    return Entry(raw, encoding, head, problem=problem)  # type: ignore[arg-type]
 
 
 def _parse(raw: bytes, encoding: str | None) -> Any:
     """Its prefixes were declared further up the file, so a wrapper declares them again."""
     if not (end := RECORD_END.search(raw)):
-        raise InputError("it is cut off")
-    require(encoding, "its encoding cannot be told; name it with --encoding")
+        raise InputError(MARC_CUT_OFF)
+    require(encoding, ENCODING_NOT_TOLD)
     text = raw[: end.end()].decode(str(encoding))
     declarations = "".join(f' xmlns:{prefix}="{prefix}"' for prefix in set(_USED_PREFIX.findall(text)))
     (record,) = pymarc.parse_xml_to_array(BytesIO(f"<any{declarations}>{text}</any>".encode()))
-    require(record.fields, "it is empty")
+    require(record.fields, MARC_EMPTY)
     return record

@@ -1,12 +1,13 @@
 """Writing MARCXML. A collection comes back byte for byte, but for the new fields. Other records are put into one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any, BinaryIO
 from xml.sax.saxutils import escape
 
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 from fenlei.formats.marc.conversion import for_unicode
 from fenlei.formats.marc.entries import Change, Entry
 from fenlei.formats.marc.fields import pymarc
@@ -22,15 +23,16 @@ _FORBIDDEN_IN_XML = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
 def write(changes: Iterable[Change], file: BinaryIO) -> None:
     changes = iter(changes)
     if not (first := next(changes, None)):
-        raise InputError("There are no records to write as MARCXML. Give a MARC file as DATA.")
+        raise InputError(Message("There are no records to write as MARCXML. Give a MARC file as DATA."))
     own_head = first.entry.xml_head or b""
     head = own_head if COLLECTION_HEAD.fullmatch(own_head) else PLAIN_HEAD
     closing = b"</%scollection>" % COLLECTION_HEAD.findall(head)[0]
     file.write(head)
     for entry, added, place in chain([first], changes):
-        require(
-            entry.record or entry.is_xml, f"{place} is damaged and cannot become MARCXML. Mend it, or write ISO 2709."
-        )
+        if not (entry.record or entry.is_xml):
+            raise InputError(
+                Message("{place} is damaged and cannot become MARCXML. Mend it, or write ISO 2709.", place=place())
+            )
         keeps_its_bytes = entry.xml_head == head or not entry.record
         raw = entry.raw.partition(closing)[0] if keeps_its_bytes else _converted(entry, place)
         for field in added:
@@ -39,12 +41,14 @@ def write(changes: Iterable[Change], file: BinaryIO) -> None:
     file.write(closing + b"\n")
 
 
-def _converted(entry: Entry, place: str) -> bytes:
+def _converted(entry: Entry, place: Callable[[], Message]) -> bytes:
     """In ASCII with character references, which is right under any declaration."""
     try:
         record = entry.record if entry.is_xml else whole_record(entry)
     except ValueError:
-        raise InputError(f"{place} has a field that cannot become MARCXML. Mend it, or write ISO 2709.") from None
+        raise InputError(
+            Message("{place} has a field that cannot become MARCXML. Mend it, or write ISO 2709.", place=place())
+        ) from None
     return _FORBIDDEN_IN_XML.sub(b" ", pymarc.record_to_xml(for_unicode(record, place), namespace=True)) + b"\n"
 
 

@@ -9,7 +9,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from fenlei.core.cells import strings
-from fenlei.core.errors import InputError, counted, require
+from fenlei.core.errors import InputError, require
+from fenlei.core.messages import Message
+from fenlei.core.notes.problems import MARC_DAMAGED
+from fenlei.core.notes.reading import UNCHECKED_NUMBERS
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import Records
@@ -44,7 +47,7 @@ def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
     opening = next(blocks, b"")
     require(
         not opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
-        f"{path} is in UTF-16, which is not read for MARC. Export it again in UTF-8.",
+        Message("{path} is in UTF-16, which is not read for MARC. Export it again in UTF-8.", path=path),
     )
     syntax = marcxml if opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<") else iso2709
     first, unchecked = 1, 0
@@ -56,12 +59,9 @@ def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
         first += len(entries)
         unchecked += sum(has_unchecked_number(entry.record) for entry in entries if not entry.problem)
     if held is None:
-        raise InputError(f"{path} holds no MARC records. Export them as ISO 2709 or as MARCXML.")
-    note = (
-        f"{path}: left out the unchecked numbers that fenlei gave to {counted(unchecked, 'record')}. "
-        "Once a number is checked, delete its field 883, or set that field's first indicator to 1."
-    )
-    yield replace(held, notes=(note,)) if unchecked else held  # type: ignore[arg-type]
+        raise InputError(Message("{path} holds no MARC records. Export them as ISO 2709 or as MARCXML.", path=path))
+    note = UNCHECKED_NUMBERS(source=str(path), count=unchecked)
+    yield replace(held, notes=(note,)) if unchecked else held
 
 
 def _records(entries: list[Entry], source: Place, first: int) -> Records:
@@ -73,7 +73,7 @@ def _records(entries: list[Entry], source: Place, first: int) -> Records:
         source,
         first,
         problems={
-            row: f"record {first + row:,} is damaged: {entry.problem}"  # type: ignore[misc]
+            row: MARC_DAMAGED(number=first + row, problem=entry.problem)
             for row, entry in enumerate(entries)
             if entry.problem
         },

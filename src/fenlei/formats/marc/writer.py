@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from fenlei.core.errors import counted, require
-from fenlei.core.messages import listed
+from fenlei.core.errors import require
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.reading import TOO_SHORT_TO_SHELVE
 from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.marc import iso2709_writer, marcxml_writer
@@ -14,17 +16,14 @@ from fenlei.formats.marc.fields import SCHEMES, has_number
 from fenlei.formats.marc.suggestions import Suggestion, fields_for
 
 
-def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[str]:
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[Message]:
     """Returns a note on the numbers that were too short to be written."""
     syntax = marcxml_writer if suffix.endswith("xml") else iso2709_writer
     too_short: Counter[str] = Counter()
     with path.open("wb") as file:
         syntax.write(_changes(results, write_options, too_short), file)
-    note = (
-        f"Wrote no number for {counted(too_short.total(), 'accepted answer')} too short to shelve by: "
-        f"{listed(number for number, _ in too_short.most_common())}. Write an .xlsx file to see them all."
-    )
-    return [note] if too_short else []
+    numbers = listed(number for number, _ in too_short.most_common())
+    return [TOO_SHORT_TO_SHELVE(count=too_short.total(), numbers=numbers)] if too_short else []
 
 
 def _changes(results: Results, write_options: WriteOptions, too_short: Counter[str]) -> Iterator[Change]:
@@ -33,13 +32,18 @@ def _changes(results: Results, write_options: WriteOptions, too_short: Counter[s
     for records, predictions in results:
         require(
             isinstance(records.original, list) and isinstance(records.original[0], Entry),
-            f"MARC is written only from MARC records, and {records.source} is not MARC or only some rows were "
-            "asked for. Write a .csv or .xlsx file.",
+            Message(
+                "MARC is written only from MARC records, and {source} is not MARC or only some rows were asked for. "
+                "Write a .csv or .xlsx file.",
+                source=records.source,
+            ),
         )
         require(
             scheme in SCHEMES,
-            "This model's labels are not class numbers, so they have no field in MARC. "
-            "Write a .csv or .xlsx file. For MARC, train it with --taxonomy clc, ddc or lcc.",
+            Message(
+                "This model's labels are not class numbers, so they have no field in MARC. "
+                "Write a .csv or .xlsx file. For MARC, train it with --taxonomy clc, ddc or lcc."
+            ),
         )
         for row, entry in enumerate(records.original):
             needs_number = not entry.problem and not has_number(entry.record, str(scheme))
@@ -50,7 +54,7 @@ def _changes(results: Results, write_options: WriteOptions, too_short: Counter[s
                 else:
                     too_short[suggestion.number] += 1
             added = fields_for(entry.record, str(scheme), suggestions) if suggestions else []
-            yield Change(entry, added, records.place(row))  # type: ignore[arg-type]
+            yield Change(entry, added, partial(records.place, row))
 
 
 def _accepted(predictions: Predictions, row: int) -> list[Suggestion]:
