@@ -1,5 +1,7 @@
 import errno
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,3 +35,11 @@ def test_a_cache_that_was_cut_short_is_done_without(compile_anew):
     (index,) = Path(double.stats.cache_path).glob("*.nbi")
     index.write_bytes(index.read_bytes()[:5])
     assert compile_anew()(4) == 8
+
+
+def test_a_kept_kernel_makes_arrays_without_the_compiler(tmp_path):
+    source = "@kernel\ndef squares(n):\n    return (np.arange(n) ** 2)[1:].copy()\n"
+    (tmp_path / "kept.py").write_text(f"import numpy as np\n{SOURCE}{source}", "utf-8")
+    script = "import sys, kept; print(kept.squares(4), 'numba.np.arrayobj' in sys.modules)"
+    runs = [subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) for _ in range(2)]
+    assert runs == ["[1 4 9] True\n", "[1 4 9] False\n"]

@@ -2,22 +2,41 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, runtime
+from llvmlite.binding import add_symbol
+from numba.core import caching
+from numba.core.runtime import _nrt_python
 
 from fenlei.core import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _MachineCode(caching.CompileResultCacheImpl):
+    def reduce(self, cres: Any) -> Any:
+        """Without the globals of the functions that it calls. Kernels never use them, and each means an import."""
+        *parts, _environments = super().reduce(cres)
+        return *parts, ()
+
+
+@cache
+def _link_runtime() -> None:
+    """The C functions that manage arrays. `rtsys.initialize` also compiles some, which a kernel has built in."""
+    for name, address in _nrt_python.c_helpers.items():
+        add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
+
+
 class _QuickCache(caching.FunctionCache):
     """Numba's cache imports the whole compiler before it loads machine code, which needs only the runtime."""
 
+    _impl_class = _MachineCode
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        runtime.rtsys.initialize(target_context)
+        _link_runtime()
         with self._guard_against_spurious_io_errors():
             if (loaded := self._load_overload(sig, target_context)) is not None:
                 return loaded
