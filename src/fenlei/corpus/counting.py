@@ -65,6 +65,8 @@ def count_part(
 def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[CountedBatch, FoundTerms, BatchIndex]:
     if records.source == class_name_rows.SOURCE:
         columns, options = Columns(("text",), ("label",)), options._replace(keep=(), weight=None)
+    texts = columns.texts(records)
+    terms, fingerprints, found = discover(texts, plain=options.plain_terms)
     cells: list[Cell]
     if records.unlabelled:
         codes, cells, options = np.zeros(len(records), np.int64), [""], options._replace(weight=None)
@@ -73,8 +75,6 @@ def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[C
         if columns.label != (FILE_NAME,) or columns.label_names(records):
             records = replace(records, file_class=None)
         codes, cells = label_cells(records, columns)
-    texts = columns.texts(records)
-    terms, fingerprints, found = discover(texts, plain=options.plain_terms)
     # Without the terms for a text's length, since equal lengths make no near copies.
     wording = replace(terms, ends=np.maximum(terms.starts, terms.ends - LEVELS))
     attributes = Attributes.read(records, columns, options.read)

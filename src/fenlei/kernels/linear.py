@@ -102,6 +102,19 @@ def descend(
 
 
 @kernel
+def fill(floors: Floats, factors: Floats, by_term: Floats, block: Floats) -> None:
+    """block[term, lane] = floors[lane] + factors[lane] x by_term[term]"""
+    for term in range(len(by_term)):
+        store(block, term * LANES, add_scaled(load(floors, 0), by_term[term], load(factors, 0)))
+
+
+@kernel
+def add_weights(weights: Floats, offset: np.float32, share: np.float32, sums: Floats) -> None:
+    for at in range(len(weights)):
+        sums[at] += (weights[at] - offset) * share
+
+
+@kernel
 def scatter(table: Rows, first: int, block: Floats) -> None:
     """Add the rows of a classes x terms table, from `first` on, to the lanes of a block."""
     starts, ends, indices, values = table

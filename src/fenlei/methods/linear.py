@@ -15,9 +15,8 @@ from fenlei.core.messages import Message
 from fenlei.core.method import Scorer
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import check_array, require_valid
-from fenlei.engine.threads import slices
 from fenlei.kernels.lanes import LANES
-from fenlei.kernels.linear import multiply, scatter
+from fenlei.kernels.linear import add_weights, fill, multiply, scatter
 from fenlei.kernels.sparse import squared_lengths
 
 MAX_WEIGHTS = 2**30
@@ -62,13 +61,12 @@ class LinearScorer(Scorer, tag="linear"):
     ) -> "LinearScorer":
         """weight[class, term] = cells[class, term] + floor[class] + shared[0][class] x shared[1][term]"""
         blocks = empty_blocks(len(cells), cells.width)
-        if shared is not None:
-            np.multiply(_in_lanes(shared[0]), shared[1].astype(np.float32)[:, None], out=blocks[:, :-1])
-        if floor is not None:
-            blocks[:, :-1] += _in_lanes(floor)
-        blocks[:, -1:] = _in_lanes(bias)
+        by_class, by_term = shared or (np.zeros(len(cells)), np.zeros(cells.width))
+        floors, factors = _in_lanes(np.zeros(len(cells)) if floor is None else floor), _in_lanes(by_class)
         for number, block in enumerate(blocks):
+            fill(floors[number, 0], factors[number, 0], by_term.astype(np.float32), block.ravel())
             scatter(cells.arrays, number * LANES, block.ravel())
+        blocks[:, -1:] = _in_lanes(bias)
         return cls(blocks, len(cells))
 
     @classmethod
@@ -136,19 +134,17 @@ class LinearScorer(Scorer, tag="linear"):
         return Description(terms=dict(zip(names.classes, leads, strict=False)))
 
     def state(self) -> dict[str, Any]:
-        blocks = (self.blocks.view(np.uint32) >> 16).astype(np.uint16) if self.half else self.blocks
+        blocks = _upper_halves(self.blocks) if self.half else self.blocks
         return {"weights": replace(self, blocks=blocks).weights(), "bias": self.bias, "cosine": self.cosine}
 
     @classmethod
     def restore(cls, **state: Any) -> "LinearScorer":
         weights, bias = state["weights"], state["bias"]
         half = weights.dtype == np.uint16
-        if half:
-            weights = np.left_shift(weights, 16, dtype=np.uint32).view(np.float32)
         check_array("biases", bias, np.float32, None)
         require_valid(weights.shape[1:] == bias.shape and len(bias), "bias")
         blocks = empty_blocks(len(bias), len(weights))
-        for number, block in enumerate(blocks):
+        for number, block in enumerate(_upper_halves(blocks) if half else blocks):
             block[:-1, : len(bias) - number * LANES] = weights[:, number * LANES : (number + 1) * LANES]
         blocks[:, -1:] = _in_lanes(bias)
         require_valid(np.isfinite(blocks).all(), "weights")
@@ -156,11 +152,15 @@ class LinearScorer(Scorer, tag="linear"):
 
 
 def _add_weights(total: Floats, blocks: Floats, share: np.float32) -> None:
-    """A run of terms at a time, so that no large array is copied."""
     offset = blocks[0, -2, 0]  # taken off every weight, it changes no class's lead and keeps the sums small
-    for terms in slices(blocks.shape[1] - 1, 4096):
-        total[:, :-1][:, terms] += (blocks[:, :-1][:, terms] - offset) * share
+    for sums, block in zip(total, blocks, strict=True):
+        add_weights(block[:-1].ravel(), offset, share, sums[:-1].ravel())
     total[:, -1] += blocks[:, -1] * share
+
+
+def _upper_halves(blocks: Floats) -> Array:
+    """A view of each weight's upper 16 bits."""
+    return blocks.view(np.uint16)[..., 1::2] if np.little_endian else blocks.view(np.uint16)[..., ::2]
 
 
 def _in_lanes(by_class: Array) -> Floats:

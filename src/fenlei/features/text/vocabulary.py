@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.arrays import Array, Floats, Ints, Keys
+from fenlei.core.arrays import Array, Bools, Floats, Ints, Keys
 from fenlei.core.cells import Texts, from_numpy, whole
 from fenlei.core.errors import require
 from fenlei.core.messages import Message
@@ -27,6 +27,7 @@ EMOTICONS = (
     *(eyes + mouth for eyes in ":;=" for mouth in ")(][|*-"),
     *("^^", "^_", "_^", "^-", "^.", "-_", "_-", ">_", "_<", "><", "=_", "@_", "*_"),
 )
+MAX_LOAD = 0.7  # of the hash table that holds all the terms of a corpus
 _UNSPELLED = np.empty(0, np.uint8), np.empty(1, np.int32)
 
 
@@ -71,7 +72,7 @@ class Vocabulary(Stored, tag="vocabulary"):
 
     @cached_property
     def _slots(self) -> Keys:
-        return _index(self.keys, len(self))
+        return _index(self.keys, 2 * len(self))
 
     def count(self, texts: Texts) -> tuple[Sparse, Keys]:
         """Each text's counts of the known terms, and a fingerprint of all its terms."""
@@ -166,7 +167,7 @@ def discover(texts: Texts, *, redact: bool = True, plain: bool = False) -> tuple
         np.empty(20 * max_terms, np.uint8),
         np.empty(max_terms + 1, np.int32),
     )
-    slots, table = _index(keys[:0], max_terms // 40), _folding(plain).table
+    slots, table = _index(keys[:0], max_terms // 20), _folding(plain).table
     totals = _empty_totals(texts)
     size = kernels.count_terms(
         texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, totals, letters, ends
@@ -202,21 +203,32 @@ class VocabularyBuilder:
     """All the terms of a corpus, gathered batch by batch. A `plain` vocabulary keeps only whole words."""
 
     def __init__(self, plain: bool = False) -> None:
-        self._plain = plain
+        self._plain, self._folding = plain, _folding(plain)  # made here, before several threads would each make it
         self._keys, self._documents, self.size = np.empty(0, np.uint64), np.empty(0, np.int32), 0
         self._slots = _index(self._keys, 0)
-        self._spellings: list[Any] = []
+        self._spellings: list[Any] = []  # of the terms that each batch added
 
     def add(self, found: FoundTerms) -> None:
         before = self.size
         if before + len(found.keys) > len(self._keys):
-            capacity = 2 * before + len(found.keys)
-            self._keys, self._documents = (_grown(array[:before], capacity) for array in (self._keys, self._documents))
-            self._slots = _index(self._keys[:before], capacity * 2 // 3)
+            self._make_room(before + len(found.keys))
         columns = np.empty(len(found.keys), np.int32)
         self.size = kernels.find_keys(found.keys, self._slots, self._keys, before, True, columns)
         add_at(columns, found.documents, self._documents)
-        self._spellings.append(found.spellings.filter(from_numpy(columns >= before)).cast(pa.large_binary()))
+        self._spellings.append(found.spellings.filter(from_numpy(columns >= before)))
+
+    def _make_room(self, terms: int) -> None:
+        slots = 1 << ceil(terms / MAX_LOAD).bit_length()
+        del self._slots  # before the larger table is made
+        self._keys = _grown(self._keys[: self.size], int(slots * MAX_LOAD))
+        self._documents = _grown(self._documents[: self.size], len(self._keys))
+        self._slots = _index(self._keys[: self.size], slots)
+
+    def _spelled(self, kept: Bools, order: Ints) -> Array:
+        """The lines of the kept terms, in some order of theirs."""
+        lines = pa.chunked_array(self._spellings, pa.binary()).filter(from_numpy(kept)).cast(pa.large_binary())
+        letters = whole(lines).take(from_numpy(order)).buffers()[2]
+        return np.frombuffer(bytearray(letters or b""), np.uint8)
 
     def build(self, min_df: int = 1, max_terms: int | None = None) -> tuple[Vocabulary, int]:
         """The terms in `min_df` texts or more, commonest first; and `min_df`, raised to leave at most `max_terms`.
@@ -229,12 +241,12 @@ class VocabularyBuilder:
             documents = np.where(is_word, documents, 0)
         if max_terms is not None and np.count_nonzero(documents >= min_df) > max_terms:
             min_df = int(np.partition(documents, -max_terms - 1)[-max_terms - 1]) + 1
-        kept = np.flatnonzero(documents >= min_df)
-        rarity = (2**24 - 1 - np.minimum(documents[kept], 2**24 - 1)).astype(np.uint64)
-        order = kept[np.argsort(rarity << np.uint64(40) | self._keys[kept] >> np.uint64(24))]
-        letters = whole(pa.chunked_array(self._spellings, pa.large_binary())).take(from_numpy(order)).buffers()[2]
-        spelled = np.frombuffer(bytearray(letters or b""), np.uint8)
-        return Vocabulary(self._keys[order], spelled, _folding(self._plain), redacts=True, plain=self._plain), min_df
+        kept = documents >= min_df
+        columns = np.flatnonzero(kept)
+        keys, rarity = self._keys[columns], (2**24 - 1 - np.minimum(documents[columns], 2**24 - 1)).astype(np.uint64)
+        order = np.argsort(rarity << np.uint64(40) | keys >> np.uint64(24))
+        spelled = self._spelled(kept, order)
+        return Vocabulary(keys[order], spelled, self._folding, redacts=True, plain=self._plain), min_df
 
 
 class CountedTexts:
@@ -258,8 +270,9 @@ class CountedTexts:
         return renumber(parts, width)
 
 
-def _index(keys: Keys, capacity: int) -> Keys:
-    slots = np.empty(1 << (2 * capacity + 16).bit_length(), np.uint64)
+def _index(keys: Keys, room: int) -> Keys:
+    """A hash table of the keys, with at least this many slots."""
+    slots = np.empty(1 << max(room - 1, 16).bit_length(), np.uint64)
     kernels.index_keys(keys, slots)
     return slots
 
