@@ -1,5 +1,6 @@
 """The command line. Each module in `commands` is one command, and imports the library only when it runs."""
 
+import atexit
 import ctypes
 import errno
 import gc
@@ -54,8 +55,14 @@ def main() -> None:
     streams.prepare_for_people()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that half-written files are removed
     progress.listener = Terminal()
+    succeeded = False
+    # Registered first, so it runs last. Taking Python and LLVM apart would add a twentieth to a short run.
+    atexit.register(lambda: succeeded and os._exit(0))
     try:
         _run_and_flush()
+    except SystemExit as ending:
+        succeeded = not ending.code
+        raise
     except InputError as error:
         _complain(error.message)
         sys.exit(2)

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
@@ -101,7 +102,8 @@ def _check_growth(data: bytes, source: Place, packed: int | None = None) -> None
     """Each `{}` takes some 70 bytes once it is parsed. `packed` is the size of the file, which may be compressed."""
     if len(data) < FREE_EXPANSION_BYTES // 64:
         return
-    parsed = 3 * len(data) + 72 * (data.count(b"{") + data.count(b"[")) + 8 * data.count(b",")
+    objects, arrays, commas = (np.count_nonzero(np.frombuffer(data, np.uint8) == mark) for mark in b"{[,")
+    parsed = 3 * len(data) + 72 * int(objects + arrays) + 8 * int(commas)
     limit = min(MAX_GROWTH * len(data), MAX_EXPANSION * (packed or len(data)))
     require(
         parsed <= max(FREE_EXPANSION_BYTES, limit),
