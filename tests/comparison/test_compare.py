@@ -126,7 +126,7 @@ def test_the_command(news, write_jsonl, cli, tmp_path):
     assert all(own["model_bytes"] and own["train_seconds"] and own["macro_f1"] for own in result["methods"])
     assert [test["test"] for test in result["comparisons"]] == ["mcnemar", "delong"]
     assert fenlei.load(tmp_path / "m.fenlei").summary["method"] == result["methods"][0]["method"]
-    assert "准确率随 k 的变化" in (tmp_path / "r.html").read_text("utf-8")
+    assert "Accuracy by k" in (tmp_path / "r.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("command", ["train", "compare", "audit", "index"])

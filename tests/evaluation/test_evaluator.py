@@ -147,7 +147,7 @@ def test_the_command(model, news, write_jsonl, cli, tmp_path):
     result = json.loads(cli("evaluate", "m.fenlei", data, "--json", "--report", "r.html").stdout)
     assert result["accuracy"] == fenlei.evaluate(model, data)["accuracy"]
     assert {"precision", "recall", "specificity", "f1", "support"} <= result["classes"]["体育"].keys()
-    assert "自动通过" in (tmp_path / "r.html").read_text("utf-8")
+    assert "How much can go through" in (tmp_path / "r.html").read_text("utf-8")
     assert "also an input" in cli("evaluate", "m.fenlei", data, "--report", data, status=2).stderr
     with pytest.raises(InputError, match="Name it with --positive"):
         fenlei.evaluate(model, data, min_precision=0.9)

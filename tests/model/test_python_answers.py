@@ -104,6 +104,6 @@ def test_an_evaluation_is_a_dict_that_a_notebook_shows():
     assert json.loads(json.dumps(result)) == result
     html = result._repr_html_()
     assert html.startswith("<div")
-    assert "6 条记录中有 6 条分类正确" in html
+    assert "6 of 6 rows get the right class" in html
     assert "&lt;b&gt;网络" in html
     assert "bayes" in fenlei.compare(TEXTS, labels, method="bayes", folds=2)._repr_html_()

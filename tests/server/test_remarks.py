@@ -1,39 +1,56 @@
-import ast
 import re
-from pathlib import Path
 
+import catalogue
 import pytest
-
-import fenlei
 
 pytest.importorskip("fastapi")
 
 from fenlei.server.remarks import Remark
 
-SOURCE = Path(fenlei.__file__).parent
-READERS = ("formats", "features", "labelling", "search")  # whose messages can reach a page
+# The places whose messages can reach a page.
+READERS = ("formats/", "features/", "labelling/", "search/", "taxonomy/", "core/notes/reading", "server/uploads")
+OPTION = re.compile(r"(?<!`)--[a-z][a-z-]*|\{option\}")  # docstrings, which no page shows, have them as code
 
 
-def messages_with_options():
-    """Each text in the source that names an option, with X for its values. Docstrings are left out."""
-    for path in (path for folder in READERS for path in sorted((SOURCE / folder).rglob("*.py"))):
-        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
-        passed_over = {node.value for node in nodes if isinstance(node, ast.Expr)}
-        passed_over |= {part for node in nodes if isinstance(node, ast.JoinedStr) for part in node.values}
-        for node in (node for node in nodes if isinstance(node, ast.JoinedStr | ast.Constant)):
-            parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-            text = "".join(str(part.value) if isinstance(part, ast.Constant) else "X" for part in parts)
-            if node not in passed_over and re.search(r"[ (]--[a-z]", text):
-                yield text
+@pytest.fixture(scope="module")
+def messages():
+    """Each one that names an option, in English and in Chinese, and whether it can reach a page."""
+    found = []
+    for message in catalogue.chinese():
+        english, chinese = catalogue.forms(message.id)[-1], catalogue.forms(message.string)[0]
+        if OPTION.search(english) and chinese:
+            found.append((english, chinese, any(place.startswith(READERS) for place, _ in message.locations)))
+    return found
 
 
-def test_no_message_of_a_reader_keeps_an_option():
-    messages = list(messages_with_options())
-    assert len(messages) > 30
-    for message in messages:
-        is_only_a_remedy = message.startswith(("If ", "Name ", "Give "))  # which is put after a cause
-        remark = Remark.of(f"The cause. {message}" if is_only_a_remedy else message)
-        assert "--" not in remark.detail, message
+def remark_of(template):
+    is_only_a_remedy = template.startswith(("If ", "Name ", "Give ", "如", "若", "请"))  # which is put after a cause
+    text = template.replace("{option}", "--text")
+    return Remark.of(f"The cause. {text}" if is_only_a_remedy else text)
+
+
+def test_no_message_of_a_reader_keeps_an_option(messages):
+    templates = [template for *both, reaches_a_page in messages if reaches_a_page for template in both]
+    assert len(templates) > 60
+    assert [template for template in templates if OPTION.search(remark_of(template).detail)] == []
+
+
+def test_a_translation_loses_its_options_and_no_more_than_the_english_does(messages):
+    def outline(template):
+        """The options named apart, and what stays: the values, and how many sentences (in Chinese, clauses)."""
+        remark = remark_of(template)
+        return (
+            set(remark.options),
+            catalogue.placeholders(remark.detail),
+            len(re.findall("[.?](?: |$)|[，。？]", remark.detail)),
+        )
+
+    differing = []
+    for english, chinese, reaches_a_page in messages:
+        (options, values, sentences), (own_options, own_values, own_sentences) = outline(english), outline(chinese)
+        if reaches_a_page and not (options == own_options and values <= own_values and sentences <= own_sentences):
+            differing.append(chinese)
+    assert differing == []
 
 
 @pytest.mark.parametrize(
@@ -43,6 +60,14 @@ def test_no_message_of_a_reader_keeps_an_option():
         ("it is not GBK; name its encoding with --encoding", "it is not GBK.", ["encoding"]),
         ("Which is the month? Give --date-order mdy. Or mend it.", "Which is the month? Or mend it.", ["date_order"]),
         ("row 2: 'ls --all' is not a number. Correct it.", "row 2: 'ls --all' is not a number. Correct it.", []),
+        ("甲.xlsx：读取了一月，未读取二月。请用 --sheet 另选。", "甲.xlsx：读取了一月，未读取二月。", ["sheet"]),
+        ("文件不是 GBK 编码；--encoding 可指定编码", "文件不是 GBK 编码。", ["encoding"]),
+        (
+            "哪个是月份？请指定（--date-order、--decimal）。也可修改。",
+            "哪个是月份？也可修改。",
+            ["date_order", "decimal"],
+        ),
+        ("“好。 真好；”和“--all”不是数字。请修改。", "“好。 真好；”和“--all”不是数字。请修改。", []),
     ],
 )
 def test_the_cause_stays_and_the_option_is_named_apart(message, detail, options):

@@ -1,21 +1,25 @@
 """The gettext catalogue, and the messages in the source. `make messages` runs this to update the first."""
 
 import ast
+import html
 import io
+import json
+import re
 from pathlib import Path
 from string import Formatter
 
 import docstrings
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 PACKAGE = Path(__file__).resolve().parents[2] / "src" / "fenlei"
 PO_FILE = PACKAGE / "locale" / "zh" / "LC_MESSAGES" / "fenlei.po"
 MO_FILE = PO_FILE.with_suffix(".mo")
-FIRST_TEMPLATE = {"Message": 0, "tr": 0, "Note": 1}  # among the arguments; a plural may follow it
-JAVASCRIPT_KEYWORDS = {"tr": (1,), "message": (1,), "trn": (1, 2)}
+FIRST_TEMPLATE = {"Message": 0, "tr": 0, "for_docs": 0, "Note": 1}  # among the arguments; a plural may follow it
+STRING = r'"(?:[^"\\]|\\.)*"'
+SCRIPT_CALL = re.compile(rf"\b(?:tr|trn|message)\(\s*({STRING}(?:,\s*{STRING})?)")
+HTML_ATTRIBUTE = re.compile(r'data-(?:say|hint)="([^"]*)"')
 
 
 def calls():
@@ -41,11 +45,18 @@ def forms(text):
     return (text,) if isinstance(text, str) else text
 
 
+def page_templates():
+    """Babel's own reader of JavaScript would miss a call among the values of another."""
+    for path in sorted(PACKAGE.rglob("*.js")):
+        yield from ((path, tuple(json.loads(f"[{ids}]"))) for ids in SCRIPT_CALL.findall(path.read_text("utf-8")))
+    for path in sorted(PACKAGE.rglob("*.html")):
+        yield from ((path, (html.unescape(text),)) for text in HTML_ATTRIBUTE.findall(path.read_text("utf-8")))
+
+
 def extracted():
     found = [(path, templates) for path, name, call in calls() if (templates := templates_of(name, call))]
-    for path in sorted(PACKAGE.rglob("*.js")):
-        found += [(path, forms(ids)) for _, ids, _, _ in extract_from_file("javascript", path, JAVASCRIPT_KEYWORDS)]
     found += [(entry.path, (text,)) for entry in docstrings.entries() for text in entry.prose]  # for the manual
+    found += page_templates()
     source = Catalog()
     for path, templates in sorted(found, key=lambda pair: pair[0].as_posix()):
         place = (path.relative_to(PACKAGE).as_posix(), None)

@@ -13,7 +13,7 @@ from fenlei.comparison.trial import Trial, run_trial
 from fenlei.core import progress
 from fenlei.core.arrays import Ints
 from fenlei.core.errors import require
-from fenlei.core.json_values import Json, to_json
+from fenlei.core.json_values import Json
 from fenlei.core.keywords import FitKeywords, lists_keywords
 from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
@@ -130,7 +130,7 @@ def compare(
         scores=scores,
         comparisons=tests + scores.comparisons if scores else tests,
     )
-    return ShownResult(to_json(result) | to_json(corpus.summary))
+    return ShownResult.of(result, corpus.summary)
 
 
 def _run(

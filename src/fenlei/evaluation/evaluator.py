@@ -10,8 +10,9 @@ import numpy as np
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json
 from fenlei.core.keywords import RunKeywords, lists_keywords
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import ReadOptions, RunOptions
+from fenlei.core.places import Place
 from fenlei.core.records import Records
 from fenlei.core.summaries import ColumnsRead
 from fenlei.evaluation.accumulator import MetricAccumulator, accumulate, outcomes_of
@@ -31,7 +32,7 @@ from fenlei.model.model import Model
 class BatchResult(NamedTuple):
     sums: MetricAccumulator
     left_out: LeftOut
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
     read: ColumnsRead
 
 
@@ -74,7 +75,10 @@ def evaluate(
     >>> result["accuracy"] > result["commonest_class"]["accuracy"]
     True
     """
-    require(isinstance(model, Model), f"evaluate takes a model, not {model!r:.100}. Get one from train or load.")
+    require(
+        isinstance(model, Model),
+        Message("evaluate takes a model, not {given}. Get one from train or load.", given=repr(model)[:100]),
+    )
     keywords: dict[str, Any] = dict(options)
     read_options, run_options = ReadOptions.take(keywords), RunOptions.take(keywords)
     eval_options = replace(
@@ -104,13 +108,13 @@ def evaluate_model(
     evaluate_batch = partial(_evaluate_batch, model=model, read_options=read_options, positive=eval_options.positive)
     expected = model.schema.expected(read_options)
     total, left_out = None, LeftOut()
-    notes: dict[str, None] = {}
-    read: dict[str, ColumnsRead] = {}
+    notes: dict[Message, None] = {}
+    read: dict[Place, ColumnsRead] = {}
     for batch in map_batches(evaluate_batch, data, read_options, expected, run_options):
         total = total + batch.sums if total else batch.sums
         left_out += batch.left_out
         notes |= dict.fromkeys(batch.notes)
-        read[str(batch.read.source)] = batch.read
+        read[batch.read.source] = batch.read
     require_labelled(int(total.confusion.rows) if total else 0, data, left_out=left_out, option="--label")
     assert total
     sample = total.sample
@@ -140,11 +144,18 @@ def with_positive_spelled(eval_options: EvalOptions, labelling: Labelling) -> Ev
 def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
     require(
         eval_options.positive is None or eval_options.positive in classes,
-        f"--positive {eval_options.positive!r} is not one of the classes: {listed(classes, 20)}.",
+        Message(
+            "The positive class {positive!r} is not one of the classes: {classes}. Check --positive.",
+            positive=eval_options.positive,
+            classes=listed(classes, 20),
+        ),
     )
     require(
         eval_options.positive is not None or not eval_options.needs_scores,
-        f"Cut-offs, ROC points and a partial AUC are for one class. Name it with --positive: {listed(classes, 20)}.",
+        Message(
+            "Cut-offs, ROC points and a partial AUC are for one class. Name it with --positive: {classes}.",
+            classes=listed(classes, 20),
+        ),
     )
 
 
@@ -168,4 +179,4 @@ def _evaluate_batch(records: Records, *, model: Model, read_options: ReadOptions
         describe=lambda wrong: examples(records, columns, rows[wrong]),
     )
     read = ColumnsRead(records.source, columns.read_from(records, labelled=True), sheet=records.sheet)
-    return BatchResult(sums, left_out, notes=records.notes, read=read)  # type: ignore[arg-type]
+    return BatchResult(sums, left_out, notes=records.notes, read=read)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fenlei.core.arrays import Bools, Ints
-from fenlei.core.errors import require
-from fenlei.core.messages import listed
+from fenlei.core.errors import InputError
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import DATA_IN_MEMORY, PROBLEM_AT
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.core.summaries import LeftOutRows
@@ -35,10 +36,9 @@ def read_labels(
     records: Records, codes: Ints, cells: list[Cell], labelling: Labelling, numbering: dict[str, int]
 ) -> tuple[Sparse, Bools, LeftOut]:
     """Rows x labels, from `label_cells`; which rows are labelled; and why the others are not."""
-    parsed, reasons_of = labelling.parse(cells)
+    parsed, faults = labelling.parse(cells)
     if not labelling.multilabel:
         parsed = [labels[:1] for labels in parsed]
-    faults = {code: f": {why}" for code, why in reasons_of.items()}
     blank = np.array([labelling.is_missing(cell) or not (cell or labelling.multilabel) for cell in cells])
     faulty = np.isin(codes, list(faults))
     unreadable = np.isin(np.arange(len(codes)), list(records.problems)) & blank[codes]
@@ -50,16 +50,34 @@ def read_labels(
     }
     for reason, which in unusable.items():
         if len(rows := np.flatnonzero(which)):
-            whys = {
-                row: f": {records.problems[row]}" if unreadable[row] else faults.get(codes[row], "")
+            places = [
+                _place(records, row, records.problems[row] if unreadable[row] else faults.get(codes[row]))
                 for row in rows[:PLACES].tolist()
-            }
-            reasons[reason] = LeftOutRows(len(rows), [f"{records.place(row)}{why}" for row, why in whys.items()])  # type: ignore[misc]
+            ]
+            reasons[reason] = LeftOutRows(len(rows), places)
     return label_matrix(parsed, numbering).take(codes), ~blank[codes] & ~faulty, LeftOut(reasons)
 
 
 def require_labelled(rows: int, data: Data, *, left_out: LeftOut, option: str) -> None:
     reasons = list(left_out.reasons.values())
-    first = f" ({reasons[0].first[0]})" if reasons else ""
-    sources = listed(paths_in(data)) or "the data"
-    require(rows, f"{sources}: no row has a true label{first}. Fill in the labels, or check {option}.")
+    if rows:
+        return
+    sources = listed(paths_in(data)) or DATA_IN_MEMORY
+    if reasons:
+        raise InputError(
+            Message(
+                "{sources}: no row has a true label ({place}). Fill in the labels, or check {option}.",
+                sources=sources,
+                place=reasons[0].first[0],
+                option=option,
+            )
+        )
+    raise InputError(
+        Message(
+            "{sources}: no row has a true label. Fill in the labels, or check {option}.", sources=sources, option=option
+        )
+    )
+
+
+def _place(records: Records, row: int, problem: Message | str | None) -> Message:
+    return PROBLEM_AT(place=records.place(row), problem=problem) if problem else records.place(row)

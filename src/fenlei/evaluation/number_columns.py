@@ -10,7 +10,8 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Column, distinct, from_numpy, is_text
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import Message, listed
+from fenlei.core.messages import Listed, Message, listed
+from fenlei.core.notes.places import IN_COLUMN, IN_FILE
 from fenlei.core.records import Records
 from fenlei.core.summaries import LeftOutRows
 from fenlei.evaluation.ground_truth import PLACES, LeftOut
@@ -45,7 +46,12 @@ def read_number_columns(
     if weight is not None and decimal is None:
         _require_clear_points(batches, weight)
     if len(negative := rows[weights < 0]):
-        raise InputError(f"{_place(batches, negative[0])}, column {weight}: a weight cannot be negative.")
+        raise InputError(
+            Message(
+                "{place}: a weight cannot be negative.",
+                place=IN_COLUMN(source=_place(batches, negative[0]), column=weight),
+            )
+        )
     no_score = np.zeros(len(rows), bool)
     for values in scores.values():
         no_score |= np.isnan(values)
@@ -56,13 +62,13 @@ def read_number_columns(
         if len(own)
     }
     kept = np.flatnonzero(~no_score & (weights > 0))
-    require(len(kept), f"{source}: no row is left, since each lacks a number or has a weight of 0.")
+    require(
+        len(kept), Message("{source}: no row is left, since each lacks a number or has a weight of 0.", source=source)
+    )
     return NumberColumns(
         kept=kept,
         scores={name: values[kept] for name, values in scores.items()},
-        weights=None
-        if weight is None
-        else RowWeights.of(weights[kept], Message("{source}, column {column}", source=source, column=weight)),
+        weights=None if weight is None else RowWeights.of(weights[kept], IN_COLUMN(source=source, column=weight)),
         left_out=LeftOut(reasons),
     )
 
@@ -84,14 +90,20 @@ def _read(
             if not (words := np.array([*is_word, False])[codes]).any():
                 raise
             raise InputError(
-                f"{records.source}, column {name}: these are not numbers: {_quoted(records, rows, cells, bad=words)}. "
-                "Write a number for each, or remove those rows."
+                Message(
+                    "{where}: these are not numbers: {cells}. Write a number for each, or remove those rows.",
+                    where=IN_COLUMN(source=records.source, column=name),
+                    cells=_quoted(records, rows, cells, bad=words),
+                )
             ) from None
         if not allow_missing and (missing := np.isnan(parts[-1])).any():
-            shown = _quoted(records, rows, cells, bad=missing)
             raise InputError(
-                f"{records.source}, column {name}: these are not numbers: {shown}. "
-                "Fill in a number for each, or judge only the complete rows with --drop-missing."
+                Message(
+                    "{where}: these are not numbers: {cells}. "
+                    "Fill in a number for each, or judge only the complete rows with --drop-missing.",
+                    where=IN_COLUMN(source=records.source, column=name),
+                    cells=_quoted(records, rows, cells, bad=missing),
+                )
             )
     return np.concatenate(parts)
 
@@ -103,19 +115,25 @@ def _require_clear_points(batches: list[Records], name: str) -> None:
     with_point = [text for text in texts if "." in text]
     if with_point and all(map(_THOUSANDS.fullmatch, with_point)) and any(map(str.isdigit, texts)):
         raise InputError(
-            f"{batches[0].source}, column {name}: {with_point[0]!r} could have a decimal point or a thousands point. "
-            "Say which mark is decimal with --decimal."
+            Message(
+                "{where}: {cell!r} could have a decimal point or a thousands point. "
+                "Say which mark is decimal with --decimal.",
+                where=IN_COLUMN(source=batches[0].source, column=name),
+                cell=with_point[0],
+            )
         )
 
 
-def _quoted(records: Records, rows: Ints, cells: Column, *, bad: Bools) -> str:
+def _quoted(records: Records, rows: Ints, cells: Column, *, bad: Bools) -> Listed:
     """The first few bad cells, each with its place."""
     codes, texts = distinct(cells)
     shown = []
     for at in np.flatnonzero(bad)[: PLACES + 1]:
-        text, place = [*texts, ""][codes[at]], str(records.place(int(rows[at]))).removeprefix(f"{records.source}, ")
-        shown.append(f"{text[:30]!r} in {place}")
-    return str(listed(shown, PLACES))
+        place = str(records.place(int(rows[at])))
+        # The message has named the source already.
+        place = place.removeprefix(str(IN_FILE(source=records.source, name="")))
+        shown.append(Message("{cell!r} in {place}", cell=[*texts, ""][codes[at]][:30], place=place))
+    return listed(shown, PLACES)
 
 
 def _cell_place(records: Records, rows: Ints, at: int, *, name: str) -> Message:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from fenlei.core.estimates import Estimate
 from fenlei.core.json_values import inlined, optional_key
+from fenlei.core.messages import Message
 from fenlei.core.summaries import ColumnsRead, LeftOutRows
 from fenlei.evaluation.coverage import CoverageTradeOff
 from fenlei.evaluation.hierarchical import HierarchicalMetrics
@@ -128,7 +129,7 @@ class Evaluation:
     class_scores: ClassScores | None = inlined(default=None)
     comparisons: list[PairComparison] | None = optional_key()  # of labels and scores, in place of the scores' own
     left_out: dict[str, LeftOutRows] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
     columns_read: list[ColumnsRead] | None = optional_key()
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.evaluation.results import ClassScores
 from fenlei.metrics.against_rest import against_rest
 from fenlei.metrics.inputs import implied_positive, require_both_sides
@@ -23,7 +23,7 @@ class ScoreColumns:
     truth: Outcomes
     scores: dict[str, Floats]
     lower_is_positive: bool
-    where: str  # names the column of truths in a message
+    where: Message  # names the column of truths in a message
 
     @cached_property
     def codes(self) -> dict[str, int]:
@@ -33,8 +33,11 @@ class ScoreColumns:
     def require_two_classes(self) -> None:
         require(
             len(self.codes) > 1 or self.truth.multilabel,
-            f"{self.where}every row has the class {next(iter(self.codes), '')!r}. "
-            "Scores need rows of two classes or more.",
+            Message(
+                "{where}: every row has the class {label!r}. Scores need rows of two classes or more.",
+                where=self.where,
+                label=next(iter(self.codes), ""),
+            ),
         )
 
     def named_classes(self) -> list[str] | None:
@@ -46,7 +49,13 @@ class ScoreColumns:
         positive = implied_positive(self.codes)
         if positive is None:
             classes = listed(sorted(self.codes), 20)
-            raise InputError(f"{self.where}which class is the positive one? Name it with --positive: {classes}.")
+            raise InputError(
+                Message(
+                    "{where}: which class is the positive one? Name it with --positive: {classes}.",
+                    where=self.where,
+                    classes=classes,
+                )
+            )
         return positive
 
     def for_positive(self, positive: str, eval_options: EvalOptions) -> ScoreMetrics:

@@ -13,6 +13,8 @@ from fenlei.core.arrays import Bools, Ints
 from fenlei.core.errors import require
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.core.json_values import Json
+from fenlei.core.messages import Message
+from fenlei.core.notes.places import IN_COLUMN
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
@@ -47,7 +49,7 @@ class LabelColumns(NamedTuple):
     labelled: Bools
     left_out: LeftOut
     labelling: Labelling
-    notes: list[str]
+    notes: list[Message]
 
     @property
     def classes(self) -> list[str]:
@@ -83,10 +85,12 @@ def judge_table(
     read_options = ReadOptions.take(options)
     eval_options = EvalOptions.only(options)
     predicted, score = _names(predicted), _names(score)
-    require(predicted or score, "Name a column of labels with --predicted, or a column of scores with --score.")
+    require(
+        predicted or score, Message("Name a column of labels with --predicted, or a column of scores with --score.")
+    )
     require(
         score or not eval_options.needs_scores,
-        "Cut-offs, ROC points and a partial AUC need scores. Name a column with --score.",
+        Message("Cut-offs, ROC points and a partial AUC need scores. Name a column with --score."),
     )
     expected = (truth, *predicted, *score) if weight is None else (truth, *predicted, *score, weight)
     batches = list(read(data, read_options, expected))
@@ -109,7 +113,7 @@ def judge_table(
         positive=eval_options.positive,
         weight=WeightColumn(str(weight), weights.kind) if weights else None,
         left_out=labels.left_out.reasons,
-        notes=list(dict.fromkeys(note for records in batches for note in records.notes)) + labels.notes,  # type: ignore[arg-type]
+        notes=list(dict.fromkeys(note for records in batches for note in records.notes)) + labels.notes,
         columns_read=list({records.source: _columns_read(records, roles) for records in batches}.values()),
     )
     if predicted:
@@ -129,7 +133,7 @@ def judge_table(
             truth=labels.truth,
             scores=numbers.scores,
             lower_is_positive=lower_is_positive,
-            where=f"{batches[0].source}, column {truth}: ",
+            where=IN_COLUMN(source=batches[0].source, column=truth),
         )
         result = _with_scores(result, columns, eval_options)
     return ShownResult.of(result)
@@ -151,7 +155,7 @@ def _read_label_columns(
     options = [(truth, "--truth"), *((name, "--predicted") for name in predicted)]
     cells = [[_cells(records, name, option) for records in batches] for name, option in options]
     counts = [sum((cell_counts(codes, found) for codes, found in own), Counter[Cell]()) for own in cells]
-    where = f"{batches[0].source}, column {truth}"
+    where = IN_COLUMN(source=batches[0].source, column=truth)
     ask_about_minus_one(counts[0], read_options.missing_label, where)
     labelling, notes = infer_labelling(reduce(add, counts), read_options, column=truth, where=where)
     numbering: dict[str, int] = {}
@@ -172,7 +176,7 @@ def _read_label_columns(
         labelled=labelled,
         left_out=reduce(add, (left_out for _, _, left_out in parsed[0])),
         labelling=labelling,
-        notes=notes,  # type: ignore[arg-type]
+        notes=notes,
     )
 
 

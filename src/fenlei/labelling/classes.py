@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.features.schema.spelling import label_key, visible
 from fenlei.labelling.database import Database
 
@@ -42,7 +42,13 @@ class Classes:
 
     def number(self, name: str) -> int:
         if (number := self.find(name)) is None:
-            raise InputError(f"There is no class {name[:100]!r}. The classes are: {listed(self.descriptions, 20)}.")
+            raise InputError(
+                Message(
+                    "There is no class {name!r}. The classes are: {classes}.",
+                    name=name[:100],
+                    classes=listed(self.descriptions, 20),
+                )
+            )
         return number
 
     def named(self, numbers: Iterable[int]) -> tuple[str, ...]:
@@ -88,7 +94,10 @@ def rename_class(database: Database, name: str, new_name: str) -> None:
         if new_name not in known.descriptions:  # a removed class gives way
             database.run("UPDATE classes SET label = label || ' (' || number || ')' WHERE label = ?", new_name)
         is_free = Classes.read(database).find(new_name) in (None, number)
-        require(is_free, f"There is already a class {new_name!r}. Merge the two, or choose another name.")
+        require(
+            is_free,
+            Message("There is already a class {name!r}. Merge the two, or choose another name.", name=new_name),
+        )
         if new_name != known.labels[number]:
             database.run("UPDATE classes SET label = ? WHERE number = ?", new_name, number)
             database.run("INSERT INTO classes (label, merged_into) VALUES (?, ?)", known.labels[number], number)
@@ -99,7 +108,7 @@ def merge_class(database: Database, name: str, into: str) -> None:
     with database.transaction():
         known = Classes.read(database)
         number, target = known.number(name), known.number(into)
-        require(number != target, f"The class {name!r} cannot be merged into itself.")
+        require(number != target, Message("The class {name!r} cannot be merged into itself.", name=name))
         described = (known.descriptions.get(known.labels[own]) for own in (target, number))
         describe_class(database, into, " ".join(filter(None, described)))
         database.run("UPDATE classes SET merged_into = ?1 WHERE number = ?2 OR merged_into = ?2", target, number)
@@ -124,6 +133,13 @@ def restore_classes(database: Database, numbers: Iterable[int]) -> None:
 
 def _checked(name: str) -> str:
     name = " ".join(visible(name).split())
-    require(name, "A class needs a name.")
-    require(len(name) <= MAX_NAME_LENGTH, f"A class's name may have {MAX_NAME_LENGTH} characters: {name[:40]}...")
+    require(name, Message("A class needs a name."))
+    require(
+        len(name) <= MAX_NAME_LENGTH,
+        Message(
+            "A class's name may have {limit} characters: {name}...",
+            limit=MAX_NAME_LENGTH,
+            name=name[:40],
+        ),
+    )
     return name

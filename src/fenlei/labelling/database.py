@@ -10,11 +10,21 @@ from threading import RLock
 from typing import Any
 
 from fenlei.core.errors import InputError, require
-from fenlei.core.json_values import from_json, to_json
+from fenlei.core.json_values import from_json, to_stored_json
+from fenlei.core.messages import Message
 
 APPLICATION_ID = int.from_bytes(b"flbl")
 FORMAT_VERSION = 1
 LOCK_SECONDS = 30  # to wait for another process's write
+
+CAUSES = {
+    sqlite3.SQLITE_BUSY: Message("another program has it locked"),
+    sqlite3.SQLITE_READONLY: Message("it is read-only, or was moved"),
+    sqlite3.SQLITE_CANTOPEN: Message("it cannot be opened"),
+    sqlite3.SQLITE_CORRUPT: Message("the file is damaged"),
+    sqlite3.SQLITE_IOERR: Message("the disk cannot be read or written"),
+    sqlite3.SQLITE_FULL: Message("no space is left on the disk"),
+}
 
 TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -81,13 +91,21 @@ class Database:
 
     @classmethod
     def open(cls, path: Path) -> "Database":
-        require(path.is_file(), f"{path}: no such project. Start one with `fenlei label` or `Project.create`.")
+        require(
+            path.is_file(),
+            Message("{path}: no such project. Start one with `fenlei label` or `Project.create`.", path=path),
+        )
         database = cls(path)
         try:
             is_ours = database.value("PRAGMA application_id") == APPLICATION_ID
-            require(is_ours, f"{path} is not a fenlei project. Name a project, or a file that does not exist yet.")
+            require(
+                is_ours,
+                Message(
+                    "{path} is not a fenlei project. Name a project, or a file that does not exist yet.", path=path
+                ),
+            )
             is_known = database.value("PRAGMA user_version") <= FORMAT_VERSION
-            require(is_known, f"{path} was written by a newer fenlei. Upgrade fenlei to open it.")
+            require(is_known, Message("{path} was written by a newer fenlei. Upgrade fenlei to open it.", path=path))
             database.run("PRAGMA synchronous = EXTRA")
         except InputError:
             database.close()
@@ -130,7 +148,7 @@ class Database:
         return from_json(Settings, json.loads(self.value("SELECT settings FROM project")))
 
     def save_settings(self, settings: Settings) -> None:
-        self.run("UPDATE project SET settings = ?, revision = revision + 1", json.dumps(to_json(settings)))
+        self.run("UPDATE project SET settings = ?, revision = revision + 1", json.dumps(to_stored_json(settings)))
 
     @property
     def revision(self) -> int:
@@ -147,8 +165,14 @@ class Database:
         except sqlite3.ProgrammingError:
             raise
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
-                raise InputError(f"{self.path} is not a fenlei project. Name another file.") from None
-            raise InputError(f"Cannot use the project {self.path}: {error}. Nothing was changed.") from None
+            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if primary_code == sqlite3.SQLITE_NOTADB:
+                raise InputError(
+                    Message("{path} is not a fenlei project. Name another file.", path=self.path)
+                ) from None
+            cause = CAUSES.get(primary_code, str(error))
+            raise InputError(
+                Message("Cannot use the project {path}: {cause}. Nothing was changed.", path=self.path, cause=cause)
+            ) from None
         except UnicodeEncodeError:
-            raise InputError("A name or text holds half of a surrogate pair, which is no character.") from None
+            raise InputError(Message("A name or text holds half of a surrogate pair, which is no character.")) from None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fenlei.core.estimates import Estimate
+from fenlei.core.notes.labelling import HOW_MEASURED
 from fenlei.core.predictions import Predictions
 from fenlei.core.records import Records
 from fenlei.evaluation.accumulator import accumulate
@@ -23,11 +24,6 @@ MIN_SAMPLE_ROWS = 30
 # Of the errors in the folds, the share that the final model makes, as measured on public corpora. A fold lacks a fifth
 # of the labels, and no row was picked to make up for them.
 FINAL_ERRORS = 0.9
-HOW_MEASURED = (
-    "These rows are the project's random sample. Each was answered by a model that was trained without it, on four "
-    "fifths of the labels. The thresholds were set on the same rows. The model also sends unfamiliar rows to review, "
-    "so it accepts a few in a hundred less than is shown here."
-)
 
 
 @dataclass(frozen=True)

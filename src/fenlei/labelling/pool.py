@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +14,9 @@ import pyarrow as pa
 from fenlei.core.cells import as_text, strings
 from fenlei.core.errors import require
 from fenlei.core.headings import unique
-from fenlei.core.json_values import to_json
-from fenlei.core.messages import listed
+from fenlei.core.json_values import to_stored_json
+from fenlei.core.messages import Message, listed
+from fenlei.core.notes.places import DATA_IN_MEMORY, IN_COLUMN, PROBLEM_AT
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.features.labels import Cell, label_cells
@@ -29,6 +31,7 @@ from fenlei.formats.streams import suffix_of
 from fenlei.labelling.database import Database
 from fenlei.labelling.labels import import_labels
 
+PROBLEMS_SHOWN = 5  # of each batch
 MAX_ROWS = 1_000_000
 MAX_BYTES = 500 << 20  # of one input's cells, and of its file
 
@@ -43,7 +46,7 @@ class Added:
     rows: int  # that were new
     labels: int  # that were new or changed
     without_text: int
-    notes: list[str]
+    notes: list[Message]
 
 
 class Source(NamedTuple):
@@ -61,7 +64,7 @@ class Input:
     texts: list[str] = field(default_factory=list)
     ids: list[str | None] = field(default_factory=list)
     labels: list[tuple[str, ...] | None] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
     source: Source | None = None
 
 
@@ -126,27 +129,40 @@ def _read_input(data: Data, read_options: ReadOptions, *, as_pool: bool) -> Inpu
         rows, size = rows + len(records), size + records.table.nbytes
         require(
             rows <= MAX_ROWS and size <= MAX_BYTES,
-            f"{records.source} has over {MAX_ROWS:,} rows or {MAX_BYTES >> 20} MB. Label a random part of it, "
-            "and give the whole to `fenlei predict`.",
+            Message(
+                "{source} has over {rows:,} rows or {size} MB. "
+                "Label a random part of it, and give the whole to `fenlei predict`.",
+                source=records.source,
+                rows=MAX_ROWS,
+                size=MAX_BYTES >> 20,
+            ),
         )
-    require(rows, "The data holds no rows.")
+    require(rows, Message("The data holds no rows."))
     first = batches[0]
     columns, _ = infer_columns(first, read_options, labelled=not as_pool)
     require(
         columns.text,
-        f"{first.source}: which column holds the text? Name it with --text. It has: {listed(first.column_names, 30)}.",
+        Message(
+            "{source}: which column holds the text? Name it with --text. It has: {columns}.",
+            source=first.source,
+            columns=listed(first.column_names, 30),
+        ),
     )
     given = Input(data.name if isinstance(data, Path) else "", columns)
     cells: list[Cell] = []
     for records in batches:
         given.texts += texts_of(records, columns)
         given.ids += columns.own_ids(records) or records.names or [None] * len(records)
-        given.notes += [note for note in map(str, records.notes) if note not in given.notes]
-        given.notes += [f"{records.place(row)}: {why}" for row, why in list(records.problems.items())[:5]]
+        given.notes += [note for note in records.notes if note not in given.notes]
+        problems = islice(records.problems.items(), PROBLEMS_SHOWN)
+        given.notes += [PROBLEM_AT(place=records.place(row), problem=why) for row, why in problems]
         if columns.label:
             codes, distinct = label_cells(records, columns)
             cells += [distinct[code] for code in codes.tolist()]
-    require(any(map(str.strip, given.texts)), f"{first.source}: no row has a text in {listed(columns.text)}.")
+    require(
+        any(map(str.strip, given.texts)),
+        Message("{source}: no row has a text in {columns}.", source=first.source, columns=listed(columns.text)),
+    )
     given.labels = _parsed(cells, given, read_options) if cells else [None] * rows
     given.source = _source(data, batches, replace(read_options, text=columns.text)) if as_pool else None
     return given
@@ -154,10 +170,10 @@ def _read_input(data: Data, read_options: ReadOptions, *, as_pool: bool) -> Inpu
 
 def _parsed(cells: Sequence[Cell], given: Input, read_options: ReadOptions) -> list[tuple[str, ...] | None]:
     counts, column = Counter(cells), given.columns.label[0]
-    where = f"{given.name or 'The data'}, column {column}"
+    where = IN_COLUMN(source=given.name or DATA_IN_MEMORY, column=column)
     ask_about_minus_one(counts, read_options.missing_label, where)
     labelling, notes = infer_labelling(counts, read_options, column=column, where=where)
-    given.notes += notes  # type: ignore[arg-type]
+    given.notes += notes
     labels = {cell: None if labelling.is_missing(cell) else labelling.labels(cell) for cell in counts}
     return [labels[cell] for cell in cells]
 
@@ -193,7 +209,7 @@ def _insert_rows(database: Database, given: Input, places: Sequence[int]) -> lis
 
 def _join_pool(database: Database, rows: Sequence[int], source: Source) -> None:
     """A file takes the place of an earlier one of its name, if it holds all of that one's rows."""
-    options = json.dumps(to_json(source.read_options))
+    options = json.dumps(to_stored_json(source.read_options))
     database.run("INSERT INTO sources VALUES (NULL, ?, ?, ?)", source.name, options, source.content)
     number = database.value("SELECT max(number) FROM sources")
     draws = np.random.default_rng([database.settings.seed, number]).random(len(rows)).tolist()

@@ -14,10 +14,11 @@ import numpy as np
 import pyarrow as pa
 
 from fenlei.core.cells import strings, text_of
-from fenlei.core.errors import InputError, counted, require
+from fenlei.core.errors import InputError, require
 from fenlei.core.features import MAX_ENCODED_ROWS
 from fenlei.core.json_values import Json
 from fenlei.core.keywords import ReadKeywords, lists_keywords
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, TrainOptions
 from fenlei.core.records import Records
 from fenlei.corpus.class_list import ClassList, read_class_list
@@ -50,7 +51,7 @@ from fenlei.store.atomic import AnyPath, check_output, replacing
 if TYPE_CHECKING:
     from fenlei.discovery.pile import NamedGroup
 
-NO_MODEL = "There is no model yet. Label rows of two classes or more first."
+NO_MODEL = Message("There is no model yet. Label rows of two classes or more first.")
 
 
 class Project:
@@ -99,10 +100,12 @@ class Project:
         >>> fenlei.Project.create("new.project", ["宽带又断了", "多扣了话费"], classes=["网络", "资费"])
         <fenlei project new.project: 2 rows, 0 labelled>
         """
-        require(not os.path.lexists(path), f"{path} already exists. Open it, or choose another name.")
+        require(
+            not os.path.lexists(path), Message("{path} already exists. Open it, or choose another name.", path=path)
+        )
         check_output(path)
         checked = TrainOptions(encoder=_encoder_name(encoder), precision=precision, seed=seed)
-        require(seed >= 0, "seed must be 0 or more.")
+        require(seed >= 0, Message("seed must be 0 or more."))
         read_options, described = ReadOptions.only(options), _described(() if classes is None else classes)
         inputs = [] if data is None else read_inputs(labelled(data, None), read_options, as_pool=True)
         with replacing(path) as draft:
@@ -144,7 +147,8 @@ class Project:
 
     def __repr__(self) -> str:
         status = read_status(self._database, self._learner)
-        return f"<fenlei project {self.path.name}: {counted(status.rows, 'row')}, {status.labelled:,} labelled>"
+        rows = "1 row" if status.rows == 1 else f"{status.rows:,} rows"
+        return f"<fenlei project {self.path.name}: {rows}, {status.labelled:,} labelled>"
 
     def configure(self, *, encoder: AnyPath | None = "", precision: float | None = 0) -> None:
         """Change the encoder or the wanted precision. One that is left out stays, and None removes it."""
@@ -175,7 +179,7 @@ class Project:
             wait: Whether the model first learns from all the labels so far. If not, it does so in the background.
                 By default a batch waits, and a single row comes at once.
         """
-        require(isinstance(count, Integral) and count >= 0, "count must be a whole number, 0 or more.")
+        require(isinstance(count, Integral) and count >= 0, Message("count must be a whole number, 0 or more."))
         latest = self._round(wait=count > 1 if wait is None else wait)
         ranking = latest.ranking if latest else []
         claimed = claims.claim_rows(self._database, int(count), person=self.person, ranking=ranking)
@@ -224,7 +228,7 @@ class Project:
 
     def search(self, query: str, count: int = 20) -> list[Row]:
         """Unlabelled rows that hold all these words, to find examples of a rare class."""
-        require(query.strip(), "Give some words to search for.")
+        require(query.strip(), Message("Give some words to search for."))
         return self._rows(unlabelled_with_words(self._database, query, count=count, person=self.person))
 
     def likely(self, label: str, count: int = 20) -> list[Row]:
@@ -274,7 +278,15 @@ class Project:
         with self._database.transaction():
             known = class_list.Classes.read(self._database)
             size = class_sizes(self._database, known).get(known.labels[known.number(label)], 0)
-            require(not size, f"The class {label!r} has {counted(size, 'row')}. Relabel them, or merge the class.")
+            require(
+                not size,
+                Message(
+                    "The class {label!r} has {count:,} row. Relabel it, or merge the class.",
+                    "The class {label!r} has {count:,} rows. Relabel them, or merge the class.",
+                    label=label,
+                    count=size,
+                ),
+            )
             class_list.remove_class(self._database, label)
 
     def discover(self, groups: int | None = None) -> list["NamedGroup"]:
@@ -301,7 +313,12 @@ class Project:
         """The model's measures on the random sample, as `fenlei.evaluate` gives them, for `fenlei.report.write`."""
         latest = self._learner.current(MAX_ENCODED_ROWS)
         if not (latest.model and latest.held_back):
-            raise InputError(f"The measures need {MIN_SAMPLE_ROWS} random rows, of two classes or more. Label more.")
+            raise InputError(
+                Message(
+                    "The measures need {needed} random rows, of two classes or more. Label more.",
+                    needed=MIN_SAMPLE_ROWS,
+                )
+            )
         rows = latest.held_back.rows
         texts = list(read_texts(self._database, rows).values())
         records = Records(pa.table({"id": strings(ids_of(self._database, rows)), "text": strings(texts)}), "")
@@ -317,13 +334,13 @@ class Project:
         writer_for(output)
         check_output(output, [self.path])
         sources = self._database.column("SELECT number FROM sources WHERE coalesce(number = ?, 1) ORDER BY 1", file)
-        require(sources, "The project has no such file of rows.")
+        require(sources, Message("The project has no such file of rows."))
         export_rows(self._database, output, sources=sources, model=self._learner.current(MAX_ENCODED_ROWS).model)
 
     def _add(self, data: Data, read_options: ReadOptions, *, as_pool: bool) -> list[Added]:
         data = labelled(data, None)
         is_itself = any(path.exists() and path.samefile(self.path) for path in paths_in(data))
-        require(not is_itself, f"{self.path} is the project itself. Name a file of rows.")
+        require(not is_itself, Message("{path} is the project itself. Name a file of rows.", path=self.path))
         inputs = read_inputs(data, read_options, as_pool=as_pool)
         with self._database.transaction():
             return [add_input(self._database, given) for given in inputs]

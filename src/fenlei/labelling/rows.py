@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from fenlei.core.errors import require
+from fenlei.core.messages import Message
 from fenlei.core.predictions import Candidate, Prediction
 from fenlei.features.text.folding import standard_folding
 from fenlei.kernels.terms import ROLE_BITS
@@ -47,7 +48,7 @@ class LabelledRow:
 
 def row_number(database: Database, row_id: object) -> int:
     number = database.value("SELECT number FROM rows WHERE id = ?", str(row_id))
-    require(number is not None, f"The project has no row with the id {str(row_id)[:100]!r}.")
+    require(number is not None, Message("The project has no row with the id {id!r}.", id=str(row_id)[:100]))
     return int(number)
 
 
@@ -135,7 +136,14 @@ def _holding_words(query: str) -> tuple[str, list[str]]:
     """An SQL condition and its values: the text holds every word, in any case, width or script."""
     words = query.replace("\0", " ").split()
     is_short = len(query) <= MAX_QUERY_LENGTH and len(words) <= MAX_QUERY_WORDS
-    require(is_short, f"A search may have {MAX_QUERY_WORDS} words and {MAX_QUERY_LENGTH} characters.")
+    require(
+        is_short,
+        Message(
+            "A search may have {words} words and {characters} characters.",
+            words=MAX_QUERY_WORDS,
+            characters=MAX_QUERY_LENGTH,
+        ),
+    )
     patterns = [f"*{''.join(map(_any_form, word))}*" for word in words]
     return " AND ".join(["text GLOB ?" for _ in patterns] or ["1"]), patterns
 

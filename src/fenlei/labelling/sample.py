@@ -4,6 +4,7 @@ import json
 from threading import Condition, Thread
 
 from fenlei.core.errors import InputError
+from fenlei.core.messages import Message
 from fenlei.engine.threads import slices
 from fenlei.labelling.database import Database
 
@@ -73,7 +74,7 @@ class Encoding:
             self.resolved_name = encoder.name
             for step in slices(len(self.texts), TEXTS_A_STEP):
                 if self._stopped:
-                    raise InputError("The encoding was stopped, since the project was closed or changed.")
+                    raise InputError(Message("The encoding was stopped, since the project was closed or changed."))
                 self.done += len(encoder.embed(self.texts[step]))
                 self._tell()
         except Exception as error:  # whoever waits for the vectors raises it

@@ -6,6 +6,7 @@ from functools import reduce
 
 from fenlei.core.estimates import Estimate
 from fenlei.core.messages import Message, listed, tr
+from fenlei.core.summaries import LEFT_OUT_REASONS
 
 NAMES = {
     "accuracy": Message("accuracy"),
@@ -53,13 +54,7 @@ NAMES = {
     "method": Message("method"),
     "no answer": Message("(no answer)"),
     "others": Message("(others)"),
-    "no label": Message("no label"),
-    "no score": Message("no score"),
-    "no weight": Message("no weight"),
-    "no text": Message("no text"),
-    "unreadable": Message("unreadable"),
-    "not a class number": Message("not a class number"),
-    "replaced by a corrected row with the same id": Message("replaced by a corrected row"),
+    **LEFT_OUT_REASONS,
     "terms": Message("terms kept"),
     "weighting": Message("weighting"),
     "mcnemar": Message("McNemar"),

@@ -9,12 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fenlei import __version__
 from fenlei.core.errors import require
+from fenlei.core.messages import Message, tr
 from fenlei.core.predictions import DIGITS, Candidate, Prediction
 from fenlei.decision.rule import MAX_CANDIDATES as MAX_LABELS
 from fenlei.model.model import Model
 from fenlei.server.answers import Json
 from fenlei.server.guard import MAX_BYTES
 from fenlei.server.models import MAX_CANDIDATES, MAX_ROWS, predict
+from fenlei.server.openapi import for_docs
 from fenlei.server.registry import Registry, Served
 
 DEFAULT_LIMIT = 10
@@ -24,14 +26,20 @@ router = APIRouter(prefix="/v1", tags=["Annif"], form_limits={"max_part_size": M
 
 
 class Limits(BaseModel):
-    """The client's own rule. With neither of these, a model that has thresholds applies them."""
+    model_config = ConfigDict(
+        json_schema_extra={
+            "description": for_docs(
+                "The client's own rule. With neither of these, a model that has thresholds applies them."
+            )
+        }
+    )
 
-    limit: int | None = Field(None, ge=0, description=f"The most suggestions to give. By default {DEFAULT_LIMIT}.")
-    threshold: float | None = Field(None, ge=0, le=1, description="The lowest score. By default 0.")
+    limit: int | None = Field(None, ge=0, description=for_docs("The most suggestions to give. By default 10."))
+    threshold: float | None = Field(None, ge=0, le=1, description=for_docs("The lowest score. By default 0."))
 
 
 class SuggestRequest(Limits):
-    text: str = Field("", description="Required, but it may be empty.")
+    text: str = Field("", description=for_docs("Required, but it may be empty."))
 
 
 class Document(BaseModel):
@@ -45,39 +53,45 @@ class Batch(BaseModel):
     documents: list[Document] = Field(max_length=MAX_ROWS, fail_fast=True)
 
 
-@router.get("/")
+@router.get("/", summary=for_docs("About"), description=for_docs("The server's name and version."))
 async def about() -> Json:
-    """The server's name and version."""
-    return Json({"title": "fenlei, with Annif's REST API", "version": __version__})
+    return Json({"title": tr("fenlei, with Annif's REST API"), "version": __version__})
 
 
-@router.get("/projects")
+@router.get("/projects", summary=for_docs("List projects"), description=for_docs("The models, as projects."))
 async def list_projects(registry: Registry) -> Json:
-    """The models, as projects."""
     return Json({"projects": [_project(name, served) for name, served in registry.of_kind(Model).items()]})
 
 
-@router.get("/projects/{name}")
+@router.get("/projects/{name}", summary=for_docs("Show a project"), description=for_docs("One model, as a project."))
 async def show_project(name: str, registry: Registry) -> Json:
-    """One model, as a project."""
     return Json(_project(name, registry.find(Model, name)))
 
 
 async def _has_text(request: Request) -> None:
     """FastAPI would take an empty field for a missing one."""
-    require("text" in await request.form(), "The request is malformed. text: send it as a field of a form.")
+    require("text" in await request.form(), Message("The request is malformed. text: send it as a field of a form."))
 
 
-@router.post("/projects/{name}/suggest", dependencies=[Depends(_has_text)])
+@router.post(
+    "/projects/{name}/suggest",
+    dependencies=[Depends(_has_text)],
+    summary=for_docs("Suggest"),
+    description=for_docs(
+        "Classes for one text, likeliest first. `predicted` marks the model's answer, and `status` if it is sure."
+    ),
+)
 def suggest(name: str, body: Annotated[SuggestRequest, Form()], registry: Registry) -> Json:
-    """Classes for one text, likeliest first. `predicted` marks the model's answer, and `status` if it is sure."""
     (results,) = _suggestions(registry.find(Model, name), [body.text], body)
     return Json({"results": results})
 
 
-@router.post("/projects/{name}/suggest-batch")
+@router.post(
+    "/projects/{name}/suggest-batch",
+    summary=for_docs("Suggest for a batch"),
+    description=for_docs("Classes for each of several texts."),
+)
 def suggest_batch(name: str, batch: Batch, limits: Annotated[Limits, Query()], registry: Registry) -> Json:
-    """Classes for each of several texts."""
     texts = [document.text for document in batch.documents]
     results = _suggestions(registry.find(Model, name), texts, limits)
     pairs = zip(batch.documents, results, strict=True)

@@ -13,11 +13,35 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, model_validator
 from starlette.exceptions import HTTPException
 
-from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.errors import InputError
+from fenlei.core.messages import Message, listed
 from fenlei.server.remarks import Remark
+from fenlei.server.validation import described
 
 MAX_DETAIL_LENGTH = 2000
+TITLES = {
+    400: Message("Bad Request"),
+    401: Message("Unauthorized"),
+    403: Message("Forbidden"),
+    404: Message("Not Found"),
+    405: Message("Method Not Allowed"),
+    413: Message("Request Entity Too Large"),
+    415: Message("Unsupported Media Type"),
+}
+# In place of Starlette's own details, which are in English only.
+STARLETTE_DETAILS = {
+    400: Message("The request's body cannot be parsed. Check its boundary, and the number and size of its fields."),
+    404: Message("Nothing is served at this address."),
+    405: Message("This address does not take this HTTP method."),
+}
+
+
+class Refusal(HTTPException):
+    """An error with a status of its own. Any `InputError` is a 400."""
+
+    def __init__(self, status: int, message: Message, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(status, headers=headers)
+        self.message = message
 
 
 class Body(BaseModel):
@@ -29,7 +53,10 @@ class Body(BaseModel):
     @classmethod
     def _has_known_keys(cls, body: Any) -> Any:
         for key in body if isinstance(body, dict) else ():
-            require(key in cls.model_fields, f"{key[:100]!r} is not one of: {listed(cls.model_fields, 20)}")
+            if key not in cls.model_fields:
+                raise InputError(
+                    Message("{key!r} is not one of: {keys}", key=key[:100], keys=listed(cls.model_fields, 20))
+                )
         return body
 
 
@@ -41,8 +68,9 @@ class Json(JSONResponse):
         return json.dumps(content, ensure_ascii=False, allow_nan=False).encode("utf-8", "replace")
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Json:
-    content = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail[:MAX_DETAIL_LENGTH]}
+def problem(status: int, detail: Message | str, headers: Mapping[str, str] | None = None, **more: Any) -> Json:
+    title = TITLES.get(status, HTTPStatus(status).phrase)
+    content = {"title": str(title), "status": status, "detail": str(detail)[:MAX_DETAIL_LENGTH]}
     return Json(content | more, status_code=status, headers=headers, media_type="application/problem+json")
 
 
@@ -67,7 +95,8 @@ def file_with_summary(content: bytes, name: str, summary: Any) -> Response:
 def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Json:
-        return problem(error.status_code, error.detail, error.headers)
+        detail = error.message if isinstance(error, Refusal) else STARLETTE_DETAILS.get(error.status_code, error.detail)
+        return problem(error.status_code, detail, error.headers)
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> Json:
@@ -77,12 +106,6 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Json:
         if isinstance(error.body, bytes):
-            return problem(415, "Send JSON, with the header `Content-Type: application/json`.")
-        return problem(400, f"The request is malformed. {listed(map(_fault, error.errors()), 4)}")
-
-
-def _fault(fault: Mapping[str, Any]) -> str:
-    if fault["type"] == "json_invalid":
-        return f"It is not JSON: {fault['ctx']['error']} at character {fault['loc'][-1]}"
-    field = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
-    return f"{field}: {fault['msg'].removeprefix('Value error, ')}"
+            return problem(415, Message("Send JSON, with the header `Content-Type: application/json`."))
+        faults = listed(map(described, error.errors()), 4)
+        return problem(400, Message("The request is malformed. {faults}", faults=faults))

@@ -13,28 +13,41 @@ from fenlei import __version__
 from fenlei.core.json_values import to_json
 from fenlei.engine.threads import thread_count
 from fenlei.model.model import Model
-from fenlei.server import annif, indexes, models
+from fenlei.server import annif, indexes, language, models
 from fenlei.server.answers import Json, explain_errors
 from fenlei.server.guard import Guard
+from fenlei.server.openapi import TranslatedApi, for_docs
 from fenlei.server.registry import ModelRegistry, Registry
 from fenlei.server.static_files import TypedStaticFiles
 from fenlei.store.atomic import AnyPath
 
 MAX_CONCURRENT_UPLOADS = 2
 STATIC = Path(__file__).parent / "static"
-PROBLEM: dict[int | str, dict[str, Any]] = {"4XX": {"description": "application/problem+json, whose `detail` says why"}}
+PROBLEM: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": for_docs("application/problem+json, whose `detail` says why")}
+}
+TAGS = [
+    {"name": "Models", "description": for_docs("Classify texts, records and files.")},
+    {"name": "Indexes", "description": for_docs("Search, with relevance feedback.")},
+    {"name": "Annif", "description": for_docs("The calls that Annif's clients make.")},
+    {"name": "Server", "description": for_docs("The state of the server.")},
+]
 
 router = APIRouter()
 
 
-@router.get("/health", tags=["Server"])
+@router.get(
+    "/health",
+    tags=["Server"],
+    summary=for_docs("Health"),
+    description=for_docs(
+        "Answers once every file is loaded and compiled. `problem` says why a file's replacement was not taken. "
+        "`drift` compares the rows that a model answered last with its validation rows."
+    ),
+)
 async def health(registry: Registry) -> Json:
-    """Answers once every file is loaded and compiled. `problem` says why a file's replacement was not taken.
-
-    `drift` compares the rows that a model answered last with its validation rows.
-    """
     files: dict[str, dict[str, Any]] = {
-        name: {"kind": served.content.tag, "loaded": served.loaded, "problem": served.problem}
+        name: {"kind": served.content.tag, "loaded": served.loaded, "problem": to_json(served.problem)}
         for name, served in registry.entries.items()
     }
     for name, served in registry.of_kind(Model).items():
@@ -77,15 +90,22 @@ def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Calla
         with registry.watching():
             yield
 
-    app = FastAPI(
-        title="fenlei", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan, responses=PROBLEM
+    app = TranslatedApi(
+        title="fenlei",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        responses=PROBLEM,
+        openapi_tags=TAGS,
     )
     app.state.registry = registry
     app.state.uploads = CapacityLimiter(MAX_CONCURRENT_UPLOADS)
-    for routes in models.router, indexes.router, annif.router, router:
+    for routes in models.router, indexes.router, annif.router, language.router, router:
         app.include_router(routes)
     app.mount("/static", TypedStaticFiles(directory=STATIC))
     app.mount("/swagger", TypedStaticFiles(packages=[("fastapi_offline", "static")]))
     app.add_middleware(Guard, token=token)
+    app.add_middleware(language.RequestLanguage)  # added last, so that it surrounds the guard
     explain_errors(app)
     return app

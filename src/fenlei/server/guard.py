@@ -7,10 +7,11 @@ from hmac import compare_digest
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Event
 
-from fenlei.server.answers import problem
+from fenlei.core.messages import Message
+from fenlei.server.answers import Refusal, problem
 
 MAX_BYTES = 10 << 20
 MAX_FILE_BYTES = 100 << 20
@@ -40,14 +41,14 @@ class Guard:
         headers, received = Headers(scope=scope), 0
         max_bytes = MAX_FILE_BYTES if scope["path"].endswith(("/classify-file", "/add-file")) else MAX_BYTES
 
-        async def receive_within_limit() -> Message:
+        async def receive_within_limit() -> Event:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
             _check_size(received, max_bytes)  # a chunked body declares no length
             return message
 
-        async def send_with_headers(message: Message) -> None:
+        async def send_with_headers(message: Event) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *HEADERS]
             await send(message)
@@ -55,24 +56,26 @@ class Guard:
         try:
             self._check_sender(headers, scope["method"])
             _check_size(int(headers.get("content-length", 0)), max_bytes)
-        except HTTPException as refusal:
-            response = problem(refusal.status_code, refusal.detail, refusal.headers)
+        except Refusal as refusal:
+            response = problem(refusal.status_code, refusal.message, refusal.headers)
             return await response(scope, receive, send_with_headers)
         return await self.app(scope, receive_within_limit, send_with_headers)
 
     def _check_sender(self, headers: Headers, method: str) -> None:
         host = headers.get("host", "")
         if self.token and not compare_digest(_offered_token(headers), self.token.encode()):
-            raise HTTPException(
+            raise Refusal(
                 401,
-                "This server needs its token. Send `Authorization: Bearer TOKEN`, or give it as the password.",
+                Message("This server needs its token. Send `Authorization: Bearer TOKEN`, or give it as the password."),
                 {"WWW-Authenticate": 'Basic realm="fenlei", charset="UTF-8"'},
             )
         # Another site can point its own name at 127.0.0.1, and so read the answers. It cannot know a token.
         if not self.token and not is_loopback(_without_port(host)):
-            raise HTTPException(400, "The Host header must be localhost or 127.0.0.1. For another, serve with a token.")
+            raise Refusal(
+                400, Message("The Host header must be localhost or 127.0.0.1. For another, serve with a token.")
+            )
         if method != "GET" and _is_from_another_site(headers):
-            raise HTTPException(403, "A page from another site may not call this server.")
+            raise Refusal(403, Message("A page from another site may not call this server."))
 
 
 def _is_from_another_site(headers: Headers) -> bool:
@@ -100,4 +103,6 @@ def _offered_token(headers: Headers) -> bytes:
 def _check_size(size: int, max_bytes: int) -> None:
     if size > max_bytes:
         limit = max_bytes >> 20
-        raise HTTPException(413, f"This call takes up to {limit} MB. Send it in parts, or use `fenlei predict`.")
+        raise Refusal(
+            413, Message("This call takes up to {limit} MB. Send it in parts, or use `fenlei predict`.", limit=limit)
+        )

@@ -9,11 +9,12 @@ from fastapi import APIRouter, Response
 from pydantic import ConfigDict, Field
 
 from fenlei.core.errors import require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.search import Index
 from fenlei.search.hits import Hits
 from fenlei.server.answers import Body, Json, attachment
+from fenlei.server.openapi import for_docs
 from fenlei.server.registry import Registry
 
 MAX_HITS = 1000  # and so the most documents that can be marked for one query, or terms gained
@@ -27,11 +28,17 @@ router = APIRouter(prefix="/api/indexes", tags=["Indexes"])
 def _option(name: str, **limits: Any) -> Any:
     """A field with the default and the help of a search option."""
     (option,) = (field for field in fields(Feedback) if field.name == name)
-    return Field(option.default, description=str(option.metadata["help"]), **limits)
+    return Field(option.default, description=option.metadata["help"].template, **limits)
 
 
 class Document(Body):
-    """A hit. Unlike an id alone, it stands for the same text after the index is replaced."""
+    model_config = ConfigDict(
+        json_schema_extra={
+            "description": for_docs(
+                "A hit. Unlike an id alone, it stands for the same text after the index is replaced."
+            )
+        }
+    )
 
     id: str
     digest: str
@@ -46,9 +53,9 @@ class SearchRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"query": "苹果", "relevant": [], "top": 5}]})
 
     query: str = Field(max_length=MAX_QUERY_LENGTH)
-    relevant: Marks = Field([], description="The documents that are what you want.")
-    irrelevant: Marks = Field([], description="The documents that are not.")
-    top: int = Field(10, ge=1, le=MAX_HITS, description="How many hits.")
+    relevant: Marks = Field([], description=for_docs("The documents that are what you want."))
+    irrelevant: Marks = Field([], description=for_docs("The documents that are not."))
+    top: int = Field(10, ge=1, le=MAX_HITS, description=for_docs("How many hits."))
     assume_relevant: int = _option("assume_relevant", le=MAX_HITS)
     alpha: float = _option("alpha")
     beta: float = _option("beta")
@@ -58,7 +65,7 @@ class SearchRequest(Body):
 
 class ReadRequest(Body):
     document: Document
-    search: SearchRequest = Field(description="The search whose matches are to be marked.")
+    search: SearchRequest = Field(description=for_docs("The search whose matches are to be marked."))
 
 
 class LocateRequest(Body):
@@ -68,29 +75,36 @@ class LocateRequest(Body):
 class SaveRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"relevant": ["1"], "irrelevant": ["7"]}]})
 
-    relevant: MarksToSave = Field([], description="The documents that get the first label.")
-    irrelevant: MarksToSave = Field([], description="The documents that get the second.")
-    labels: tuple[str, str] = Field(MARK_LABELS, description="The classes of the relevant and of the irrelevant.")
+    relevant: MarksToSave = Field([], description=for_docs("The documents that get the first label."))
+    irrelevant: MarksToSave = Field([], description=for_docs("The documents that get the second."))
+    labels: tuple[str, str] = Field(
+        MARK_LABELS, description=for_docs("The classes of the relevant and of the irrelevant.")
+    )
     output: Literal["csv", "jsonl"] = "csv"
 
 
-@router.get("")
+@router.get("", summary=for_docs("List indexes"), description=for_docs("Each index's name and size."))
 async def list_indexes(registry: Registry) -> Json:
-    """Each index's name and size."""
     return Json(
         {"indexes": [{"name": name} | served.content.summary for name, served in registry.of_kind(Index).items()]}
     )
 
 
-@router.post("/{name}/search")
+@router.post(
+    "/{name}/search",
+    summary=for_docs("Search"),
+    description=for_docs("The hits and the query that was run, as `fenlei search --json` prints them."),
+)
 def search(name: str, body: SearchRequest, registry: Registry) -> Json:
-    """The hits and the query that was run, as `fenlei search --json` prints them."""
     return Json(_hits(registry.find(Index, name).content, body).to_json())
 
 
-@router.post("/{name}/document")
+@router.post(
+    "/{name}/document",
+    summary=for_docs("Read a document"),
+    description=for_docs("A hit's `text` with the places that match as `marks`. It is `cut` if it is very long."),
+)
 def read_document(name: str, body: ReadRequest, registry: Registry) -> Json:
-    """A hit's `text` with the places that match as `marks`. It is `cut` if it is very long."""
     index = registry.find(Index, name).content
     (row,) = _rows(index, [body.document])
     whole = index.texts[row]
@@ -99,17 +113,25 @@ def read_document(name: str, body: ReadRequest, registry: Registry) -> Json:
     return Json({"id": index.ids[row], "text": text, "marks": marks, "cut": len(text) < len(whole)})
 
 
-@router.post("/{name}/locate")
+@router.post(
+    "/{name}/locate",
+    summary=for_docs("Locate documents"),
+    description=for_docs(
+        "The `ids` that earlier hits have now, with null for each whose text is no longer in the index."
+    ),
+)
 def locate(name: str, body: LocateRequest, registry: Registry) -> Json:
-    """The `ids` that earlier hits have now, with null for each whose text is no longer in the index."""
     index = registry.find(Index, name).content
     rows = index.locate([(document.id, document.digest) for document in body.documents])
     return Json({"ids": [None if row is None else index.ids[row] for row in rows]})
 
 
-@router.post("/{name}/marked")
+@router.post(
+    "/{name}/marked",
+    summary=for_docs("Download marks"),
+    description=for_docs("The marked documents as labelled rows, in a file that `fenlei train` reads."),
+)
 def marked_rows(name: str, body: SaveRequest, registry: Registry) -> Response:
-    """The marked documents as labelled rows, in a file that `fenlei train` reads."""
     with TemporaryDirectory(prefix="fenlei-") as folder:
         path = Path(folder, f"marked.{body.output}")
         index = registry.find(Index, name).content
@@ -133,5 +155,8 @@ def _marked_ids(index: Index, body: SearchRequest | SaveRequest) -> dict[str, li
 def _rows(index: Index, documents: list[Document]) -> list[int]:
     rows = index.locate([(document.id, document.digest) for document in documents])
     gone = [document.id for document, row in zip(documents, rows, strict=True) if row is None]
-    require(not gone, f"The index was replaced, and no longer has the documents that had these ids: {listed(gone)}.")
+    require(
+        not gone,
+        Message("The index was replaced, and no longer has the documents that had these ids: {ids}.", ids=listed(gone)),
+    )
     return [row for row in rows if row is not None]

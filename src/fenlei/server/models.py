@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field
 from fenlei.core.errors import require
 from fenlei.core.json_values import to_json
 from fenlei.core.keywords import ReadKeywords
+from fenlei.core.messages import Listed, Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import STATUSES, Prediction, Predictions
 from fenlei.features.tabular.personal import is_hidden, personal_values
@@ -22,6 +23,7 @@ from fenlei.prediction.marks import deciding_spans
 from fenlei.search.snippets import Span
 from fenlei.server.answers import Body, Json, attachment, file_with_summary
 from fenlei.server.drift import RecentAnswers
+from fenlei.server.openapi import for_docs
 from fenlei.server.read_form import ReadForm
 from fenlei.server.registry import Registry
 from fenlei.server.uploads import classify_upload
@@ -42,25 +44,33 @@ router = APIRouter(prefix="/api/models", tags=["Models"])
 class ClassifyRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "家里宽带断了", "top": 3}]})
 
-    text: str | None = Field(None, description="One text. Give this, or one of the next three.")
-    record: Record | None = Field(None, description="One row, by column name.")
-    texts: list[str] | None = Field(None, max_length=MAX_ROWS, fail_fast=True, description="Several.")
-    records: list[Record] | None = Field(None, max_length=MAX_ROWS, fail_fast=True, description="Several.")
-    top: int = Field(3, ge=1, le=MAX_CANDIDATES, description="How many candidates to list.")
-    explain: bool = Field(False, description="Add the explanation, and the places of its terms as `marks`.")
-    decimal: str | None = Field(None, description="The decimal mark, where a number such as 15,024 leaves it open.")
-    date_order: str | None = Field(None, description="The order of a date's parts: mdy, dmy or ymd.")
+    text: str | None = Field(None, description=for_docs("One text. Give this, or one of the next three."))
+    record: Record | None = Field(None, description=for_docs("One row, by column name."))
+    texts: list[str] | None = Field(None, max_length=MAX_ROWS, fail_fast=True, description=for_docs("Several texts."))
+    records: list[Record] | None = Field(
+        None, max_length=MAX_ROWS, fail_fast=True, description=for_docs("Several rows.")
+    )
+    top: int = Field(3, ge=1, le=MAX_CANDIDATES, description=for_docs("How many candidates to list."))
+    explain: bool = Field(False, description=for_docs("Add the explanation, and the places of its terms as `marks`."))
+    decimal: str | None = Field(
+        None, description=for_docs("The decimal mark, where a number such as 15,024 leaves it open.")
+    )
+    date_order: str | None = Field(None, description=for_docs("The order of a date's parts: mdy, dmy or ymd."))
 
 
-@router.get("")
+@router.get("", summary=for_docs("List models"), description=for_docs("Each model's name, classes and columns."))
 def list_models(registry: Registry) -> Json:
-    """Each model's name, classes and columns."""
     return Json({"models": [_about(name, served.content) for name, served in registry.of_kind(Model).items()]})
 
 
-@router.post("/{name}/classify")
+@router.post(
+    "/{name}/classify",
+    summary=for_docs("Classify"),
+    description=for_docs(
+        "One text or record gives one prediction, as `fenlei predict` writes it. A list gives `predictions`."
+    ),
+)
 async def classify(name: str, body: ClassifyRequest, registry: Registry) -> Response:
-    """One text or record gives one prediction, as `fenlei predict` writes it. A list gives `predictions`."""
     served = registry.find(Model, name)
     if served.quick and body.text and len(body.text) < SHORT_TEXT and not body.explain:
         return _answer(served.content, body, served.recent)
@@ -69,7 +79,7 @@ async def classify(name: str, body: ClassifyRequest, registry: Registry) -> Resp
 
 def _answer(model: Model, body: ClassifyRequest, recent: RecentAnswers) -> Response:
     given: list[Any] = [part for part in (body.text, body.record, body.texts, body.records) if part is not None]
-    require(len(given) == 1, "Give exactly one of: text, record, texts, records.")
+    require(len(given) == 1, Message("Give exactly one of: text, record, texts, records."))
     several = isinstance(given[0], list)
     rows = given[0] if several else given  # always a list, because a lone string would be taken as a path
     formats = body.model_dump(include={"decimal", "date_order"}, exclude_none=True)
@@ -87,19 +97,26 @@ def _answer(model: Model, body: ClassifyRequest, recent: RecentAnswers) -> Respo
     return Json({"predictions": answers} if several else answers[0])
 
 
-@router.post("/{name}/classify-file")
+@router.post(
+    "/{name}/classify-file",
+    summary=for_docs("Classify a file"),
+    description=for_docs(
+        "The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."
+    ),
+)
 async def classify_file(
     name: str,
     request: Request,
     registry: Registry,
-    file: Annotated[UploadFile, File(description="Any file that `fenlei predict` reads.")],
+    file: Annotated[UploadFile, File(description=for_docs("Any file that `fenlei predict` reads."))],
     read_form: ReadForm,
     output: Annotated[
-        str | None, Form(description="The answer's extension. By default the file's own, or csv.")
+        str | None, Form(description=for_docs("The answer's extension. By default the file's own, or csv."))
     ] = None,
-    summary: Annotated[bool, Form(description="Answer with a form: a `summary` in JSON, and the `file`.")] = False,
+    summary: Annotated[
+        bool, Form(description=for_docs("Answer with a form: a `summary` in JSON, and the `file`."))
+    ] = False,
 ) -> Response:
-    """The same file with the predictions added. The header `X-Fenlei-Counts` has the rows of each status."""
     served, read_options = registry.find(Model, name), ReadOptions.only(read_form)
     job = partial(classify_upload, served.content, file, recent=served.recent, read_options=read_options, output=output)
     done = await to_thread.run_sync(job, limiter=request.app.state.uploads)
@@ -120,14 +137,23 @@ def predict(
 ) -> Iterable[Prediction]:
     """Within limits, so that a small request cannot ask for a vast answer."""
     top = min(top, len(model.decision.classes))
-    require(len(rows) * top <= MAX_ANSWERS, f"That is over {MAX_ANSWERS:,} candidates. Ask for fewer at a time.")
+    require(
+        len(rows) * top <= MAX_ANSWERS,
+        Message("That is over {limit:,} candidates. Ask for fewer at a time.", limit=MAX_ANSWERS),
+    )
     names = {name for row in rows if isinstance(row, dict) for name in row}
     require(
         len(names) <= MAX_EXTRA_COLUMNS + len(_inputs(model)),
-        f"That is {len(names):,} columns. Send only the model's.",
+        Message("That is {count:,} columns. Send only the model's.", count=len(names)),
     )
-    require(len(rows) * len(names) <= MAX_CELLS, f"That is over {MAX_CELLS:,} cells. Send fewer records at a time.")
-    require(names or {} not in rows, f"The record is empty. The model reads: {', '.join(_inputs(model))}.")
+    require(
+        len(rows) * len(names) <= MAX_CELLS,
+        Message("That is over {limit:,} cells. Send fewer records at a time.", limit=MAX_CELLS),
+    )
+    require(
+        names or {} not in rows,
+        Message("The record is empty. The model reads: {columns}.", columns=Listed(_inputs(model))),
+    )
     if not rows:
         return []
     answers = model.predict(rows, top=top, explain=explain, **options)

@@ -13,18 +13,24 @@ from timeit import repeat
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Request
-from starlette.exceptions import HTTPException
 
-from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.errors import InputError, cause_of, require
+from fenlei.core.messages import Message, listed, tr
+from fenlei.core.places import renamed
 from fenlei.model.model import Model
 from fenlei.search import Index
+from fenlei.server.answers import Refusal
 from fenlei.server.drift import RecentAnswers
 from fenlei.store.atomic import AnyPath
 from fenlei.store.loading import load, load_index, load_model
 
 POLL_SECONDS = 0.1
 QUICK_SECONDS = 0.001  # a model that answers this soon is not worth handing to a thread
+
+NOT_SERVED = {
+    Model: Message("No model is named {name!r}. Being served: {names}."),
+    Index: Message("No index is named {name!r}. Being served: {names}."),
+}
 
 Content = TypeVar("Content", Model, Index)
 
@@ -37,7 +43,7 @@ class Served(Generic[Content]):
     loaded: str
     quick: bool  # whether it answers a short text within QUICK_SECONDS
     polled_version: tuple[int, ...] = ()
-    problem: str | None = None  # why the file's newest version is not being served
+    problem: Message | None = None  # why the file's newest version is not being served
     recent: RecentAnswers = field(default_factory=RecentAnswers)
 
 
@@ -51,7 +57,7 @@ class ModelRegistry:
         stems = Counter(path.stem for path in files)
         for path in files:
             name = path.stem if stems[path.stem] == 1 else path.name
-            require(name not in self.entries, f"Two of the files are named {name}. Rename one.")
+            require(name not in self.entries, Message("Two of the files are named {name}. Rename one.", name=name))
             version = _version(path)
             content = load(path)
             _warm_up(content)
@@ -62,7 +68,7 @@ class ModelRegistry:
 
     def find(self, kind: type[Content], name: str) -> Served[Content]:
         if name not in (known := self.of_kind(kind)):
-            raise HTTPException(404, f"No {kind.tag} is named {name!r}. Being served: {listed(known, 30) or 'none'}.")
+            raise Refusal(404, NOT_SERVED[kind](name=name, names=listed(known or [Message("none")], 30)))
         return known[name]
 
     def refresh(self) -> None:
@@ -84,12 +90,11 @@ class ModelRegistry:
             _warm_up(content)
             served.quick, served.content = _is_quick(content), content
         except Exception as error:  # whatever is wrong with the new file, the old one must go on
-            reason = str(error) if isinstance(error, InputError) else f"Cannot load {copy}: {error!r}."
-            served.problem = reason.replace(str(copy), copy.name)
-            self.report(f"{served.problem} The version loaded earlier is still being served.")
+            served.problem = renamed(_why_not_loaded(copy, error), lambda text: text.replace(str(copy), copy.name))
+            self.report(tr("{problem} The version loaded earlier is still being served.", problem=served.problem))
         else:
             served.loaded, served.problem = _now(), None
-            self.report(f"Reloaded {served.path}")
+            self.report(tr("Reloaded {path}", path=served.path))
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -112,6 +117,13 @@ async def _registry(request: Request) -> ModelRegistry:
 
 
 Registry = Annotated[ModelRegistry, Depends(_registry)]
+
+
+def _why_not_loaded(path: Path, error: Exception) -> Message:
+    if isinstance(error, InputError) and isinstance(error.message, Message):
+        return error.message
+    cause = cause_of(error) if isinstance(error, OSError) else repr(error)
+    return Message("Cannot load {path}: {cause}.", path=path, cause=cause)
 
 
 def _version(path: Path) -> tuple[int, ...]:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 import uvicorn
 from fastapi import FastAPI
 
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError, cause_of, require
+from fenlei.core.messages import Message, tr
 from fenlei.server.app import create_app
 from fenlei.server.guard import is_loopback
 from fenlei.store.atomic import AnyPath
@@ -44,7 +45,10 @@ def listen(
     """Run an application until interrupted. It is made only once the address is known to be safe and free."""
     require(
         token or is_loopback(host),
-        f"Other machines can reach {host!r}, so it needs a token. Put a long secret in FENLEI_TOKEN or --token.",
+        Message(
+            "Other machines can reach {host!r}, so it needs a token. Put a long secret in FENLEI_TOKEN or --token.",
+            host=host,
+        ),
     )
     with _bound(host, port) as listener:
         app = make_app()
@@ -52,7 +56,7 @@ def listen(
         config.load()
         listener.listen(config.backlog)
         address = f"[{host}]" if ":" in host else host
-        report(f"Ready at http://{address}:{listener.getsockname()[1]}/")
+        report(tr("Ready at {address}", address=f"http://{address}:{listener.getsockname()[1]}/"))
         uvicorn.Server(config).run([listener])
 
 
@@ -66,6 +70,13 @@ def _bound(host: str, port: int) -> socket.socket:
         listener.bind((host, port))
     except (OSError, TypeError) as error:
         listener.close()
-        reason = getattr(error, "strerror", error)
-        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port.") from None
+        cause = cause_of(error) if isinstance(error, OSError) else Message("that is not a host name")
+        raise InputError(
+            Message(
+                "Cannot listen on {host}, port {port}: {cause}. Choose another --port.",
+                host=host,
+                port=port,
+                cause=cause,
+            )
+        ) from None
     return listener

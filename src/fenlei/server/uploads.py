@@ -11,11 +11,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from fastapi import UploadFile
-from starlette.exceptions import HTTPException
 
 from fenlei import formats
 from fenlei.core.errors import InputError, require
-from fenlei.core.messages import listed
+from fenlei.core.messages import Message, listed
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import renamed
 from fenlei.core.predictions import STATUSES, Predictions
@@ -29,6 +28,7 @@ from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
 from fenlei.model.model import Model
 from fenlei.prediction.summary import RunSummary
+from fenlei.server.answers import Refusal
 from fenlei.server.drift import RecentAnswers
 from fenlei.server.guard import MAX_FILE_BYTES
 from fenlei.server.remarks import Remark
@@ -62,13 +62,23 @@ def classify_upload(
     name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash separates them
     given = Path(name)
     suffix = suffix_of(given)
-    require(suffix in READERS, f"{name}: cannot read this kind of file. These can be read: {listed(READERS, 40)}.")
+    require(
+        suffix in READERS,
+        Message(
+            "{name}: cannot read this kind of file. These can be read: {suffixes}.",
+            name=name,
+            suffixes=listed(READERS, 40),
+        ),
+    )
     compression = given.suffix.lower() if given.suffix.lower() != suffix else ""
     wanted = f".{output.lower().lstrip('.')}" if output else default_output(suffix)
-    require(wanted in WRITERS, f"Cannot write {wanted}. Choose one of: {listed(WRITERS, 40)}.")
+    require(
+        wanted in WRITERS,
+        Message("Cannot write {suffix}. Choose one of: {suffixes}.", suffix=wanted, suffixes=listed(WRITERS, 40)),
+    )
     run = RunSummary()
 
-    def counted(source: Path) -> Iterator[tuple[Records, Predictions]]:
+    def classified(source: Path) -> Iterator[tuple[Records, Predictions]]:
         batches = _within_limits(read(source, read_options, model.schema.expected(read_options)), name)
         results = parallel_imap(lambda records: (records, model.classify(records, read_options)[0]), batches)
         for records, predictions in results:
@@ -89,11 +99,11 @@ def classify_upload(
         refusal: Exception | None = None
         try:
             check_unpacked_size(source)
-            run.add(RunSummary(notes=formats.write(counted(source), result, model.write_options)))
+            run.add(RunSummary(notes=formats.write(classified(source), result, model.write_options)))
         except InputError as error:
-            refusal = InputError(with_own_name(str(error)), error.question)
-        except HTTPException as error:
-            refusal = HTTPException(error.status_code, error.detail)
+            refusal = InputError(renamed(error.message, with_own_name), error.question)
+        except Refusal as error:
+            refusal = Refusal(error.status_code, error.message)
         if refusal:
             # The first error's traceback kept the readers alive, and Windows cannot delete a file that they have open.
             gc.collect()
@@ -121,8 +131,15 @@ def _within_limits(batches: Iterator[Records], name: str) -> Iterator[Records]:
     for records in batches:
         rows, size = rows + len(records), size + records.table.nbytes
         if rows > MAX_ROWS or size > MAX_CELL_BYTES:
-            limits = f"{MAX_ROWS:,} rows or {MAX_CELL_BYTES >> 20} MB of cells"
-            raise HTTPException(413, f"{name} has over {limits}. Use `fenlei predict` for it.")
+            raise Refusal(
+                413,
+                Message(
+                    "{name} has over {rows:,} rows or {size} MB of cells. Use `fenlei predict` for it.",
+                    name=name,
+                    rows=MAX_ROWS,
+                    size=MAX_CELL_BYTES >> 20,
+                ),
+            )
         yield records
 
 
@@ -138,7 +155,10 @@ def check_unpacked_size(source: Path) -> None:
         with opened(source) as stream:
             while size <= MAX_FILE_BYTES and (block := stream.read(1 << 20)):
                 size += len(block)
-    except OSError as error:
-        raise InputError(f"Cannot unpack {source}: {error}. Check that it was saved whole.") from None
+    except OSError:
+        raise InputError(Message("Cannot unpack {source}. Check that it was saved whole.", source=source)) from None
     if size > MAX_FILE_BYTES:
-        raise HTTPException(413, f"Unpacked, the file is over {MAX_FILE_BYTES >> 20} MB. Use `fenlei predict` for it.")
+        raise Refusal(
+            413,
+            Message("Unpacked, the file is over {size} MB. Use `fenlei predict` for it.", size=MAX_FILE_BYTES >> 20),
+        )

@@ -105,7 +105,7 @@ def test_keys_label_skip_and_undo_and_a_reload_or_second_tab_loses_nothing(start
         answer(page, "ArrowLeft")
         assert shown_id(page) == undone
     assert saved(path) == {first: ["体育"]}
-    page.get_by_label("Several labels a row").uncheck()
+    page.get_by_label("Pick several labels").uncheck()
     page.keyboard.down("3")
     expect(page.locator("#row-id")).to_have_text(f"#{skipped}")
     page.keyboard.down("3")  # it is being held, which must not label the next row too
@@ -221,7 +221,7 @@ def test_a_file_is_dropped_on_an_empty_project_and_classes_come_from_its_groups(
         page.locator("#group-list input").first.fill("甲")
         page.get_by_role("button", name="Add as a class").first.click()
         expect(page.locator("#class-list li")).to_have_count(1)
-        for view in "Data", "Classes", "Labelled", "Label":
+        for view in "Data", "Classes", "Labelled", "Labelling":
             page.get_by_role("link", name=view, exact=True).click()
             assert page.evaluate("document.documentElement.scrollWidth") <= 375
         page.locator("#choices button").dblclick(delay=100)  # which must not label the next row too

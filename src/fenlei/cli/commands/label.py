@@ -132,4 +132,4 @@ def _say_added(added: "Added") -> None:
     if added.without_text:
         say(tr("{source}: rows with no text are not offered: {rows:,}.", source=added.source, rows=added.without_text))
     for note in added.notes:
-        say(note)
+        say(str(note))

@@ -6,6 +6,7 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from fenlei.labelling.project import Project
+from fenlei.server import language
 from fenlei.server.answers import explain_errors
 from fenlei.server.app import STATIC
 from fenlei.server.guard import Guard
@@ -21,8 +22,10 @@ def create_app(project: Project, token: str | None = None) -> FastAPI:
     app.add_api_route("/", lambda: FileResponse(STATIC / "label.html", media_type="text/html"))
     for routes in rows.router, classes.router, files.router:
         app.include_router(routes, prefix="/api")
+    app.include_router(language.router)
     app.mount("/static", TypedStaticFiles(directory=STATIC))
     app.add_middleware(Guard, token=token)
+    app.add_middleware(language.RequestLanguage)  # added last, so that it surrounds the guard
     explain_errors(app)
     return app
 

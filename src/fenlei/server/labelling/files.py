@@ -13,6 +13,9 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from fenlei import report
 from fenlei.core.errors import InputError, require
 from fenlei.core.json_values import to_json
+from fenlei.core.language import LANGUAGES, current_language, using_language
+from fenlei.core.messages import Message
+from fenlei.core.places import renamed
 from fenlei.formats.streams import suffix_of
 from fenlei.server.answers import Body, Json, attachment
 from fenlei.server.labelling.rows import OpenProject
@@ -50,21 +53,27 @@ def add_file(
 ) -> Json:
     """The copy keeps the file's name, for the export, but nothing in it that a file system would obey."""
     name = re.sub(r"[^\w .()（）-]", "_", PureWindowsPath(file.filename or "").name)[-MAX_NAME_LENGTH:]
-    require(name.strip(". "), "The file has no name.")
+    require(name.strip(". "), Message("The file has no name."))
     add = project.add if kind == "rows" else project.import_labels
     separator = label_separator[0] if label_separator else None
     read_form.update(label=filled(label), label_separator=separator, missing_label=missing_label)
     with TemporaryDirectory(prefix="fenlei-", ignore_cleanup_errors=True) as folder:
         path = Path(folder, name)
+
+        def without_folder(text: str) -> str:
+            return text.replace(folder + os.sep, "")
+
         with path.open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
         try:
             check_unpacked_size(path)
             (added,) = add(path, **read_form)
         except InputError as error:
-            raise InputError(str(error).replace(folder + os.sep, ""), error.question) from None
-    notes = [Remark.of(note.replace(folder + os.sep, "")).detail for note in added.notes]
-    return Json(to_json(added) | {"notes": notes})
+            raise InputError(renamed(error.message, without_folder), error.question) from None
+    notes = [renamed(note, without_folder) for note in added.notes]
+    # The page may be switched to another language while it shows these, and the file cannot be added twice.
+    by_language = {language: _details(notes, language) for language in LANGUAGES}
+    return Json(to_json(added) | {"notes": by_language[current_language()], "notes_by_language": by_language})
 
 
 @router.post("/export/model")
@@ -75,7 +84,7 @@ def export_model(body: ModelWanted, project: OpenProject) -> Response:
 @router.post("/export/rows")
 def export_rows(body: RowsWanted, project: OpenProject) -> Response:
     name = project.status(wait=False).files.get(body.file, "")
-    require(name, "The project has no such file of rows.")
+    require(name, Message("The project has no such file of rows."))
     suffix = suffix_of(Path(name)) or ".csv"
     stem = name[: name.lower().rfind(suffix)] if suffix in name.lower() else name
     return _download(f"{stem}-labelled{default_output(suffix)}", lambda path: project.export(path, file=body.file))
@@ -85,6 +94,11 @@ def export_rows(body: RowsWanted, project: OpenProject) -> Response:
 def export_report(body: ReportWanted, project: OpenProject) -> Response:
     result = project.evaluate()
     return _download(f"{project.path.stem}-report.html", lambda path: report.write(result, path, body.language))
+
+
+def _details(notes: list[Message], language: str) -> list[str]:
+    with using_language(language):
+        return [Remark.of(str(note)).detail for note in notes]
 
 
 def _download(name: str, write: Callable[[Path], None]) -> Response:

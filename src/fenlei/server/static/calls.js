@@ -1,20 +1,20 @@
 import { byId, element } from "./elements.js";
-import { say } from "./wording.js";
-
-// Against a base without the page's own user and password, which fetch would refuse.
-const address = (path) => new URL(path, location.origin + location.pathname);
+import { address, languageHeader, ready, tr } from "./messages.js";
 
 // Either the `response` or a `problem`, as the server describes it. One that never reached the server has no detail.
 export async function attempt(path, body) {
-  const json = { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  await ready;
+  const json = { headers: { ...languageHeader(), "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const options = body && { method: "POST", ...(body instanceof FormData ? { body } : json) };
-  const response = await fetch(address(path), options).catch(() => null);
+  const response = await fetch(address(path), { headers: languageHeader(), ...options }).catch(() => null);
   if (!response) return { problem: {} };
   if (response.ok) return { response };
-  return { problem: { detail: response.statusText, ...(await response.json().catch(() => ({}))) } };
+  const detail = tr("The server answered with error {status}.", { status: response.status });
+  return { problem: { detail, ...(await response.json().catch(() => ({}))) } };
 }
 
-export const sentenceFor = ({ detail }) => (detail === undefined ? say("unreachable") : say("failed", detail));
+export const sentenceFor = ({ detail }) =>
+  detail === undefined ? tr("The server does not answer. Is it still running?") : tr("That did not work. {cause}", { cause: detail });
 export const tell = (trouble) => Object.assign(byId("error"), { textContent: trouble, hidden: !trouble });
 
 // The response, or null once the user has been told why there is none.

@@ -2,9 +2,14 @@ import { attempt } from "./calls.js";
 import { byId, chip, element, faint, fill, marked } from "./elements.js";
 import { refusal } from "./questions.js";
 import { refresh } from "./served.js";
-import { say } from "./wording.js";
+import { STATUSES } from "./statuses.js";
+import { listed, message, tr } from "./messages.js";
 
 const CANDIDATES = 5;
+const REASONS = {
+  unsure: message("The model is not sure enough of this answer."),
+  unfamiliar: message("This is unlike the training rows, so the probabilities may mislead."),
+};
 let model;
 let inputs = [];
 let asked = null; // the `record` as it stands, and then its `answer` or `problem`
@@ -14,16 +19,16 @@ export function use(chosen) {
   const focused = inputs.find(([, input]) => input === document.activeElement)?.[0];
   [model, asked] = [chosen, null];
   const alone = model.text.length === 1 && !model.numbers.length && !Object.keys(model.categories).length;
-  const blank = (tag) => hinted(element(tag, { value: "" }), tag === "option" ? "say" : "hint", "unknown");
+  const blank = (tag) => hinted(element(tag, { value: "" }), tag === "option" ? "say" : "hint", message("unknown"));
   const options = (values) => values.map((value) => element("option", { value }, value));
   const category = (name, values) =>
     model.partly_listed.includes(name) ? blank("input") : element("select", {}, blank("option"), options(values));
-  const texts = model.text.map((name) => [name, hinted(element("textarea", { rows: alone ? 10 : 3 }), "hint", "textHint")]);
+  const texts = model.text.map((name) => [name, hinted(element("textarea", { rows: alone ? 10 : 3 }), "hint", message("Paste or type a text"))]);
   const attributes = [
     ...model.numbers.map((name) => [name, Object.assign(blank("input"), { inputMode: "decimal" })]),
     ...Object.entries(model.categories).map(([name, values]) => [name, category(name, values)]),
   ];
-  const title = (name) => (name === "text" ? hinted(element("span"), "say", "text") : element("span", {}, name));
+  const title = (name) => (name === "text" ? hinted(element("span"), "say", message("Text")) : element("span", {}, name));
   const labelled = (pairs) => pairs.map(([name, input]) => element("label", {}, title(name), input));
   fill(byId("fields"), labelled(texts), element("div", { className: "grid" }, labelled(attributes)));
   inputs = [...texts, ...attributes];
@@ -35,8 +40,8 @@ export function use(chosen) {
 
 const filledIn = () => Object.fromEntries(inputs.map(([name, input]) => [name, input.value]));
 
-function hinted(node, how, key) {
-  node.dataset[how] = key;
+function hinted(node, how, template) {
+  node.dataset[how] = template;
   return node;
 }
 
@@ -49,6 +54,9 @@ async function classify(formats = {}) {
   Object.assign(own, { answer: await response?.json(), problem });
   draw();
 }
+
+// An answer may hold the server's sentences, which are in the language that it was asked in.
+export const askAgain = () => asked && classify(asked.formats);
 
 byId("record").onsubmit = (event) => {
   event.preventDefault();
@@ -67,22 +75,23 @@ byId("record").onkeydown = (event) => {
 export function draw() {
   const { record, formats, answer, problem } = asked ?? {};
   if (problem) return fill(byId("answer"), refusal(problem, (given) => classify({ ...formats, ...given }), { ofFile: false }));
-  if (!answer) return fill(byId("answer"), faint(say("noAnswerYet"), "p"));
-  const badge = element("span", { className: `badge ${answer.status}` }, say(answer.status));
-  const remark = [answer.reason && say(answer.reason), answer.problem].filter(Boolean).map((line) => faint(line, "p"));
-  if (answer.predicted === null) return fill(byId("answer"), badge, faint(say("noEvidenceHelp"), "p"), remark);
+  if (!answer) return fill(byId("answer"), faint(tr("The answer will appear here."), "p"));
+  const badge = element("span", { className: `badge ${answer.status}` }, tr(STATUSES[answer.status]));
+  const remark = [answer.reason && tr(REASONS[answer.reason]), answer.problem].filter(Boolean).map((line) => faint(line, "p"));
+  if (answer.predicted === null) return fill(byId("answer"), badge, faint(tr("The model knows none of these words."), "p"), remark);
   const [labels, names] = [[answer.predicted].flat(), [answer.name].flat()];
   const verdict = labels.map((label, at) => element("strong", {}, titled(label, names[at])));
   const { other_labels: others, ...first } = answer.explanation ?? {};
   const explained = labels.map((label, at) => {
-    const heading = (title) => (labels.length > 1 ? say("forLabel", say(title), titled(label, names[at])) : say(title));
+    const name = titled(label, names[at]);
+    const heading = (title) => (labels.length > 1 ? tr("{heading} for {label}", { heading: title, label: name }) : title);
     return reasons(at ? (others?.[label] ?? {}) : { ...first, marks: answer.marks }, record, heading);
   });
   fill(
     byId("answer"),
-    element("p", { id: "verdict" }, labels.length ? verdict : element("strong", {}, say("noClass")), badge),
+    element("p", { id: "verdict" }, labels.length ? verdict : element("strong", {}, tr("None of the classes")), badge),
     remark,
-    part(say("candidates"), "ol.candidates", answer.candidates.map((one) => candidate(one, labels.includes(one.label)))),
+    part(tr("Candidates"), "ol.candidates", answer.candidates.map((one) => candidate(one, labels.includes(one.label)))),
     explained,
   );
 }
@@ -96,10 +105,10 @@ function reasons({ terms = [], columns = [], path = [], neighbours = [], marks =
     ...columns.map(({ column, value, share }) => chip(value === null ? column : `${column} = ${value}`, share)),
   ];
   return [
-    part(heading("decidingWords"), "div.decidingWords", passages.map(([name, spans]) => passage(record[name], spans))),
-    part(heading("decidingValues"), "p.decidingValues", values),
-    part(heading("path"), "ol.path", path.map((step) => element("li", {}, step))),
-    part(heading("neighbours"), "ol.neighbours", neighbours.map(neighbour)),
+    part(heading(tr("Deciding words")), "div.decidingWords", passages.map(([name, spans]) => passage(record[name], spans))),
+    part(heading(tr("What counted most")), "p.decidingValues", values),
+    part(heading(tr("Path through the tree")), "ol.path", path.map((step) => element("li", {}, step))),
+    part(heading(tr("Similar training rows")), "ol.neighbours", neighbours.map(neighbour)),
   ];
 }
 
@@ -112,7 +121,7 @@ function part(title, selector, items) {
 }
 
 function neighbour({ id, title, labels, similarity }) {
-  const about = [id !== null && `#${id}`, labels.join(", "), similarity.toFixed(2)].filter(Boolean).join(" · ");
+  const about = [id !== null && `#${id}`, listed(labels), similarity.toFixed(2)].filter(Boolean).join(" · ");
   return element("li", {}, title ? [title, " ", faint(about)] : about);
 }
 

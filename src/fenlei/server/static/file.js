@@ -2,9 +2,10 @@ import { attempt, downloadLink } from "./calls.js";
 import { button, byId, element, faint, fill, notice } from "./elements.js";
 import { formWith, refusal, remedy } from "./questions.js";
 import { refresh } from "./served.js";
-import { say } from "./wording.js";
+import { STATUSES } from "./statuses.js";
+import { listed, message, tr } from "./messages.js";
 
-const STATUSES = ["accepted", "review", "no-evidence"];
+const ROLES = { text: message("text"), id: message("id"), number: message("number"), category: message("category") };
 let model;
 let uploads = []; // the newest first. Each has a `file`, its `card`, the user's `answers` and then an `outcome`.
 let lastAdded = [];
@@ -56,52 +57,77 @@ function dismiss(upload) {
   upload.card.remove();
 }
 
+// The server's sentences are in the language that a file was sent in, so a file that got any is sent again.
+export function askAgain() {
+  const hasSentences = ({ summary }) => !summary || summary.notes.length + summary.problems.length > 0;
+  for (const upload of uploads.filter(({ outcome }) => !outcome || hasSentences(outcome))) {
+    classify(upload, { ...upload.answers });
+  }
+}
+
 export const draw = () => uploads.forEach(drawCard);
 
 function drawCard(upload) {
   const { file, card, answers, outcome } = upload;
-  if (!outcome) return fill(card, faint(say("working", file.name), "p"));
+  if (!outcome) return fill(card, faint(tr("Classifying {name}…", { name: file.name }), "p"));
   const { problem, by, summary, link } = outcome;
   const onAnswer = (answer) => classify(upload, { ...answers, ...answer });
-  const again = (kept) => button(say("classifyAgain"), () => classify(upload, { ...kept }));
+  const again = (kept) => button(tr("Classify again"), () => classify(upload, { ...kept }));
   const heading = (title, ...buttons) =>
-    element("p", { className: "actions" }, element("b", {}, title), buttons, button(say("dismiss"), () => dismiss(upload)));
+    element("p", { className: "actions" }, element("b", {}, title), buttons, button(tr("Dismiss"), () => dismiss(upload)));
   if (problem) return fill(card, heading(file.name, again({})), refusal(problem, onAnswer));
   const isStale = by.name !== model.name || by.loaded !== model.loaded;
   fill(
     card,
-    heading(say("done", file.name, summary.counts.rows), isStale && again(answers)),
-    isStale && notice(by.name === model.name ? say("earlierModel") : say("otherModel", by.name)),
+    heading(tr("{name} is classified. Rows: {rows:,}", { name: file.name, rows: summary.counts.rows }), isStale && again(answers)),
+    isStale && notice(whyStale(by)),
     element("p", { className: "chips" }, badges(summary.counts)),
     summary.columns_read.map(columnsRead),
     remarks(summary, onAnswer),
-    fill(link, say("download", link.download)),
+    fill(link, tr("Download {name}", { name: link.download })),
   );
 }
 
+function whyStale({ name }) {
+  if (name === model.name) return tr("These answers are from before the model was retrained.");
+  return tr("These answers are from the model {name}.", { name });
+}
+
+function driftWarning(precision) {
+  if (precision) {
+    return tr(
+      "These rows differ from those that the model was validated on, so its promised precision of {precision} may not hold.",
+      { precision },
+    );
+  }
+  return tr("These rows differ from those that the model was validated on, so the accuracy measured in training may not hold.");
+}
+
 function badges(counts) {
-  return STATUSES.filter((status) => counts[status]).map((status) =>
-    element("span", { className: `badge ${status}` }, `${say(status)} ${counts[status].toLocaleString("en")}`),
+  return Object.keys(STATUSES).filter((status) => counts[status]).map((status) =>
+    element("span", { className: `badge ${status}` }, `${tr(STATUSES[status])} ${counts[status].toLocaleString("en")}`),
   );
 }
 
 function columnsRead({ sheet, columns }) {
-  const named = Object.entries(columns).map(([name, role]) => say("inRole", name, say(`role-${role}`)));
-  return faint(say(sheet === undefined ? "columnsRead" : "sheetRead", named.join(say("listSeparator")), sheet), "p");
+  const named = Object.entries(columns).map(([name, role]) => tr("{name} ({role})", { name, role: tr(ROLES[role]) }));
+  if (sheet === undefined) return faint(tr("Columns read: {columns}", { columns: listed(named) }), "p");
+  return faint(tr("Columns read from the sheet {sheet}: {columns}", { columns: listed(named), sheet }), "p");
 }
 
 function remarks({ counts, problems, notes, guarded, drifted, precision }, onAnswer) {
   const withRemedy = (remark) => {
     const form = remedy(remark, onAnswer);
-    return [notice(remark.detail), form && element("details", {}, element("summary", {}, say("readOtherwise")), form)];
+    return [notice(remark.detail), form && element("details", {}, element("summary", {}, tr("Read it another way")), form)];
   };
   return [
-    drifted && notice(precision ? say("driftFromPrecision", precision) : say("drift")),
-    counts.unfamiliar > 0 && notice(say("unfamiliarRows", counts.unfamiliar)),
+    drifted && notice(driftWarning(precision)),
+    counts.unfamiliar > 0 && notice(tr("Rows for review that are unlike the training rows: {count:,}", { count: counts.unfamiliar })),
     notes.map(withRemedy),
-    counts.problems > 0 && notice(say("problemRows", counts.problems)),
+    counts.problems > 0 &&
+      notice(tr("Rows with a problem: {count:,}. The download says what is wrong with each, under “problem”.", { count: counts.problems })),
     problems.map(withRemedy),
-    guarded && notice(say("guarded")),
+    guarded && notice(tr("Cells that a spreadsheet would run as formulas got an apostrophe in front, which keeps them text.")),
   ];
 }
 

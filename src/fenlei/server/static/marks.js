@@ -1,7 +1,7 @@
 // The marked documents of each index. They are kept in the browser, and shared by its tabs.
 // A mark has a hit's id, digest and snippet, its kind, the queries that it was made for, and whether it `isGone`.
 import { call, tell } from "./calls.js";
-import { say } from "./wording.js";
+import { tr } from "./messages.js";
 
 export const KINDS = ["relevant", "irrelevant"];
 export let all = []; // the newest first
@@ -61,7 +61,7 @@ function store(marks) {
     localStorage.setItem(key, JSON.stringify(marks));
     all = marks;
   } catch {
-    tell(say("marksNotKept"));
+    tell(tr("The browser has no room to keep this change. Download the marks, then clear them."));
   }
   return all === marks;
 }

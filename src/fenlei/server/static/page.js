@@ -1,15 +1,25 @@
+import { tell } from "./calls.js";
 import * as classify from "./classify.js";
 import { byId, element, fill, notice } from "./elements.js";
 import * as file from "./file.js";
+import { message, ready, switchLanguage, tr, translate, trn } from "./messages.js";
 import * as search from "./search.js";
-import { health, served, watch } from "./served.js";
-import { say, switchLanguage, translate } from "./wording.js";
+import { health, refresh, served, watch } from "./served.js";
 
 const VIEWS = { classify, file, search };
 const KIND_OF = { classify: "model", file: "model", search: "index" };
 const ABOUT = {
-  model: ({ classes, rows, method }) => say("aboutModel", classes.length, rows, method.split(":")[0]),
-  index: ({ rows }) => say("aboutIndex", rows),
+  model: ({ classes, rows, method }) =>
+    trn("{count:,} class, learned from {rows:,} rows by {method}", "{count:,} classes, learned from {rows:,} rows by {method}", {
+      count: classes.length,
+      rows,
+      method: method.split(":")[0],
+    }),
+  index: ({ rows }) => trn("{count:,} document", "{count:,} documents", { count: rows }),
+};
+const REPLACED = {
+  model: message("This model was retrained while the page was open. The new version is in use."),
+  index: message("This index was rebuilt while the page was open. Your marks follow their documents."),
 };
 const KINDS = Object.keys(ABOUT);
 const inUse = {}; // of each kind: what the server lists, with when it was `loaded` and whether it `isReplacement`
@@ -48,9 +58,10 @@ function drawSource(kind) {
   byId(`about-${kind}`).textContent = ABOUT[kind](inUse[kind]);
   fill(
     byId(`${kind}-news`),
-    inUse[kind].isReplacement && notice(say(`${kind}Replaced`)),
-    problem && notice(say("notReplaced", problem)),
-    drift?.drifted && notice(say("recentDrift")),
+    inUse[kind].isReplacement && notice(tr(REPLACED[kind])),
+    problem && notice(tr("Its file has changed but cannot be loaded, so the earlier version is in use. {cause}", { cause: problem })),
+    drift?.drifted &&
+      notice(tr("The rows that this model answered lately differ from those that it was validated on, so it may be less accurate on them.")),
   );
 }
 
@@ -61,7 +72,14 @@ for (const kind of KINDS) {
     draw();
   };
 }
-byId("language").onclick = () => (switchLanguage(), draw());
+byId("language").onclick = async () => {
+  await switchLanguage();
+  tell("");
+  classify.askAgain();
+  file.askAgain();
+  draw();
+  refresh();
+};
 addEventListener("hashchange", () => ((byId("error").hidden = true), draw()));
-translate();
+ready.then(translate);
 watch(() => (KINDS.forEach(choose), draw()));

@@ -2,17 +2,28 @@
 // An answer is an object from an option's name to its value, or to a list of values.
 import { sentenceFor } from "./calls.js";
 import { button, byId, element, faint } from "./elements.js";
-import { say } from "./wording.js";
+import { message, tr } from "./messages.js";
 
-// For each option that can be asked for: the words for one of its choices, and whether several may be chosen.
+const DATE_ORDERS = { ymd: message("year, month, day"), dmy: message("day, month, year"), mdy: message("month, day, year") };
+
+// For each option that can be asked for: the question, the words for a choice, and whether several may be chosen.
 const QUESTIONS = {
-  text: { several: true },
-  sheet: { several: true },
-  label: {},
-  decimal: { words: (mark, example) => example.normalize("NFKC").replace(/[.,]/g, (found) => (found === mark ? "." : "")) },
-  date_order: { words: (order) => say(order) },
-  label_separator: { words: (separator) => say(separator ? "severalLabels" : "oneClass") },
-  missing_label: { words: (label) => say(label ? "noLabel" : "aClass") },
+  text: { question: message("Which columns hold the text?"), several: true },
+  sheet: { question: message("Which sheets are to be read?"), several: true },
+  label: { question: message("Which column holds the class?") },
+  decimal: {
+    question: message("Which number does {example} stand for?"),
+    words: (mark, example) => example.normalize("NFKC").replace(/[.,]/g, (found) => (found === mark ? "." : "")),
+  },
+  date_order: { question: message("In which order is the date {example} written?"), words: (order) => tr(DATE_ORDERS[order]) },
+  label_separator: {
+    question: message("Is {example} one class or several labels?"),
+    words: (separator) => (separator ? tr("Several labels") : tr("One class")),
+  },
+  missing_label: {
+    question: message("What does the label -1 stand for?"),
+    words: (label) => (label ? tr("The row has no label") : tr("A class")),
+  },
 };
 
 const controlFor = (option) => byId("file-options").elements.namedItem(option);
@@ -40,17 +51,17 @@ export function remedy({ options = [] }, onAnswer) {
   const labels = options.filter(controlFor).map((option) => controlFor(option).closest("label").cloneNode(true));
   const controls = labels.map((label) => label.querySelector("[name]"));
   const answer = () => onAnswer(Object.fromEntries(controls.map((control) => [control.name, valuesOf(control)])));
-  return labels.length > 0 && questionForm(answer, labels, element("button", {}, say("readAgain")));
+  return labels.length > 0 && questionForm(answer, labels, element("button", {}, tr("Read the file again")));
 }
 
 function ask({ option, choices, example }, onAnswer) {
-  const { several, words = (choice) => choice } = QUESTIONS[option];
-  const heading = element("p", {}, element("strong", {}, say(`ask-${option}`, example)));
+  const { question, several, words = (choice) => choice } = QUESTIONS[option];
+  const heading = element("p", {}, element("strong", {}, tr(question, { example })));
   if (!several) {
     const buttons = choices.map((choice) => button(words(choice, example), () => onAnswer({ [option]: choice }), { className: "" }));
     return element("div", { className: "question" }, heading, element("p", { className: "actions" }, buttons));
   }
-  const send = element("button", { disabled: true }, say("readAgain"));
+  const send = element("button", { disabled: true }, tr("Read the file again"));
   const ticked = () => choices.filter((_, at) => boxes[at].checked);
   const boxes = choices.map(() => element("input", { type: "checkbox", onchange: () => (send.disabled = !ticked().length) }));
   const labels = boxes.map((box, at) => element("label", {}, box, choices[at]));

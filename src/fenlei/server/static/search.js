@@ -2,10 +2,15 @@ import { call, downloadLink, newest } from "./calls.js";
 import { button, byId, chip, element, faint, fill, marked, singleClick } from "./elements.js";
 import * as marks from "./marks.js";
 import { refresh } from "./served.js";
-import { say } from "./wording.js";
+import { listed, message, tr } from "./messages.js";
 
 const [PAGE, MAX_HITS, WORDS, ASSUMED] = [10, 1000, 24, 5];
 const { KINDS } = marks;
+const KIND_NAMES = { relevant: message("relevant"), irrelevant: message("irrelevant") };
+const KIND_COUNTS = {
+  relevant: message("{count:,} relevant, saved as the class"),
+  irrelevant: message("{count:,} irrelevant, saved as the class"),
+};
 const ask = newest((response) => response.json());
 const askForText = newest((response) => response.json());
 let index, base;
@@ -74,7 +79,8 @@ function searchFor(words) {
 
 export function draw() {
   const focused = document.activeElement.id;
-  fill(byId("hits"), shown.length ? shown.map(hitItem) : faint(say(result ? "noHits" : "noSearchYet"), "li"));
+  const whyNone = result ? tr("No document matches.") : tr("Search, then mark some hits. The query learns from your marks.");
+  fill(byId("hits"), shown.length ? shown.map(hitItem) : faint(whyNone, "li"));
   byId("ranking").hidden = !shown.length;
   byId("more").hidden = shown.length !== top || top === MAX_HITS;
   drawQuery();
@@ -90,7 +96,7 @@ function drawQuery() {
   fill(
     byId("words"),
     words.slice(0, WORDS).map(([word, weight]) => chip(word, weight, kindOf(word, weight))),
-    words.length > WORDS && faint(say("moreWords", words.length - WORDS)),
+    words.length > WORDS && faint(tr("and {count:,} more", { count: words.length - WORDS })),
   );
   byId("rank").disabled = rankedBy === JSON.stringify(request(query));
 }
@@ -98,16 +104,17 @@ function drawQuery() {
 function drawMarks() {
   const present = marks.byKind();
   const gone = marks.all.filter(({ isGone }) => isGone).length;
-  for (const kind of KINDS) byId(`count-${kind}`).textContent = say(`${kind}Count`, present[kind].length);
-  Object.assign(byId("gone"), { textContent: say("goneCount", gone), hidden: !gone });
+  for (const kind of KINDS) byId(`count-${kind}`).textContent = tr(KIND_COUNTS[kind], { count: present[kind].length });
+  byId("gone").hidden = !gone;
+  byId("gone").textContent = tr("Marked documents that are no longer in the index, and are left out of the download: {count:,}", { count: gone });
   fill(byId("marks"), marks.all.map(markItem));
   byId("save").disabled = marks.all.length === gone;
   byId("clear").disabled = !marks.all.length;
   byId("undo").disabled = !marks.canUndo();
 }
 
-const kindButton = (kind, act, properties) => button(say(kind), act, { className: `quiet ${kind}`, ...properties });
-const readButton = (hit, words) => button(say("read"), () => read(hit, words), { className: "link" });
+const kindButton = (kind, act, properties) => button(tr(KIND_NAMES[kind]), act, { className: `quiet ${kind}`, ...properties });
+const readButton = (hit, words) => button(tr("Read all"), () => read(hit, words), { className: "link" });
 
 function markButtons(hit, words, place) {
   const mark = marks.find(hit);
@@ -120,18 +127,19 @@ function markButtons(hit, words, place) {
 function hitItem(hit) {
   const mark = marks.find(hit);
   const otherQueries = mark?.queries.filter((other) => other !== shownFor) ?? [];
-  const score = faint(say("score", hit.score.toFixed(2)));
+  const score = faint(tr("score {score}", { score: hit.score.toFixed(2) }));
   return element(
     "li",
     {},
     element("p", { className: "actions" }, element("b", {}, hit.id), score, markButtons(hit, shownFor, "mark")),
     element("p", {}, marked(hit.snippet, hit.marks), " ", readButton(hit, shownFor)),
-    otherQueries.length > 0 && faint(say("markedElsewhere", say(mark.kind), otherQueries.join(", ")), "p"),
+    otherQueries.length > 0 &&
+      faint(tr("Marked {kind} for: {queries}", { kind: tr(KIND_NAMES[mark.kind]), queries: listed(otherQueries) }), "p"),
   );
 }
 
 function markItem(mark) {
-  const queries = mark.queries.map((words) => button(words, () => searchFor(words), { className: "link", title: say("searchAgain") }));
+  const queries = mark.queries.map((words) => button(words, () => searchFor(words), { className: "link", title: tr("Search for this again") }));
   const present = [element("b", {}, mark.id), readButton(mark, mark.queries[0])];
   const kinds = KINDS.map((kind) =>
     kindButton(kind, () => marks.correct(mark, kind), { id: `listed-${kind}-${mark.id}-${mark.digest}`, ariaPressed: kind === mark.kind }),
@@ -139,9 +147,9 @@ function markItem(mark) {
   return element(
     "li",
     {},
-    element("p", { className: "actions" }, queries, mark.isGone ? faint(say("gone")) : present),
+    element("p", { className: "actions" }, queries, mark.isGone ? faint(tr("No longer in the index")) : present),
     element("p", { className: "excerpt" }, mark.snippet),
-    element("p", { className: "actions" }, kinds, button(say("removeMark"), () => marks.remove(mark))),
+    element("p", { className: "actions" }, kinds, button(tr("Remove"), () => marks.remove(mark))),
   );
 }
 
@@ -152,7 +160,7 @@ async function read(hit, words) {
   reading = { hit: { ...hit, id: got.id }, words };
   byId("reader-id").textContent = got.id;
   fill(byId("reader-marks"), markButtons(reading.hit, words, "reader"));
-  fill(byId("reader-text"), marked(got.text, got.marks), got.cut && faint(say("textCut"), "p"));
+  fill(byId("reader-text"), marked(got.text, got.marks), got.cut && faint(tr("The document is very long, so only its beginning is shown."), "p"));
   byId("reader").showModal();
   byId("reader-text").scrollTop = 0;
 }
@@ -173,7 +181,7 @@ for (const kind of KINDS) byId(`label-${kind}`).oninput = ({ target }) => localS
 byId("saving").onsubmit = async (event) => {
   event.preventDefault();
   await upToDate();
-  const labels = KINDS.map((kind) => byId(`label-${kind}`).value.trim() || say(kind));
+  const labels = KINDS.map((kind) => byId(`label-${kind}`).value.trim() || tr(KIND_NAMES[kind]));
   const response = await call(`${base}/marked`, { labels, ...marks.byKind() });
   if (response) (await downloadLink(response)).click();
 };

@@ -1,8 +1,10 @@
 // The learning curve: accuracy against the number of labels, in the band of its interval.
-import { say } from "../wording.js";
+import { tr, trn } from "../messages.js";
 import { percent } from "./project.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [270, 128, 36, 8, 8, 20];
+
+const labelCount = (count) => trn("{count:,} label", "{count:,} labels", { count });
 
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -22,17 +24,16 @@ export function chart(points) {
     shape("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: y(share), y2: y(share) }),
     shape("text", { x: LEFT - 5, y: y(share) + 4, "text-anchor": "end" }, percent(share)),
   ]);
-  const dots = points.map(({ labels, accuracy }) =>
-    shape("circle", { cx: x(labels), cy: y(accuracy), r: 2.5 }, shape("title", {}, `${say("labelCount", labels)}: ${percent(accuracy)}`)),
-  );
+  const title = ({ labels, accuracy }) => `${labelCount(labels)} · ${percent(accuracy)}`;
+  const dots = points.map((point) => shape("circle", { cx: x(point.labels), cy: y(point.accuracy), r: 2.5 }, shape("title", {}, title(point))));
   return shape(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": say("curve") },
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": tr("Learning curve") },
     ...levels,
     shape("polygon", { points: band.join(" ") }),
     shape("polyline", { points: line((point) => point.accuracy).join(" ") }),
     ...dots,
     shape("text", { x: LEFT, y: HEIGHT - 4 }, "0"),
-    shape("text", { x: WIDTH - RIGHT, y: HEIGHT - 4, "text-anchor": "end" }, say("labelCount", most)),
+    shape("text", { x: WIDTH - RIGHT, y: HEIGHT - 4, "text-anchor": "end" }, labelCount(most)),
   );
 }

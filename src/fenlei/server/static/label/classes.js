@@ -1,12 +1,14 @@
 // The classes, to add, describe, rename and merge; and groups in the pile, to find classes among.
 import { button, byId, element, faint, fill } from "../elements.js";
-import { say } from "../wording.js";
+import { tr, trn } from "../messages.js";
 import { lookFor } from "./labelling.js";
 import { post, refresh, status } from "./project.js";
 
 const KEYWORDS_OF_A_GROUP = 6;
 let groups = [];
 let drawn; // what the lists show, so that they are not redrawn under the user's hands
+
+const rowCount = (count) => trn("{count:,} row", "{count:,} rows", { count });
 
 async function change(action, label, value = "") {
   const isDone = await post("classes", { action, label, value });
@@ -26,28 +28,29 @@ export function draw() {
 
 function field(value, hint, onchange) {
   const onkeydown = (event) => event.key === "Enter" && !event.isComposing && event.target.blur();
-  return element("input", { value, title: value, placeholder: say(hint), ariaLabel: say(hint), onchange, onkeydown });
+  return element("input", { value, title: value, placeholder: hint, ariaLabel: hint, onchange, onkeydown });
 }
 
 function classLine({ label, description, rows }) {
-  const merge = element("select", { className: "quiet", ariaLabel: say("mergeInto") }, element("option", { value: "" }, say("mergeInto")));
+  const merge = element("select", { className: "quiet", ariaLabel: tr("Merge into…") }, element("option", { value: "" }, tr("Merge into…")));
   // Filled when it is reached: hundreds of classes would otherwise each list all the others.
   merge.onfocus = merge.onpointerenter = () => {
     const others = merge.length > 1 ? [] : status.classes.filter((other) => other.label !== label);
     merge.append(...others.map((other) => element("option", { value: other.label }, other.label)));
   };
-  merge.onchange = () => (confirm(say("sureMerge", label, merge.value)) ? change("merge", label, merge.value) : (merge.value = ""));
+  const question = (other) => tr("Make every row of “{label}” a row of “{other}”? This cannot be undone.", { label, other });
+  merge.onchange = () => (confirm(question(merge.value)) ? change("merge", label, merge.value) : (merge.value = ""));
   return element(
     "li",
     {},
-    field(label, "className", ({ target }) => change("rename", label, target.value)),
-    field(description, "keywords", ({ target }) => change("describe", label, target.value)),
+    field(label, tr("Name of the class"), ({ target }) => change("rename", label, target.value)),
+    field(description, tr("Keywords"), ({ target }) => change("describe", label, target.value)),
     element(
       "span",
       { className: "actions" },
-      faint(say("rowCount", rows)),
-      button(say("findMore"), () => lookFor({ label }, (left) => say("likelyLeft", label, left))),
-      rows ? merge : button(say("remove"), () => change("remove", label)),
+      faint(rowCount(rows)),
+      button(tr("Find more"), () => lookFor({ label }, (left) => tr("Rows that may be {label}: {left:,}", { label, left }))),
+      rows ? merge : button(tr("Remove"), () => change("remove", label)),
     ),
   );
 }
@@ -58,9 +61,9 @@ function drawGroups() {
 
 function groupLine(group) {
   const { size, terms, examples } = group;
-  const name = element("input", { value: group.name ?? terms[0] ?? "", required: true, ariaLabel: say("className") });
+  const name = element("input", { value: group.name ?? terms[0] ?? "", required: true, ariaLabel: tr("Name of the class") });
   name.oninput = () => (group.name = name.value);
-  const form = element("form", { className: "inline" }, name, element("button", { className: "quiet" }, say("addAsClass")));
+  const form = element("form", { className: "inline" }, name, element("button", { className: "quiet" }, tr("Add as a class")));
   form.onsubmit = async (event) => {
     event.preventDefault();
     const known = status.classes.find(({ label }) => label === name.value.trim());
@@ -72,7 +75,7 @@ function groupLine(group) {
   return element(
     "li",
     {},
-    element("p", { className: "chips" }, element("b", {}, say("rowCount", size)), terms.map((term) => element("span", { className: "chip" }, term))),
+    element("p", { className: "chips" }, element("b", {}, rowCount(size)), terms.map((term) => element("span", { className: "chip" }, term))),
     element("ul", { className: "faint" }, examples.slice(0, 3).map((example) => element("li", {}, example))),
     form,
   );

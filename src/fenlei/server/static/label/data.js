@@ -2,7 +2,7 @@
 import { attempt } from "../calls.js";
 import { byId, element, faint, fill } from "../elements.js";
 import { formWith, refusal } from "../questions.js";
-import { say } from "../wording.js";
+import { language, listed, tr } from "../messages.js";
 import { refresh, status } from "./project.js";
 
 let file = null; // being read, or refused and waiting for other options
@@ -25,16 +25,26 @@ async function add(chosen, given = {}) {
   draw();
 }
 
+// A refusal is in the language that the file was sent in. It changed nothing, so the file can be sent again.
+export const askAgain = () => problem && add(file, answers);
+
+function whatWasAdded({ source, rows, labels, text }) {
+  const columns = listed(text);
+  return tr("{source} is in. New rows: {rows:,}. New labels: {labels:,}. The text is in: {columns}.", { source, rows, labels, columns });
+}
+
 export function draw() {
   const names = Object.values(status.files);
   fill(
     byId("outcome"),
-    isReading && faint(say("reading", file.name), "p"),
+    isReading && faint(tr("Reading {name}…", { name: file.name }), "p"),
     problem && refusal(problem, (answer) => add(file, { ...answers, ...answer })),
-    file && !isReading && element("p", {}, element("button", { type: "button", onclick: () => add(file) }, say("again", file.name))),
-    added && element("p", {}, say("added", added.source, added.rows, added.labels, added.text.join(", "))),
-    added?.notes.map((note) => faint(note, "p")),
-    names.length > 0 && faint(say("inProject", names.join(", ")), "p"),
+    file &&
+      !isReading &&
+      element("p", {}, element("button", { type: "button", onclick: () => add(file) }, tr("Try {name} again", { name: file.name }))),
+    added && element("p", {}, whatWasAdded(added)),
+    added?.notes_by_language[language].map((note) => faint(note, "p")),
+    names.length > 0 && faint(tr("In the project: {names}", { names: listed(names) }), "p"),
   );
 }
 

@@ -1,10 +1,16 @@
 // What is labelled or skipped, to look through and to change.
 import { button, byId, element, faint, fill } from "../elements.js";
-import { say } from "../wording.js";
+import { message, tr } from "../messages.js";
 import { lookFor } from "./labelling.js";
 import { person, post, refresh, status } from "./project.js";
 
 const [ALL, SKIPPED] = ["all", "skipped"];
+const HOW_CHOSEN = {
+  random: message("drawn at random"),
+  uncertain: message("picked by the model"),
+  searched: message("searched for"),
+  imported: message("brought in"),
+};
 const filter = byId("filter-class");
 let rows = null;
 let latest = 0;
@@ -24,20 +30,20 @@ async function list(start) {
 export function draw() {
   const chosen = filter.value;
   const options = [
-    [ALL, `${say("allClasses")} (${status.labelled})`],
+    [ALL, `${tr("All classes")} (${status.labelled})`],
     ...status.classes.map(({ label, rows }) => [`=${label}`, `${label} (${rows})`]),
-    [SKIPPED, `${say("skippedRows")} (${status.skipped})`],
+    [SKIPPED, `${tr("Skipped")} (${status.skipped})`],
   ];
   if (document.activeElement !== filter) {
     fill(filter, options.map(([value, words]) => element("option", { value, selected: value === chosen }, words)));
   }
-  fill(byId("listed"), rows?.length === 0 ? faint(say("nothingListed"), "li") : rows?.map(line));
+  fill(byId("listed"), rows?.length === 0 ? faint(tr("There are no such rows."), "li") : rows?.map(line));
 }
 
 function line({ id, text, labels, chosen, time }) {
-  const change = () => lookFor({ id }, () => say("changing"), { back: "labelled", labels });
+  const change = () => lookFor({ id }, () => tr("Changing a label"), { back: "labelled", labels });
   const clear = async () => (await post("answer", { person, id, action: "clear" })) && (refresh(), list(0));
-  const names = labels?.length === 0 ? [say("noClass")] : labels ?? [];
+  const names = labels?.length === 0 ? [tr("None of the classes")] : labels ?? [];
   const when = new Date(time).toLocaleString(document.documentElement.lang, { dateStyle: "short", timeStyle: "short" });
   return element(
     "li",
@@ -47,9 +53,9 @@ function line({ id, text, labels, chosen, time }) {
       "p",
       { className: "actions" },
       names.map((name) => element("span", { className: "badge accepted" }, name)),
-      faint(`#${id} · ${say(`chosen-${chosen}`)} · ${when}`),
-      button(say("change"), change),
-      button(say("putBack"), clear),
+      faint(`#${id} · ${tr(HOW_CHOSEN[chosen])} · ${when}`),
+      button(tr("Change"), change),
+      button(tr("Put back"), clear),
     ),
   );
 }

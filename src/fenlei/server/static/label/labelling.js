@@ -1,6 +1,6 @@
 // One row at a time. The page moves on only when the server has confirmed that the label is on the disk.
 import { byId, element, faint, fill, marked, singleClick } from "../elements.js";
-import { say } from "../wording.js";
+import { listed, tr } from "../messages.js";
 import { choicesFor, hasKeyForEach, keyOf, remember } from "./choices.js";
 import { percent, person, post, refresh, status, watch } from "./project.js";
 
@@ -15,6 +15,7 @@ let last = null; // gives the words for what was done last
 let isBusy = false;
 
 const currentRow = () => (detour ? detour.rows[0] : offered);
+const named = (labels) => listed(labels) || tr("None of the classes");
 const isSeveral = () => byId("several").checked;
 const suggestion = () => [currentRow().suggestion ?? []].flat();
 
@@ -66,7 +67,7 @@ async function send(path, body, then) {
     offered = answer.row;
     reset();
     then(answer);
-  } else last = () => say("notSaved");
+  } else last = () => tr("That was not saved.");
   draw();
   refresh();
 }
@@ -80,7 +81,7 @@ function save(labels) {
   const { id } = currentRow();
   send("answer", { id, action: "label", labels }, () => {
     remember(labels);
-    last = () => say("saved", id, labels.join(", ") || say("noClass"));
+    last = () => tr("Saved #{id}: {labels}", { id, labels: named(labels) });
     moveOn();
   });
 }
@@ -89,12 +90,12 @@ function skip() {
   if (!currentRow()) return;
   if (detour) return reset(), moveOn(), draw();
   const { id } = offered;
-  send("answer", { id, action: "skip" }, () => (last = () => say("skipped", id)));
+  send("answer", { id, action: "skip" }, () => (last = () => tr("Skipped #{id}", { id })));
 }
 
 function undo() {
   send("undo", {}, ({ undone }) => {
-    last = () => (undone ? say("undone", undone.id) : say("nothingToUndo"));
+    last = () => (undone ? tr("Took back #{id}", { id: undone.id }) : tr("There is nothing to undo."));
     if (undone?.id === offered?.id) detour = null;
   });
 }
@@ -121,16 +122,17 @@ export function draw() {
   byId("work").hidden = byId("skip").hidden = !row;
   byId("no-row").hidden = !!row;
   byId("last").textContent = last?.() ?? "";
-  if (!row) return fill(byId("no-row"), row !== undefined || detour ? faint(say(whyNoRow()), "p") : null);
-  byId("row-id").textContent = detour?.labels ? say("labelledAs", row.id, detour.labels.join(", ")) : `#${row.id}`;
+  if (!row) return fill(byId("no-row"), row !== undefined || detour ? faint(whyNoRow(), "p") : null);
+  byId("row-id").textContent = detour?.labels ? tr("#{id} · now: {labels}", { id: row.id, labels: listed(detour.labels) }) : `#${row.id}`;
   drawText(row);
   drawSuggestion(row);
   drawChoices(row);
 }
 
 function whyNoRow() {
-  if (detour) return "noHits";
-  return status.labelled + status.skipped < status.rows ? "othersHaveTheRest" : "allDone";
+  if (detour) return tr("No document matches.");
+  if (status.labelled + status.skipped >= status.rows) return tr("Every row is labelled or skipped. Well done.");
+  return tr("Other people or tabs hold the remaining rows. If they have left, those come back within 15 minutes.");
 }
 
 // Only when it has changed, so that a selection in it lasts.
@@ -147,13 +149,13 @@ function drawSuggestion(row) {
   const labels = picked ? [...picked] : suggestion();
   const canConfirm = picked ? picked.size > 0 || isSeveral() : row.suggestion !== null;
   byId("confirm").hidden = !canConfirm;
-  const words = say(picked ? "saveLabels" : "accept", labels.join(", ") || say("noClass"));
+  const words = picked ? tr("Save {labels}", { labels: named(labels) }) : tr("Accept {labels}", { labels: named(labels) });
   fill(byId("confirm"), words, element("kbd", {}, "Enter"));
-  const hint = status.classes.length ? "noSuggestion" : "noClasses";
+  const hint = status.classes.length ? tr("No suggestion for this row yet.") : tr("There are no classes yet. Type a name below.");
   fill(
     byId("runners-up"),
-    !canConfirm && say(hint),
-    !status.classes.length && element("a", { href: "#classes" }, say("findGroups")),
+    !canConfirm && hint,
+    !status.classes.length && [" ", element("a", { href: "#classes" }, tr("Or look at the groups in the pile."))],
   );
 }
 
@@ -164,7 +166,7 @@ function drawChoices(row) {
   choices = choicesFor(row, query.value.trim(), picked ?? []).map(({ label, description, key, isNew }, at) => ({
     label,
     key,
-    title: isNew ? say("newClass", label) : label,
+    title: isNew ? tr("+ New class: {label}", { label }) : label,
     description: description ?? "",
     share: shares.get(label) ?? 0,
     isPicked: !!picked?.has(label),
@@ -224,5 +226,5 @@ byId("several").onchange = () => (reset(), (picked = isSeveral() ? new Set() : n
 byId("searching").onsubmit = (event) => {
   event.preventDefault();
   const words = byId("words").value;
-  lookFor({ query: words }, (left) => say("searchLeft", words, left));
+  lookFor({ query: words }, (left) => tr("Rows with “{words}”: {left:,}", { words, left }));
 };

@@ -1,11 +1,10 @@
 import { tell } from "../calls.js";
 import { byId } from "../elements.js";
-import { addPhrases, switchLanguage, translate } from "../wording.js";
+import { ready, switchLanguage, translate } from "../messages.js";
 import * as classes from "./classes.js";
 import * as data from "./data.js";
 import * as labelled from "./labelled.js";
 import * as label from "./labelling.js";
-import { PHRASES } from "./phrases.js";
 import * as progress from "./progress.js";
 import { refresh, status, watch } from "./project.js";
 
@@ -40,10 +39,16 @@ function open() {
   if (status) views[shownView()].open?.();
 }
 
-addPhrases(PHRASES);
-translate();
+ready.then(translate);
 watch((before) => (before?.rows === status.rows ? draw() : open()));
-byId("language").onclick = ({ target }) => (switchLanguage(), target.blur(), draw());
+byId("language").onclick = async ({ target }) => {
+  target.blur();
+  await switchLanguage();
+  tell("");
+  data.askAgain();
+  draw();
+  refresh();
+};
 addEventListener("hashchange", () => (tell(""), open()));
 for (;;) {
   if (!document.hidden || !status) await refresh();

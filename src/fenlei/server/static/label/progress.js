@@ -1,12 +1,18 @@
 // How far the work is, how good the model is, and what can be taken away.
 import { call, downloadLink } from "../calls.js";
 import { button, byId, element, faint, fill } from "../elements.js";
-import { say } from "../wording.js";
+import { language, message, tr } from "../messages.js";
 import { chart } from "./chart.js";
 import { percent, post, refresh, status } from "./project.js";
 
 const PRECISIONS = [0.8, 0.9, 0.95, 0.98, 0.99];
 const MIN_SAMPLE_ROWS = 30;
+// By whether more labels pay.
+const OUTLOOKS = {
+  true: { title: message("More labels still pay."), className: "accepted" },
+  false: { title: message("More labels add little."), className: "review" },
+  null: { title: message("The gains may be slowing.") },
+};
 const preparing = new Set();
 let drawnDownloads;
 
@@ -14,11 +20,11 @@ export function draw() {
   const { estimates, curve } = status;
   byId("progress").hidden = !status.rows;
   byId("count").textContent = status.labelled.toLocaleString("en");
-  byId("of-rows").textContent = say("ofRows", status.rows);
-  byId("accuracy-title").textContent = say(status.multilabel ? "allRight" : "accuracy");
+  byId("of-rows").textContent = tr("labelled, of {rows:,}", { rows: status.rows });
+  byId("accuracy-title").textContent = status.multilabel ? tr("All labels right") : tr("Accuracy");
   fill(byId("accuracy"), figure(estimates?.accuracy, estimates?.accuracy_ci));
   fill(byId("coverage"), status.precision ? figure(estimates?.coverage, estimates?.coverage_ci) : figure());
-  fill(byId("curve"), curve.length > 1 && [element("h2", {}, say("curve")), chart(curve)]);
+  fill(byId("curve"), curve.length > 1 && [element("h2", {}, tr("Learning curve")), chart(curve)]);
   drawPrecision();
   drawOutlook();
   fill(byId("basis"), basis().map((sentence) => element("span", {}, sentence)));
@@ -33,7 +39,7 @@ function figure(share, interval) {
 function drawPrecision() {
   if (document.activeElement === byId("precision")) return;
   const levels = [...new Set([...PRECISIONS, status.precision ?? 0, 0])].sort();
-  const words = (level) => (level ? `${+(100 * level).toFixed(2)}%` : say("noPrecision"));
+  const words = (level) => (level ? `${+(100 * level).toFixed(2)}%` : tr("not set"));
   const option = (level) => element("option", { value: level, selected: level === (status.precision ?? 0) }, words(level));
   fill(byId("precision"), levels.map(option));
 }
@@ -41,28 +47,32 @@ function drawPrecision() {
 function drawOutlook() {
   const { outlook } = status;
   const points = Math.max(0, 100 * (outlook?.gain ?? 0)).toFixed(1);
-  const [title, detail] = !outlook ? ["early", "earlyWhy"] : [{ true: "pays", false: "paysLittle", null: "unclear" }[outlook.pays], "gain"];
-  byId("outlook").className = { pays: "accepted", paysLittle: "review" }[title] ?? "";
-  fill(byId("outlook"), element("b", {}, say(title)), " ", say(detail, points));
+  const { title, className = "" } = OUTLOOKS[outlook?.pays] ?? { title: message("Keep going.") };
+  const detail = outlook
+    ? tr("The last doubling added about {points} points.", { points })
+    : tr("It is too early to measure what more labels bring.");
+  byId("outlook").className = className;
+  fill(byId("outlook"), element("b", {}, tr(title)), " ", detail);
 }
 
 function basis() {
   const { estimates, sample, encoded, problem } = status;
   return [
-    estimates ? say("restsOn", estimates.rows) : say("needsSample", MIN_SAMPLE_ROWS, Math.min(sample, MIN_SAMPLE_ROWS)),
-    encoded !== null && encoded < 1 && !problem && say("encodingPile", `${Math.floor(100 * encoded)}%`),
-    problem && say("trainingFailed", problem),
+    estimates
+      ? tr("From {rows:,} random rows; 95% intervals.", { rows: estimates.rows })
+      : tr("Estimates begin at {needed} random rows. So far: {rows}.", { needed: MIN_SAMPLE_ROWS, rows: Math.min(sample, MIN_SAMPLE_ROWS) }),
+    encoded !== null && encoded < 1 && !problem && tr("Encoding in the background: {share}", { share: `${Math.floor(100 * encoded)}%` }),
+    problem && tr("Training did not work. {cause}", { cause: problem }),
   ].filter(Boolean);
 }
 
 function drawDownloads() {
   const [hasModel, files] = [status.trained_on !== null, Object.entries(status.files)];
-  const language = document.documentElement.lang.slice(0, 2);
   const offers = [
-    { words: say("model"), path: "model", body: {}, isReady: hasModel },
-    status.encoder && { words: say("distilled"), path: "model", body: { distil: true }, isReady: hasModel },
-    ...files.map(([file, name]) => ({ words: files.length > 1 ? name : say("ownFile"), path: "rows", body: { file: +file }, isReady: true })),
-    { words: say("report"), path: "report", body: { language }, isReady: !!status.estimates },
+    { words: tr("Model"), path: "model", body: {}, isReady: hasModel },
+    status.encoder && { words: tr("Fast model, no encoder"), path: "model", body: { distil: true }, isReady: hasModel },
+    ...files.map(([file, name]) => ({ words: files.length > 1 ? name : tr("Your file"), path: "rows", body: { file: +file }, isReady: true })),
+    { words: tr("Report"), path: "report", body: { language }, isReady: !!status.estimates },
   ].filter(Boolean);
   const wanted = JSON.stringify([offers, [...preparing]]);
   if (drawnDownloads !== wanted) fill(byId("downloads"), offers.map(downloadButton));

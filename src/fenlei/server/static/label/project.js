@@ -1,6 +1,6 @@
 // The project's status, which every view draws from, and the calls that change it.
 import { attempt, call, tell } from "../calls.js";
-import { say } from "../wording.js";
+import { tr } from "../messages.js";
 
 // Each tab is a person of its own, and stays the same one through a reload.
 sessionStorage.person ??= crypto.getRandomValues(new BigUint64Array(1))[0].toString(16);
@@ -24,7 +24,8 @@ export async function refresh() {
   const own = ++latest;
   const fresh = await (await attempt("api/status")).response?.json().catch(() => null);
   if (own !== latest) return;
-  if (!fresh || wasUnreachable) tell(fresh ? "" : say("serverAway"));
+  if (fresh && wasUnreachable) tell("");
+  if (!fresh) tell(tr("The server does not answer. Every label that was confirmed is safe. Start it again, and go on here."));
   const hasChanged = fresh && (wasUnreachable || JSON.stringify(fresh) !== JSON.stringify(status));
   wasUnreachable = !fresh;
   if (!hasChanged) return;
