@@ -101,8 +101,10 @@ def predicting(bench):
 def starting(bench):
     empty_cache = f"NUMBA_CACHE_DIR={bench.scratch / 'cache'}"
     train = "-m", "fenlei", "train", bench.unpacked("text/hotel/train.jsonl"), "-o", bench.scratch / "first.fenlei"
+    show_help = sys.executable, "-m", "fenlei", "--help"
     runs = {
-        "`fenlei --help`": bench.fenlei("--help"),
+        "`fenlei --help`": bench.process("env", "FENLEI_LANGUAGE=en", *show_help),
+        "`fenlei --help`, in Chinese": bench.process("env", "FENLEI_LANGUAGE=zh", *show_help),
         "One text, with the sogou model": bench.fenlei(
             "predict", bench.scratch / "sogou.fenlei", stdin="国足迎战日本队\n"
         ),

@@ -12,6 +12,7 @@ from fenlei.core.messages import Message, tr
 from fenlei.core.progress import Listener
 
 T = TypeVar("T")
+BAR_DELAY = 0.5  # seconds, so that quick work draws no bar
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -64,7 +65,7 @@ class Terminal(Listener):
                 )
 
     def track(
-        self, items: Iterable[T], title: Message | str, unit: Message | str, total: int | None, size: Callable[[T], int]
+        self, items: Iterable[T], title: Message, unit: Message, total: int | None, size: Callable[[T], int]
     ) -> Iterator[T]:
         if not sys.stderr.isatty():
             yield from items
@@ -76,7 +77,7 @@ class Terminal(Listener):
             total=total,
             unit=f" {unit}",
             unit_scale=total is None,
-            delay=0.5,
+            delay=BAR_DELAY,
             leave=False,
             ascii=True if current_language() == "zh" else None,  # Chinese consoles draw blocks twice as wide
         ) as bar:

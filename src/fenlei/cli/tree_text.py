@@ -2,11 +2,26 @@
 
 from collections.abc import Iterator
 
+from fenlei.core.explanations import readable_terms
 from fenlei.core.json_values import Json
 from fenlei.core.messages import tr
 
 Node = Json  # as `fenlei show --json` gives it
 MAX_INDENT = 60  # beyond this, a line gives its depth as a number
+
+
+def readable(tree: Json) -> Json:
+    """With our own words in the reader's language. The tree of one label among several answers yes or no."""
+    answers = {} if tree["label"] is None else {"yes": tr("yes"), "no": tr("no")}
+    outline = [
+        node
+        | {
+            "class": answers.get(node["class"], node["class"]),
+            "attribute": node["attribute"] and readable_terms(node["attribute"]),
+        }
+        for node in tree["outline"]
+    ]
+    return tree | {"outline": outline}
 
 
 def down_to(outline: list[Node], depth: int) -> list[Node]:

@@ -11,6 +11,7 @@ OS_CAUSES = {
     errno.ENOENT: Message("no such file or folder"),
     errno.EACCES: Message("permission denied"),
     errno.EPERM: Message("permission denied"),
+    errno.EEXIST: Message("a file of that name exists"),
     errno.EISDIR: Message("it is a folder"),
     errno.ENOTDIR: Message("a part of its path is not a folder"),
     errno.ENOSPC: Message("no space is left on the disk"),

@@ -1,8 +1,25 @@
 """Why a scorer gave an answer, and what it learned."""
 
+import re
 from dataclasses import dataclass
 
 from fenlei.core.json_values import optional_key
+from fenlei.core.messages import Message, tr
+
+# Terms that stand for no word. JSON spells them as these keys in every language, as scripts may read them.
+MASKED_TERMS = {
+    "(phone number)": Message("(phone number)"),
+    "(long number)": Message("(long number)"),
+    "(mail address)": Message("(mail address)"),
+}
+LENGTH_TERM = re.compile(r"\(length ([\d-]+)\)")
+
+
+def readable_terms(text: str) -> str:
+    """With the terms that stand for a text's length or for personal data in the reader's language."""
+    for term, name in MASKED_TERMS.items():
+        text = text.replace(term, str(name))
+    return LENGTH_TERM.sub(lambda found: tr("(length {words})", words=found[1]), text)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ class Listener:
         """A kernel is not in the cache. It is `kept` if some cache folder is writable."""
 
     def track(
-        self, items: Iterable[T], title: Message | str, unit: Message | str, total: int | None, size: Callable[[T], int]
+        self, items: Iterable[T], title: Message, unit: Message, total: int | None, size: Callable[[T], int]
     ) -> Iterator[T]:
         return iter(items)
 
@@ -25,8 +25,8 @@ listener = Listener()
 
 def track(
     items: Iterable[T],
-    title: Message | str,
-    unit: Message | str,
+    title: Message,
+    unit: Message,
     total: int | None = None,
     size: Callable[[T], int] = lambda _: 1,
 ) -> Iterator[T]:

@@ -9,6 +9,7 @@ import pyarrow.compute
 
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.cells import Texts, from_numpy, lists, scalar, strings
+from fenlei.core.explanations import readable_terms
 from fenlei.core.json_values import Json
 from fenlei.core.messages import tr
 from fenlei.core.predictions import DIGITS, NO_EVIDENCE, REASONS, STATUSES, Predictions
@@ -52,7 +53,7 @@ def explanation_line(explanation: Json) -> str:
         *(tr("for {label}: {reasons}", label=label, reasons=explanation_line(own)) for label, own in others.items()),
     ]
     line = "; ".join(filter(None, parts))
-    return " ".join(line.split())
+    return readable_terms(" ".join(line.split()))
 
 
 def _neighbour_text(item: Json) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import islice
 
-from fenlei.core.messages import Message
+from fenlei.core.messages import Message, tr
 from fenlei.core.notes import jobs
 from fenlei.core.notes.places import PROBLEM_AT, STANDARD_INPUT
 from fenlei.core.predictions import STATUSES, UNFAMILIAR, Predictions
@@ -60,12 +60,16 @@ class RunSummary:
             statuses["review"] = Message(
                 "{rows:,} review ({unfamiliar:,} unfamiliar)", rows=counts["review"], unfamiliar=counts["unfamiliar"]
             )
-        clauses = [Message("{count:,} row", "{count:,} rows", count=self.rows), *statuses.values()]
+        clauses = list(statuses.values())
         if self.problems:
             clauses.append(Message("{count:,} problem", "{count:,} problems", count=counts["problems"]))
         if self.drifted:
             clauses.append(Message("drift found"))
-        return str(reduce(lambda before, clause: Message("{before}, {clause}", before=before, clause=clause), clauses))
+        line = tr("{count:,} row", "{count:,} rows", count=self.rows)
+        if not clauses:
+            return line
+        details = reduce(lambda before, clause: Message("{before}, {clause}", before=before, clause=clause), clauses)
+        return tr("{rows}, {details}", rows=line, details=details)
 
     def add(self, other: "RunSummary") -> list[Message]:
         """Take in later rows, and give the remarks that are new."""

@@ -8,6 +8,7 @@ from fenlei.cli.flags import data_argument, flags_of, json_flag
 from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, table
+from fenlei.core.explanations import readable_terms
 from fenlei.core.json_values import Json
 from fenlei.core.messages import Message, tr
 from fenlei.core.options import SELECTORS, TERMS, ReadOptions, RunOptions
@@ -55,7 +56,12 @@ def _lines(ranking: Json) -> Iterator[str]:
     if "terms" in ranking:
         yield ""
         rows = (
-            [term["term"], term["class"], _figure(term["score"], ranking["terms_by"]), f"{term['documents']:,}"]
+            [
+                readable_terms(term["term"]),
+                term["class"],
+                _figure(term["score"], ranking["terms_by"]),
+                f"{term['documents']:,}",
+            ]
             for term in ranking["terms"]
         )
         measure = HEADINGS[ranking["terms_by"].replace("-", "_")]

@@ -10,6 +10,7 @@ from fenlei.cli.help import IntegerRange, command, option
 from fenlei.cli.summary import TAKEN_AS, training_lines
 from fenlei.cli.terminal import present, table
 from fenlei.core.errors import require
+from fenlei.core.explanations import readable_terms
 from fenlei.core.json_values import Json
 from fenlei.core.messages import Listed, Message, listed, tr
 from fenlei.store.atomic import replacing
@@ -79,7 +80,7 @@ def _draw(trees: list[Any], output: Path) -> None:
         Message("{path}: a tree is drawn as .svg or .dot. Use one of those endings.", path=output),
     )
     with replacing(output) as draft:
-        draft.write_text(DRAWINGS[output.suffix.lower()](trees), "utf-8")
+        draft.write_text(DRAWINGS[output.suffix.lower()](list(map(tree_text.readable, trees))), "utf-8")
 
 
 def _lines(description: Json, rules: bool) -> Iterator[str]:
@@ -87,7 +88,7 @@ def _lines(description: Json, rules: bool) -> Iterator[str]:
     yield from _setting_lines(description)
     for lines in _tables(description):
         yield from ["", *lines]
-    for tree in description.get("trees", ()):
+    for tree in map(tree_text.readable, description.get("trees", ())):
         yield from [""] if tree["label"] is None else ["", tr("Is it {label}?", label=tree["label"])]
         yield from (tree_text.rules if rules else tree_text.indented)(tree["outline"])
     if "trees" in description:
@@ -118,6 +119,12 @@ def _setting_lines(description: Json) -> Iterator[str]:
         yield tr("No answer is sure enough to go without review.")
 
 
+def _normal_curve_titles(columns: list[str]) -> dict[str, str]:
+    """By their keys in JSON."""
+    means = {f"{name}: mean": tr("{column}: mean", column=name) for name in columns}
+    return means | {f"{name}: deviation": tr("{column}: deviation", column=name) for name in columns}
+
+
 def _tables(description: Json) -> Iterator[list[str]]:
     if cuts := description.get("cuts"):
         rows = ([name, tr("never") if cut is None else f"{cut:.4f}"] for name, cut in cuts.items())
@@ -126,10 +133,11 @@ def _tables(description: Json) -> Iterator[list[str]]:
         rows = ([name, tr("{gain:.3g} times", gain=gain)] for name, gain in gains.items())
         yield table([tr("class"), tr("its probability counts")], rows)
     if terms := description.get("terms"):
-        rows = ([name, Listed(entry["term"] for entry in entries)] for name, entries in terms.items())
+        rows = ([name, Listed(readable_terms(entry["term"]) for entry in entries)] for name, entries in terms.items())
         yield table([tr("class"), tr("strongest terms")], rows, left=2)
     if likelihoods := description.get("likelihoods"):
-        rows = ([name, *row.values()] for name, row in likelihoods.items())
+        titles = _normal_curve_titles(description["columns"]["numbers"])
+        rows = ([titles.get(key, key), *row.values()] for key, row in likelihoods.items())
         yield table(["", *next(iter(likelihoods.values()))], rows)
     if importances := description.get("importances"):
         rows = ([row["column"], f"{row['importance']:.1%}"] for row in importances)

@@ -8,6 +8,7 @@ from fenlei.cli.commands.features import attribute_table
 from fenlei.cli.flags import PATH, flags_of, json_flag
 from fenlei.cli.help import command
 from fenlei.cli.terminal import present, table
+from fenlei.core.explanations import readable_terms
 from fenlei.core.json_values import Json
 from fenlei.core.messages import Listed, Message, tr
 from fenlei.core.options import ReadOptions
@@ -75,14 +76,18 @@ def _row(row: Json) -> Iterator[str]:
 
 def _bayes(row: Json) -> list[str]:
     lines = [[tr("prior"), "", *_figures(row["priors"])]] if row["priors"] else []
-    lines += [[own["feature"], f"{own['power']:.4g}", *_figures(own["values"])] for own in row["factors"]]
+    lines += [
+        [readable_terms(own["feature"]), f"{own['power']:.4g}", *_figures(own["values"])] for own in row["factors"]
+    ]
     totals = {tr("product"): "products", tr("its logarithm"): "log_products", tr("posterior"): "posteriors"}
     lines += [[name, "", *_figures(row[key])] for name, key in totals.items()]
     return table([tr("factor"), tr("power"), *row["posteriors"]], lines)
 
 
 def _rocchio(row: Json) -> list[str]:
-    lines = [[own["feature"], f"{own['row']:.4g}", *_figures(own["prototypes"])] for own in row["components"]]
+    lines = [
+        [readable_terms(own["feature"]), f"{own['row']:.4g}", *_figures(own["prototypes"])] for own in row["components"]
+    ]
     lines.append([tr("cosine"), "", *_figures(row["cosines"])])
     return table([tr("at length 1"), tr("this row"), *row["cosines"]], lines)
 
