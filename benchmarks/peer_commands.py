@@ -15,7 +15,6 @@ WORDS = {"token_pattern": r"\w+"}
 CLASSIFIERS = {
     "svm": ("sklearn.svm", "LinearSVC", {}),
     "bayes": ("sklearn.naive_bayes", "MultinomialNB", {"alpha": 0.01}),
-    "gaussian": ("sklearn.naive_bayes", "GaussianNB", {}),
     "knn": (
         "sklearn.neighbors",
         "KNeighborsClassifier",
@@ -108,35 +107,26 @@ def compare(way, data):
 
 
 def metrics(data):
-    """The AUC, the average precision and Youden's cut-off. fenlei also gives their intervals."""
+    """The AUC, the average precision and Youden's cut-off, from one sorted curve. fenlei also gives their intervals."""
+    import numpy as np
     import pandas as pd
-    from sklearn.metrics import auc, average_precision_score, roc_curve
+    from sklearn.metrics import auc, confusion_matrix_at_thresholds
 
-    table = pd.read_csv(data)
-    false, true, cuts = roc_curve(table.truth, table.score)
-    print(auc(false, true), average_precision_score(table.truth, table.score), cuts[(true - false).argmax()])
-
-
-def train_table(method, data, model):
-    import pandas as pd
-    from sklearn.compose import make_column_selector, make_column_transformer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
-    table = pd.read_csv(data, skipinitialspace=True)
-    columns = make_column_transformer(
-        (StandardScaler(), make_column_selector(dtype_include="number")),
-        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-    )
-    pipeline = make_pipeline(columns, classifier("gaussian" if method == "bayes" else method))
-    Path(model).write_bytes(pickle.dumps(pipeline.fit(table.iloc[:, :-1], table.iloc[:, -1])))
+    table = pd.read_csv(data, engine="pyarrow")
+    _, false, _, true, cuts = confusion_matrix_at_thresholds(table.truth.to_numpy(), table.score.to_numpy())
+    false_rate, recall = false / false[-1], true / true[-1]
+    average_precision = np.diff(recall, prepend=0) @ (true / (true + false))
+    print(auc(false_rate, recall), average_precision, cuts[(recall - false_rate).argmax()])
 
 
-def predict_table(model, data, out):
-    import pandas as pd
+def rapid_metrics(data):
+    """The same, with Polars and rapidstats."""
+    import polars as pl
+    from rapidstats.metrics import average_precision, confusion_matrix_at_thresholds, roc_auc
 
-    table = pd.read_csv(data, skipinitialspace=True)
-    pd.Series(loaded(model).predict(table.iloc[:, :-1])).to_csv(out)
+    truth, score = pl.read_csv(data).select("truth", "score")
+    youden = confusion_matrix_at_thresholds(truth, score, metrics=["informedness"])
+    print(roc_auc(truth, score), average_precision(truth, score), youden["threshold"][youden["value"].arg_max()])
 
 
 def train_folder(folder, model):

@@ -1,13 +1,16 @@
-"""Each command and method as a whole process, on a small and a large input, beside `peer_commands.py`."""
+"""Each command and method as a whole process, on a small and a large input, beside its peer."""
+
+from pathlib import Path
 
 import numpy as np
 import pyarrow.csv
-from harness import Table, duration, read_jsonl, speedup
+from harness import RACE, Table, duration, race, read_jsonl, speedup
 
 CORPORA = ("thucnews-titles", "sogou")
 METHODS = {"svm": "svm", "bayes": "bayes", "rocchio": "rocchio", "knn": "knn", "cart": "cart:prune=false"}
 TEST_ROWS = 5000
-QUICK_SECONDS = 3  # a slower peer is timed only once
+QUICK_SECONDS = 5  # a slower peer is timed only once
+SCORE_PEERS = {"pandas and scikit-learn": "metrics", "Polars and rapidstats": "rapid_metrics"}
 HEADER = ("Job", "fenlei", "Peer's time", "Ratio")
 
 
@@ -17,12 +20,18 @@ def run(bench):
     yield scores(bench)
 
 
-def timed_row(bench, job, *, ours, theirs):
+def timed_row(bench, job, *, ours, theirs, script="peer_commands.py"):
     """A row under HEADER, from each side's arguments."""
-    peer_seconds = bench.peer(*theirs, repeats=1).seconds
-    if peer_seconds < QUICK_SECONDS:
-        peer_seconds = min(peer_seconds, bench.peer(*theirs).seconds)
-    own_seconds = bench.fenlei(*ours).seconds
+    return row(job, own_seconds=bench.fenlei(*ours).seconds, peer_seconds=peer_time(bench, script, *theirs))
+
+
+def peer_time(bench, script, *arguments):
+    command = Path(__file__).parents[1] / script, *arguments
+    seconds = bench.python(*command, repeats=1).seconds
+    return min(seconds, bench.python(*command).seconds) if seconds < QUICK_SECONDS else seconds
+
+
+def row(job, *, own_seconds, peer_seconds):
     return job, duration(own_seconds), duration(peer_seconds), speedup(own_seconds, peer_seconds)
 
 
@@ -70,9 +79,9 @@ def text_methods(bench):
 def table_methods(bench):
     table = Table(
         "Each method on tables",
-        "From CSV, beside pandas and scikit-learn with scaled numbers and one-hot categories. Trees are unpruned. "
-        f"covertype is split at random, with {TEST_ROWS:,} rows to predict. fenlei's training fits twice, to validate "
-        "and calibrate, and scikit-learn's kNN does its work only when it predicts.",
+        "From CSV, beside scikit-learn as `peer_tables.py` sets it up. Trees are unpruned. "
+        f"covertype is split at random, with {TEST_ROWS:,} rows to predict. fenlei's training also validates and "
+        "calibrates, and scikit-learn's kNN does its work only when it predicts.",
         (*HEADER, "Accuracy", "Peer's accuracy"),
     )
     own, peer = bench.scratch / "own.fenlei", bench.scratch / "peer.pickle"
@@ -88,13 +97,15 @@ def table_methods(bench):
                 bench,
                 f"train {method}, {name}",
                 ours=("train", train, "-o", own, "--label", label, "--method", spec),
-                theirs=("train_table", method, train, peer),
+                theirs=("train", method, train, peer),
+                script="peer_tables.py",
             )
             predicted = timed_row(
                 bench,
                 f"predict {method}, {name}",
                 ours=("predict", own, test, "-o", own_out),
-                theirs=("predict_table", peer, test, peer_out),
+                theirs=("predict", peer, test, peer_out),
+                script="peer_tables.py",
             )
             own_accuracy = np.mean(np.equal([answer["predicted"] for answer in read_jsonl(own_out)], truths))
             peer_accuracy = np.mean(np.equal(last_column(peer_out), truths))
@@ -120,13 +131,15 @@ def covertype(bench):
 def scores(bench):
     table = Table(
         "Judging scores",
-        "`metrics` on a CSV file. The peer gives the AUC, the average precision and a cut-off, with no intervals.",
-        HEADER,
+        "`metrics` on a CSV file. The peers give the AUC, the average precision and a cut-off, with no intervals.",
+        RACE,
     )
     path, random = bench.scratch / "scores.csv", np.random.default_rng(0)
     for rows in 1000, 100_000, 5_000_000:
         truth = (random.random(rows) < 0.3).astype(int)
         pyarrow.csv.write_csv(pyarrow.table({"truth": truth, "score": random.normal(size=rows) + truth}), path)
-        ours = "metrics", path, "--truth", "truth", "--score", "score"
-        table.rows.append(timed_row(bench, f"{rows:,} rows", ours=ours, theirs=("metrics", path)))
+        ours = bench.fenlei("metrics", path, "--truth", "truth", "--score", "score").seconds
+        for peer, function in SCORE_PEERS.items():
+            theirs = peer_time(bench, "peer_commands.py", function, path)
+            table.rows.append(race(f"{rows:,} rows", ours=ours, peer=peer, theirs=theirs))
     return table
