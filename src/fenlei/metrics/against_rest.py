@@ -53,9 +53,9 @@ def against_rest(
     drawn = by_size if len(usable) <= MAX_CURVES else by_size[:LARGEST_CLASSES]
 
     def class_score(at: int) -> ClassScore:
-        sweep, roc = delong.sweep_and_estimate(truths[:, at], scores[:, at], weights)
+        sweep = Sweep.of(truths[:, at], scores[:, at], weights)
         return ClassScore(
-            roc=roc,
+            roc=delong.weighted_estimate(sweep, truths[:, at], scores[:, at], weights=weights),
             average_precision=average_precision(sweep),
             break_even=break_even(sweep),
             curves=curves_of(sweep) if at in drawn else None,

@@ -9,6 +9,7 @@ from fenlei.metrics.options import PartialRange
 from fenlei.metrics.sweep import Sweep
 
 POINTS = 120  # of a curve in a result
+STEPS = 5000  # along each axis, from which those of a long curve are chosen
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,18 @@ def roc_points(sweep: Sweep) -> tuple[Floats, Floats]:
 
 def precision_recall_points(sweep: Sweep) -> tuple[Floats, Floats]:
     """Recall and precision."""
-    called = sweep.tp + sweep.fp
-    return sweep.tp / sweep.tp[-1], sweep.tp / np.where(called > 0, called, 1)
+    return sweep.tp / sweep.tp[-1], _precisions(sweep)
+
+
+def _precisions(sweep: Sweep) -> Floats:
+    """0 where no row is called, as at the first cuts of a resample."""
+    called = np.add(sweep.tp, sweep.fp, dtype=float)
+    return np.divide(sweep.tp, called, out=called, where=called > 0)
 
 
 def area(sweep: Sweep) -> float:
     """Under the ROC curve. Whole numbers until the last step keep it exact."""
-    twice_won = np.diff(sweep.fp, prepend=0) @ (sweep.tp + np.append(0, sweep.tp[:-1]))
+    twice_won = 2 * (sweep.negatives @ sweep.tp) - sweep.negatives @ sweep.positives
     return twice_won.item() / (2 * sweep.tp[-1].item() * sweep.fp[-1].item())
 
 
@@ -61,22 +67,36 @@ def partial_area(sweep: Sweep, span: PartialRange) -> tuple[float, float]:
 
 def average_precision(sweep: Sweep) -> float:
     """The mean, over the positives, of the precision where each is found."""
-    recall, precision = precision_recall_points(sweep)
-    return float((np.diff(recall, prepend=0) * precision).sum())
+    return float(np.einsum("c,c->", sweep.positives, _precisions(sweep)) / sweep.tp[-1])
 
 
 def break_even(sweep: Sweep) -> float:
     """Where precision equals recall: as many rows are called as are positive. A tie across it is shared out."""
-    return float(np.interp(sweep.tp[-1], np.append(0, sweep.tp + sweep.fp), np.append(0, sweep.tp)) / sweep.tp[-1])
+    called, positives = sweep.tp + sweep.fp, sweep.tp[-1]
+    at = called.searchsorted(positives)
+    share_positive = sweep.positives[at] / (sweep.positives[at] + sweep.negatives[at])
+    return float((sweep.tp[at] - (called[at] - positives) * share_positive) / positives)
 
 
 def curves_of(sweep: Sweep) -> Curves:
     """Both curves, with few enough points to keep in a result."""
+    if len(sweep.cuts) > 4 * STEPS:
+        sweep = sweep.take(_step_ends(sweep))
     recall, precision = precision_recall_points(sweep)
     return Curves(
         RocCurve(*thinned(*roc_points(sweep))),
         PrecisionRecallCurve(*thinned(np.append(0, recall), np.append(precision[0], precision))),
     )
+
+
+def _step_ends(sweep: Sweep) -> Ints:
+    """The cuts on either side of evenly spaced numbers of positives and of negatives. They outline both curves."""
+    after = np.concatenate([np.searchsorted(side, _levels(side)) for side in (sweep.tp, sweep.fp)])
+    return np.unique(np.concatenate([after, np.maximum(after - 1, 0), [len(sweep.cuts) - 1]]))
+
+
+def _levels(totals: Array) -> Array:
+    return np.linspace(0, totals[-1], STEPS, dtype=totals.dtype)
 
 
 def thinned(x: Array, y: Array, *others: Array) -> list[list[float]]:

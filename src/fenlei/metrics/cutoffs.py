@@ -48,29 +48,31 @@ class _Cutoffs:
     """Every cut-off, from the one that calls no row positive. `negated` says that the sweep is of negated scores."""
 
     def __init__(self, sweep: Sweep, negated: bool) -> None:
-        cuts = -sweep.cuts if negated else sweep.cuts
-        self.sweep = Sweep(np.append(np.nan, cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
-        self.next_scores = np.append(cuts, np.nan)
-        tp, fp = self.sweep.tp, self.sweep.fp
-        self.positives, self.negatives = tp[-1].item(), fp[-1].item()
-        self.rates = {
+        self.sign = -1 if negated else 1
+        self.sweep = Sweep(np.append(np.nan, sweep.cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
+        self.positives, self.negatives = sweep.tp[-1].item(), sweep.fp[-1].item()
+
+    def rates(self, places: int | slice) -> dict[str, Floats]:
+        tp, fp = self.sweep.tp[places], self.sweep.fp[places]
+        return {
             "sensitivity": tp / self.positives,
             "specificity": (self.negatives - fp) / self.negatives,
             "precision": quotient(tp, tp + fp),
         }
 
     def at(self, place: int) -> Cutoff:
-        tp, fp = self.sweep.tp[place].item(), self.sweep.fp[place].item()
+        tp, fp, rates = self.sweep.tp[place].item(), self.sweep.fp[place].item(), self.rates(place)
+        cut, *later = self.sign * self.sweep.cuts[place : place + 2]
         return Cutoff(
-            cut=defined(self.sweep.cuts[place]),
-            next_score=defined(self.next_scores[place]),
+            cut=defined(cut),
+            next_score=defined(later[0]) if later else None,
             tp=tp,
             fp=fp,
             fn=self.positives - tp,
             tn=self.negatives - fp,
-            sensitivity=float(self.rates["sensitivity"][place]),
-            specificity=float(self.rates["specificity"][place]),
-            precision=defined(self.rates["precision"][place]),
+            sensitivity=float(rates["sensitivity"]),
+            specificity=float(rates["specificity"]),
+            precision=defined(rates["precision"]),
         )
 
 
@@ -91,7 +93,7 @@ def all_cutoffs(sweep: Sweep, negated: bool = False) -> list[Cutoff]:
 def best_cutoffs(sweep: Sweep, eval_options: EvalOptions, negated: bool = False) -> dict[str, BestCutoffs]:
     """By the name of each rule."""
     cutoffs = _Cutoffs(sweep, negated)
-    sweep, rates = cutoffs.sweep, cutoffs.rates
+    sweep, rates = cutoffs.sweep, cutoffs.rates(slice(None)) if eval_options.floors else {}
     tp, fp, positives, negatives = sweep.tp, sweep.fp, cutoffs.positives, cutoffs.negatives
 
     def highest(values: Floats, tiebreak: Floats | None = None) -> BestCutoffs:

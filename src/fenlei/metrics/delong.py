@@ -43,7 +43,7 @@ class Placements(NamedTuple):
 
 def _by_cut(sweep: Sweep) -> list[tuple[Array, Floats]]:
     """For the positives and then the negatives, at each cut: their number, and their placement."""
-    positives, negatives = np.diff(sweep.tp, prepend=0), np.diff(sweep.fp, prepend=0)
+    positives, negatives = sweep.positives, sweep.negatives
     return [
         (positives, 1 - (sweep.fp - negatives / 2) / sweep.fp[-1]),
         (negatives, (sweep.tp - positives / 2) / sweep.tp[-1]),
@@ -63,12 +63,12 @@ def estimate(sweep: Sweep) -> AucEstimate:
     return _estimate(area(sweep), variance(sweep))
 
 
-def sweep_and_estimate(truth: Bools, scores: Array, weights: RowWeights | None) -> tuple[Sweep, AucEstimate]:
-    sweep = Sweep.of(truth, scores, weights)
+def weighted_estimate(sweep: Sweep, truth: Bools, scores: Array, *, weights: RowWeights | None) -> AucEstimate:
+    """`sweep` is of these rows."""
     if weights is None:
-        return sweep, estimate(sweep)
+        return estimate(sweep)
     placed = _placements(truth, scores, sweep, weighted=True)
-    return sweep, _estimate(area(sweep), _covariance(placed, placed, _sides(truth, weights)))
+    return _estimate(area(sweep), _covariance(placed, placed, _sides(truth, weights)))
 
 
 def _estimate(auc: float, auc_variance: float) -> AucEstimate:

@@ -50,13 +50,14 @@ def sampled_share_interval(share: tuple[Any, Any], squares: tuple[Any, Any]) -> 
     return share_interval(hits / row_weight, trials / row_weight)
 
 
-def resamples(sizes: Ints, total: int, *, cost: int, seed: int = 0) -> Iterator[Ints]:
-    """Blocks of resamples x groups of rows: how often each group comes up in `total` draws from groups of these sizes.
+def resample_count(cost: int) -> int:
+    """`cost` is about how many numbers it takes to measure one resample."""
+    return min(max(MAX_CELLS // cost, MIN_RESAMPLES), MAX_RESAMPLES)
 
-    `cost` is about how many numbers it takes to measure one resample.
-    """
-    random = np.random.default_rng(seed)
-    count = int(np.clip(MAX_CELLS // cost, MIN_RESAMPLES, MAX_RESAMPLES))
+
+def resamples(sizes: Ints, total: int, *, cost: int) -> Iterator[Ints]:
+    """Blocks of resamples x groups: how often each comes up in `total` draws from groups of rows of these sizes."""
+    random, count = np.random.default_rng(0), resample_count(cost)
     step = max(1, BLOCK_CELLS // cost)
     for start in range(0, count, step):
         yield random.multinomial(total, sizes / sizes.sum(), min(step, count - start))

@@ -80,14 +80,16 @@ def score_metrics(
         return curve_measures(sweep, span, is_probability=name in probabilities)
 
     def sweep_score(name: str) -> _Swept:
-        sweep, roc = delong.sweep_and_estimate(truth, scores[name], weights)
-        return _Swept(
-            roc=roc,
-            measures=measure(name, sweep),
-            cutoffs=best_cutoffs(sweep, eval_options, negated=lower_is_positive),
-            curves=curves_of(sweep),
-            points=all_cutoffs(sweep, negated=lower_is_positive) if eval_options.points else None,
-        )
+        sweep = Sweep.of(truth, scores[name], weights)
+        parts: list[Callable[[], Any]] = [
+            partial(delong.weighted_estimate, sweep, truth, scores[name], weights=weights),
+            partial(measure, name, sweep),
+            partial(best_cutoffs, sweep, eval_options, negated=lower_is_positive),
+            partial(curves_of, sweep),
+        ]
+        roc, measures, cutoffs, curves = parallel_map(call, parts)
+        points = all_cutoffs(sweep, negated=lower_is_positive) if eval_options.points else None
+        return _Swept(roc=roc, measures=measures, cutoffs=cutoffs, curves=curves, points=points)
 
     jobs: list[Callable[[], Any]] = [partial(bootstrap, truth, scores, measure, weights=weights)]
     jobs += [partial(sweep_score, name) for name in scores]
