@@ -33,6 +33,10 @@ class Texts:
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
     @classmethod
+    def empty(cls, count: int) -> "Texts":
+        return cls(np.frombuffer(b"", np.uint8), np.zeros(count + 1, np.int64))
+
+    @classmethod
     def from_arrow(cls, column: Column) -> "Texts":
         """A missing cell is an empty text."""
         array = as_text(column)
@@ -50,6 +54,11 @@ class Texts:
 
     def __getitem__(self, row: int) -> str:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
+
+    @property
+    def content(self) -> Array:
+        """The bytes of all the texts."""
+        return self.data[self.offsets[0] : self.offsets[-1]]
 
     def to_objects(self) -> Array:
         """An array of str."""

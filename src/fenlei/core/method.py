@@ -85,6 +85,7 @@ class Method(Options, ABC):
     scores_are_votes: ClassVar[bool] = False  # then their shares serve as probabilities in that case
     lazy: ClassVar[bool] = False  # whether its work is done in scoring, and grows with the training rows
     ignores_faint_terms: ClassVar[bool] = False  # whether a term with next to no weight is as good as absent
+    sums_by_class: ClassVar[bool] = False  # whether, on a table, a row with no label is as good as absent
     validates_itself: ClassVar[bool] = False  # whether `train_and_validate` can take the place of folds
 
     @abstractmethod

@@ -37,7 +37,9 @@ class Sparse(Stored, tag="sparse"):
 
     @classmethod
     def from_lengths(cls, lengths: Array, indices: Array, values: Array | None = None, width: int = 0) -> "Sparse":
-        return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, values, width=width)
+        bounds = np.zeros(len(lengths) + 1, np.int64)
+        np.cumsum(lengths, out=bounds[1:])
+        return cls.from_csr(bounds, indices, values, width=width)
 
     @classmethod
     def from_even_rows(cls, indices: Ints, values: Array, width: int) -> "Sparse":
@@ -125,6 +127,8 @@ class Sparse(Stored, tag="sparse"):
 
     def holds(self, columns: Ints) -> Bools:
         """For a rows x k array of columns, which of them each row has. A negative column is never held."""
+        if self.lengths.max(initial=0) <= 1:
+            return np.asarray((self.first()[:, None] == columns) & (columns >= 0))
         rows, held, _ = self.coordinates()
         asked = np.arange(len(self))[:, None] * self.width + columns
         return np.isin(asked, rows * self.width + held) & (columns >= 0) & (columns < self.width)

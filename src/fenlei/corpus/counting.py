@@ -92,8 +92,16 @@ def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[C
         kept=[[(cell or "").strip() for cell in as_text(column(records, name)).to_pylist()] for name in options.keep],
         categories=(attributes.values, attributes.declared),
     )
-    return (
-        CountedBatch(BatchCounts(terms, found.keys), attributes, texts.to_objects() if options.keep_texts else None),
-        found,
-        index,
-    )
+    attributes = replace(attributes, numbers=_narrowed(attributes.numbers))
+    kept_texts = texts.to_objects() if options.keep_texts else None
+    return CountedBatch(BatchCounts(terms, found.keys), attributes, kept_texts), found, index
+
+
+def _narrowed(numbers: Floats) -> Array:
+    """Row by row, in the smallest type that loses nothing: all the batches are held until the shards are complete."""
+    for kind in np.int16, np.float32:
+        with np.errstate(invalid="ignore", over="ignore"):
+            narrow = numbers.astype(kind)
+        if np.array_equal(narrow, numbers, equal_nan=kind is np.float32):
+            return np.ascontiguousarray(narrow)
+    return np.ascontiguousarray(numbers)

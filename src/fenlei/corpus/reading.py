@@ -176,5 +176,11 @@ def _in_corpus_order(row_index: RowIndex, labels: Sparse) -> Ints:
     """The places of the rows that are used: by fingerprint, with a scheme's names last. Labels only break ties."""
     used = np.flatnonzero(row_index.used)
     by_label = scramble(labels.first()) + labels.lengths.astype(np.uint64)
-    keys = by_label, row_index.held, row_index.fingerprints, row_index.named
-    return used[np.lexsort([key[used] for key in keys])]
+    fingerprints = row_index.fingerprints
+    order = used[np.argsort(fingerprints[used])]
+    # Sorting by several keys is many times slower, so it is kept for the rows that tie.
+    ties = np.diff(fingerprints[order]) == 0
+    tied = np.flatnonzero(np.append(ties, False) | np.append(False, ties))
+    rows = order[tied]
+    order[tied] = rows[np.lexsort([rows, by_label[rows], row_index.held[rows], fingerprints[rows]])]
+    return order[np.argsort(row_index.named[order], kind="stable")]

@@ -60,6 +60,7 @@ class Bayes(Method):
 
     attributes = "raw"
     weightings = ("counts",)
+    sums_by_class = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -36,6 +36,8 @@ class Rocchio(Method):
     balanced: bool = option(False, Message("On a table with no text, treat the classes as equally large."))
     on_table: bool = field(default=False, repr=False)  # then it takes the nearest centroid, and needs no prototypes
 
+    sums_by_class = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.beta > 0 and self.gamma >= 0, Message("rocchio: beta must be above 0, and gamma 0 or more."))

@@ -41,13 +41,20 @@ def components(count: int, links: Ints) -> Ints:
 def stratified_folds(classes: Ints, groups: Keys, count: int, seed: int = 0) -> Ints:
     """Each row's fold. A group stays whole, and counts under the lowest class in it."""
     keys, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    strata = np.full(len(keys), np.iinfo(np.int64).max)
+    strata = np.full(len(keys), classes.max(initial=0))
     np.minimum.at(strata, members, classes)
-    order = np.lexsort((scramble(keys, seed), -sizes, strata))
+    shuffled = np.argsort(scramble(keys, seed))  # no two are equal, so this needs no stable sort, which is slow
+    order = shuffled[np.lexsort([_narrowed(key[shuffled]) for key in (-sizes, strata)])]
     # Round robin, larger groups first. It runs on from class to class, so that small classes spread out too.
     folds = np.empty(len(keys), np.int64)
     folds[order] = (np.arange(len(keys)) + seed) % count
     return folds[members]
+
+
+def _narrowed(values: Ints) -> Ints:
+    """In the same order and the smallest type. NumPy sorts 16 bits or fewer in linear time."""
+    shifted = values - values.min(initial=0)
+    return shifted.astype(np.min_scalar_type(shifted.max(initial=0)))
 
 
 def joined_groups(groups: Keys, names: Sequence[str]) -> Keys:

@@ -34,6 +34,7 @@ class Vectors:
     corpus: Corpus
     rows: Bools
     weighting: Weighting
+    sums_by_class: bool = False  # whether the method does
 
     @classmethod
     def fit(cls, corpus: Corpus, rows: Bools, config: FitConfig, *, statistics: TermStatistics) -> "Vectors":
@@ -45,11 +46,16 @@ class Vectors:
         if config.task.has_attributes and config.method.attributes != "raw":
             scaling = Scaling.fit(moments(corpus, rows), angles=config.method.attributes == "angles")
             weighting = replace(weighting, scaling=scaling)
-        return cls(corpus, rows, weighting)
+        return cls(corpus, rows, weighting, sums_by_class=config.method.sums_by_class)
 
     @cached_property
     def shards(self) -> Shards[Examples]:
         weighting, rows = self.weighting, self.rows
+        as_counted = not (self.corpus.columns.text or weighting.scaling)  # then a large table need not be copied
+        if as_counted and rows.all():
+            return self.corpus.shards
+        if as_counted and self.sums_by_class:
+            return self.corpus.shards.view(lambda examples: _labelled_only(examples, rows))
         return self.corpus.shards.map(lambda examples: weighting.examples(select_rows(examples, rows)))
 
 
@@ -75,7 +81,7 @@ def evidence_of(corpus: Corpus, rows: Bools, weighting: Weighting) -> Bools:
     """Which of some rows hold any, in the corpus's order."""
 
     def of_shard(examples: Examples) -> Bools:
-        return weighting.apply(select_rows(examples, rows, names=False).features)[1]
+        return weighting.evidence(select_rows(examples, rows, names=False).features)
 
     return np.concatenate(list(corpus.shards.each(of_shard)))
 
@@ -89,6 +95,12 @@ def select_rows(examples: Examples, rows: Bools, names: bool = True) -> Examples
     """The part of a shard that a mask over the corpus selects, and with `names` the rows made of a scheme's names."""
     mask = _mask(examples, rows, names)
     return examples if mask.all() else examples.take(np.flatnonzero(mask))
+
+
+def _labelled_only(examples: Examples, rows: Bools) -> Examples:
+    """The whole shard, with no labels on the rows that are not selected."""
+    labels = examples.labels
+    return replace(examples, labels=replace(labels, ends=np.where(_mask(examples, rows), labels.ends, labels.starts)))
 
 
 def term_statistics(corpus: Corpus, rows: Bools) -> TermStatistics:

@@ -83,7 +83,7 @@ class Columns(Stored, tag="columns"):
         """Each row's text columns, joined."""
         parts = [Texts.from_arrow(records.table[name]) for name in self._text_names(records)]
         if len(parts) < 2:
-            return parts[0] if parts else Texts.of([""] * len(records))
+            return parts[0] if parts else Texts.empty(len(records))
         import pyarrow.compute
 
         wide = [part.to_arrow() for part in parts]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute
 
-from fenlei.core.cells import as_text, is_text, strings, to_flags
+from fenlei.core.cells import Column, Texts, as_text, is_text, strings, to_flags
 from fenlei.core.headings import heading
 from fenlei.core.records import Records
 from fenlei.features.schema.kinds import MIN_ROWS, kind_of
@@ -75,6 +75,8 @@ def _subtotals(records: Records) -> list[int]:
     for cells in records.table.columns[:LEADING_COLUMNS]:
         if not is_text(cells) or cells.nbytes > LONGEST_VALUE * len(cells):
             continue
+        if not _may_name_a_total(cells):
+            continue
         rows = np.flatnonzero(to_flags(pyarrow.compute.match_substring_regex(cells, _SUBTOTAL.pattern))).tolist()
         values = set(cells.to_pylist()) if rows else set()
         for row in rows:
@@ -85,6 +87,12 @@ def _subtotals(records: Records) -> list[int]:
                 if lead == cell and all(map(_is_amount, rest)) and (rest or not group):
                     found.append(row)
     return found
+
+
+def _may_name_a_total(cells: Column) -> bool:
+    """It spares a column of numbers the pattern, which would take as long as reading the file."""
+    content = Texts.from_arrow(cells).content.tobytes()
+    return b"t" in content or b"T" in content or not content.isascii()
 
 
 def _recurs(records: Records, place: int, cell: str) -> bool:

@@ -114,8 +114,19 @@ class Weighting(Stored, tag="weighting"):
 
     def apply(self, counts: Features) -> tuple[Features, Bools]:
         """The vectors, and which rows hold any evidence."""
-        terms, evidence = counts.terms, np.empty(len(counts), bool)
-        holds_any(terms.arrays, self.telling, evidence)
+        return self.vectors(counts), self.evidence(counts)
+
+    def evidence(self, counts: Features) -> Bools:
+        found = np.empty(len(counts), bool)
+        holds_any(counts.terms.arrays, self.telling, found)
+        if counts.attributes:
+            found |= (counts.categories >= 0).any(axis=1) | ~np.isnan(counts.numbers[:, :1]).all(axis=1)
+            doubtful = np.flatnonzero(~found)  # few, so the other numbers need not be read
+            found[doubtful] = ~np.isnan(counts.numbers[doubtful]).all(axis=1)
+        return found
+
+    def vectors(self, counts: Features) -> Features:
+        terms = counts.terms
         scattered = len(terms.values) > SCATTERED and 2 * terms.entries < len(terms.values)
         if len(self.used) < terms.width or scattered:
             terms = renumber([(terms, self._columns)], len(self.used))
@@ -124,12 +135,10 @@ class Weighting(Stored, tag="weighting"):
             weigh(terms.arrays, *self._factors, self.short, values)
             terms = terms.with_values(values)
         features = Features(terms, counts.numbers, counts.categories, levels=counts.levels)
-        if counts.attributes:
-            evidence |= ~np.isnan(counts.numbers).all(axis=1) | (counts.categories >= 0).any(axis=1)
-        return self.scaling.apply(features) if self.scaling else features, evidence
+        return self.scaling.apply(features) if self.scaling else features
 
     def examples(self, counts: Examples) -> Examples:
-        return replace(counts, features=self.apply(counts.features)[0])
+        return replace(counts, features=self.vectors(counts.features))
 
     def needed(self) -> Ints:
         """The terms that a model must know: the rest can leave the vocabulary."""
