@@ -109,7 +109,7 @@ def test_predict_says_so_in_its_summary(model, usual, mixed, write_jsonl, tmp_pa
     assert (calm.drifted, calm.notes) == (False, [])
     files = [write_jsonl("a.jsonl", text=mixed[:300]), write_jsonl("b.jsonl", text=mixed[300:])]
     summary = fenlei.predict(model, files, tmp_path / output)
-    assert "promised precision of 0.9 may not hold" in summary.notes[-1]
+    assert "promised precision of 0.9 may not hold" in str(summary.notes[-1])
     assert summary.drift.unfamiliar == fenlei.drift(model, files)["unfamiliar"]
 
 
@@ -117,7 +117,7 @@ def test_the_command_and_its_report(cli, tmp_path):
     fenlei.train(SAMPLES / "complaints.csv", precision=0.95).save(tmp_path / "m.fenlei")
     arguments = "drift", "m.fenlei", SAMPLES / "books.csv", "--text", "title"
     assert "promised precision of 95% may not hold" in cli(*arguments, "--report", "r.html").stdout
-    assert "数据漂移报告" in (tmp_path / "r.html").read_text("utf-8")
+    assert "Drift report" in (tmp_path / "r.html").read_text("utf-8")
     assert json.loads(cli(*arguments, "--json").stdout)["drifted"] is True
 
 

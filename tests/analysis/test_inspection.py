@@ -35,4 +35,4 @@ def test_show_gives_the_roles_and_the_formats(cli, tmp_path):
     model = fenlei.train(tmp_path / "a.csv")
     assert model.describe()["formats"] == {"金额": "1.234,5", "日期": "03/25/2024"}
     model.save(tmp_path / "model")
-    assert "  numbers: 金额, 日期\n" in cli("show", "model").stdout
+    assert "  Numbers: 金额, 日期\n" in cli("show", "model").stdout

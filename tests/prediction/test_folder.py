@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import fenlei
+from fenlei.core.language import using_language
 from fenlei.prediction.folder import OutputFolder
 
 HOLD_LOCK = """
@@ -44,3 +45,19 @@ def test_the_folder_stays_locked_to_the_end_of_a_run_in_this_process_too(predict
     monkeypatch.setattr(OutputFolder, "finish", start_another)
     predict()
     assert (tmp_path / "out" / "_SUCCESS").exists()
+
+
+def test_a_run_that_is_resumed_in_another_language_gives_its_remarks_in_that(write_jsonl, tmp_path, monkeypatch):
+    model = fenlei.train([{"city": city} for city in "甲乙" * 5], list("ab" * 5), category="city")
+    data = write_jsonl("new.jsonl", city=["甲", "丙"])
+    with using_language("zh"):
+        afresh = fenlei.predict(model, data, tmp_path / "afresh")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("fenlei.formats.write", lambda *_: 1 / 0)
+        fenlei.predict(model, data, tmp_path / "resumed")
+    with using_language("zh"):
+        resumed = fenlei.predict(model, data, tmp_path / "resumed")
+        assert "之前的运行" in str(resumed.notes[0])
+        assert len(afresh.problems) == 1 and list(map(str, resumed.problems)) == list(map(str, afresh.problems))
+    written = [(tmp_path / name / "part-00000.jsonl").read_text("utf-8") for name in ("afresh", "resumed")]
+    assert written[0] == written[1] and '"problem"' in written[0]

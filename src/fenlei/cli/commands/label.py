@@ -1,4 +1,5 @@
 import gc
+import re
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -17,6 +18,8 @@ from fenlei.core.options import ReadOptions
 if TYPE_CHECKING:
     from fenlei.labelling.pool import Added
     from fenlei.labelling.project import Project
+
+ADDRESS = re.compile(r"http://[!-~]+")
 
 
 @command(
@@ -95,7 +98,7 @@ def label(
         progress.listener = progress.Listener()  # training in the background draws no progress bars
         say(line)
         if sys.stderr.isatty() if browser is None else browser:
-            click.launch(line.split()[-1])
+            click.launch(ADDRESS.findall(line)[0])
 
     gc.set_threshold(2000)  # the command line puts off collecting, which suits only a short run
     sys.setswitchinterval(0.0005)  # so that a key press need not wait its turn behind the training
