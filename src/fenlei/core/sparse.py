@@ -134,7 +134,8 @@ class Sparse(Stored, tag="sparse"):
         return np.isin(asked, rows * self.width + held) & (columns >= 0) & (columns < self.width)
 
     def with_values(self, values: Array) -> "Sparse":
-        return replace(self, values=values.astype(np.float32, copy=False))
+        floats = values.astype(np.float32, copy=False)
+        return Sparse(self.starts, self.ends, self.indices, values=floats, width=self.width)  # quicker than `replace`
 
     def column_sums(self) -> Floats:
         _, columns, values = self.coordinates()

@@ -27,11 +27,12 @@ def _holds_a_mark(data: Array, start: int, end: int) -> bool:
 
 
 @kernel
-def find_decomposed(data: Array, offsets: Ints, decomposed: Bools) -> None:
-    """Flag the texts that hold a combining mark."""
+def find_decomposed(data: Array, offsets: Ints, decomposed: Bools) -> bool:
+    """Flag the texts that hold a combining mark, and say whether any does."""
     decomposed[:] = False
     for first in range(0, len(decomposed), ROWS_AT_ONCE):
         last = min(first + ROWS_AT_ONCE, len(decomposed))
         if _holds_a_mark(data, offsets[first], offsets[last]):
             for row in range(first, last):
                 decomposed[row] = _holds_a_mark(data, offsets[row], offsets[row + 1])
+    return bool(decomposed.any())

@@ -14,8 +14,7 @@ _DECOMPOSED = re.compile(".[\u0300-\u036f\u0653-\u0655\u1161-\u11ff\u3099\u309a]
 def composed(texts: Texts) -> Texts:
     """The texts in Unicode's form NFC. Only those with a combining mark are decoded."""
     decomposed = np.empty(len(texts), bool)
-    find_decomposed(texts.data, texts.offsets, decomposed)
-    if not decomposed.any():
+    if not find_decomposed(texts.data, texts.offsets, decomposed):
         return texts
     data, lengths = texts.data.data, np.diff(texts.offsets)
     pieces: list[bytes | memoryview] = []
