@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fenlei.cli.help import Decorator, Integer, Number, option
+from fenlei.cli.help import Decorator, Integer, IntegerRange, Number, option
 from fenlei.core.errors import require
 from fenlei.core.messages import Message
 from fenlei.core.options import Options, kind_of
@@ -18,6 +18,19 @@ TYPES = {int: Integer(), float: Number()}
 
 data_argument = click.argument("data", nargs=-1, required=True, type=PATH)
 json_flag = option("--json", "as_json", is_flag=True, help=Message("Print the result as one JSON document."))
+classes_flag = option(
+    "--classes", type=PATH, metavar="FILE", help=Message("A table of classes, each with a description or keywords.")
+)
+port_flag = option(
+    "--port",
+    type=IntegerRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help=Message("The port to listen on; 0 takes any free one."),
+)
+token_flag = option(
+    "--token", envvar="FENLEI_TOKEN", show_envvar=True, help=Message("A secret token that every request must carry.")
+)
 
 
 def check_file(output: Path, inputs: Iterable[AnyPath | None], example: str) -> None:

@@ -14,7 +14,7 @@ from fenlei.report.wording import Words
 
 
 def outline(result: Evaluation, w: Words) -> list[Section]:
-    w = _with_class_names(w, result)
+    result, w = _with_score_named(result), _with_class_names(w, result)
     view = view_of(result.best, w) if result.best else None
     target = None if result.ranking else result.target_precision
     tiles = label_tiles(view, target) if view else scores.score_tiles(result, w)
@@ -38,9 +38,17 @@ def outline(result: Evaluation, w: Words) -> list[Section]:
 
 def findings(result: Evaluation) -> list[str]:
     """The summary and the notes, as sentences."""
-    w = _with_class_names(Words(), result)
+    result, w = _with_score_named(result), _with_class_names(Words(), result)
     view = view_of(result.best, w) if result.best else None
     return [*(block.text for block in _summary(result, view, w)), *cautions.notes(result, view, w)]
+
+
+def _with_score_named(result: Evaluation) -> Evaluation:
+    """One model's only score is its probability, whose key in JSON is English."""
+    if not (result.scores and result.is_of_one_model):
+        return result
+    named = {tr("probability"): result.scores.scores[result.scores.best]}
+    return replace(result, scores=replace(result.scores, scores=named))
 
 
 def _with_class_names(w: Words, result: Evaluation) -> Words:

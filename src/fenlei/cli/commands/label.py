@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fenlei.cli.flags import PATH, flags_of
-from fenlei.cli.help import IntegerRange, NumberRange, command, option
+from fenlei.cli.flags import PATH, classes_flag, flags_of, port_flag, token_flag
+from fenlei.cli.help import NumberRange, command, option
 from fenlei.cli.terminal import say
 from fenlei.core import progress
 from fenlei.core.messages import Message, listed, tr
@@ -38,9 +38,7 @@ ADDRESS = re.compile(r"http://[!-~]+")
     metavar="FILE",
     help=Message("The project's file. It is created if it does not exist."),
 )
-@option(
-    "--classes", type=PATH, metavar="FILE", help=Message("A table of classes, each with a description or keywords.")
-)
+@classes_flag
 @option("--labels", multiple=True, type=PATH, metavar="DATA", help=Message("Labelled rows to import."))
 @option("--encoder", metavar="auto|NAME|FOLDER", help=Message("Add a pretrained encoder; 'none' removes it."))
 @option(
@@ -49,16 +47,8 @@ ADDRESS = re.compile(r"http://[!-~]+")
     metavar="P",
     help=Message("The target precision of answers that are accepted without review."),
 )
-@option(
-    "--port",
-    type=IntegerRange(0, 65535),
-    default=8000,
-    show_default=True,
-    help=Message("The port to listen on; 0 takes any free one."),
-)
-@option(
-    "--token", envvar="FENLEI_TOKEN", show_envvar=True, help=Message("A secret token that every request must carry.")
-)
+@port_flag
+@token_flag
 @option(
     "--browser/--no-browser",
     default=None,

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from fenlei.cli.flags import PATH
-from fenlei.cli.help import IntegerRange, command, option
+from fenlei.cli.flags import PATH, port_flag, token_flag
+from fenlei.cli.help import command, option
 from fenlei.cli.terminal import say
 from fenlei.core import progress
 from fenlei.core.messages import Message
@@ -18,22 +18,14 @@ from fenlei.core.messages import Message
     )
 )
 @click.argument("files", nargs=-1, required=True, type=PATH, metavar="MODEL_OR_INDEX...")
-@option(
-    "--port",
-    type=IntegerRange(0, 65535),
-    default=8000,
-    show_default=True,
-    help=Message("The port to listen on; 0 takes any free one."),
-)
+@port_flag
 @option(
     "--host",
     default="127.0.0.1",
     show_default=True,
     help=Message("The address to listen on. Any but loopback needs a token."),
 )
-@option(
-    "--token", envvar="FENLEI_TOKEN", show_envvar=True, help=Message("A secret token that every request must carry.")
-)
+@token_flag
 def serve(files: tuple[Path, ...], port: int, host: str, token: str | None) -> None:
     from fenlei import server
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from fenlei.cli.flags import PATH, check_file, flags_of, json_flag
+from fenlei.cli.flags import PATH, check_file, classes_flag, flags_of, json_flag
 from fenlei.cli.help import command, option
 from fenlei.cli.summary import note_lines, reading_lines, training_lines
 from fenlei.cli.terminal import present
@@ -28,9 +28,7 @@ from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
     metavar="DATA",
     help=Message("Unlabelled rows to learn from too, by self-training."),
 )
-@option(
-    "--classes", type=PATH, metavar="FILE", help=Message("A table of classes, each with a description or keywords.")
-)
+@classes_flag
 @option(
     "--distil",
     is_flag=True,
