@@ -220,3 +220,12 @@ def test_the_likeliest_rows_of_a_class_are_found(project, label_truly, pile):
     rows = project.likely("财经", 10)
     assert [pile[row.text] for row in rows] == ["财经"] * 10
     assert labelled.isdisjoint(row.id for row in rows)
+
+
+def test_a_project_with_no_rows_has_no_problem_and_says_why_it_has_no_model(tmp_path):
+    with fenlei.Project.create(tmp_path / "empty.project", classes=["a", "b"]) as project:
+        assert project.status().problem is None
+        assert project.next(3) == project.likely("a") == []
+        for call in project.model, project.evaluate, project.discover:
+            with pytest.raises(fenlei.InputError, match="no rows yet"):
+                call()

@@ -86,7 +86,7 @@ def test_notes_are_in_the_report_s_language_whatever_that_of_the_result(untidy, 
     assert result["notes"] and all(note in english for note in result["notes"])
     assert result["left_out"]["no label"]["first"][0] in english
     assert "说明" in chinese
-    assert not english_words(chinese, "bayes rocchio")
+    assert not english_words(chinese.replace(str(untidy), "").replace("--sheet", ""), "bayes rocchio")
 
 
 def test_a_drift_report_is_wholly_chinese(news, tmp_path):

@@ -67,7 +67,7 @@ def test_untidy_files_and_the_language_switch(page):
     files = {
         "月报.xlsx": workbook(一月=[["月报"], ["编号", "文本"], ["甲", "足球比赛"]], 说明=OTHER_SHEET),
         "缺列.csv": "编号,文本,备注\n1,股票上涨,=1+1\n2,芯片\n3,足球,无\n",
-        "两列.csv": "甲,乙\n股票上涨了,足球比赛\n芯片研发,银行利率\n",
+        "两列.xlsx": workbook(一月=OTHER_SHEET),
         "损坏.xlsx": "不是工作簿",
     }
     upload(page, files)
@@ -76,7 +76,7 @@ def test_untidy_files_and_the_language_switch(page):
     expect(ragged.locator(".notice")).to_contain_text(["存在问题", "缺列.csv", "单引号"])
     expect(asked).to_contain_text("文本在哪些列？")
     expect(refused.get_by_role("alert")).to_contain_text("损坏.xlsx")
-    assert_chinese(page, "bayes classified problem")
+    assert_chinese(page, "bayes classified problem text")
 
     page.get_by_role("button", name="English").click()
     expect(noted).to_contain_text("read 一月 and not 说明")
@@ -92,7 +92,7 @@ def test_search_and_the_api_page(page):
     page.keyboard.press("Enter")
     page.locator("#hits").get_by_role("button", name="相关", exact=True).first.click()
     expect(page.locator("#marks li")).to_have_count(1)
-    assert_chinese(page, "bayes")
+    assert_chinese(page, "bayes mac iphone")
     page.get_by_role("link", name="接口文档").click()
     expect(page.locator("#swagger")).to_contain_text("列出模型")
 

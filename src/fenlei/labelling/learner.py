@@ -4,7 +4,9 @@ import time
 from itertools import islice
 from threading import Lock, Thread
 
+from fenlei.core.errors import require
 from fenlei.core.features import MAX_ENCODED_ROWS
+from fenlei.core.messages import Message
 from fenlei.labelling.database import Database
 from fenlei.labelling.rounds import CountedRows, Round, State, train_round
 from fenlei.labelling.sample import MAX_ROWS, Encoding, read_sample, read_texts
@@ -29,8 +31,16 @@ class Learner:
     def is_training(self) -> bool:
         return self._training.locked()
 
+    @property
+    def has_rows(self) -> bool:
+        """Whether there is a pool, or a labelled row outside it."""
+        in_pool = "SELECT 1 FROM rows WHERE draw NOT NULL"
+        labelled = "SELECT 1 FROM answers JOIN labels ON number = label WHERE classes NOT NULL"
+        return bool(self._database.value(f"SELECT EXISTS ({in_pool}) OR EXISTS ({labelled})"))
+
     def current(self, encoded_rows: int) -> Round:
         """A round that knows every label. With an encoder, it waits until this many of the pool's rows are encoded."""
+        require(self.has_rows, Message("The project has no rows yet. Add a file of texts first."))
         self._read_sample()
         if self.encoding and encoded_rows:
             self.encoding.wait_for(encoded_rows)

@@ -351,6 +351,8 @@ class Project:
 
     def _round(self, *, wait: bool) -> Round | None:
         """The first rows are random, so they need not wait for an encoder."""
+        if not self._learner.has_rows:
+            return None
         if not wait:
             self._learner.refresh()
             return self._learner.latest

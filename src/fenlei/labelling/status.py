@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from fenlei.core.errors import InputError
+from fenlei.core.messages import tr
 from fenlei.labelling.classes import Classes
 from fenlei.labelling.curve import CurvePoint, Outlook
 from fenlei.labelling.database import Database
@@ -38,6 +40,11 @@ class Status:
     outlook: Outlook | None
 
 
+def _explained(error: Exception) -> str:
+    """In the language of whoever asks, and not that of the thread that failed."""
+    return str(error) if isinstance(error, InputError) else tr("Unexpected error: {error!r}", error=error)
+
+
 def read_status(database: Database, learner: Learner) -> Status:
     latest, encoding = learner.latest, learner.encoding
     error = learner.error or (encoding.error if encoding else None)
@@ -59,7 +66,7 @@ def read_status(database: Database, learner: Learner) -> Status:
         encoder=settings.encoder,
         encoded=encoding.done / len(encoding.texts) if encoding else None,
         training=learner.is_training,
-        problem=(str(error) or repr(error)) if error else None,
+        problem=_explained(error) if error else None,
         multilabel=bool(latest and latest.state.answers.multilabel),
         trained_on=len(latest.state.answers.labels) if latest and latest.model else None,
         sample=len(latest.state.answers.sample) if latest else 0,
