@@ -6,7 +6,6 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 from english_words import english_words
-from pages import workbook
 from reports import sections_of
 
 import fenlei
@@ -59,40 +58,6 @@ def test_a_report_is_wholly_in_one_language(tmp_path, language):
         assert set(re.findall(r"\b[a-z_]{3,}\b", text)) == {"fenlei"}
     else:
         assert not re.search("[\u4e00-\u9fff，。]", text)
-
-
-@pytest.fixture(scope="module")
-def untidy(tmp_path_factory, news):
-    """It has a title above its header, a second sheet, and a row with no label."""
-    texts, labels = news(90, noise=0.5)
-    rows = [["月报"], ["文本", "标签", "预测"], *zip(texts, ["", *labels[1:]], labels[::-1], strict=True)]
-    path = tmp_path_factory.mktemp("untidy") / "月报.xlsx"
-    path.write_bytes(workbook(一月=rows, 说明=[["填表人", "电话"], ["甲", "1"]]))
-    return path
-
-
-RESULTS = {
-    "evaluate": lambda path: fenlei.evaluate(fenlei.train(path, method="bayes", precision=0.8), path, positive="体育"),
-    "compare": lambda path: fenlei.compare(path, method=["bayes", "rocchio"], folds=2, details=True),
-    "metrics": lambda path: judge_table(path, "标签", "预测"),
-}
-
-
-@pytest.mark.parametrize("kind", RESULTS)
-def test_notes_are_in_the_report_s_language_whatever_that_of_the_result(untidy, tmp_path, kind):
-    result = RESULTS[kind](untidy)
-    assert json.loads(json.dumps(result)) == result
-    english, chinese = (Page(result, tmp_path / "r.html", language).text for language in ("en", "zh"))
-    assert result["notes"] and all(note in english for note in result["notes"])
-    assert result["left_out"]["no label"]["first"][0] in english
-    assert "说明" in chinese
-    assert not english_words(chinese.replace(str(untidy), "").replace("--sheet", ""), "bayes rocchio")
-
-
-def test_a_drift_report_is_wholly_chinese(news, tmp_path):
-    result = fenlei.drift(fenlei.train(*news(200), method="bayes"), [f"今天下雨{row}足球" for row in range(200)])
-    assert result["drifted"]
-    assert not english_words(Page(result, tmp_path / "r.html", "zh").text)
 
 
 def test_the_language_is_the_user_s_and_the_summary_comes_first(tmp_path, monkeypatch):

@@ -38,6 +38,8 @@ def address(browser, tmp_path_factory, news):
     fenlei.train(*news(), method="bayes").save(folder / "新闻.fenlei")
     loans = [{"金额": amount, "label": "大额" if amount > 5000 else "小额"} for amount in range(10, 20_000, 250)]
     fenlei.train(loans, method="cart").save(folder / "贷款.fenlei")
+    phones = [("请回电13812345678", "回电"), ("请回电", "其他")] * 20
+    fenlei.train(*map(list, zip(*phones, strict=True)), method="cart").save(folder / "电话.fenlei")
     build_index(APPLES).save(folder / "苹果.index")
     with serving(*sorted(folder.iterdir())) as address:
         yield address
@@ -60,6 +62,11 @@ def test_texts_and_records(page):
         page.keyboard.press("Control+Enter")
         expect(page.locator("#answer")).to_contain_text(shown)
         assert_chinese(page, "cart")
+    page.locator("#model").select_option("电话")
+    page.get_by_label("文本", exact=True).fill("请回电13912345678")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#answer .path")).to_be_visible()  # it tests a term that JSON spells in English
+    assert_chinese(page, "cart")
 
 
 def test_untidy_files_and_the_language_switch(page):
@@ -119,6 +126,8 @@ def test_labelling(browser, labelling_address, news, tmp_path):
         page.get_by_role("button", name="English").click()
         expect(page.locator("#outcome")).to_contain_text("above the header")
         page.get_by_role("button", name="中文").click()
+        expect(page.locator("#outcome")).to_contain_text("表头")
+        page.reload()  # a hidden view is translated only when it shows again
 
         page.get_by_role("link", name="类别", exact=True).click()
         for count, label in enumerate(["体育", "财经", "科技"], 1):

@@ -84,7 +84,7 @@ def _tiles(result: DriftResult, w: Words) -> Tiles:
         for title, now, before in _measures(result, w)
     ]
     checked = f"{result.validation.rows:,}"
-    rows = Tile(w.title("rows"), f"{result.rows:,}", tr("{checked} in validation", checked=checked))
+    rows = Tile(w.title("rows"), f"{result.rows:,}", tr("{before} in validation", before=checked))
     return Tiles([*tiles, rows])
 
 

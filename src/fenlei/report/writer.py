@@ -33,32 +33,22 @@ def write(result: Json, path: AnyPath, language: str | None = None) -> None:
     >>> result = fenlei.evaluate(fenlei.train("complaints.csv"), "complaints-test.csv")
     >>> report.write(result, "report.html", language="en")
     """
+    from fenlei.report.page import page
+
     require(
         language in (None, *LANGUAGES), Message("language cannot be {language!r}. Choose zh or en.", language=language)
     )
     with using_language(language or current_language()):
         report = _drift_report(result) if "drifted" in result else _report(_evaluation(result))
-    _save(report, path)
-
-
-def write_page(result: "Evaluation", path: AnyPath, language: str | None) -> None:
-    with using_language(language or current_language()):
-        report = _report(result)
-    _save(report, path)
+    html = page(report)
+    with replacing(path) as draft:
+        draft.write_text(html, "utf-8", "replace")
 
 
 def notebook_html(result: Json) -> str:
     from fenlei.report.page import fragment
 
     return fragment(_report(_evaluation(result)))
-
-
-def _save(report: "Report", path: AnyPath) -> None:
-    from fenlei.report.page import page
-
-    html = page(report)
-    with replacing(path) as draft:
-        draft.write_text(html, "utf-8", "replace")
 
 
 def _evaluation(result: Json) -> "Evaluation":

@@ -10,6 +10,9 @@ const REASONS = {
   unsure: message("The model is not sure enough of this answer."),
   unfamiliar: message("This is unlike the training rows, so the probabilities may mislead."),
 };
+// Terms that stand for no word, as the server spells them in every language.
+const MASKED_TERMS = [message("(phone number)"), message("(long number)"), message("(mail address)")];
+const LENGTH_TERM = /\(length ([\d-]+)\)/g;
 let model;
 let inputs = [];
 let asked = null; // the `record` as it stands, and then its `answer` or `problem`
@@ -101,15 +104,20 @@ function reasons({ terms = [], columns = [], path = [], neighbours = [], marks =
   const passages = Object.entries(marks).filter(([, spans]) => spans.length);
   const hasAttributes = inputs.length > model.text.length;
   const values = [
-    ...(hasAttributes ? terms : []).map(({ term, weight }) => chip(term, weight)),
-    ...columns.map(({ column, value, share }) => chip(value === null ? column : `${column} = ${value}`, share)),
+    ...(hasAttributes ? terms : []).map(({ term, weight }) => chip(readable(term), weight)),
+    ...columns.map(({ column, value, share }) => chip(value === null ? readable(column) : `${readable(column)} = ${value}`, share)),
   ];
   return [
     part(heading(tr("Deciding words")), "div.decidingWords", passages.map(([name, spans]) => passage(record[name], spans))),
     part(heading(tr("What counted most")), "p.decidingValues", values),
-    part(heading(tr("Path through the tree")), "ol.path", path.map((step) => element("li", {}, step))),
+    part(heading(tr("Path through the tree")), "ol.path", path.map((step) => element("li", {}, readable(step)))),
     part(heading(tr("Similar training rows")), "ol.neighbours", neighbours.map(neighbour)),
   ];
+}
+
+function readable(text) {
+  const unmasked = MASKED_TERMS.reduce((shown, term) => shown.replaceAll(term, tr(term)), text);
+  return unmasked.replace(LENGTH_TERM, (_, words) => tr("(length {words})", { words }));
 }
 
 const titled = (label, name) => (name ? `${label} ${name}` : label);
