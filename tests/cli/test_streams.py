@@ -62,7 +62,7 @@ def printed(monkeypatch, tmp_path):
 )
 def test_people_get_the_encoding_that_their_system_reads(printed, system, expected):
     text = printed("inspect", "a.csv", **system).decode(expected)
-    assert "已读取 a.csv" in text
+    assert "已读取 2 条" in text
     assert (r"\ud842\udfb7田" if expected == "gbk" else RARE) in text
 
 

@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import sys
 from contextlib import contextmanager
 
 import cloudpickle
@@ -42,6 +43,8 @@ def killing(client, evidence, after):
 
 def limit_files(size=resource.RLIM_INFINITY):
     """Writing past `size` then fails as it does on a full disk."""
+    # Python would leave a truncated .pyc file, which breaks every later run.
+    sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
