@@ -99,7 +99,7 @@ def test_a_command_that_spills_cleans_up_even_if_the_disk_is_full(cli, tmp_path,
     data = write_jsonl("a.jsonl", text=TEXTS, label=LABELS)
     (scratch := tmp_path / "scratch").mkdir()
     arguments, env = ("train", data, "-o", "m.fenlei", "--memory", 1e-6), os.environ | {"TMPDIR": str(scratch)}
-    done = cli(*arguments, env=env, status=2, preexec_fn=lambda: limit_files(2000))
+    done = cli(*arguments, env=env | {"PYTHONDONTWRITEBYTECODE": "1"}, status=2, preexec_fn=lambda: limit_files(2000))
     assert f"fenlei: Cannot move shards to {scratch}" in done.stderr
     assert sorted(tmp_path.rglob("*")) == [data, scratch]
     cli(*arguments, env=env)
