@@ -36,7 +36,7 @@ def reader_for(path: Path) -> str:
         Message(
             "{path}: cannot read this kind of file. These can be read: {extensions}, and folders.",
             path=path,
-            extensions=listed(READERS, 40),
+            extensions=listed(READERS, len(READERS)),
         ),
     )
     require(name not in SEEKING or suffix == path.suffix.lower(), Message("{path}: decompress it first.", path=path))
