@@ -37,7 +37,14 @@ def test_a_value_comes_back_aligned_and_writable(tmp_path, monkeypatch, mappings
     spilled = Spilled(["name", np.arange(3, dtype=np.uint8), np.ones(5)], tmp_path)
     name, small, ones = spilled.get()
     ones += 1
-    assert (name, small.tolist(), ones.ctypes.data % 64, spilled.get()[2].sum()) == ("name", [0, 1, 2], 0, 5)
+    assert (name, small.tolist(), ones.ctypes.data % 64) == ("name", [0, 1, 2], 0)
+    del small, ones
+    assert spilled.get()[2].sum() == 5
+
+
+def test_a_value_in_use_is_not_mapped_again(tmp_path):
+    spilled = Spilled(np.ones(5), tmp_path)
+    assert np.shares_memory(spilled.get(), spilled.get())
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")

@@ -4,6 +4,7 @@ import mmap
 import pickle
 import tempfile
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ class Spilled:
         buffers: list[pickle.PickleBuffer] = []
         frame = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
         self._spans = []
+        self._mapping: Callable[[], mmap.mmap | None] = lambda: None
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
             self._path = Path(file.name)
             weakref.finalize(self, _remove, self._path)
@@ -29,15 +31,22 @@ class Spilled:
                 file.write(bytes(-len(content) % CACHE_LINE))
             self._size = file.tell()
 
-    def get(self) -> Any:
+    def _content(self) -> memoryview:
+        """Those who use it at the same time share one mapping."""
+        if (mapping := self._mapping()) is not None:
+            return memoryview(mapping)
         with self._path.open("rb") as file:
             if len(_mappings) < MAX_MAPPINGS:
                 mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
                 _mappings.add(mapping)
-                content = memoryview(mapping)
-            else:
-                content = aligned_zeros(self._size // 4).data.cast("B")
-                file.readinto(content)
+                self._mapping = weakref.ref(mapping)
+                return memoryview(mapping)
+            content = aligned_zeros(self._size // 4).data.cast("B")
+            file.readinto(content)
+            return content
+
+    def get(self) -> Any:
+        content = self._content()
         frame, *buffers = (content[span] for span in self._spans)
         return pickle.loads(frame, buffers=buffers)
 
