@@ -76,9 +76,10 @@ def test_a_key_that_a_later_batch_lacks_is_blank(tmp_path, monkeypatch):
         (b"null", "not a JSON object"),
         (b"[1]", "not a JSON object"),
         ('{"text": "宽带"}'.encode("gbk"), "not UTF-8"),
+        (b'{"text": "\xed\xa0\x80"}', "not UTF-8"),
         (b'{"text": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested too deeply"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_json_line_is_named(tmp_path, monkeypatch, sample, line, message):
     monkeypatch.setattr(reader, "SAMPLE_BYTES", sample)

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from fenlei.core.cells import is_list, strings, text_of
+from fenlei.core.cells import is_list, is_text, strings, text_of
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import heading
 from fenlei.core.messages import Message
@@ -138,7 +138,8 @@ def _parse_with_arrow(block: bytes, source: Place, exact: set[str]) -> Any:
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
                 pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
             )
-            table.validate(full=True)
+            for column in table.columns:
+                column.validate(full=not is_text(column))  # the parser has checked the UTF-8
             return table
     return None
 
