@@ -11,16 +11,15 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-WORDS = {"token_pattern": r"\w+"}
+import numpy as np
+
+WORDS = {"token_pattern": r"\w+", "dtype": np.float32}
+COMPARED = ("rocchio", "bayes", "knn", "svm")
 CLASSIFIERS = {
     "svm": ("sklearn.svm", "LinearSVC", {}),
     "bayes": ("sklearn.naive_bayes", "MultinomialNB", {"alpha": 0.01}),
-    "knn": (
-        "sklearn.neighbors",
-        "KNeighborsClassifier",
-        {"n_neighbors": 20, "metric": "cosine", "weights": "distance"},
-    ),
-    "rocchio": ("peer_centroids", "Centroids", {}),
+    "knn": ("peer_estimators", "Neighbours", {}),
+    "rocchio": ("peer_estimators", "Centroids", {}),
     "cart": ("sklearn.tree", "DecisionTreeClassifier", {}),
 }
 
@@ -78,37 +77,68 @@ def features(data):
 
 
 def audit(data):
+    from joblib import parallel_config
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.model_selection import cross_val_predict
 
     texts, labels = segmented(data)
     vectors = TfidfVectorizer(**WORDS, sublinear_tf=True).fit_transform(texts)
-    print((cross_val_predict(classifier("svm"), vectors, labels, n_jobs=-1) != labels).nonzero())
+    with parallel_config("threading"):
+        print((cross_val_predict(classifier("svm"), vectors, labels, n_jobs=-1) != labels).nonzero())
 
 
-def compare(way, data):
-    """`pipelines` cross-validates a pipeline for each method, as scikit-learn's guide does; `counts` counts once."""
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
-    from sklearn.model_selection import StratifiedKFold, cross_val_score
+def compare_pipelines(data):
+    """A pipeline for each method, as in scikit-learn's guide."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.model_selection import cross_val_score
     from sklearn.pipeline import make_pipeline
 
-    rows, labels = segmented(data)
-    if way == "counts":
-        rows = CountVectorizer(**WORDS).fit_transform(rows)
+    def accuracy(method):
+        pipeline = make_pipeline(TfidfVectorizer(**WORDS, sublinear_tf=True), classifier(method, 1))
+        return cross_val_score(pipeline, texts, labels, cv=five_folds(), n_jobs=-1).mean()
+
+    texts, labels = segmented(data)
+    print(json.dumps({method: accuracy(method) for method in COMPARED}))
+
+
+def compare_counts(data):
+    """Terms are counted once, and weighted once in each fold."""
+    from joblib import Parallel, delayed
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+
+    def accuracies(known, held):
         weights = TfidfTransformer(sublinear_tf=True)
-    else:
-        weights = TfidfVectorizer(**WORDS, sublinear_tf=True)
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    scores = {
-        method: cross_val_score(make_pipeline(weights, classifier(method, 1)), rows, labels, cv=folds, n_jobs=-1).mean()
-        for method in ("rocchio", "bayes", "knn", "svm")
-    }
-    print(json.dumps(scores))
+        vectors, queries = weights.fit_transform(counts[known]), weights.transform(counts[held])
+        return [classifier(method).fit(vectors, labels[known]).score(queries, labels[held]) for method in COMPARED]
+
+    texts, labels = segmented(data)
+    counts, labels = CountVectorizer(**WORDS).fit_transform(texts), np.array(labels)
+    by_fold = Parallel(-1, prefer="threads")(delayed(accuracies)(*fold) for fold in five_folds().split(counts, labels))
+    print(json.dumps(dict(zip(COMPARED, np.mean(by_fold, axis=0), strict=True))))
+
+
+def five_folds():
+    from sklearn.model_selection import StratifiedKFold
+
+    return StratifiedKFold(5, shuffle=True, random_state=0)
+
+
+def train_multilabel(data, model):
+    from joblib import parallel_config
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import MultiLabelBinarizer
+
+    rows = [json.loads(line) for line in Path(data).read_bytes().splitlines()]
+    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), OneVsRestClassifier(classifier("svm"), n_jobs=-1))
+    with parallel_config("threading"):  # LIBLINEAR releases the GIL, and processes take a second to start
+        pipeline.fit([row["text"] for row in rows], MultiLabelBinarizer().fit_transform(row["labels"] for row in rows))
+    Path(model).write_bytes(pickle.dumps(pipeline))
 
 
 def metrics(data):
     """The AUC, the average precision and Youden's cut-off, from one sorted curve. fenlei also gives their intervals."""
-    import numpy as np
     import pandas as pd
     from sklearn.metrics import auc, confusion_matrix_at_thresholds
 

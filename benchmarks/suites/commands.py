@@ -38,7 +38,8 @@ def row(job, *, own_seconds, peer_seconds):
 def text_methods(bench):
     methods = Table(
         "Each method on text",
-        "Beside rjieba with scikit-learn's classifier. Trees are unpruned. fenlei also validates and calibrates.",
+        "Beside rjieba with scikit-learn's classifier or, for kNN, sparse_dot_topn. Trees are unpruned. "
+        "fenlei also validates and calibrates.",
         HEADER,
     )
     others = Table(

@@ -65,7 +65,7 @@ def comparison(bench):
     ours = bench.fenlei("compare", data, *(f"--method={name}" for name in METHODS), "--json")
     table = Table("Comparing methods", "", RACE)
     for way, peer in PEERS.items():
-        theirs = bench.peer("compare", way, data, repeats=1)
+        theirs = bench.peer(f"compare_{way}", data, repeats=1)
         table.rows.append(race("sogou, 4 methods, 5 folds", ours=ours.seconds, peer=peer, theirs=theirs.seconds))
     found = {own["method"]: own["accuracy"] for own in json.loads(ours.output)["methods"]}
     accuracies = ", ".join(f"{name} {found[name]:.2%} ({json.loads(theirs.output)[name]:.2%})" for name in METHODS)

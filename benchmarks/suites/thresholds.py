@@ -6,19 +6,6 @@ from harness import RACE, Table, race, read_jsonl
 import fenlei
 
 TARGETS = {"sogou": 0.98, "thucnews-titles": 0.95, "shopping": 0.97}
-ONE_AGAINST_REST = """
-import json, pickle, sys
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MultiLabelBinarizer
-from sklearn.svm import LinearSVC
-
-rows = [json.loads(line) for line in open(sys.argv[1], encoding="utf-8")]
-model = make_pipeline(TfidfVectorizer(sublinear_tf=True), OneVsRestClassifier(LinearSVC(), n_jobs=int(sys.argv[3])))
-model.fit([row["text"] for row in rows], MultiLabelBinarizer().fit_transform([row["labels"] for row in rows]))
-pickle.dump(model, open(sys.argv[2], "wb"))
-"""
 
 
 def routed(model, test):
@@ -82,7 +69,7 @@ def multilabel_accuracy(bench):
 def multilabel_speed(bench):
     train, saved = bench.split("reuters90")[0], bench.scratch / "reuters"
     ours = bench.fenlei("train", train, "-o", saved).seconds
-    theirs = min(bench.python("-c", ONE_AGAINST_REST, train, saved, jobs).seconds for jobs in (1, -1))
+    theirs = bench.peer("train_multilabel", train, saved).seconds
     method = "Whole processes. Ours fits five folds for its thresholds as well; the peer fits once and has none."
     return Table(
         "Training with several labels",
