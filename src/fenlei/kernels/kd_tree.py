@@ -3,13 +3,27 @@
 A squared distance is the sum of the columns' squared differences, each cut off at its column's `cap`.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.kernels.compiler import borrowing, kernel
+from fenlei.kernels.lanes import prefetch
 
 LEAF_ROWS = 256
 PROBES = 32  # the rows of a node that choose its split
+ROWS_AHEAD = 8
+
+
+class Leaves(NamedTuple):
+    cells: Floats  # for each leaf, the columns that vary in it, one after another
+    starts: Ints  # of each leaf's cells
+    bounds: Ints  # of each leaf's rows
+    lows: Floats  # leaves x columns
+    highs: Floats
+    lows_by_column: Floats  # the same, transposed
+    highs_by_column: Floats
 
 
 @kernel
@@ -55,12 +69,22 @@ def sort_into_leaves(points: Floats, caps: Floats, order: Ints, begins_leaf: Int
 
 
 @kernel
-def write_by_column(points: Floats, order: Ints, cells: Floats) -> None:
-    """cells = points[order].T, a few rows at a time, so that both sides stay in the cache."""
-    for start in range(0, len(order), PROBES):
-        for column in range(len(cells)):
-            for at in range(start, min(start + PROBES, len(order))):
-                cells[column, np.uint64(at)] = points[np.uint64(order[np.uint64(at)]), column]
+def write_leaves(points: Floats, order: Ints, bounds: Ints, boxes: tuple[Floats, Floats], cells: Floats) -> None:
+    """Write each leaf's lowest and highest values (leaves x columns), and then each column that varies in it."""
+    end, (all_lows, all_highs) = 0, boxes
+    for leaf in range(len(bounds) - 1):
+        rows, lows, highs = order[bounds[leaf] : bounds[leaf + 1]], all_lows[leaf], all_highs[leaf]
+        lows[:], highs[:] = np.inf, -np.inf
+        for at in range(len(rows)):
+            prefetch(points, rows[min(at + ROWS_AHEAD, len(rows) - 1)] * len(lows))
+            point = points[rows[at]]
+            for column in range(len(lows)):
+                lows[column], highs[column] = min(lows[column], point[column]), max(highs[column], point[column])
+        for column in range(len(lows)):
+            if lows[column] < highs[column]:
+                for at in range(len(rows)):
+                    cells[np.uint64(end + at)] = points[np.uint64(rows[at]), column]
+                end += len(rows)
 
 
 @borrowing
@@ -75,14 +99,21 @@ def _box_distances(query: Floats, caps: Floats, lows: Floats, highs: Floats, squ
 
 
 @borrowing
-def _distances(query: Floats, caps: Floats, cells: Floats, start: int, squares: Floats) -> None:
-    """From a query to the points from `start` on."""
+def _distances(query: Floats, caps: Floats, lows: Floats, highs: Floats, cells: Floats, squares: Floats) -> None:
+    """From a query to the points of one leaf, whose cells come first in `cells`."""
+    shared, start = np.float32(0), 0
     squares[:] = 0
     for column in range(len(caps)):
         value, cap = query[column], caps[column]
-        for at in range(len(squares)):
-            gap = cells[column, np.uint64(start + at)] - value
-            squares[at] += min(gap * gap, cap)
+        if lows[column] < highs[column]:
+            for at in range(len(squares)):
+                gap = cells[np.uint64(start + at)] - value
+                squares[at] += min(gap * gap, cap)
+            start += len(squares)
+        else:
+            shared += min((lows[column] - value) ** 2, cap)
+    for at in range(len(squares)):
+        squares[at] += shared
 
 
 @borrowing
@@ -98,29 +129,22 @@ def _keep_nearest(found: Floats, first: int, rows: Ints, squares: Floats) -> Non
 
 
 @kernel
-def search(
-    queries: Floats,
-    caps: Floats,
-    leaves: tuple[Floats, Ints, Floats, Floats],
-    first: int,
-    rows: Ints,
-    squares: Floats,
-) -> None:
+def search(queries: Floats, caps: Floats, leaves: Leaves, first: int, rows: Ints, squares: Floats) -> None:
     """Merge a tree's points, numbered from `first`, into each query's nearest `rows` and their squared distances.
 
     A query begins with its nearest leaf, which rules most others out. Each leaf is then read once for all the queries.
     """
-    cells, bounds, lows, highs = leaves
+    cells, starts, bounds, lows, highs, lows_by_column, highs_by_column = leaves
     to_boxes, found = np.empty((len(queries), len(bounds) - 1), np.float32), np.empty(LEAF_ROWS, np.float32)
 
     def visit(query: int, leaf: int) -> None:
         size = bounds[leaf + 1] - bounds[leaf]
-        _distances(queries[query], caps, cells, bounds[leaf], found[:size])
+        _distances(queries[query], caps, lows[leaf], highs[leaf], cells[starts[leaf] :], found[:size])
         _keep_nearest(found[:size], first + bounds[leaf], rows[query], squares[query])
         to_boxes[query, leaf] = np.inf
 
     for query in range(len(queries)):
-        _box_distances(queries[query], caps, lows, highs, to_boxes[query])
+        _box_distances(queries[query], caps, lows_by_column, highs_by_column, to_boxes[query])
         visit(query, int(np.argmin(to_boxes[query])))
     for leaf in range(len(bounds) - 1):
         for query in range(len(queries)):

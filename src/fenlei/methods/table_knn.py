@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from fenlei.core.arrays import Floats, Ints, ratio, scramble
+from fenlei.core.arrays import Bools, Floats, Ints, ratio, scramble
 from fenlei.core.explanations import Description, Explanation
 from fenlei.core.features import Examples, Features, Names, Scores
 from fenlei.core.method import SelfValidation
@@ -30,36 +30,60 @@ ENOUGH_ROWS, MAX_ROWS = 2000, 200_000  # to validate on
 
 @dataclass(frozen=True, eq=False)
 class KdTree(Stored, tag="kd-tree"):
-    """One shard's rows, leaf by leaf."""
+    """One shard's rows, leaf by leaf. In a leaf most flags and categories have one value, which is kept once."""
 
-    cells: Floats  # columns x rows
-    bounds: Ints  # of the leaves
+    cells: Floats
+    bounds: Ints
+    lows: Floats
+    highs: Floats
 
     @classmethod
     def of(cls, points: Floats, caps: Floats) -> tuple["KdTree", Ints]:
         """With the order in which it keeps the points."""
         # Of equally near rows the first are taken, and a corpus sorts its equal rows by their labels.
         order = np.argsort(scramble(np.arange(len(points)))).astype(np.int32)
-        begins_leaf, cells = np.zeros(len(points) + 1, bool), np.empty(points.shape[::-1], np.float32)
+        begins_leaf = np.arange(len(points) + 1) == len(points)
         kd_tree.sort_into_leaves(points, caps, order, begins_leaf)
-        kd_tree.write_by_column(points, order, cells)
-        begins_leaf[-1] = True
-        return cls(cells, np.flatnonzero(begins_leaf)), order
+        bounds = np.flatnonzero(begins_leaf)
+        lows, highs = np.empty((2, len(bounds) - 1, len(caps)), np.float32)
+        cells = np.empty(points.size, np.float32)  # only the part that is written takes memory
+        kd_tree.write_leaves(points, order, bounds, (lows, highs), cells)
+        return cls(cells[: _cell_starts(bounds, lows < highs)[-1]], bounds, lows, highs), order
 
     def __len__(self) -> int:
-        return int(self.cells.shape[1])
+        return int(self.bounds[-1])
 
     @cached_property
-    def leaves(self) -> tuple[Floats, Ints, Floats, Floats]:
-        """With each one's lowest and highest values, as columns x leaves."""
-        lows, highs = (end.reduceat(self.cells, self.bounds[:-1], axis=1) for end in (np.minimum, np.maximum))
-        return self.cells, self.bounds, lows, highs
+    def leaves(self) -> kd_tree.Leaves:
+        return kd_tree.Leaves(
+            cells=self.cells,
+            starts=_cell_starts(self.bounds, self.lows < self.highs),
+            bounds=self.bounds,
+            lows=self.lows,
+            highs=self.highs,
+            lows_by_column=self.lows.T.copy(),
+            highs_by_column=self.highs.T.copy(),
+        )
+
+    def points(self, places: Ints) -> Floats:
+        leaves = np.searchsorted(self.bounds, places, side="right") - 1
+        points, varying = self.lows[leaves], (self.lows < self.highs)[leaves]
+        firsts, sizes = self.leaves.starts[leaves] + places - self.bounds[leaves], np.diff(self.bounds)[leaves]
+        cells = firsts[:, None] + (varying.cumsum(axis=1) - 1) * sizes[:, None]
+        points[varying] = self.cells[cells[varying]]
+        return points
 
     def check(self) -> None:
-        check_array("cells", self.cells, np.float32, None, None)
         check_array("bounds", self.bounds, np.int64, None)
         check_range("bounds", np.diff(self.bounds), low=1, high=kd_tree.LEAF_ROWS + 1)
-        require_valid(self.bounds[0] == 0 and self.bounds[-1] == len(self) > 0, "bounds")
+        require_valid(len(self.bounds) > 1 and self.bounds[0] == 0, "bounds")
+        check_array("lows", self.lows, np.float32, len(self.bounds) - 1, None)
+        check_array("highs", self.highs, np.float32, *self.lows.shape)
+        check_array("cells", self.cells, np.float32, self.leaves.starts[-1])
+
+
+def _cell_starts(bounds: Ints, varying: Bools) -> Ints:
+    return np.append(0, np.cumsum(np.diff(bounds) * varying.sum(axis=1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +153,7 @@ class TableKnnScorer(DistanceScorer, tag="table-knn"):
     def _kept_points(self, places: Ints) -> Floats:
         """Of some of its own rows, whose places are sorted."""
         by_tree = zip(self.trees, np.split(places, np.searchsorted(places, self._firsts[1:-1])), strict=True)
-        cells = [tree.cells[:, own - first] for (tree, own), first in zip(by_tree, self._firsts, strict=False)]
-        return np.ascontiguousarray(np.hstack(cells).T)
+        return np.vstack([tree.points(own - first) for (tree, own), first in zip(by_tree, self._firsts, strict=False)])
 
     def _nearest_to(self, points: Floats, k: int) -> tuple[Ints, Floats]:
         shape, caps = (len(points), min(k, len(self.rows))), _caps(self.scaling, self.levels)
@@ -146,7 +169,7 @@ class TableKnnScorer(DistanceScorer, tag="table-knn"):
     def check(self) -> None:
         check_array("rows", self.rows, np.int64, len(self.labels))
         width = len(self.scaling.means) + len(self.levels)
-        require_valid(all(len(tree.cells) == width for tree in self.trees), "trees")
+        require_valid(all(tree.lows.shape[1] == width for tree in self.trees), "trees")
         require_valid(self.k > 0 and self._firsts[-1] == len(self.labels) > 0, "labels")
 
 
