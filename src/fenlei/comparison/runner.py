@@ -24,9 +24,9 @@ from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_map
 from fenlei.evaluation.aggregation import method_result, model_mistakes, positive_scores
 from fenlei.evaluation.class_structure import ClassStructure, structure_of
-from fenlei.evaluation.evaluator import check_positive, with_positive_spelled
 from fenlei.evaluation.examples import Example, examples_at
 from fenlei.evaluation.notebook import ShownResult
+from fenlei.evaluation.positive import check_positive, with_positive_spelled
 from fenlei.evaluation.results import Experiment, MethodResult, ModelEvaluation, Ranking, TrialSummary
 from fenlei.features.schema.sniffer import Expected, read
 from fenlei.formats import Data, is_piped, labelled, paths_in

@@ -104,6 +104,8 @@ def whole(column: Column) -> Any:
     """The column as one array."""
     if not isinstance(column, pa.ChunkedArray):
         return column
+    if not column.num_chunks:  # combining none would import pandas
+        return pa.nulls(0, column.type)
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 

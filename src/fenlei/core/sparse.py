@@ -97,14 +97,16 @@ class Sparse(Stored, tag="sparse"):
     def packed(self) -> "Sparse":
         """The same rows with no gaps, holding on to no other rows' entries."""
         lengths = self.lengths
-        starts = np.cumsum(lengths) - lengths
-        if len(self.indices) == lengths.sum() and np.array_equal(starts, self.starts):
+        if len(self.indices) == lengths.sum() and np.array_equal(self.starts[1:], self.ends[:-1]):
             return self
         if lengths.sum() > LONG_ROW * len(self):
             spans = list(map(slice, self.starts.tolist(), self.ends.tolist()))
             indices, values = (np.concatenate([array[span] for span in spans]) for array in (self.indices, self.values))
+        elif lengths.max(initial=0) <= 1:  # as most labels are
+            places = self.starts[lengths > 0]
+            indices, values = self.indices[places], self.values[places]
         else:
-            places = np.repeat(self.starts - starts, lengths) + np.arange(lengths.sum())
+            places = np.repeat(self.ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
             indices, values = self.indices[places], self.values[places]
         return Sparse.from_lengths(lengths, indices, values, width=self.width)
 
@@ -138,13 +140,15 @@ class Sparse(Stored, tag="sparse"):
         return Sparse(self.starts, self.ends, self.indices, values=floats, width=self.width)  # quicker than `replace`
 
     def column_sums(self) -> Floats:
-        _, columns, values = self.coordinates()
-        return np.bincount(columns, values, self.width)
+        packed = self.packed()
+        return np.bincount(packed.indices, packed.values, self.width)
 
     def first(self) -> Ints:
         """Each row's first column, or -1: the class codes of rows with one label."""
-        codes = np.full(len(self), -1, np.int32)
         filled = self.ends > self.starts
+        if filled.all():
+            return np.asarray(self.indices[self.starts])
+        codes = np.full(len(self), -1, np.int32)
         codes[filled] = self.indices[self.starts[filled]]
         return codes
 

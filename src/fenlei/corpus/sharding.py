@@ -77,13 +77,15 @@ def to_shards(
             (batch.terms.take(rows), unchanged if columns is None else columns) for batch, columns, rows, _ in pieces
         ]
         terms = renumber(counts, width).take(np.argsort(places))
-        numbers, codes = np.empty((len(places), number_columns)), np.empty((len(places), len(levels)), np.int32)
+        narrowest = np.result_type(*{piece.batch.numbers.dtype for piece in pieces})
+        numbers = np.empty((len(places), number_columns), narrowest)
+        codes = np.empty((len(places), len(levels)), np.int32)
         for piece in pieces:
             numbers[piece.places] = piece.batch.numbers[piece.rows]
             codes[piece.places] = piece.batch.categories[piece.rows]
         kept = [piece.batch.texts[piece.rows] for piece in pieces if piece.batch.texts is not None]
         texts = np.concatenate(kept)[np.argsort(places)] if kept else None
-        return Features(terms, numbers, codes, levels=levels, texts=texts)
+        return Features(terms, numbers.astype(float, copy=False), codes, levels=levels, texts=texts)
 
     corpus_rows = np.full(sum(part_sizes), -1)  # -1 for a row that is left out
     corpus_rows[positions] = np.arange(len(positions))

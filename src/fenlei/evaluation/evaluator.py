@@ -1,6 +1,5 @@
 """A model and labelled rows in, their measures out, in flat memory."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Unpack
@@ -10,7 +9,7 @@ import numpy as np
 from fenlei.core.errors import require
 from fenlei.core.json_values import Json
 from fenlei.core.keywords import RunKeywords, lists_keywords
-from fenlei.core.messages import Message, listed
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions
 from fenlei.core.places import Place
 from fenlei.core.records import Records
@@ -21,8 +20,9 @@ from fenlei.evaluation.class_structure import structure_of
 from fenlei.evaluation.examples import examples
 from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
 from fenlei.evaluation.notebook import ShownResult
+from fenlei.evaluation.positive import check_positive, with_positive_spelled
 from fenlei.evaluation.results import ModelEvaluation
-from fenlei.features.labels import Labelling, label_cells
+from fenlei.features.labels import label_cells
 from fenlei.formats import Data, labelled, paths_in
 from fenlei.metrics.options import EvalOptions
 from fenlei.model.batches import map_batches
@@ -132,30 +132,6 @@ def evaluate_model(
         left_out=left_out.reasons,
         notes=list(notes),
         columns_read=list(read.values()),
-    )
-
-
-def with_positive_spelled(eval_options: EvalOptions, labelling: Labelling) -> EvalOptions:
-    if eval_options.positive is None:
-        return eval_options
-    return replace(eval_options, positive=labelling.spelled(eval_options.positive))
-
-
-def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
-    require(
-        eval_options.positive is None or eval_options.positive in classes,
-        Message(
-            "The positive class {positive!r} is not one of the classes: {classes}. Check --positive.",
-            positive=eval_options.positive,
-            classes=listed(classes, 20),
-        ),
-    )
-    require(
-        eval_options.positive is not None or not eval_options.needs_scores,
-        Message(
-            "Cut-offs, ROC points and a partial AUC are for one class. Name it with --positive: {classes}.",
-            classes=listed(classes, 20),
-        ),
     )
 
 

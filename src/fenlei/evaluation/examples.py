@@ -12,8 +12,6 @@ from fenlei.core.personal_ids import MASK, masked_id
 from fenlei.core.records import Records
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.matching import column
-from fenlei.features.tabular.personal import personal_values
-from fenlei.features.text.personal import masked
 
 EXCERPT = 210  # bytes, which is about as long a line in any script
 MAX_CELLS = 20
@@ -50,6 +48,8 @@ def examples(records: Records, columns: Columns, rows: Ints) -> list[Example]:
 
 
 def _text_starts(records: Records, columns: Columns, rows: Ints) -> list[str]:
+    from fenlei.features.text.personal import masked  # it loads Numba, which judging scores does not need
+
     texts = columns.texts(records)
     spans = zip(texts.offsets[rows].tolist(), texts.offsets[rows + 1].tolist(), strict=True)
     starts = (texts.data[start : min(end, start + 4 * EXCERPT)] for start, end in spans)
@@ -57,6 +57,8 @@ def _text_starts(records: Records, columns: Columns, rows: Ints) -> list[str]:
 
 
 def _cells(records: Records, columns: Columns, rows: Ints) -> list[str]:
+    from fenlei.features.tabular.personal import personal_values
+
     names = (*columns.categories, *columns.numbers)[:MAX_CELLS]
     cells = {}
     for name in names:

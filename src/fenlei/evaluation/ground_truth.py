@@ -41,12 +41,14 @@ def read_labels(
         parsed = [labels[:1] for labels in parsed]
     blank = np.array([labelling.is_missing(cell) or not (cell or labelling.multilabel) for cell in cells])
     faulty = np.isin(codes, list(faults))
-    unreadable = np.isin(np.arange(len(codes)), list(records.problems)) & blank[codes]
+    is_blank, unreadable = blank[codes], np.zeros(len(codes), bool)
+    unreadable[list(records.problems)] = True
+    unreadable &= is_blank
     reasons = {}
     unusable = {
         "unreadable": unreadable,
         "not a class number": faulty,
-        "no label": blank[codes] & ~faulty & ~unreadable,
+        "no label": is_blank & ~faulty & ~unreadable,
     }
     for reason, which in unusable.items():
         if len(rows := np.flatnonzero(which)):
@@ -55,7 +57,7 @@ def read_labels(
                 for row in rows[:PLACES].tolist()
             ]
             reasons[reason] = LeftOutRows(len(rows), places)
-    return label_matrix(parsed, numbering).take(codes), ~blank[codes] & ~faulty, LeftOut(reasons)
+    return label_matrix(parsed, numbering).take(codes), ~is_blank & ~faulty, LeftOut(reasons)
 
 
 def require_labelled(rows: int, data: Data, *, left_out: LeftOut, option: str) -> None:

@@ -14,6 +14,7 @@ from fenlei.core.messages import Listed, Message, listed
 from fenlei.core.notes.places import IN_COLUMN, IN_FILE
 from fenlei.core.records import Records
 from fenlei.core.summaries import LeftOutRows
+from fenlei.engine.threads import parallel_map
 from fenlei.evaluation.ground_truth import PLACES, LeftOut
 from fenlei.features.schema.matching import column
 from fenlei.features.tabular.numbers import MISSING, is_number, plain, read_numbers
@@ -24,7 +25,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 @dataclass(frozen=True, kw_only=True)
 class NumberColumns:
-    kept: Ints  # of the labelled rows, those that are complete and have a weight above 0
+    kept: Bools  # of the labelled rows, those that are complete and have a weight above 0
     scores: dict[str, Floats]  # of those
     weights: RowWeights | None
     left_out: LeftOut
@@ -39,35 +40,40 @@ def read_number_columns(
     decimal: str | None,
     drop_missing: bool,
 ) -> NumberColumns:
-    rows, source = np.flatnonzero(labelled), batches[0].source
+    source, count = batches[0].source, int(np.count_nonzero(labelled))
+
+    def rows(chosen: Bools) -> Ints:
+        """The numbers of some of the labelled rows."""
+        return np.flatnonzero(labelled)[chosen] if chosen.any() else np.empty(0, int)
+
     read = partial(_read, batches, labelled, decimal=decimal, allow_missing=drop_missing)
     scores = {name: read(name=name, option="--score") for name in score}
-    weights = np.ones(len(rows)) if weight is None else read(name=weight, option="--weight")
+    weights = np.broadcast_to(1.0, count) if weight is None else read(name=weight, option="--weight")
     if weight is not None and decimal is None:
         _require_clear_points(batches, weight)
-    if len(negative := rows[weights < 0]):
+    if len(negative := rows(weights < 0)):
         raise InputError(
             Message(
                 "{place}: a weight cannot be negative.",
                 place=IN_COLUMN(source=_place(batches, negative[0]), column=weight),
             )
         )
-    no_score = np.zeros(len(rows), bool)
+    no_score = np.zeros(count, bool)
     for values in scores.values():
         no_score |= np.isnan(values)
-    missing = {"no score": rows[no_score], "no weight": rows[np.isnan(weights) & ~no_score]}
+    missing = {"no score": rows(no_score), "no weight": rows(np.isnan(weights) & ~no_score)}
     reasons = {
         reason: LeftOutRows(len(own), [_place(batches, row) for row in own[:PLACES]])
         for reason, own in missing.items()
         if len(own)
     }
-    kept = np.flatnonzero(~no_score & (weights > 0))
+    kept = ~no_score & (weights > 0)
     require(
-        len(kept), Message("{source}: no row is left, since each lacks a number or has a weight of 0.", source=source)
+        kept.any(), Message("{source}: no row is left, since each lacks a number or has a weight of 0.", source=source)
     )
     return NumberColumns(
         kept=kept,
-        scores={name: values[kept] for name, values in scores.items()},
+        scores=scores if kept.all() else {name: values[kept] for name, values in scores.items()},
         weights=None if weight is None else RowWeights.of(weights[kept], IN_COLUMN(source=source, column=weight)),
         left_out=LeftOut(reasons),
     )
@@ -77,13 +83,13 @@ def _read(
     batches: list[Records], labelled: Bools, *, name: str, option: str, decimal: str | None, allow_missing: bool
 ) -> Floats:
     """Of the labelled rows, with NaN where a number is missing. A word among them is refused, with its place."""
-    parts, first = [], 0
-    for records in batches:
-        cells, wanted = column(records, name, option), labelled[first : first + len(records)]
-        rows, first = np.flatnonzero(wanted), first + len(records)
+
+    def of_batch(batch: tuple[Records, Bools]) -> Floats:
+        records, wanted = batch
+        cells, rows = column(records, name, option), np.flatnonzero(wanted)
         cells = cells if wanted.all() else cells.take(from_numpy(rows))
         try:
-            parts.append(read_numbers(cells, partial(_cell_place, records, rows, name=name), decimal))
+            numbers = read_numbers(cells, partial(_cell_place, records, rows, name=name), decimal)
         except InputError:
             codes, texts = distinct(cells)
             is_word = [not is_number(text) and plain(text) not in MISSING for text in texts]
@@ -96,7 +102,7 @@ def _read(
                     cells=_quoted(records, rows, cells, bad=words),
                 )
             ) from None
-        if not allow_missing and (missing := np.isnan(parts[-1])).any():
+        if not allow_missing and (missing := np.isnan(numbers)).any():
             raise InputError(
                 Message(
                     "{where}: these are not numbers: {cells}. "
@@ -105,7 +111,10 @@ def _read(
                     cells=_quoted(records, rows, cells, bad=missing),
                 )
             )
-    return np.concatenate(parts)
+        return numbers
+
+    by_batch = np.split(labelled, np.cumsum([len(records) for records in batches])[:-1])
+    return np.concatenate(parallel_map(of_batch, zip(batches, by_batch, strict=True)))
 
 
 def _require_clear_points(batches: list[Records], name: str) -> None:

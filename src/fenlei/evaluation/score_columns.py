@@ -28,7 +28,8 @@ class ScoreColumns:
     @cached_property
     def codes(self) -> dict[str, int]:
         """Of the classes that some row has."""
-        return {self.truth.names[code]: code for code in np.unique(self.truth.truths.indices).tolist()}
+        used = np.flatnonzero(np.bincount(self.truth.truths.indices))
+        return {self.truth.names[code]: code for code in used.tolist()}
 
     def require_two_classes(self) -> None:
         require(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any, NamedTuple
 
@@ -19,13 +19,14 @@ from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.core.summaries import ColumnsRead
+from fenlei.engine.threads import parallel_map
 from fenlei.evaluation.class_structure import ClassStructure
-from fenlei.evaluation.evaluator import check_positive, with_positive_spelled
 from fenlei.evaluation.examples import examples_at
 from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelled
 from fenlei.evaluation.mistakes import commonest_mistakes
 from fenlei.evaluation.notebook import ShownResult
 from fenlei.evaluation.number_columns import NumberColumns, read_number_columns
+from fenlei.evaluation.positive import check_positive, with_positive_spelled
 from fenlei.evaluation.results import MethodResult, Ranking, TableEvaluation, WeightColumn
 from fenlei.evaluation.score_columns import ScoreColumns
 from fenlei.features.labels import Cell, Labelling, cell_counts, label_cells
@@ -60,7 +61,7 @@ class LabelColumns(NamedTuple):
         """With the outcomes of the rows that were kept, and their weights."""
 
         def restricted(outcomes: Outcomes) -> Outcomes:
-            kept = outcomes if len(numbers.kept) == len(outcomes) else outcomes.take(numbers.kept)
+            kept = outcomes if numbers.kept.all() else outcomes.take(numbers.kept)
             return replace(kept, weights=numbers.weights)
 
         return self._replace(
@@ -95,12 +96,11 @@ def judge_table(
     expected = (truth, *predicted, *score) if weight is None else (truth, *predicted, *score, weight)
     batches = list(read(data, read_options, expected))
     labels = _read_label_columns(batches, truth=truth, predicted=predicted, read_options=read_options)
-    rows = np.flatnonzero(labels.labelled)
-    require_labelled(len(rows), data, left_out=labels.left_out, option="--truth")
+    require_labelled(len(labels.truth), data, left_out=labels.left_out, option="--truth")
     numbers = read_number_columns(
         batches, labels.labelled, score=score, weight=weight, decimal=read_options.decimal, drop_missing=drop_missing
     )
-    rows, labels, weights = rows[numbers.kept], labels.restricted_to(numbers), numbers.weights
+    labels, weights = labels.restricted_to(numbers), numbers.weights
     eval_options = with_positive_spelled(eval_options, labels.labelling)
     if eval_options.positive is not None:
         check_positive(eval_options, labels.classes)
@@ -109,7 +109,7 @@ def judge_table(
     roles |= {} if weight is None else {weight: "weight"}
     result = TableEvaluation(
         data=[str(path) for path in paths_in(data)],
-        rows=int(weights.counts.sum()) if weights else len(rows),
+        rows=int(weights.counts.sum()) if weights else len(labels.truth),
         positive=eval_options.positive,
         weight=WeightColumn(str(weight), weights.kind) if weights else None,
         left_out=labels.left_out.reasons,
@@ -117,7 +117,7 @@ def judge_table(
         columns_read=list({records.source: _columns_read(records, roles) for records in batches}.values()),
     )
     if predicted:
-        quoted = _quoted_columns(batches[0], read_options)
+        quoted, rows = _quoted_columns(batches[0], read_options), np.flatnonzero(labels.labelled)[numbers.kept]
         methods = [
             _column_result(name, outcomes, beta=eval_options.beta, batches=batches, quoted=quoted, rows=rows)
             for name, outcomes in labels.predicted.items()
@@ -153,7 +153,7 @@ def _read_label_columns(
 ) -> LabelColumns:
     """All the columns are read by the same rules, and their labels share one numbering."""
     options = [(truth, "--truth"), *((name, "--predicted") for name in predicted)]
-    cells = [[_cells(records, name, option) for records in batches] for name, option in options]
+    cells = [parallel_map(partial(_cells, name=name, option=option), batches) for name, option in options]
     counts = [sum((cell_counts(codes, found) for codes, found in own), Counter[Cell]()) for own in cells]
     where = IN_COLUMN(source=batches[0].source, column=truth)
     ask_about_minus_one(counts[0], read_options.missing_label, where)
@@ -167,7 +167,9 @@ def _read_label_columns(
         for own in cells
     ]
     labelled = np.concatenate([mask for _, mask, _ in parsed[0]])
-    matrices = [Sparse.stack([labels for labels, _, _ in own]).take(np.flatnonzero(labelled)) for own in parsed]
+    matrices = [Sparse.stack(parallel_map(Sparse.packed, [labels for labels, _, _ in own])) for own in parsed]
+    if not labelled.all():
+        matrices = [matrix.take(labelled) for matrix in matrices]
     kind = outcomes_type(labelling.multilabel)
     truths, *answers = (kind.of(list(numbering), matrices[0], matrix) for matrix in matrices)
     return LabelColumns(

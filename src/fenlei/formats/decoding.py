@@ -95,6 +95,11 @@ def _detected(data: bytes) -> str | None:
     return verdict["encoding"]
 
 
+def line_count(data: bytes) -> int:
+    """Several times faster than `bytes.count`, which also holds the GIL."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
 class Utf8Stream:
     """A stream of bytes as UTF-8.
 
@@ -114,7 +119,7 @@ class Utf8Stream:
         for piece in self.pieces:
             if self.encoding or not piece.isascii():
                 break
-            self.line += piece.count(b"\n")
+            self.line += line_count(piece)
             yield piece
         else:
             return
@@ -139,7 +144,7 @@ class Utf8Stream:
         try:
             for start in range(0, len(piece) or 1, STEP_BYTES):
                 parts.append(decoder.decode(piece[start : start + STEP_BYTES], final=not piece).encode())
-                self.line += int(np.count_nonzero(np.frombuffer(parts[-1], np.uint8) == ord("\n")))
+                self.line += line_count(parts[-1])
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 self.line += error.object[: error.start].count(b"\n")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fenlei.core.arrays import Floats
+from fenlei.core.arrays import Floats, Ints
 from fenlei.core.errors import require
 from fenlei.core.estimates import defined
 from fenlei.core.json_values import optional_key
@@ -45,11 +45,12 @@ class BestCutoffs:
 
 
 class _Cutoffs:
-    """Every cut-off, from the one that calls no row positive. `negated` says that the sweep is of negated scores."""
+    """The cut-off that calls no row positive, and those at some places in a sweep, which may be of negated scores."""
 
-    def __init__(self, sweep: Sweep, negated: bool) -> None:
-        self.sign = -1 if negated else 1
-        self.sweep = Sweep(np.append(np.nan, sweep.cuts), np.append(0, sweep.tp), np.append(0, sweep.fp))
+    def __init__(self, sweep: Sweep, places: Ints, *, negated: bool) -> None:
+        self.all_cuts, self.places, self.sign = sweep.cuts, places, -1 if negated else 1
+        chosen = sweep.take(places)
+        self.sweep = Sweep(np.append(np.nan, chosen.cuts), np.append(0, chosen.tp), np.append(0, chosen.fp))
         self.positives, self.negatives = sweep.tp[-1].item(), sweep.fp[-1].item()
 
     def rates(self, places: int | slice) -> dict[str, Floats]:
@@ -62,10 +63,10 @@ class _Cutoffs:
 
     def at(self, place: int) -> Cutoff:
         tp, fp, rates = self.sweep.tp[place].item(), self.sweep.fp[place].item(), self.rates(place)
-        cut, *later = self.sign * self.sweep.cuts[place : place + 2]
+        following = self.places[place - 1] + 1 if place else 0
         return Cutoff(
-            cut=defined(cut),
-            next_score=defined(later[0]) if later else None,
+            cut=defined(self.sign * self.sweep.cuts[place]),
+            next_score=defined(self.sign * self.all_cuts[following].item()) if following < len(self.all_cuts) else None,
             tp=tp,
             fp=fp,
             fn=self.positives - tp,
@@ -87,12 +88,13 @@ def all_cutoffs(sweep: Sweep, negated: bool = False) -> list[Cutoff]:
             limit=MAX_POINTS,
         ),
     )
-    return list(map(_Cutoffs(sweep, negated).at, range(len(sweep.cuts) + 1)))
+    return list(map(_Cutoffs(sweep, np.arange(len(sweep.cuts)), negated=negated).at, range(len(sweep.cuts) + 1)))
 
 
 def best_cutoffs(sweep: Sweep, eval_options: EvalOptions, negated: bool = False) -> dict[str, BestCutoffs]:
     """By the name of each rule."""
-    cutoffs = _Cutoffs(sweep, negated)
+    # By every rule, a cut-off that adds only negatives is worse than the one before it.
+    cutoffs = _Cutoffs(sweep, np.flatnonzero(sweep.positives), negated=negated)
     sweep, rates = cutoffs.sweep, cutoffs.rates(slice(None)) if eval_options.floors else {}
     tp, fp, positives, negatives = sweep.tp, sweep.fp, cutoffs.positives, cutoffs.negatives
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from fenlei.core.errors import AmbiguityError, Question
 from fenlei.core.messages import Message
 from fenlei.core.places import Place
-from fenlei.features.text.folding import simplified_forms
+from fenlei.features.text.simplified import simplified_forms
 
 EMPTY_LIST = "[]"
 UNLABELLED_NUMBER = "-1"

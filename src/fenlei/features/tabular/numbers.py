@@ -136,17 +136,16 @@ class _Readings:
 
 
 def _has_comma(column: Column) -> bool:
-    texts = Texts.from_arrow(column)
-    content = texts.data[texts.offsets[0] : texts.offsets[-1]].tobytes()
+    content = Texts.from_arrow(column).content.tobytes()
     return b"," in content or "，".encode() in content
 
 
 def _lone_digits(column: Column) -> Floats | None:
     """Flags and scales, which fill many wide tables, need no parser."""
     texts = Texts.from_arrow(column)
-    if (np.diff(texts.offsets) != 1).any():
+    if len(texts.content) != len(texts) or (texts.offsets[1:] == texts.offsets[:-1]).any():
         return None
-    digits = texts.data[texts.offsets[0] : texts.offsets[-1]] - np.uint8(ord("0"))
+    digits = texts.content - np.uint8(ord("0"))
     return digits.astype(float) if digits.max(initial=0) <= 9 else None
 
 

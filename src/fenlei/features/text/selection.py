@@ -29,6 +29,8 @@ class ClassTable:
     def of(cls, examples: Examples, presence: bool) -> "ClassTable":
         """Of the terms' values or, with `presence`, of how many rows hold each."""
         labels = examples.weighted_labels
+        if not examples.features.terms.width:
+            return cls(Sparse.empty(labels.width), labels.column_sums())
         return cls(product(transpose(labels), examples.features.terms, presence), labels.column_sums())
 
     def __add__(self, other: "ClassTable") -> "ClassTable":

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
@@ -19,7 +19,8 @@ from fenlei.core.messages import Message
 from fenlei.core.notes.problems import TOO_FEW_CELLS
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
-from fenlei.formats.decoding import Utf8Stream
+from fenlei.engine.threads import parallel_imap
+from fenlei.formats.decoding import Utf8Stream, line_count
 from fenlei.formats.delimited.dialect import ESCAPE, Dialect
 from fenlei.formats.streams import MAX_ROW_BYTES, chunks, file_blocks, newline_of
 
@@ -84,36 +85,31 @@ def read_blocks(
     file: TextFile, dialect: Dialect, names: list[str], *, skip: int = 0, optional: int = 0
 ) -> Iterator[Block]:
     """The rows after the first `skip`, under these names. A row may leave out its last `optional` cells."""
-    line, rest = skip + 1, b""
-    for fresh in chain(file.blocks, [None]):
-        block = rest + (fresh or b"")
-        strict, rest, doubtful_quote = dialect.to_strict(block, final=fresh is None)
-        if doubtful_quote is not None:
-            rows_so_far = len(first_rows(block[:doubtful_quote].decode() + file.newline, dialect, len(block)))
-            row = line - skip + rows_so_far - 1
+
+    def parsed(piece: _Piece) -> tuple[_Piece, Any]:
+        return piece, _even_table(piece.strict, dialect, names) if piece.strict else None
+
+    line = skip + 1
+    for (strict, rows_to_doubt, open_bytes), table in parallel_imap(parsed, _pieces(file, dialect, skip)):
+        if rows_to_doubt is not None:
             raise InputError(
                 Message(
                     "{source}, spreadsheet row {row}: a quote opens here and closes on a later line, but each of "
                     "those lines looks like a row. If they are rows, remove that quote. "
                     "If they are one cell, save the table as .xlsx or as JSON Lines.",
                     source=file.source,
-                    row=row,
+                    row=line + rows_to_doubt,
                 )
             )
-        if skip:
-            lines = io.BytesIO(strict)
-            skip -= len(list(islice(_uneven_rows(lines, dialect), skip)))
-            strict = lines.read()
         if strict:
             problems: dict[int, Message] = {}
-            table = _even_table(strict, dialect, names)
             if table is None:
                 rows = enumerate(_uneven_rows(io.BytesIO(strict), dialect), line)
                 table, problems = _padded_table(rows, names, optional=optional, dialect=dialect, source=file.source)
             yield Block(table, range(line, line + len(table)), problems, has_apostrophes=b"'" in strict)
             line += len(table)
         require(
-            len(rest) <= MAX_ROW_BYTES,
+            open_bytes <= MAX_ROW_BYTES,
             Message(
                 "{source}, spreadsheet row {line}: a quote is not closed within {megabytes} MB, which is the limit "
                 "for a row. Close or remove it.",
@@ -124,9 +120,32 @@ def read_blocks(
         )
 
 
+class _Piece(NamedTuple):
+    strict: bytes
+    rows_to_doubt: int | None  # before the first quote that may as well be stray as open a cell
+    open_bytes: int  # that follow it, from a row whose quote is not closed yet
+
+
+def _pieces(file: TextFile, dialect: Dialect, skip: int) -> Iterator[_Piece]:
+    """The rows after the first `skip`, in blocks that can each be parsed alone."""
+    rest = b""
+    for fresh in chain(file.blocks, [None]):
+        block = rest + (fresh or b"")
+        strict, rest, doubtful_quote = dialect.to_strict(block, final=fresh is None)
+        rows_to_doubt = None
+        if doubtful_quote is not None:
+            rows_so_far = len(first_rows(block[:doubtful_quote].decode() + file.newline, dialect, len(block)))
+            rows_to_doubt = rows_so_far - skip - 1
+        if skip:
+            lines = io.BytesIO(strict)
+            skip -= len(list(islice(_uneven_rows(lines, dialect), skip)))
+            strict = lines.read()
+        yield _Piece(strict, rows_to_doubt, len(rest))
+
+
 def _even_table(strict: bytes, dialect: Dialect, names: list[str]) -> Any:
     """None unless every row has a cell for each name, which Arrow needs."""
-    if strict.count(b"\n") * len(names) > MAX_BLOCK_CELLS:
+    if line_count(strict) * len(names) > MAX_BLOCK_CELLS:
         return None
     if strict.startswith(codecs.BOM_UTF8):  # Arrow would drop it
         strict = ESCAPE + strict
