@@ -37,9 +37,25 @@ def test_a_cache_that_was_cut_short_is_done_without(compile_anew):
     assert compile_anew()(4) == 8
 
 
-def test_a_kept_kernel_makes_arrays_without_the_compiler(tmp_path):
-    source = "@kernel\ndef squares(n):\n    return (np.arange(n) ** 2)[1:].copy()\n"
-    (tmp_path / "kept.py").write_text(f"import numpy as np\n{SOURCE}{source}", "utf-8")
-    script = "import sys, kept; print(kept.squares(4), 'numba.np.arrayobj' in sys.modules)"
-    runs = [subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) for _ in range(2)]
-    assert runs == ["[1 4 9] True\n", "[1 4 9] False\n"]
+KEPT = """
+import numpy as np
+from fenlei.kernels.compiler import kernel
+@kernel
+def squares(n):
+    return (np.arange(n) ** 2)[1:].copy()
+@kernel
+def total(n):
+    return squares(n).sum()
+"""
+
+
+def test_kept_kernels_run_without_the_compiler_and_serve_new_callers(tmp_path):
+    (tmp_path / "kept.py").write_text(KEPT, "utf-8")
+
+    def run(calls):
+        script = f"import sys; from kept import *; print({calls}, 'numba.np.arrayobj' in sys.modules)"
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip()
+
+    assert run("squares(4)") == "[1 4 9] True"
+    assert run("squares(4), total(4)") == "[1 4 9] 14 True"
+    assert run("total(4), squares(4)") == "14 [1 4 9] False"

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from functools import cache
+from functools import cache, partial
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite.binding import add_symbol
+from llvmlite import binding as llvm
 from numba.core import caching
 from numba.core.runtime import _nrt_python
 
@@ -22,12 +22,21 @@ class _MachineCode(caching.CompileResultCacheImpl):
         *parts, _environments = super().reduce(cres)
         return *parts, ()
 
+    def rebuild(self, target_context: Any, payload: Any) -> Any:
+        """Its bitcode takes as long to read as all the rest, and waits until a caller is compiled with it."""
+        (name, kind, (object_code, bitcode)), description, *others = payload
+        target_context.codegen()._engine._defined_symbols.add(description.llvm_cpython_wrapper_name)
+        library = name, kind, (object_code, llvm.parse_assembly("").as_bitcode())
+        compiled = super().rebuild(target_context, (library, description, *others))
+        compiled.library._get_module_for_linking = partial(llvm.parse_bitcode, bitcode)
+        return compiled
+
 
 @cache
 def _link_runtime() -> None:
     """The C functions that manage arrays. `rtsys.initialize` also compiles some, which a kernel has built in."""
     for name, address in _nrt_python.c_helpers.items():
-        add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 class _QuickCache(caching.FunctionCache):
@@ -56,6 +65,7 @@ class _NoCache(caching.NullCache):
 def kernel(function: Function, **options: bool) -> Function:
     """Compile on first use, release the GIL, and keep the machine code if any cache folder is writable."""
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled._compilation_chain_init_hook = lambda: None  # it would search every package for Numba's extensions
     try:
         compiled._cache = _QuickCache(function)
     except RuntimeError:
