@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from fenlei import InputError
+from fenlei.core.messages import Message
 from fenlei.store import atomic
 
 
@@ -47,7 +48,7 @@ def test_a_temporary_file_that_cannot_be_deleted_hides_no_error(tmp_path, monkey
 
     monkeypatch.setattr(Path, "unlink", refuse)
     with pytest.raises(InputError, match="row 3"), atomic.replacing(tmp_path / "a.csv"):
-        raise InputError("row 3 is broken")
+        raise InputError(Message("row 3 is broken"))
 
 
 def test_an_input_folder_is_known_under_another_case(tmp_path, monkeypatch):

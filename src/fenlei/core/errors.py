@@ -35,7 +35,7 @@ class InputError(ValueError):
     An option is named in a sentence of its own, after the cause: the web pages leave that sentence out.
     """
 
-    def __init__(self, message: Message | str, question: Question | None = None) -> None:
+    def __init__(self, message: Message, question: Question | None = None) -> None:
         super().__init__(message)
         self.message, self.question = message, question
 
@@ -49,11 +49,7 @@ def cause_of(error: OSError) -> Message | str:
     return OS_CAUSES.get(error.errno or 0) or error.strerror or str(error)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
-def require(condition: object, message: Message | str) -> None:
+def require(condition: object, message: Message) -> None:
     if not condition:
         raise InputError(message)
 

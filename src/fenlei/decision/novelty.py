@@ -44,7 +44,7 @@ class TableNovelty(Stored, tag="table-novelty"):
 
     def check(self) -> None:
         for bounds in self.lows, self.highs:
-            check_array("the numbers' bounds", bounds, np.float64, len(self.lows), infinite=True)
+            check_array("bounds", bounds, np.float64, len(self.lows), infinite=True)
 
 
 @dataclass(frozen=True, eq=False)

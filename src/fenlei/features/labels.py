@@ -90,7 +90,7 @@ def _from_indicators(records: Records, columns: Columns) -> tuple[Ints, list[Cel
         try:
             marks[:, at] = read_numbers(cells, partial(records.place, column=name))
         except InputError as error:
-            raise InputError(sentences(error.message, _SEVERAL_COLUMNS)) from None  # type: ignore[arg-type]
+            raise InputError(sentences(error.message, _SEVERAL_COLUMNS)) from None
     for row, at in np.argwhere((marks != 0) & (marks != 1) & ~np.isnan(marks))[:1]:
         cause = Message(
             "{place}: this is {value:g}.", place=records.place(row, columns.label[at]), value=marks[row, at]
@@ -170,7 +170,7 @@ class Labelling(Stored, tag="labelling"):
                 parsed.labels.append(self.labels(cell))
             except InputError as error:
                 parsed.labels.append(())
-                parsed.faults[code] = error.message  # type: ignore[assignment]
+                parsed.faults[code] = error.message
         return parsed
 
     def class_names(self, classes: Sequence[str]) -> tuple[str, ...]:

@@ -28,7 +28,9 @@ _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 def method_class(name: str) -> type[Method]:
     require(
         name in METHODS,
-        Message("There is no method {name!r}. Choose one of: {methods}.", name=name, methods=listed(METHODS)),
+        Message(
+            "There is no method {name!r}. Choose one of: {methods}.", name=name, methods=listed(METHODS, len(METHODS))
+        ),
     )
     module, _, attribute = METHODS[name].rpartition(".")
     kind: type[Method] = getattr(import_module(f"{__package__}.{module}"), attribute)
@@ -56,7 +58,7 @@ def parse_method(spec: str) -> Method:
                     "{name} has no option {key!r}. It has: {options}.",
                     name=name,
                     key=key,
-                    options=listed(field.name for field in known.values()),
+                    options=listed((field.name for field in known.values()), len(known)),
                 )
             )
         options[field.name] = _convert(text, kind_of(field), f"{name}:{key}")

@@ -69,7 +69,7 @@ class SparseLinearScorer(Scorer, tag="sparse-linear"):
 
     def check(self) -> None:
         for array in self.bias, self.floor, self.by_class:
-            check_array("the classes' weights", array, np.float32, self.classes)
+            check_array("weights", array, np.float32, self.classes)
         check_array("by_term", self.by_term, np.float32, len(self.postings))
 
 

@@ -120,7 +120,7 @@ Registry = Annotated[ModelRegistry, Depends(_registry)]
 
 
 def _why_not_loaded(path: Path, error: Exception) -> Message:
-    if isinstance(error, InputError) and isinstance(error.message, Message):
+    if isinstance(error, InputError):
         return error.message
     cause = cause_of(error) if isinstance(error, OSError) else repr(error)
     return Message("Cannot load {path}: {cause}.", path=path, cause=cause)

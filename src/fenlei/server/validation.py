@@ -50,7 +50,7 @@ def described(fault: Mapping[str, Any]) -> Message:
     return Message("{field}: {cause}", field=field, cause=_cause(fault["type"], dict(fault.get("ctx", {}))))
 
 
-def _cause(kind: str, values: dict[str, Any]) -> Message | str:
+def _cause(kind: str, values: dict[str, Any]) -> Message:
     if isinstance(error := values.get("error"), InputError):
         return error.message
     if "expected" in values:

@@ -59,7 +59,7 @@ class Encoder(Stored, tag="pretrained-encoder"):
         try:
             checkpoint = Checkpoint.open(download(self.name, self.revision) if self.revision else Path(self.name))
         except InputError as error:
-            raise InputError(sentences(error.message, remedy)) from None  # type: ignore[arg-type]
+            raise InputError(sentences(error.message, remedy)) from None
         if checkpoint.checksum != self.checksum:
             cause = Message(
                 "The encoder in {folder} has changed, and would give other answers.", folder=checkpoint.folder

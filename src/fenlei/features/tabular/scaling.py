@@ -61,5 +61,5 @@ class Scaling(Stored, tag="scaling"):
 
     def check(self) -> None:
         for array in self.means, self.origins, self.spreads:
-            check_array("the numbers' scales", array, np.float64, len(self.means))
+            check_array("scales", array, np.float64, len(self.means))
         require_valid((self.spreads >= 0).all(), "spreads")

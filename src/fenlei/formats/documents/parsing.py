@@ -73,7 +73,7 @@ def _document(kind: str, data: bytes, encoding: str | None) -> Document:
     try:
         return _parse(kind, data, encoding)
     except InputError as error:
-        return Document("", problem=error.message)  # type: ignore[arg-type]
+        return Document("", problem=error.message)
     except Exception as error:  # on a damaged file, the parsers raise errors of every kind
         return Document("", problem=NOT_PARSED(error=type(error).__name__))
 

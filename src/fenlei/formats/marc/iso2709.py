@@ -60,7 +60,7 @@ def _entry(raw: bytes, encoding: str | None) -> Entry:
         data.decode("latin-1" if encoding == MARC8 else str(encoding))
         return Entry(raw, encoding, record=_parse(data, encoding, used))
     except InputError as error:
-        return Entry(raw, encoding, problem=error.message)  # type: ignore[arg-type]
+        return Entry(raw, encoding, problem=error.message)
     except UnicodeError:
         return Entry(raw, encoding, problem=MARC_WRONG_BYTES(encoding=encoding))
     except (ValueError, IndexError, pymarc.PymarcException):

@@ -55,7 +55,7 @@ def _entry(raw: bytes, encoding: str | None, head: bytes) -> Entry:
         problem = MARC_BAD_XML
     except (LookupError, ValueError, pymarc.PymarcException):
         problem = MARC_BAD_PARTS
-    return Entry(raw, encoding, head, problem=problem)  # type: ignore[arg-type]
+    return Entry(raw, encoding, head, problem=problem)
 
 
 def _parse(raw: bytes, encoding: str | None) -> Any:
