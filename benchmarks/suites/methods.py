@@ -4,11 +4,13 @@ from functools import partial
 
 import numpy as np
 from harness import RACE, Table, duration, race, speedup
+from peer_estimators import Centroids, Neighbours
 from peer_text import PEERS, rjieba_words, tokenize
 from sklearn.datasets import make_classification
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import Normalizer
 from sklearn.svm import LinearSVC
 from sparse_dot_topn import sp_matmul_topn
 
@@ -29,9 +31,19 @@ PAIRS = {
     "multinomial Bayes": (BayesClassifier(), MultinomialNB()),
     "complement Bayes": (BayesClassifier(kind="complement"), ComplementNB()),
     "Bernoulli Bayes": (BayesClassifier(kind="bernoulli"), BernoulliNB()),
-    "kNN": (KNNClassifier(k=20), KNeighborsClassifier(20, metric="cosine", n_jobs=-1)),
-    "Rocchio": (RocchioClassifier(), NearestCentroid()),
+    "kNN": (KNNClassifier(k=20), Neighbours(20, n_jobs=-1)),
+    "Rocchio": (RocchioClassifier(), Centroids()),
 }
+# Between rows of length 1 the nearest are those of the largest cosine, and Euclidean distance has the fast search.
+DENSE_PEERS = {
+    "kNN": make_pipeline(Normalizer(), KNeighborsClassifier(20, algorithm="brute")),
+    "Rocchio": NearestCentroid(),
+}
+PEER_NAMES = {Neighbours: "sparse_dot_topn", Centroids: "class means in SciPy", Pipeline: "KNeighborsClassifier"}
+
+
+def name_of(peer):
+    return PEER_NAMES.get(type(peer), type(peer).__name__)
 
 
 def raw_texts(bench, corpus):
@@ -87,12 +99,10 @@ def estimators(bench):
         known, labels, queries = vectors(bench, corpus)
         job = partial(fit_and_predict, known=known, labels=labels, queries=queries)
         for name, (own, peer) in PAIRS.items():
-            if name == "Rocchio" and corpus == LARGE:
-                continue  # NearestCentroid makes the matrix dense, which does not fit in memory
-            peer_is_quick = "Bayes" in name
+            peer_is_quick = name not in ("SVM", "kNN")
             theirs, _ = bench.call(partial(job, peer), repeats=bench.repeats if peer_is_quick else 1)
             ours, _ = bench.call(partial(job, own))
-            table.rows.append(race(f"{name}, {corpus}", ours=ours, peer=type(peer).__name__, theirs=theirs))
+            table.rows.append(race(f"{name}, {corpus}", ours=ours, peer=name_of(peer), theirs=theirs))
     return table
 
 
@@ -107,7 +117,7 @@ def dense_estimators(bench):
         X, y = make_classification(rows * 6 // 5, columns, n_informative=8, n_classes=4, random_state=0)
         labels, truths = np.split(y, [rows])
         for name in "SVM", "multinomial Bayes", "Rocchio", "kNN":
-            own, peer = PAIRS[name]
+            own, peer = PAIRS[name][0], DENSE_PEERS.get(name, PAIRS[name][1])
             known, queries = np.split(X - X.min() if "Bayes" in name else X, [rows])
             own_fit, _ = bench.call(partial(own.fit, known, labels))
             peer_fit, _ = bench.call(partial(peer.fit, known, labels))
@@ -118,7 +128,7 @@ def dense_estimators(bench):
             else:
                 times = *time_and_ratio(own_fit, peer_fit), *time_and_ratio(own_predict, peer_predict)
             accuracies = [f"{np.mean(answers == truths):.1%}" for answers in (own_answers, peer_answers)]
-            table.rows.append((f"{name}, {rows:,} x {columns}", type(peer).__name__, *times, *accuracies))
+            table.rows.append((f"{name}, {rows:,} x {columns}", name_of(peer), *times, *accuracies))
     return table
 
 
