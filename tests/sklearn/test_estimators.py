@@ -228,3 +228,13 @@ def test_a_row_too_long_for_a_cosine_is_refused(kind, form):
 def test_feature_names_are_distinct():
     names = TextVectorizer("light").fit(["猫 狗", "鱼 猫 鸟"], [0, 1]).get_feature_names_out().tolist()
     assert "(length 2)" in names and len(set(names)) == len(names)
+
+
+def test_knn_gives_long_dense_rows_the_votes_that_it_gives_sparse_ones():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(400, 80)), random.integers(0, 3, 300)
+    X[-1] = 0
+    model = KNNClassifier(k=5).fit(X[:300], y)
+    np.testing.assert_allclose(model.predict_proba(X[300:]), model.predict_proba(sparse.csr_matrix(X[300:])), atol=1e-5)
+    with pytest.raises(ValueError, match="NaN"):
+        model.predict(np.full((1, 80), np.nan))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fenlei.core.arrays import Floats, Ints, aligned_zeros
+from fenlei.core.arrays import Array, Floats, Ints, aligned_zeros, ratio
 from fenlei.core.errors import require
 from fenlei.core.explanations import Description, Explanation, Neighbour
 from fenlei.core.features import Examples, Features, Names
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from fenlei.methods.dense.knn import DenseKnn
 
 COMMON = 0.04  # terms in more than this share of the rows are cheaper to score for many queries at once
+LONG_ROW = 64
+MAX_COSINES = 4_000_000  # of dense queries x rows, at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +153,27 @@ class KnnScorer(VotingScorer, tag="knn"):
 
     def nearest(self, features: Features, k: int) -> tuple[Ints, Floats]:
         return self.neighbours(features.terms, k)
+
+    def dense_scores(self, matrix: Array) -> Floats | None:
+        """Between long, dense rows, such as embeddings, BLAS finds the cosines soonest."""
+        if self._columns is None:
+            return None
+        with np.errstate(all="ignore"):
+            queries = matrix.astype(np.float32)
+            lengths = np.linalg.norm(queries, axis=1, keepdims=True)
+        if not np.isfinite(lengths).all():
+            return None
+        units = ratio(queries, lengths)
+        runs = slices(len(units), max(MAX_COSINES // len(self.labels), QUERIES))
+        return np.vstack([self.tally(*best(units[run] @ self._columns, self.k)).values for run in runs])
+
+    @cached_property
+    def _columns(self) -> Floats | None:
+        """Terms x rows, if the rows are long and mostly filled."""
+        width, entries = self.shape[0], sum(shard.lists.entries for shard in self.shards)
+        if width < LONG_ROW or 2 * entries < width * len(self.labels):
+            return None
+        return np.hstack([shard.lists.to_scipy().toarray() for shard in self.shards])
 
     def votes(self, nearness: Floats) -> Floats:
         return nearness != 0 if self.majority else np.maximum(nearness, 0)

@@ -24,6 +24,7 @@ from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.sparse import add, compress, squared_lengths
 
 ROWS_A_THREAD = 2048
+WORTH_THREADS = 500_000  # entries, for a quick scorer
 
 
 def constructor_of(options: type[Options], without: tuple[str, ...] = ()) -> Callable[..., None]:
@@ -120,13 +121,21 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
         return Features.of_terms(terms)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.classes_, codes = self._encoded(y)
+        weights = row_weights(self, self.classes_[codes], sample_weight)
+        self.scorer_ = self._train(X, Sparse.one_hot(codes, len(self.classes_)), weights)
+        return self
+
+    def _encoded(self, y: Any) -> tuple[Array, Array]:
+        """The sorted classes, and each row's place among them."""
+        if isinstance(y, list) and set(map(type, y)) == {str}:  # NumPy's sort of strings can outlast the fit
+            numbering = {name: code for code, name in enumerate(sorted(set(y)))}
+            return np.array(list(numbering)), np.fromiter(map(numbering.__getitem__, y), int, len(y))
         y = np.asarray(y) if isinstance(y, list) else y
         if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubU" and len(y)):
             y = validate_data(self, y=y)
             check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        self.scorer_ = self._train(X, Sparse.one_hot(codes, len(self.classes_)), row_weights(self, y, sample_weight))
-        return self
+        return np.unique(y, return_inverse=True)
 
     def _train(self, X: Any, labels: Sparse, weights: Floats | None) -> Any:
         return self._train_on(self._features(X, reset=True), labels, weights)
@@ -146,6 +155,8 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
             require_finite(scores)  # a NaN in X would have reached them
             return scores
         features = self._terms(matrix, reset=False)
+        if self.scorer_.quick and len(features.terms.values) < WORTH_THREADS:
+            return np.asarray(self.scorer_.scores(features).values)
         runs = slices(len(features), ROWS_A_THREAD)
         return np.vstack(parallel_map(lambda rows: self.scorer_.scores(features.take(rows)).values, runs))
 
