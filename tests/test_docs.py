@@ -1,78 +1,95 @@
-"""The manual's examples run, page by page and in order, in the folder that `fenlei demo` leaves."""
+"""The manual is the same in both languages, its examples run, and what it shows is what the program gives."""
 
-import os
 import re
-import shlex
 import shutil
-import subprocess
-import sys
-from pathlib import Path
+from importlib import import_module
 
-import click
+import docstrings
+import examples
+import manual
 import pytest
+import reference
 
-from fenlei.cli import fenlei
-
-ROOT = Path(__file__).resolve().parents[1]
-PAGES = {
-    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
-}
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-
-
-def examples(page):
-    return [(language, code) for language, code in BLOCK.findall(PAGES[page]) if language in ("sh", "python")]
+PAGES = {page: manual.read(page) for page in manual.pages()}
+ENGLISH = [page for page in PAGES if manual.language_of(page) == "en"]
+# An example runs once for both languages, unless the page shows what it prints.
+TO_RUN = [
+    page for page, text in PAGES.items() if examples.outputs_of(text) or (page in ENGLISH and examples.code_of(text))
+]
+RENEW = "run `make docs`"
 
 
-def run(command, folder):
-    environment = os.environ | {"PYTHONUTF8": "1"}
-    done = subprocess.run(command, input="", capture_output=True, encoding="utf-8", cwd=folder, env=environment)
-    assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
+def prose_of(page):
+    return examples.BLOCK.sub("", PAGES[page])
+
+
+def headings_of(page):
+    """Each one's level and title."""
+    return re.findall(r"^(#+) (.*)", prose_of(page), re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
 def demo_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    run([sys.executable, "-m", "fenlei", "demo", "."], folder)
+    manual.write_demo(folder)
     return folder
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
-def test_the_examples_run(page, demo_folder, tmp_path):
-    """The page becomes one Python program, so that its Python blocks share their names."""
-    prelude = f'set -euo pipefail; fenlei() {{ {shlex.quote(sys.executable)} -m fenlei "$@"; }}\n'
-    steps = [
-        code if language == "python" else f"subprocess.run(['bash', '-c', {prelude + code!r}], check=True)"
-        for language, code in examples(page)
-    ]
+def test_both_languages_have_the_same_pages():
+    assert set(PAGES) == {*ENGLISH, *map(manual.in_chinese, ENGLISH)}
+
+
+@pytest.mark.parametrize("page", ENGLISH)
+def test_both_languages_have_the_same_headings_and_examples(page):
+    chinese = manual.in_chinese(page)
+    assert [level for level, _ in headings_of(page)] == [level for level, _ in headings_of(chinese)]
+    assert examples.code_of(PAGES[page]) == examples.code_of(PAGES[chinese])
+    assert len(examples.outputs_of(PAGES[page])) == len(examples.outputs_of(PAGES[chinese]))
+
+
+@pytest.mark.parametrize("page", TO_RUN)
+def test_the_examples_print_what_is_shown(page, demo_folder, tmp_path):
     shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
-    run([sys.executable, "-c", "\n".join(["import subprocess", *steps])], tmp_path)
+    printed = examples.outputs_of(examples.with_outputs(PAGES[page], manual.language_of(page), tmp_path))
+    assert examples.outputs_of(PAGES[page]) == printed, RENEW
+    assert all(printed)
 
 
-def anchors(path):
-    titles = re.findall(r"^#+ (.*)", BLOCK.sub("", path.read_text("utf-8")), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+@pytest.mark.parametrize(
+    ("shown", "printed", "alike"),
+    [
+        ("网络  0.9930  accepted", "网络 0.9931 accepted", True),
+        ("c45  9 ms  81 kB", "c45  12 ms  82 kB", True),
+        ("accuracy 94.00%", "accuracy 93.33%", False),
+        ("9 accepted", "8 accepted", False),
+        ("TP311.13", "TP311.12", False),
+        ("网络 0.99", "资费 0.99", False),
+    ],
+)
+def test_an_output_may_differ_only_as_it_does_between_machines(shown, printed, alike):
+    assert examples.is_alike(shown, printed) == alike
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if reference.GENERATED.search(PAGES[page])])
+def test_the_generated_reference_is_current(page):
+    assert PAGES[page] == reference.with_reference(PAGES[page], manual.language_of(page)), RENEW
+
+
+@pytest.mark.parametrize("package", docstrings.PUBLIC)
+def test_the_reference_has_every_public_name(package):
+    module = import_module(package)
+    exported = [getattr(module, name) for name in module.__all__]
+    described = {entry.name for entry in docstrings.entries()}
+    assert {value.__name__ for value in exported if callable(value)} <= described
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", PAGES[page])):
-        path = (ROOT / page).parent / target if target else ROOT / page
+def test_links_lead_somewhere_in_the_same_language(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        path = ((manual.ROOT / page).parent / target).resolve() if target else manual.ROOT / page
+        linked = path.relative_to(manual.ROOT).as_posix()
         assert path.exists(), target
-        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
-
-
-def test_every_command_and_option_is_in_the_manual():
-    context, named = click.Context(fenlei), set(re.findall(r"(?<![\w-])--?[\w-]+", "\n".join(PAGES.values())))
-    for name in fenlei.list_commands(context):
-        assert f"`{name} " in PAGES["docs/en/reference/commands.md"]
-        options = [option for option in fenlei.get_command(context, name).params if isinstance(option, click.Option)]
-        assert [option.opts for option in options if named.isdisjoint(option.opts)] == [], name
-
-
-def test_both_readmes_give_the_same_commands():
-    english, chinese = (
-        [code for language, code in examples(page) if language == "sh"] for page in ("README.md", "README.zh.md")
-    )
-    assert english == chinese != []
+        if linked in PAGES and not linked.startswith("README"):
+            assert manual.language_of(linked) == manual.language_of(page), target
+        if anchor:
+            assert anchor in [reference.anchor_of(title) for _, title in headings_of(linked)], f"{target}#{anchor}"
