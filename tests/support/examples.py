@@ -1,7 +1,7 @@
 """The examples in a page of the manual, and what they print.
 
 A page's `sh` and `python` blocks run in order, in a folder of the demo's files. An `output` block shows what the last
-of them before it prints. A line `<!-- first 5 lines -->` or `<!-- last 5 lines -->` above it shortens it.
+of them before it prints. A line `<!-- first 5 lines -->` or `<!-- last 2 paragraphs -->` above it shortens it.
 """
 
 import io
@@ -17,7 +17,7 @@ from unittest.mock import patch
 from fenlei.cli import fenlei as command_line
 
 BLOCK = re.compile(
-    r"^(?:<!-- (?P<end>first|last) (?P<lines>\d+) lines? -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```$",
+    r"^(?:<!-- (?P<end>first|last) (?P<count>\d+) (?P<unit>line|paragraph)s? -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```$",
     re.MULTILINE | re.DOTALL,
 )
 STATEMENT = re.compile(r"[^\n]*<<'?(\w+)'?[^\n]*\n.*?^\1$|[^\n]+", re.MULTILINE | re.DOTALL)  # or a here-document
@@ -44,7 +44,7 @@ def with_outputs(page, language, folder):
     def run(block):
         nonlocal printed
         if block["kind"] == "output":
-            output = _shortened(printed, block["end"], int(block["lines"] or 0))
+            output = _shown(printed, block)
             if not is_alike(block["body"], output):
                 return f"{page[block.start() : block.start('body')]}{output}```"
         if block["kind"] in ("sh", "python"):
@@ -68,11 +68,13 @@ def _is_close(figure, other):
     return math.isclose(float(figure), float(other), rel_tol=0.002, abs_tol=2.5 * last_digit)
 
 
-def _shortened(printed, end, count):
-    lines = [line.rstrip() for line in printed.strip("\n").splitlines()]
-    if end and len(lines) > count:
-        lines = [*lines[:count], "..."] if end == "first" else ["...", *lines[-count:]]
-    return "".join(f"{line}\n" for line in lines)
+def _shown(printed, block):
+    text = "\n".join(line.rstrip() for line in printed.strip("\n").splitlines())
+    separator = "\n\n" if block["unit"] == "paragraph" else "\n"
+    parts, count = text.split(separator), int(block["count"] or 0)
+    if 0 < count < len(parts):
+        parts = [*parts[:count], "..."] if block["end"] == "first" else ["...", *parts[-count:]]
+    return separator.join(parts) + "\n" if text else ""
 
 
 def _printed_by(kind, code, names):
