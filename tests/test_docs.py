@@ -47,6 +47,10 @@ def test_both_languages_have_the_same_headings_and_examples(page):
     assert len(examples.outputs_of(PAGES[page])) == len(examples.outputs_of(PAGES[chinese]))
 
 
+def test_both_changelogs_have_as_many_entries():
+    assert PAGES["CHANGELOG.md"].count("\n- ") == PAGES["CHANGELOG.zh.md"].count("\n- ")
+
+
 @pytest.mark.parametrize("page", TO_RUN)
 def test_the_examples_print_what_is_shown(page, demo_folder, tmp_path):
     shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)

@@ -17,7 +17,8 @@ from unittest.mock import patch
 from fenlei.cli import fenlei as command_line
 
 BLOCK = re.compile(
-    r"^(?:<!-- (?P<end>first|last) (?P<count>\d+) (?P<unit>line|paragraph)s? -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```$",
+    r"^(?:<!-- (?P<end>first|last) (?P<count>\d+) (?P<unit>line|paragraph)s? -->\n+)?"
+    r"```(?P<kind>\w*)\n(?P<body>.*?)^```$",
     re.MULTILINE | re.DOTALL,
 )
 STATEMENT = re.compile(r"[^\n]*<<'?(\w+)'?[^\n]*\n.*?^\1$|[^\n]+", re.MULTILINE | re.DOTALL)  # or a here-document
