@@ -147,7 +147,7 @@ def _api():
             name = entry.name if is_member else f"{package}.{docstrings.RENAMED.get(entry.name, entry.name)}"
             yield f"#### {name}" if is_member else f"### {name}"
             if signature := _signature(entry, name):
-                yield f"```py\n{signature}\n```"
+                yield f"```text\n{signature}\n```"
             yield from (_markdown(translated(paragraph)) for paragraph in entry.paragraphs)
             if entry.parameters:
                 rows = ([f"`{key}`", _markdown(translated(text))] for key, text in entry.parameters.items())
