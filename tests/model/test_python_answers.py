@@ -64,8 +64,8 @@ def test_files_and_json_keep_strings(labels, first, tmp_path):
 
 
 def test_the_server_keeps_strings():
-    models = pytest.importorskip("fenlei.server.models")
-    (answer,) = models.predict(fenlei.train(TEXTS, NUMBERS), TEXTS[:1], recent=models.RecentAnswers(), top=1)
+    limits = pytest.importorskip("fenlei.server.limits")
+    (answer,) = limits.predict(fenlei.train(TEXTS, NUMBERS), TEXTS[:1], recent=limits.RecentAnswers(), top=1)
     assert answer.predicted == "10"
 
 

@@ -161,3 +161,14 @@ def test_a_page_gets_every_translation_in_a_form_that_it_can_fill_in(http):
     for _, templates in catalogue.page_templates():
         fields = [field for field in Formatter().parse(messages[templates[0]]) if field[1]]
         assert all(spec in ("", ",") and not conversion for _, _, spec, conversion in fields)
+
+
+def test_an_unexpected_error_is_told_in_the_reader_s_language_without_its_cause(app, monkeypatch):
+    monkeypatch.setattr(fenlei.Model, "predict", lambda *arguments, **options: {}["/srv/secret"])
+    http = TestClient(app, ADDRESS, raise_server_exceptions=False)
+    chinese, english = (http.post(CLASSIFY, json={"text": "足球"}, headers=headers) for headers in (CHINESE, {}))
+    assert (chinese.status_code, chinese.headers["Content-Type"]) == (500, "application/problem+json")
+    assert (chinese.json()["title"], chinese.headers["Content-Language"]) == ("服务器内部错误", "zh")
+    assert chinese.json()["detail"].startswith("服务器遇到意外错误")
+    assert english.json()["title"] == "Internal Server Error"
+    assert "secret" not in chinese.text + english.text

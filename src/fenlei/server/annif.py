@@ -15,7 +15,7 @@ from fenlei.decision.rule import MAX_CANDIDATES as MAX_LABELS
 from fenlei.model.model import Model
 from fenlei.server.answers import Json
 from fenlei.server.guard import MAX_BYTES
-from fenlei.server.models import MAX_CANDIDATES, MAX_ROWS, predict
+from fenlei.server.limits import MAX_CANDIDATES, MAX_ROWS, predict
 from fenlei.server.openapi import for_docs
 from fenlei.server.registry import Registry, Served
 

@@ -2,27 +2,24 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, FastAPI
-from fastapi.responses import FileResponse
 
 from fenlei import __version__
 from fenlei.core.json_values import to_json
 from fenlei.engine.threads import thread_count
 from fenlei.model.model import Model
-from fenlei.server import annif, indexes, language, models
-from fenlei.server.answers import Json, explain_errors
-from fenlei.server.guard import Guard
+from fenlei.server import annif, indexes, models
+from fenlei.server.answers import Json
 from fenlei.server.openapi import TranslatedApi, for_docs
 from fenlei.server.registry import ModelRegistry, Registry
+from fenlei.server.shared_parts import add_page, add_shared_parts
 from fenlei.server.static_files import TypedStaticFiles
 from fenlei.store.atomic import AnyPath
 
 MAX_CONCURRENT_UPLOADS = 2
-STATIC = Path(__file__).parent / "static"
 PROBLEM: dict[int | str, dict[str, Any]] = {
     "4XX": {"description": for_docs("application/problem+json, whose `detail` says why")}
 }
@@ -53,17 +50,6 @@ async def health(registry: Registry) -> Json:
     for name, served in registry.of_kind(Model).items():
         files[name]["drift"] = to_json(served.recent.drift(served.content))
     return Json({"status": "ok", "version": __version__, "files": files})
-
-
-@router.get("/", include_in_schema=False)
-async def page() -> FileResponse:
-    return FileResponse(STATIC / "index.html", media_type="text/html")
-
-
-@router.get("/docs", include_in_schema=False)
-async def reference() -> FileResponse:
-    """Swagger UI. FastAPI's own page would load it from another site, and start it with an inline script."""
-    return FileResponse(STATIC / "docs.html", media_type="text/html")
 
 
 def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Callable[[str], None] = print) -> FastAPI:
@@ -101,11 +87,11 @@ def create_app(paths: Sequence[AnyPath], token: str | None = None, report: Calla
     )
     app.state.registry = registry
     app.state.uploads = CapacityLimiter(MAX_CONCURRENT_UPLOADS)
-    for routes in models.router, indexes.router, annif.router, language.router, router:
+    for routes in models.router, indexes.router, annif.router, router:
         app.include_router(routes)
-    app.mount("/static", TypedStaticFiles(directory=STATIC))
+    add_page(app, "/", "index.html")
+    # FastAPI's own page would load Swagger UI from another site, and start it with an inline script.
+    add_page(app, "/docs", "docs.html")
     app.mount("/swagger", TypedStaticFiles(packages=[("fastapi_offline", "static")]))
-    app.add_middleware(Guard, token=token)
-    app.add_middleware(language.RequestLanguage)  # added last, so that it surrounds the guard
-    explain_errors(app)
+    add_shared_parts(app, token)
     return app

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
 from fenlei.core.messages import Message
-from fenlei.server.answers import Refusal, problem
+from fenlei.server.problems import Refusal, problem
 
 MAX_BYTES = 10 << 20
 MAX_FILE_BYTES = 100 << 20
@@ -22,6 +22,11 @@ HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-cache"),
 ]
+
+NO_TOKEN = Message("This server needs its token. Send `Authorization: Bearer TOKEN`, or give it as the password.")
+OTHER_HOST = Message("The Host header must be localhost or 127.0.0.1. For another, serve with a token.")
+OTHER_SITE = Message("A page from another site may not call this server.")
+TOO_LARGE = Message("This call takes up to {limit} MB. Send it in parts, or use `fenlei predict`.")
 
 
 def is_loopback(host: str) -> bool:
@@ -64,18 +69,12 @@ class Guard:
     def _check_sender(self, headers: Headers, method: str) -> None:
         host = headers.get("host", "")
         if self.token and not compare_digest(_offered_token(headers), self.token.encode()):
-            raise Refusal(
-                401,
-                Message("This server needs its token. Send `Authorization: Bearer TOKEN`, or give it as the password."),
-                {"WWW-Authenticate": 'Basic realm="fenlei", charset="UTF-8"'},
-            )
+            raise Refusal(401, NO_TOKEN, {"WWW-Authenticate": 'Basic realm="fenlei", charset="UTF-8"'})
         # Another site can point its own name at 127.0.0.1, and so read the answers. It cannot know a token.
         if not self.token and not is_loopback(_without_port(host)):
-            raise Refusal(
-                400, Message("The Host header must be localhost or 127.0.0.1. For another, serve with a token.")
-            )
+            raise Refusal(400, OTHER_HOST)
         if method != "GET" and _is_from_another_site(headers):
-            raise Refusal(403, Message("A page from another site may not call this server."))
+            raise Refusal(403, OTHER_SITE)
 
 
 def _is_from_another_site(headers: Headers) -> bool:
@@ -102,7 +101,4 @@ def _offered_token(headers: Headers) -> bytes:
 
 def _check_size(size: int, max_bytes: int) -> None:
     if size > max_bytes:
-        limit = max_bytes >> 20
-        raise Refusal(
-            413, Message("This call takes up to {limit} MB. Send it in parts, or use `fenlei predict`.", limit=limit)
-        )
+        raise Refusal(413, TOO_LARGE(limit=max_bytes >> 20))

@@ -1,8 +1,6 @@
 """Searching over HTTP."""
 
 from dataclasses import fields
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
@@ -13,7 +11,8 @@ from fenlei.core.messages import Message, listed
 from fenlei.core.search_options import MARK_LABELS, Feedback
 from fenlei.search import Index
 from fenlei.search.hits import Hits
-from fenlei.server.answers import Body, Json, attachment
+from fenlei.server.answers import Body, Json
+from fenlei.server.downloads import written_download
 from fenlei.server.openapi import for_docs
 from fenlei.server.registry import Registry
 
@@ -85,9 +84,8 @@ class SaveRequest(Body):
 
 @router.get("", summary=for_docs("List indexes"), description=for_docs("Each index's name and size."))
 async def list_indexes(registry: Registry) -> Json:
-    return Json(
-        {"indexes": [{"name": name} | served.content.summary for name, served in registry.of_kind(Index).items()]}
-    )
+    indexes = [{"name": name} | served.content.summary for name, served in registry.of_kind(Index).items()]
+    return Json({"indexes": indexes})
 
 
 @router.post(
@@ -132,16 +130,13 @@ def locate(name: str, body: LocateRequest, registry: Registry) -> Json:
     description=for_docs("The marked documents as labelled rows, in a file that `fenlei train` reads."),
 )
 def marked_rows(name: str, body: SaveRequest, registry: Registry) -> Response:
-    with TemporaryDirectory(prefix="fenlei-") as folder:
-        path = Path(folder, f"marked.{body.output}")
-        index = registry.find(Index, name).content
-        index.save_marked(path, **_marked_ids(index, body), labels=body.labels)
-        return Response(path.read_bytes(), headers=attachment(path.name), media_type="application/octet-stream")
+    index = registry.find(Index, name).content
+    marked = _marked_ids(index, body)
+    return written_download(f"marked.{body.output}", lambda path: index.save_marked(path, **marked, labels=body.labels))
 
 
 def _hits(index: Index, body: SearchRequest) -> Hits:
-    options = body.model_dump()
-    options.update(_marked_ids(index, body))
+    options: dict[str, Any] = body.model_dump() | _marked_ids(index, body)
     return index.search(**options)
 
 

@@ -34,7 +34,7 @@ class RequestLanguage:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        language = _language_for(Headers(scope=scope))
+        language = language_for(Headers(scope=scope))
 
         async def send_with_language(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -45,7 +45,7 @@ class RequestLanguage:
             return await self.app(scope, receive, send_with_language)
 
 
-def _language_for(headers: Headers) -> str:
+def language_for(headers: Headers) -> str:
     """The person's own choice, or else FENLEI_LANGUAGE, the browser's language, or the system's."""
     if (chosen := headers.get(OWN_CHOICE, "")) in LANGUAGES:
         return chosen

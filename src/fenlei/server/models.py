@@ -1,10 +1,9 @@
 """Classifying over HTTP."""
 
 import json
-from collections.abc import Iterable
 from functools import partial
 from itertools import compress
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
@@ -12,8 +11,7 @@ from pydantic import ConfigDict, Field
 
 from fenlei.core.errors import require
 from fenlei.core.json_values import to_json
-from fenlei.core.keywords import ReadKeywords
-from fenlei.core.messages import Listed, Message
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions
 from fenlei.core.predictions import STATUSES, Prediction, Predictions
 from fenlei.features.tabular.personal import is_hidden, personal_values
@@ -21,21 +19,17 @@ from fenlei.formats.json.writer import as_array, json_lines
 from fenlei.model.model import Model
 from fenlei.prediction.marks import deciding_spans
 from fenlei.search.snippets import Span
-from fenlei.server.answers import Body, Json, attachment, file_with_summary
+from fenlei.server.answers import Body, Json, Name
+from fenlei.server.downloads import download, download_with_summary
 from fenlei.server.drift import RecentAnswers
+from fenlei.server.limits import MAX_CANDIDATES, MAX_ROWS, predict
 from fenlei.server.openapi import for_docs
 from fenlei.server.read_form import ReadForm
 from fenlei.server.registry import Registry
 from fenlei.server.uploads import classify_upload
 
-MAX_ROWS = 10_000
-MAX_EXTRA_COLUMNS = 5000
-MAX_CANDIDATES = 1000
-MAX_ANSWERS = 200_000  # rows x candidates
-MAX_CELLS = 2_000_000  # rows x all the names in them, since records become one table
 SHORT_TEXT = 5000  # characters; a quick model answers a shorter text sooner than a thread could take it over
 
-Name = Annotated[str, Field(max_length=1000)]  # a limit also makes pydantic refuse broken Unicode
 Record = Annotated[dict[Name, str | int | float | bool | None], Field(fail_fast=True)]
 
 router = APIRouter(prefix="/api/models", tags=["Models"])
@@ -121,55 +115,15 @@ async def classify_file(
     job = partial(classify_upload, served.content, file, recent=served.recent, read_options=read_options, output=output)
     done = await to_thread.run_sync(job, limiter=request.app.state.uploads)
     if summary:
-        return file_with_summary(done.content, done.name, to_json(done.summary))
+        return download_with_summary(done.content, done.name, to_json(done.summary))
     counts = {"X-Fenlei-Counts": json.dumps({status: done.summary.counts[status] for status in STATUSES})}
-    return Response(done.content, headers=attachment(done.name) | counts, media_type="application/octet-stream")
-
-
-def predict(
-    model: Model,
-    rows: list[Any],
-    *,
-    recent: RecentAnswers,
-    top: int,
-    explain: bool = False,
-    **options: Unpack[ReadKeywords],
-) -> Iterable[Prediction]:
-    """Within limits, so that a small request cannot ask for a vast answer."""
-    top = min(top, len(model.decision.classes))
-    require(
-        len(rows) * top <= MAX_ANSWERS,
-        Message("That is over {limit:,} candidates. Ask for fewer at a time.", limit=MAX_ANSWERS),
-    )
-    names = {name for row in rows if isinstance(row, dict) for name in row}
-    require(
-        len(names) <= MAX_EXTRA_COLUMNS + len(_inputs(model)),
-        Message("That is {count:,} columns. Send only the model's.", count=len(names)),
-    )
-    require(
-        len(rows) * len(names) <= MAX_CELLS,
-        Message("That is over {limit:,} cells. Send fewer records at a time.", limit=MAX_CELLS),
-    )
-    require(
-        names or {} not in rows,
-        Message("The record is empty. The model reads: {columns}.", columns=Listed(_inputs(model))),
-    )
-    if not rows:
-        return []
-    answers = model.predict(rows, top=top, explain=explain, **options)
-    recent.add(model, answers)
-    return answers.with_string_labels()
-
-
-def _inputs(model: Model) -> tuple[str, ...]:
-    columns = model.columns
-    return (*columns.text, *columns.numbers, *columns.categories)
+    return download(done.content, done.name, counts)
 
 
 def _about(name: str, model: Model) -> dict[str, Any]:
     columns = model.columns
     known = dict(zip(columns.categories, model.vectorizer.categories.values, strict=True))
-    listed = {column: _public_values(column, values) for column, values in known.items()}
+    public = {column: _public_values(column, values) for column, values in known.items()}
     return {
         "name": name,
         "method": model.training.method,
@@ -178,8 +132,8 @@ def _about(name: str, model: Model) -> dict[str, Any]:
         "multilabel": model.labelling.multilabel,
         "text": columns.text,
         "numbers": columns.numbers,
-        "categories": listed,
-        "partly_listed": [column for column, values in known.items() if len(listed[column]) < len(values)],
+        "categories": public,
+        "partly_listed": [column for column, values in known.items() if len(public[column]) < len(values)],
     }
 
 

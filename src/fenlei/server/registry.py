@@ -19,8 +19,8 @@ from fenlei.core.messages import Message, listed, tr
 from fenlei.core.places import renamed
 from fenlei.model.model import Model
 from fenlei.search import Index
-from fenlei.server.answers import Refusal
 from fenlei.server.drift import RecentAnswers
+from fenlei.server.problems import Refusal
 from fenlei.store.atomic import AnyPath
 from fenlei.store.loading import load, load_index, load_model
 
@@ -38,7 +38,7 @@ Content = TypeVar("Content", Model, Index)
 @dataclass
 class Served(Generic[Content]):
     path: Path
-    content: Content  # a request reads this once, and so is answered by one version.
+    content: Content  # a request reads this once, and so is answered by one version
     version: tuple[int, ...]
     loaded: str
     quick: bool  # whether it answers a short text within QUICK_SECONDS

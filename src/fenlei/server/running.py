@@ -12,6 +12,11 @@ from fenlei.server.app import create_app
 from fenlei.server.guard import is_loopback
 from fenlei.store.atomic import AnyPath
 
+NEEDS_TOKEN = Message(
+    "Other machines can reach {host!r}, so it needs a token. Put a long secret in FENLEI_TOKEN or --token."
+)
+CANNOT_LISTEN = Message("Cannot listen on {host}, port {port}: {cause}. Choose another --port.")
+
 
 def serve(
     paths: Sequence[AnyPath],
@@ -43,13 +48,7 @@ def listen(
     make_app: Callable[[], FastAPI], *, host: str, port: int, token: str | None, report: Callable[[str], None]
 ) -> None:
     """Run an application until interrupted. It is made only once the address is known to be safe and free."""
-    require(
-        token or is_loopback(host),
-        Message(
-            "Other machines can reach {host!r}, so it needs a token. Put a long secret in FENLEI_TOKEN or --token.",
-            host=host,
-        ),
-    )
+    require(token or is_loopback(host), NEEDS_TOKEN(host=host))
     with _bound(host, port) as listener:
         app = make_app()
         config = uvicorn.Config(app, log_level="error", access_log=False, ws="none", timeout_graceful_shutdown=5)
@@ -71,12 +70,5 @@ def _bound(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         listener.close()
         cause = cause_of(error) if isinstance(error, OSError) else Message("that is not a host name")
-        raise InputError(
-            Message(
-                "Cannot listen on {host}, port {port}: {cause}. Choose another --port.",
-                host=host,
-                port=port,
-                cause=cause,
-            )
-        ) from None
+        raise InputError(CANNOT_LISTEN(host=host, port=port, cause=cause)) from None
     return listener

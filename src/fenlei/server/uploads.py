@@ -28,13 +28,18 @@ from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
 from fenlei.model.model import Model
 from fenlei.prediction.summary import RunSummary
-from fenlei.server.answers import Refusal
 from fenlei.server.drift import RecentAnswers
 from fenlei.server.guard import MAX_FILE_BYTES
+from fenlei.server.problems import Refusal
 from fenlei.server.remarks import Remark
 
 MAX_ROWS = 2_000_000
 MAX_CELL_BYTES = 500 << 20  # workbooks and Parquet files compress themselves
+
+CANNOT_READ = Message("{name}: cannot read this kind of file. These can be read: {suffixes}.")
+CANNOT_WRITE = Message("Cannot write {suffix}. Choose one of: {suffixes}.")
+TOO_LARGE = Message("{name} has over {rows:,} rows or {size} MB of cells. Use `fenlei predict` for it.")
+TOO_LARGE_UNPACKED = Message("Unpacked, the file is over {size} MB. Use `fenlei predict` for it.")
 
 
 @dataclass(frozen=True)
@@ -62,20 +67,10 @@ def classify_upload(
     name = PureWindowsPath(upload.filename or "").name  # without folders, whichever slash separates them
     given = Path(name)
     suffix = suffix_of(given)
-    require(
-        suffix in READERS,
-        Message(
-            "{name}: cannot read this kind of file. These can be read: {suffixes}.",
-            name=name,
-            suffixes=listed(READERS, 40),
-        ),
-    )
+    require(suffix in READERS, CANNOT_READ(name=name, suffixes=listed(READERS, 40)))
     compression = given.suffix.lower() if given.suffix.lower() != suffix else ""
     wanted = f".{output.lower().lstrip('.')}" if output else default_output(suffix)
-    require(
-        wanted in WRITERS,
-        Message("Cannot write {suffix}. Choose one of: {suffixes}.", suffix=wanted, suffixes=listed(WRITERS, 40)),
-    )
+    require(wanted in WRITERS, CANNOT_WRITE(suffix=wanted, suffixes=listed(WRITERS, 40)))
     run = RunSummary()
 
     def classified(source: Path) -> Iterator[tuple[Records, Predictions]]:
@@ -131,15 +126,7 @@ def _within_limits(batches: Iterator[Records], name: str) -> Iterator[Records]:
     for records in batches:
         rows, size = rows + len(records), size + records.table.nbytes
         if rows > MAX_ROWS or size > MAX_CELL_BYTES:
-            raise Refusal(
-                413,
-                Message(
-                    "{name} has over {rows:,} rows or {size} MB of cells. Use `fenlei predict` for it.",
-                    name=name,
-                    rows=MAX_ROWS,
-                    size=MAX_CELL_BYTES >> 20,
-                ),
-            )
+            raise Refusal(413, TOO_LARGE(name=name, rows=MAX_ROWS, size=MAX_CELL_BYTES >> 20))
         yield records
 
 
@@ -158,7 +145,4 @@ def check_unpacked_size(source: Path) -> None:
     except OSError:
         raise InputError(Message("Cannot unpack {source}. Check that it was saved whole.", source=source)) from None
     if size > MAX_FILE_BYTES:
-        raise Refusal(
-            413,
-            Message("Unpacked, the file is over {size} MB. Use `fenlei predict` for it.", size=MAX_FILE_BYTES >> 20),
-        )
+        raise Refusal(413, TOO_LARGE_UNPACKED(size=MAX_FILE_BYTES >> 20))

@@ -5,28 +5,28 @@ from typing import Annotated, Literal
 from fastapi import APIRouter
 from pydantic import Field
 
-from fenlei.server.answers import Body, Json
-from fenlei.server.labelling.rows import Name, OpenProject
+from fenlei.server.answers import Body, Json, Name
+from fenlei.server.labelling.rows import OpenProject
 
 router = APIRouter()
 
 
-class ClassChange(Body):
+class ClassRequest(Body):
     action: Literal["add", "describe", "rename", "merge", "remove"]
     label: Name
     value: Name = ""  # the description, the new name, or the class to merge into
 
 
-class Wanted(Body):
+class PrecisionRequest(Body):
     precision: Annotated[float, Field(gt=0, lt=1)] | None
 
 
-class Grouping(Body):
+class DiscoverRequest(Body):
     groups: Annotated[int, Field(ge=2, le=100)] | None = None
 
 
 @router.post("/classes")
-def change_class(body: ClassChange, project: OpenProject) -> Json:
+def change_class(body: ClassRequest, project: OpenProject) -> Json:
     changes = {
         "add": project.add_class,
         "describe": project.describe_class,
@@ -41,12 +41,12 @@ def change_class(body: ClassChange, project: OpenProject) -> Json:
 
 
 @router.post("/precision")
-def set_precision(body: Wanted, project: OpenProject) -> Json:
+def set_precision(body: PrecisionRequest, project: OpenProject) -> Json:
     project.configure(precision=body.precision)
     return Json({"precision": body.precision})
 
 
 @router.post("/discover")
-def discover(body: Grouping, project: OpenProject) -> Json:
+def discover(body: DiscoverRequest, project: OpenProject) -> Json:
     groups = project.discover(body.groups)
     return Json({"groups": [{"size": one.size, "terms": one.terms, "examples": one.examples} for one in groups]})

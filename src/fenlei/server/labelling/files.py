@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -17,7 +17,8 @@ from fenlei.core.language import LANGUAGES, current_language, using_language
 from fenlei.core.messages import Message
 from fenlei.core.places import renamed
 from fenlei.formats.streams import suffix_of
-from fenlei.server.answers import Body, Json, attachment
+from fenlei.server.answers import Body, Json
+from fenlei.server.downloads import written_download
 from fenlei.server.labelling.rows import OpenProject
 from fenlei.server.read_form import ReadForm, filled
 from fenlei.server.remarks import Remark
@@ -29,15 +30,15 @@ MAX_NAME_LENGTH = 60  # characters; a file's name may have 255 bytes
 router = APIRouter()
 
 
-class ModelWanted(Body):
+class ModelRequest(Body):
     distil: bool = False
 
 
-class RowsWanted(Body):
+class RowsRequest(Body):
     file: int
 
 
-class ReportWanted(Body):
+class ReportRequest(Body):
     language: Literal["zh", "en"]
 
 
@@ -77,32 +78,25 @@ def add_file(
 
 
 @router.post("/export/model")
-def export_model(body: ModelWanted, project: OpenProject) -> Response:
-    return _download(f"{project.path.stem}.fenlei", project.model(distil=body.distil).save)
+def export_model(body: ModelRequest, project: OpenProject) -> Response:
+    return written_download(f"{project.path.stem}.fenlei", project.model(distil=body.distil).save)
 
 
 @router.post("/export/rows")
-def export_rows(body: RowsWanted, project: OpenProject) -> Response:
+def export_rows(body: RowsRequest, project: OpenProject) -> Response:
     name = project.status(wait=False).files.get(body.file, "")
     require(name, Message("The project has no such file of rows."))
     suffix = suffix_of(Path(name)) or ".csv"
     stem = name[: name.lower().rfind(suffix)] if suffix in name.lower() else name
-    return _download(f"{stem}-labelled{default_output(suffix)}", lambda path: project.export(path, file=body.file))
+    return written_download(f"{stem}-labelled{default_output(suffix)}", partial(project.export, file=body.file))
 
 
 @router.post("/export/report")
-def export_report(body: ReportWanted, project: OpenProject) -> Response:
+def export_report(body: ReportRequest, project: OpenProject) -> Response:
     result = project.evaluate()
-    return _download(f"{project.path.stem}-report.html", lambda path: report.write(result, path, body.language))
+    return written_download(f"{project.path.stem}-report.html", lambda path: report.write(result, path, body.language))
 
 
 def _details(notes: list[Message], language: str) -> list[str]:
     with using_language(language):
         return [Remark.of(str(note)).detail for note in notes]
-
-
-def _download(name: str, write: Callable[[Path], None]) -> Response:
-    with TemporaryDirectory(prefix="fenlei-") as folder:
-        path = Path(folder, f"export{Path(name).suffix}")
-        write(path)
-        return Response(path.read_bytes(), headers=attachment(name), media_type="application/octet-stream")

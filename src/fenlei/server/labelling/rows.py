@@ -8,14 +8,13 @@ from pydantic import Field
 from fenlei.core.json_values import to_json
 from fenlei.labelling.project import Project
 from fenlei.labelling.rows import Row
-from fenlei.server.answers import Body, Json
+from fenlei.server.answers import Body, Json, Name
 from fenlei.server.remarks import Remark
 
 MAX_LABELS = 200
 LISTED_ROWS = 50
 EXCERPT = 300  # characters of a listed row
 
-Name = Annotated[str, Field(max_length=1000)]
 router = APIRouter()
 
 
@@ -27,23 +26,23 @@ async def _project(request: Request) -> Project:
 OpenProject = Annotated[Project, Depends(_project)]
 
 
-class Personal(Body):
+class PersonRequest(Body):
     person: Annotated[str, Field(min_length=1, max_length=100)]  # each tab makes one up
 
 
-class Answer(Personal):
+class AnswerRequest(PersonRequest):
     id: Name
     action: Literal["label", "skip", "clear"]
     labels: list[Name] = Field([], max_length=MAX_LABELS)
 
 
-class Search(Personal):
+class SearchRequest(PersonRequest):
     query: Name = ""
     label: Name | None = None
     id: Name | None = None
 
 
-class Listing(Body):
+class ListRequest(Body):
     label: Name | None = None
     query: Name = ""
     skipped: bool = False
@@ -57,12 +56,12 @@ def status(project: OpenProject) -> Json:
 
 
 @router.post("/next")
-def next_row(body: Personal, project: OpenProject) -> Json:
+def next_row(body: PersonRequest, project: OpenProject) -> Json:
     return Json({"row": to_json(_current_row(project.as_person(body.person)))})
 
 
 @router.post("/answer")
-def answer(body: Answer, project: OpenProject) -> Json:
+def answer(body: AnswerRequest, project: OpenProject) -> Json:
     own = project.as_person(body.person)
     if body.action == "label":
         own.label(body.id, body.labels)
@@ -74,14 +73,14 @@ def answer(body: Answer, project: OpenProject) -> Json:
 
 
 @router.post("/undo")
-def undo(body: Personal, project: OpenProject) -> Json:
+def undo(body: PersonRequest, project: OpenProject) -> Json:
     own = project.as_person(body.person)
     undone = own.undo()
     return Json({"undone": to_json(undone), "row": to_json(_current_row(own))})
 
 
 @router.post("/search")
-def search(body: Search, project: OpenProject) -> Json:
+def search(body: SearchRequest, project: OpenProject) -> Json:
     """One row by its id, the likeliest rows of a class, or the rows with some words."""
     own = project.as_person(body.person)
     if body.id is not None:
@@ -90,7 +89,7 @@ def search(body: Search, project: OpenProject) -> Json:
 
 
 @router.post("/labelled")
-def labelled(body: Listing, project: OpenProject) -> Json:
+def labelled(body: ListRequest, project: OpenProject) -> Json:
     rows = project.labelled(body.label, query=body.query, skipped=body.skipped, count=LISTED_ROWS + 1, start=body.start)
     shown = [to_json(row) | {"text": row.text[:EXCERPT]} for row in rows[:LISTED_ROWS]]
     return Json({"rows": shown, "more": len(rows) > LISTED_ROWS})
