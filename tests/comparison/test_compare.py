@@ -87,7 +87,8 @@ def test_several_labels_and_class_trees_have_their_own_measure(news):
     result = compare(texts, [f"新闻/{label}" for label in labels], method=["svm", "knn"], folds=2, taxonomy="path")
     first, second = (own["hierarchical_f1"] for own in result["methods"])
     assert result["comparisons"][0]["difference"] == pytest.approx(first - second)
-    assert all(own["ranking"]["p@1"] == pytest.approx(own["accuracy"]) for own in result["methods"])
+    # An answer may stop at the parent class, and then only the ranking has it right.
+    assert all(own["ranking"]["p@1"] == pytest.approx(own["accuracy"], abs=0.01) for own in result["methods"])
 
 
 def test_a_class_too_small_for_the_folds_is_named(news):

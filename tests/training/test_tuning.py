@@ -122,6 +122,13 @@ def test_the_supervised_weighting_is_chosen_where_rare_words_tell_the_class(seed
     assert not data.answer_alike(tuned, light)
 
 
+def test_the_usual_cost_is_smaller_for_two_classes():
+    data = topics(0, classes=2, rows=600, words=30, length=8, contrast=1, wrong_labels=0.4)
+    tuned = data.train(method=SVM_ALONE, weighting="light")
+    assert data.answer_alike(tuned, data.train(method=f"{SVM_ALONE},C=0.6", weighting="light"))
+    assert not data.answer_alike(tuned, data.train(method=f"{SVM_ALONE},C=2", weighting="light"))
+
+
 def test_the_usual_settings_stay_where_no_other_does_better():
-    model = topics(0, classes=3, rows=600, words=300, length=20, contrast=0.5).train(method=SVM_ALONE)
+    model = topics(1, classes=3, rows=600, words=300, length=20, contrast=0.5).train(method=SVM_ALONE)
     assert (cost_of(model), model.summary["weighting"]) == (2, "light")

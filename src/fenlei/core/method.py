@@ -74,6 +74,14 @@ class SelfValidation(NamedTuple):
     scores: Scores
 
 
+class BlendMember(NamedTuple):
+    """A method whose scores are added to another's, in a share learned on validation rows."""
+
+    method: "Method"
+    units_only: bool = False  # whether it scores only words and characters, and not their pairs, pieces or marks
+    offset: bool = False  # whether it only shifts each class's score, and so is not worth naming
+
+
 @dataclass(frozen=True)
 class Method(Options, ABC):
     """A dataclass of a method's options. It never sees files, label names or thresholds."""
@@ -106,15 +114,16 @@ class Method(Options, ABC):
         """Other settings worth a try on validation rows, for options that the user left open."""
         return ()
 
-    def blend_members(self) -> Sequence["Method"]:
-        """Methods whose scores are added to this one's, in shares learned on validation rows."""
+    def blend_members(self) -> Sequence[BlendMember]:
         return ()
 
     def dense_counterpart(self) -> "DenseMethod | None":
         """The same method for an encoder's embeddings. Without one, kernel ridge regression serves."""
         return None
 
-    def combine(self, scorers: Iterable[tuple[Scorer, float]]) -> Scorer:
-        """One scorer for its own and its blend members', each with its share. They are trained as they are drawn."""
+    def combine(self, scorers: Iterable[tuple[Scorer, float | Floats]]) -> Scorer:
+        """One scorer for its own and its blend members', each with its share, or with a share for each term and
+        then for the bias. They are trained as they are drawn.
+        """
         ((scorer, _),) = scorers
         return scorer

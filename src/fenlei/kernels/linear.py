@@ -33,7 +33,7 @@ def _dot(rows: Rows, row: int, upcoming: int, block: Floats, out: Floats) -> Non
 
 
 @borrowing
-def _add_row(rows: Rows, row: int, upcoming: int, steps: Floats, block: Floats) -> None:
+def _add_row(rows: Rows, row: int, upcoming: int, steps: Floats, rates: Floats, block: Floats) -> None:
     """The row's own weights are in the cache by now, so those of the next row are fetched meanwhile."""
     starts, ends, indices, values = rows
     step = load(steps, 0)
@@ -41,7 +41,8 @@ def _add_row(rows: Rows, row: int, upcoming: int, steps: Floats, block: Floats) 
     for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
         place = indices[at] * LANES
         prefetch(block, indices[at + ahead] * LANES)
-        store(block, place, add_scaled(load(block, place), values[at], step))
+        value = values[at] * rates[np.uint64(indices[at])] if len(rates) else values[at]
+        store(block, place, add_scaled(load(block, place), value, step))
 
 
 @kernel
@@ -61,6 +62,7 @@ def descend(
     labels: Rows,
     ridges: Floats,
     squares: Floats,
+    rates: Floats,
     order: Ints,
     first: int,
     lanes: int,
@@ -73,6 +75,7 @@ def descend(
 
     The lanes are the classes from `first` on, each against the rest. A row's ridge is 1 / 2C, and `squares` are
     the rows' squared lengths. `damping` is above 1 when other shards' updates will be added to these (CoCoA+).
+    `rates`, unless empty, divide each term's penalty, and `squares` must then be weighted by them.
     Returns the sum of the squared projected gradients, which is 0 at the optimum.
     """
     starts = rows[0]
@@ -96,7 +99,7 @@ def descend(
             moved += change * change
         if moved > 0:
             violation += float(moved * curvature * curvature)
-            _add_row(rows, row, upcoming, steps, block)
+            _add_row(rows, row, upcoming, steps, rates, block)
             store(block, bias, add_scaled(load(block, bias), np.float32(bias_square), load(steps, 0)))
     return violation
 
@@ -109,9 +112,34 @@ def fill(floors: Floats, factors: Floats, by_term: Floats, block: Floats) -> Non
 
 
 @kernel
-def add_weights(weights: Floats, offset: np.float32, share: np.float32, sums: Floats) -> None:
-    for at in range(len(weights)):
-        sums[at] += (weights[at] - offset) * share
+def add_weights(weights: Floats, offset: np.float32, shares: Floats, sums: Floats) -> None:
+    for term in range(len(weights) // LANES):
+        share = shares[term]
+        for lane in range(LANES):
+            at = np.uint64(term * LANES + lane)
+            sums[at] += (weights[at] - offset) * share
+
+
+@kernel
+def weighted_squares(rows: Rows, rates: Floats, squares: Floats) -> None:
+    """Write each row's sum of value x value x the term's rate."""
+    starts, ends, indices, values = rows
+    for row in range(len(starts)):
+        even = odd = np.float32(0)
+        for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
+            even, odd = odd, even + values[at] * values[at] * rates[np.uint64(indices[at])]
+        squares[row] = even + odd
+
+
+@kernel
+def largest_weights(block: Floats, largest: Floats) -> None:
+    """Raise each term's entry in `largest` to the size of its largest weight in the block."""
+    bits, largest_bits = block.view(np.int32), largest.view(np.int32)  # sizes compare as their bits do, and faster
+    for term in range(len(largest)):
+        size = largest_bits[term]
+        for lane in range(LANES):
+            size = max(size, np.int32(bits[np.uint64(term * LANES + lane)] & 0x7FFFFFFF))
+        largest_bits[term] = size
 
 
 @kernel

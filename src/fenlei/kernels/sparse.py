@@ -206,15 +206,19 @@ def unit_rows(matrix: Sparse) -> Sparse:
 
 
 @kernel
-def weigh(rows: Rows, weights: Floats, logs: Floats, opening: Floats, short: int, values: Floats) -> None:
+def weigh(
+    rows: Rows, weights: Floats, logs: Floats, opening: Floats, short: int, repeats: float, values: Floats
+) -> None:
     """Write counts as unit vectors.
 
-    `logs[n]` is the value of a count of n, and `opening[i]` the factor of the i-th term of a row longer than `short`.
+    `logs[n]` is 1 + `repeats` x ln n, and `opening[i]` the factor of the i-th term of a row longer than `short`.
     """
     starts, ends, indices, counts = rows
     for row in range(len(starts)):
         for at in range(np.uint64(starts[row]), np.uint64(ends[row])):
-            count = logs[np.uint64(counts[at])] if counts[at] < len(logs) else np.float32(1 + np.log(counts[at]))
+            count = (
+                logs[np.uint64(counts[at])] if counts[at] < len(logs) else np.float32(1 + repeats * np.log(counts[at]))
+            )
             values[at] = count * weights[np.uint64(indices[at])]
         vector = values[starts[row] : ends[row]]
         if len(vector) > short:

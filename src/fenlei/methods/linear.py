@@ -70,15 +70,16 @@ class LinearScorer(Scorer, tag="linear"):
         return cls(blocks, len(cells))
 
     @classmethod
-    def weighted_sum(cls, scorers: Iterable[tuple[Any, float]]) -> "LinearScorer":
-        """Of linear scorers, each with its share, rounded so that its file is half the size."""
+    def weighted_sum(cls, scorers: Iterable[tuple[Any, float | Floats]]) -> "LinearScorer":
+        """Of linear scorers, with shares as `Method.combine` takes them. It is rounded, to halve its file."""
         total = None
         for scorer, share in scorers:
+            shares = np.full(scorer.blocks.shape[1], share, np.float32)
             if total is None:
                 total = cls(aligned_zeros(*scorer.blocks.shape), scorer.classes, half=True)
-                np.multiply(scorer.blocks, np.float32(share), out=total.blocks)
+                np.multiply(scorer.blocks, shares[:, None], out=total.blocks)
             else:
-                _add_weights(total.blocks, scorer.blocks, np.float32(share))
+                _add_weights(total.blocks, scorer.blocks, shares)
             del scorer  # before the next one is trained
         assert total
         bits = total.blocks[:, :-1].view(np.uint32)  # keep the upper half of each weight: bfloat16
@@ -151,11 +152,11 @@ class LinearScorer(Scorer, tag="linear"):
         return cls(blocks, len(bias), cosine=state["cosine"], half=bool(half))
 
 
-def _add_weights(total: Floats, blocks: Floats, share: np.float32) -> None:
+def _add_weights(total: Floats, blocks: Floats, shares: Floats) -> None:
     offset = blocks[0, -2, 0]  # taken off every weight, it changes no class's lead and keeps the sums small
     for sums, block in zip(total, blocks, strict=True):
-        add_weights(block[:-1].ravel(), offset, share, sums[:-1].ravel())
-    total[:, -1] += blocks[:, -1] * share
+        add_weights(block[:-1].ravel(), offset, shares, sums[:-1].ravel())
+    total[:, -1] += blocks[:, -1] * shares[-1]
 
 
 def _upper_halves(blocks: Floats) -> Array:

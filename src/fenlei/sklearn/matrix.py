@@ -93,7 +93,7 @@ class SVMClassifier(_LinearClassifier):
     ['a', 'b']
     """
 
-    __init__ = constructor_of(Svm, without=("blend",))
+    __init__ = constructor_of(Svm, without=("blend", "reweight"))
 
     def _method(self) -> Svm:
         return Svm(**self._options())

@@ -16,7 +16,7 @@ from fenlei.decision.validation import ValidationSet
 from fenlei.features.tabular.leakage import leakage_notes
 from fenlei.features.text.personal import masked
 from fenlei.methods.knn import Knn
-from fenlei.methods.registry import name_of, spec_of
+from fenlei.methods.registry import spec_of
 from fenlei.methods.voting import VotingScorer
 from fenlei.model.model import Model
 from fenlei.model.summary import SelfTrainingSummary, TrainingSummary
@@ -135,7 +135,6 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
     taught, rows = plan.training_set(corpus, plan.rows)
     labels, taxonomy = taught.labels.matrix.take(rows), corpus.labelling.taxonomy
     decision, decided = fit_decision(plan.decision, plan.goal, labels=labels, validation=validation)
-    members = zip(plan.blend_members, tuned.blend.shares[1:], strict=True)
     summary = TrainingSummary(
         rows=plan.task.rows,
         classes=len(corpus.classes),
@@ -144,7 +143,7 @@ def fit(corpus: Corpus, plan: TrainingPlan) -> FitResult:
         weighting=tuned.config.weighting if plan.task.has_text else None,
         select=plan.options.select,
         taxonomy=taxonomy.kind if taxonomy else None,
-        blend={name_of(member): round(share, 4) for member, share in members if share},
+        blend=tuned.blend.by_name(plan.blend_members),
         decision=decided,
         encoder=classifier.encoder,
         self_training=self_training,

@@ -14,6 +14,7 @@ from fenlei.core.protocols import Shards
 from fenlei.corpus.corpus import Corpus
 from fenlei.features.tabular.moments import Moments
 from fenlei.features.tabular.scaling import Scaling
+from fenlei.features.text.length_jitter import LengthJitter
 from fenlei.features.text.selection import Selection
 from fenlei.features.text.weighting import TermStatistics, Weighting
 from fenlei.methods.scoring import score
@@ -56,7 +57,14 @@ class Vectors:
             return self.corpus.shards
         if as_counted and self.sums_by_class:
             return self.corpus.shards.view(lambda examples: _labelled_only(examples, rows))
-        return self.corpus.shards.map(lambda examples: weighting.examples(select_rows(examples, rows)))
+        counts = self.corpus.counts
+        jitter = LengthJitter.where_needed(counts.vectorizer.vocabulary, weighting, counts.entries / len(counts))
+
+        def vectors(examples: Examples) -> Examples:
+            selected = select_rows(examples, rows)
+            return weighting.examples(jitter.apply(selected) if jitter else selected)
+
+        return self.corpus.shards.map(vectors)
 
 
 class ScoredRows(NamedTuple):

@@ -10,7 +10,7 @@ from fenlei.core.arrays import Bools, sorted_distinct
 from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES
 from fenlei.core.messages import Message
-from fenlei.core.method import Method, Task
+from fenlei.core.method import BlendMember, Method, Task
 from fenlei.core.options import TrainOptions
 from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.described_classes import without_class_names
@@ -42,7 +42,7 @@ class TrainingPlan:
     rows: Bools  # to learn from
     folds: list[Bools]  # to hold back in turn; none if the rows are too few, or if nothing depends on them
     configs: list[FitConfig]  # the usual one, then others to try on the folds
-    blend_members: tuple[Method, ...]
+    blend_members: tuple[BlendMember, ...]
     decision: Decision  # before it has seen a validation row
     goal: ThresholdGoal
     encoder: "Encoder | None"

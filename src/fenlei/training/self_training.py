@@ -70,10 +70,11 @@ def _fit_student(
     )
 
     can_learn_blend = sum(np.count_nonzero(fold & corpus.representative) for fold in plan.folds) >= MIN_BLEND_ROWS
+    usual_shares = [0.0 if member.units_only or member.offset else MEMBER_SHARE for member in plan.blend_members]
     student_plan = replace(
         plan,
         configs=[config],
-        blend_shares=() if can_learn_blend else (1.0, *(MEMBER_SHARE for _ in plan.blend_members)),
+        blend_shares=() if can_learn_blend else (1.0, *usual_shares),
         challenger=None,
         teacher=teacher,
         encoder=None if plan.distil else encoder,

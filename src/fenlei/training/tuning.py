@@ -3,23 +3,25 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import call
+from operator import call, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fenlei.core import progress
-from fenlei.core.arrays import Bools
-from fenlei.core.features import Scores
+from fenlei.core.arrays import Bools, Floats
+from fenlei.core.features import Features, Scores
 from fenlei.core.messages import Message
-from fenlei.core.method import Scorer
+from fenlei.core.method import BlendMember, Method, Scorer
+from fenlei.core.protocols import Shards
 from fenlei.corpus.corpus import Corpus
 from fenlei.decision.validation import ValidationSet
 from fenlei.engine.memory import release_freed
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.text.weighting import TermStatistics, Weighting
-from fenlei.training.blending import NO_BLEND, Blend
-from fenlei.training.fitting import FitConfig, Vectors, evidence_of, score_rows, term_statistics
+from fenlei.methods.scoring import score
+from fenlei.training.blending import NO_BLEND, Blend, member_scores
+from fenlei.training.fitting import FitConfig, Vectors, evidence_of, select_rows, term_statistics
 from fenlei.training.plan import TrainingPlan
 from fenlei.training.sampling import representative_sample
 
@@ -57,13 +59,12 @@ def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
     config, blend, validation = _choose(corpus, plan, results[: len(plan.folds)])
     vectors, scorer = results.pop() if len(plan.configs) == 1 else final_fit(config)
 
-    def scorers(own: Scorer) -> Iterator[tuple[Scorer, float]]:
+    def scorers(own: Scorer) -> Iterator[tuple[Scorer, float | Floats]]:
         """One at a time: at this size, each further set of weights would set the peak of memory."""
         yield own, blend.shares[0]
         del own
-        for member, share in zip(plan.blend_members, blend.shares[1:], strict=True):
-            if share:
-                yield member.train(vectors.shards), share
+        for method, shares in blend.by_method(plan.blend_members, vectors.weighting.is_unit).items():
+            yield method.train(vectors.shards), shares
 
     to_blend = scorers(scorer)
     del scorer
@@ -112,14 +113,33 @@ def _score_fold(corpus: Corpus, plan: TrainingPlan, fold: Bools) -> FoldScores:
     found: dict[FitConfig, list[Scores]] = {}
     while waiting:  # each weighting's vectors are freed before the next are made
         name, vectors = waiting.popitem()
-        configs = [config for config in plan.configs if config.weighting == name]
-        methods = [*plan.blend_members, *(config.method for config in configs)]
-        scorers = (method.train(vectors.shards) for method in methods)
-        scores, evidence = score_rows(corpus, fold, weighting=vectors.weighting, scorers=scorers)
-        members = len(plan.blend_members)
-        for config, own in zip(configs, scores[members:], strict=True):
-            found[config] = [own, *scores[:members]]
+        held, evidence = _held_vectors(corpus, fold, vectors.weighting)
+        of_members: dict[BlendMember, Scores] = {}
+        for method in dict.fromkeys(member.method for member in plan.blend_members):
+            of_members |= _score_members(method, plan, vectors, held=held)
+        for config in plan.configs:
+            if config.weighting == name:
+                own = Scores.stack(list(held.each(partial(score, config.method.train(vectors.shards)))))
+                found[config] = [own, *(of_members[member] for member in plan.blend_members)]
     return FoldScores([found[config] for config in plan.configs], evidence)
+
+
+def _held_vectors(corpus: Corpus, fold: Bools, weighting: Weighting) -> tuple[Shards[Features], Bools]:
+    """Weighed once for all the scorers. Also which rows hold any evidence."""
+    both = corpus.shards.map(lambda examples: weighting.apply(select_rows(examples, fold, names=False).features))
+    return both.view(itemgetter(0)), np.concatenate(list(both.each(itemgetter(1))))
+
+
+def _score_members(
+    method: Method, plan: TrainingPlan, vectors: Vectors, *, held: Shards[Features]
+) -> dict[BlendMember, Scores]:
+    """Of the blend members that use this method, which is trained once for them all."""
+    scorer, is_unit = method.train(vectors.shards), vectors.weighting.is_unit
+    return {
+        member: Scores.stack(list(held.each(partial(member_scores, member, scorer, is_unit=is_unit))))
+        for member in plan.blend_members
+        if member.method == method
+    }
 
 
 def _fold_vectors(corpus: Corpus, rows: Bools, config: FitConfig, *, statistics: TermStatistics) -> Vectors:

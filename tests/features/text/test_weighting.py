@@ -16,7 +16,8 @@ from fenlei.sklearn import TextVectorizer
 # The figures are written out here, so that a change to those in the source fails a test.
 SCHEMES = {
     "supervised": {"idf": 0.75, "concentration": 0.5, "minor": 0.5, "length": 0, "opening": True},
-    "light": {"idf": 0.25, "concentration": 0.4, "minor": 0.5, "length": 0.5, "opening": True},
+    "light": {"idf": 0.2, "concentration": 0.4, "minor": 0.6, "length": 0.5, "opening": True}
+    | {"repeats": 0.6, "min_concentration": 0.01},
     "tfidf": {"idf": 1, "concentration": 0, "minor": 1, "length": 0, "opening": False},
 }
 BOOSTED_TERMS = 1000
@@ -70,18 +71,19 @@ def reference_weights(vocabulary, texts, *, label_sets, scheme):
     for column, term in enumerate(vocabulary.terms):
         frequency = sum(column in counts for counts in documents)
         idf = 1 + log((1 + len(texts)) / (1 + frequency))
-        supervised = concentration(column, documents, label_sets) ** scheme["concentration"]
+        concentrated = max(concentration(column, documents, label_sets), scheme.get("min_concentration", 0))
+        supervised = concentrated ** scheme["concentration"]
         weights.append(kind_factor(term, scheme) * idf ** scheme["idf"] * supervised)
     return weights
 
 
-def reference_vector(counts, weights, *, opening, short=0):
+def reference_vector(counts, weights, *, scheme, short=0):
     """Over the columns that have a weight."""
     used = [column for column in counts if weights[column]]
     vector = np.zeros(len(weights))
     for rank, column in enumerate(used):
-        vector[column] = (1 + log(counts[column])) * weights[column]
-        if opening and len(used) > short and rank < BOOSTED_TERMS:
+        vector[column] = (1 + scheme.get("repeats", 1) * log(counts[column])) * weights[column]
+        if scheme["opening"] and len(used) > short and rank < BOOSTED_TERMS:
             vector[column] *= 1 + 50 / (50 + rank)
     return vector[np.flatnonzero(weights)] / (hypot(*vector) or 1)
 
@@ -99,7 +101,7 @@ def test_vectors_follow_the_formula(name, seed, min_df):
     vocabulary, scheme = vectorizer.vocabulary_, SCHEMES[name]
     weights = reference_weights(vocabulary, texts, label_sets=[[label] for label in labels], scheme=scheme)
     queries = [*texts, *make_corpus(seed + 10)[0], "", "unseen 鑫 山"]
-    expected = [reference_vector(counts, weights, opening=scheme["opening"]) for counts in counted(vocabulary, queries)]
+    expected = [reference_vector(counts, weights, scheme=scheme) for counts in counted(vocabulary, queries)]
     assert_close(vectorizer.transform(queries).toarray(), expected)
 
 
@@ -125,7 +127,7 @@ def test_a_term_weighs_more_at_the_opening(name):
 def test_a_term_of_one_class_outweighs_an_equally_common_term_of_both(name):
     vectorizer = TextVectorizer(name).fit(["山", "山", "水", "水", "日", "月"], list("甲甲甲乙乙乙"))
     weights = dict(zip(vectorizer.vocabulary_.terms, vectorizer.weighting_.weights, strict=True))
-    assert weights["山"] > 10 * weights["水"] > 0
+    assert weights["山"] > 4 * weights["水"] > 0
 
 
 @pytest.mark.parametrize("name", SCHEMES)
@@ -137,13 +139,10 @@ def test_a_trained_model_weighs_by_the_formula(name, multilabel):
     label_sets, scheme, short = [[label] for label in labels], SCHEMES[name], 0
     if multilabel:
         label_sets = [[label, "丁"] if row % 3 == 0 else [label] for row, label in enumerate(labels)]
-        labels, scheme, short = label_sets, scheme | {"length": 0}, 200
+        labels, scheme, short = label_sets, scheme | {"length": 0, "repeats": 1}, 200
     model = fenlei.train(texts, labels, weighting=name)
     vocabulary = model.vectorizer.vocabulary
     weights = reference_weights(vocabulary, texts, label_sets=label_sets, scheme=scheme)
-    expected = [
-        reference_vector(counts, weights, opening=scheme["opening"], short=short)
-        for counts in counted(vocabulary, texts)
-    ]
+    expected = [reference_vector(counts, weights, scheme=scheme, short=short) for counts in counted(vocabulary, texts)]
     found, _ = model.weighting.apply(Features.of_terms(vocabulary.count(Texts.of(texts))[0]))
     assert_close(found.terms.dense(), expected)

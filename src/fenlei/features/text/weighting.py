@@ -16,18 +16,20 @@ from fenlei.kernels.terms import LENGTH, UNIT
 
 
 class Scheme(NamedTuple):
-    """A term weighs (1 + ln tf) x idf^idf_power x concentration^concentration_power."""
+    """A term weighs (1 + repeats x ln tf) x idf^idf_power x concentration^concentration_power."""
 
     idf_power: float
     concentration_power: float
     minor: float = 1  # the factor of punctuation and of pieces of words
     opening: float = 0  # a text's first term gains this share; the gain is half by the OPENING-th distinct term
     length: float = 0  # the factor of the bands that a text's length lies in
+    repeats: float = 1
+    min_concentration: float = 0
 
 
 SCHEMES = {
     "supervised": Scheme(0.75, 0.5, minor=0.5, opening=1),
-    "light": Scheme(0.25, 0.4, minor=0.5, opening=1, length=0.5),
+    "light": Scheme(0.2, 0.4, minor=0.6, opening=1, length=0.5, repeats=0.6, min_concentration=0.01),
     "tfidf": Scheme(1, 0),
     "counts": Scheme(0, 0),
 }
@@ -35,7 +37,7 @@ OPENING = 50  # saved models rely on it
 FAINT = 1e-6
 SHORT = 200  # distinct terms
 SCATTERED = 100_000  # a few rows among this many entries are copied out, and not weighed where they lie
-_LOGS = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
+_LOGS = np.log(np.maximum(np.arange(256), 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,27 +73,33 @@ class Weighting(Stored, tag="weighting"):
     telling: Bools  # the words and characters seen in training: a text with none of them is no evidence
     scaling: Scaling | None = None
     short: int = 0  # a text with no more distinct terms than this has no opening
+    repeats: float = 1  # a count of n is worth 1 + repeats x ln n
 
     @classmethod
     def fit(
         cls, statistics: TermStatistics, kinds: Array, scheme: str, min_df: int = 1, selection: Selection | None = None
     ) -> "Weighting":
-        idf_power, concentration_power, minor, opening, length = SCHEMES[scheme]
+        chosen = SCHEMES[scheme]
         known = statistics.documents >= min_df
-        by_kind = np.array([1, 1, minor, minor, length], np.float32)
-        weights = by_kind[kinds] * statistics.idf**idf_power
+        by_kind = np.array([1, 1, chosen.minor, chosen.minor, chosen.length], np.float32)
+        weights = by_kind[kinds] * statistics.idf**chosen.idf_power
         weights[~known] = 0
-        if concentration_power:
-            weights *= statistics.concentration**concentration_power
+        if chosen.concentration_power:
+            weights *= np.maximum(statistics.concentration, chosen.min_concentration) ** chosen.concentration_power
         if selection:
             best = selection.best(statistics.table, np.flatnonzero(known & (kinds != LENGTH)))
             weights[~np.isin(np.arange(len(weights)), best)] = 0
-        return cls(scheme, opening, weights, telling=known & (kinds == UNIT))
+        return cls(scheme, chosen.opening, weights, telling=known & (kinds == UNIT), repeats=chosen.repeats)
 
     @cached_property
     def used(self) -> Ints:
         """The vocabulary's column for each column of the vectors."""
         return np.flatnonzero(self.weights)
+
+    @property
+    def is_unit(self) -> Bools:
+        """Which columns of the vectors are words or characters."""
+        return self.telling[self.used]
 
     @cached_property
     def _columns(self) -> Ints:
@@ -100,13 +108,14 @@ class Weighting(Stored, tag="weighting"):
     @cached_property
     def _factors(self) -> tuple[Floats, Floats, Floats]:
         ranks = np.arange(20 * OPENING if self.opening else 0, dtype=np.float32)
-        return self.weights[self.used], _LOGS, 1 + np.float32(self.opening * OPENING) / (OPENING + ranks)
+        logs = (1 + self.repeats * _LOGS).astype(np.float32)
+        return self.weights[self.used], logs, 1 + np.float32(self.opening * OPENING) / (OPENING + ranks)
 
     def for_multilabel(self, kinds: Array) -> "Weighting":
         """A length tells how many labels a text has, and hardly which. A short text gives its labels one after
-        another, so its opening does not lead.
+        another, so its opening does not lead. Repeats count in full, as they tell a subject from a passing mention.
         """
-        return replace(self, weights=np.where(kinds == LENGTH, np.float32(0), self.weights), short=SHORT)
+        return replace(self, weights=np.where(kinds == LENGTH, np.float32(0), self.weights), short=SHORT, repeats=1)
 
     def with_faint_terms(self) -> "Weighting":
         """With unused terms given next to no weight in place of none, so that vectors share the counts' columns."""
@@ -132,7 +141,7 @@ class Weighting(Stored, tag="weighting"):
             terms = renumber([(terms, self._columns)], len(self.used))
         if self.scheme != "counts":
             values = np.empty(len(terms.values), np.float32) if terms is counts.terms else terms.values
-            weigh(terms.arrays, *self._factors, self.short, values)
+            weigh(terms.arrays, *self._factors, self.short, float(self.repeats), values)
             terms = terms.with_values(values)
         features = Features(terms, counts.numbers, counts.categories, levels=counts.levels)
         return self.scaling.apply(features) if self.scaling else features
@@ -150,5 +159,6 @@ class Weighting(Stored, tag="weighting"):
     def check(self) -> None:
         require_valid(self.scheme in SCHEMES and 0 <= self.opening < 100, "scheme")
         check_array("weights", self.weights, np.float32, None)
+        require_valid(0 <= self.repeats <= 1, "repeats")
         check_array("telling", self.telling, np.bool_, len(self.weights))
         check_range("weights", self.weights, low=0, high=1000)

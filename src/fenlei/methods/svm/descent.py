@@ -8,11 +8,14 @@ from fenlei.core.arrays import Floats, aligned_zeros
 from fenlei.core.protocols import Shards
 from fenlei.kernels.lanes import LANES
 from fenlei.methods.svm.problem import Problem, Size
+from fenlei.methods.svm.reweighting import reweighted
 
 MAX_SHARDS_A_ROUND = 4
 
 
-def solve(problems: Shards[Problem], size: Size, blocks: Floats, tolerance: float, passes: int) -> None:
+def solve(
+    problems: Shards[Problem], size: Size, blocks: Floats, *, tolerance: float, passes: int, reweight: bool
+) -> None:
     """Fill `blocks` with the weights. Stops when a pass moves `tolerance` of what the first pass moved.
 
     Rows longer than 1, such as plain counts, make the first pass move far, so the tolerance shrinks to match.
@@ -22,6 +25,8 @@ def solve(problems: Shards[Problem], size: Size, blocks: Floats, tolerance: floa
     duals = [np.zeros((len(blocks), count, LANES), np.float32) for count in rows]
     sweep = _sweep_in_parallel if problems.remote else _sweep_in_turn
     first = sweep(problems, blocks, duals, 0)
+    if reweight and passes > 1:
+        problems = reweighted(problems, size, blocks)
     for number in range(1, passes * (MAX_SHARDS_A_ROUND if problems.remote else 1)):
         if sweep(problems, blocks, duals, number) <= tolerance * first:
             break

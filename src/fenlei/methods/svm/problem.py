@@ -1,6 +1,6 @@
 """The SVM's dual problem on one shard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from fenlei.core.arrays import Floats, Ints, scramble
 from fenlei.core.features import Examples
 from fenlei.engine.threads import parallel_map
 from fenlei.kernels.lanes import LANES
-from fenlei.kernels.linear import descend
+from fenlei.kernels.linear import descend, weighted_squares
 from fenlei.kernels.sparse import squared_lengths
 
 WORTH_THREADS = 200_000  # entries
@@ -41,6 +41,7 @@ class Problem:
     examples: Examples
     ridges: Floats
     squares: Floats
+    rates: Floats = field(default_factory=lambda: np.empty(0, np.float32))  # divide each term's penalty, if any
 
     @classmethod
     def of(cls, examples: Examples, costs: Floats) -> "Problem":
@@ -50,6 +51,11 @@ class Problem:
         if examples.weights is not None:
             row_costs *= examples.weights
         return cls(examples, (0.5 / row_costs).astype(np.float32), squared_lengths(examples.features.terms))
+
+    def with_rates(self, rates: Floats) -> "Problem":
+        squares = np.empty_like(self.squares)
+        weighted_squares(self.examples.features.terms.arrays, rates, squares)
+        return replace(self, squares=squares, rates=rates)
 
     def size(self) -> Size:
         terms = self.examples.features.terms
@@ -70,7 +76,7 @@ class Problem:
         def descend_block(at: int) -> float:
             first, block = at * LANES, blocks[at].ravel()
             lanes = min(LANES, labels.width - first)
-            rows = terms.arrays, labels.arrays, self.ridges, self.squares
+            rows = terms.arrays, labels.arrays, self.ridges, self.squares, self.rates
             return descend(*rows, order, first, lanes, BIAS**2, caution, duals[at], block)
 
         return sum((parallel_map if len(terms.values) > WORTH_THREADS else map)(descend_block, range(len(blocks))))
