@@ -96,3 +96,5 @@ def parallel_imap(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]
         free_slots.release()
         if feeder is not current_thread():  # left inside a library's code at exit, it could crash the process
             feeder.join(FEEDER_TIMEOUT_SECONDS)
+        while not waiting.empty():  # through its traceback, the feeder's last error would keep the source's files open
+            waiting.get()
