@@ -238,3 +238,20 @@ def test_knn_gives_long_dense_rows_the_votes_that_it_gives_sparse_ones():
     np.testing.assert_allclose(model.predict_proba(X[300:]), model.predict_proba(sparse.csr_matrix(X[300:])), atol=1e-5)
     with pytest.raises(ValueError, match="NaN"):
         model.predict(np.full((1, 80), np.nan))
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_a_row_with_few_candidates_keeps_the_last_class(multilabel):
+    """A narrow search of a label tree reaches only some of the classes."""
+    y = np.repeat(np.arange(300), 3)
+    texts = [f"w{label} g{label // 10}" for label in y]
+    targets = np.eye(300, dtype=int)[y] if multilabel else y
+    classifier = TextClassifier(method="svmtree:beam=1", terms="plain").fit(texts, targets)
+    model = classifier.model_
+    answers = model.predict(texts, top=300)
+    assert (answers.ranked < 0).any(axis=1).all()
+    expected = model.predict_proba(texts)
+    assert expected[:, -1].any()
+    np.testing.assert_allclose(classifier.predict_proba(texts)[:, classifier.columns_], expected, atol=1e-6)
+    if multilabel:
+        assert classifier.predict(texts).sum() == answers.chosen.sum()

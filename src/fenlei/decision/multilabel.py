@@ -29,7 +29,7 @@ class MultilabelDecision(Decision):
     def choose(self, ranking: Ranking) -> Choice:
         if self.cuts is None:
             chosen, sure = np.zeros(ranking.classes.shape, bool), np.ones(len(ranking.classes), bool)
-            chosen[:, : self.rank_cut] = True
+            chosen[:, : self.rank_cut] = ranking.classes[:, : self.rank_cut] >= 0
         else:
             chosen = self._passing(ranking)
             sure = is_sure(chosen, ranking.probabilities, self.may_be_empty)

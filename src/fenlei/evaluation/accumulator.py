@@ -8,7 +8,7 @@ import numpy as np
 from fenlei.core.arrays import Bools, Floats, Ints
 from fenlei.core.predictions import ACCEPTED, STATUSES, Predictions
 from fenlei.core.sparse import Sparse
-from fenlei.evaluation.class_structure import ClassStructure, answer_mask
+from fenlei.evaluation.class_structure import ClassStructure
 from fenlei.evaluation.examples import Describe
 from fenlei.evaluation.hierarchical import LevelSums
 from fenlei.evaluation.sample import Sample
@@ -36,7 +36,7 @@ class MetricAccumulator(Additive):
 
 def outcomes_of(predictions: Predictions, names: Sequence[str], truths: Sparse) -> Outcomes:
     """`names` are the predictions' classes, and then the labels that only the truths have."""
-    chosen = answer_mask(predictions)
+    chosen = predictions.chosen
     answers = Sparse.from_lengths(chosen.sum(axis=1), predictions.ranked[chosen], width=len(names))
     return outcomes_type(predictions.multilabel).of(names, truths, answers)
 
@@ -73,7 +73,7 @@ def accumulate(
     )
     return MetricAccumulator(
         confusion=outcomes.confusion(),
-        reliability=Reliability.of(right, predictions.probabilities[answer_mask(predictions)]),
+        reliability=Reliability.of(right, predictions.probabilities[predictions.chosen]),
         ranks=RankSums.of(outcomes.truths, predictions.ranked[:, : predictions.top]),
         levels=levels,
         statuses=np.bincount(predictions.status, minlength=len(STATUSES)),

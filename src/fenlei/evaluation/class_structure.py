@@ -106,7 +106,7 @@ class HierarchicalClasses(ClassStructure):
 
     def check_answers(self, outcomes: Outcomes, predictions: Predictions) -> tuple[Bools, LevelSums]:
         on_path, sums = level_sums(outcomes, predictions, self._path_of)
-        return on_path[answer_mask(predictions)], sums
+        return on_path[predictions.chosen], sums
 
     def metrics(self, sums: LevelSums, confusion: Confusion, sample: Outcomes) -> HierarchicalMetrics:
         true_classes = {truth for truth, _ in confusion.cells if truth is not None}
@@ -129,8 +129,3 @@ class HierarchicalClasses(ClassStructure):
 
 def structure_of(taxonomy: Taxonomy | None) -> ClassStructure:
     return HierarchicalClasses(taxonomy) if taxonomy and taxonomy.is_tree else ClassStructure(taxonomy)
-
-
-def answer_mask(predictions: Predictions) -> Bools:
-    """Rows x candidates: which are given as answers."""
-    return predictions.chosen & (predictions.ranked >= 0)

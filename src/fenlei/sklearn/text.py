@@ -11,7 +11,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted
 
-from fenlei.core.arrays import Array, Floats, Ints
+from fenlei.core.arrays import Array, Floats
 from fenlei.core.cells import Texts
 from fenlei.core.errors import require
 from fenlei.core.features import Examples, Features
@@ -27,6 +27,7 @@ from fenlei.features.text.selection import Selection
 from fenlei.features.text.vocabulary import BatchCounts, CountedTexts, discover
 from fenlei.features.text.weighting import SCHEMES, TermStatistics, Weighting
 from fenlei.formats import memory
+from fenlei.model.model import Model
 from fenlei.sklearn.base import constructor_of, to_sparse
 from fenlei.sklearn.weights import HasCoefficients, LinearWeights, importances, linear_weights
 from fenlei.training.trainer import train
@@ -135,17 +136,18 @@ class TextClassifier(HasCoefficients, ClassifierMixin, _TakesTexts):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        answers, places = self._answer(X, top=None)
+        answers = self._answers(X, top=None)
         probabilities = np.zeros((len(answers), len(self.classes_)))
-        np.put_along_axis(probabilities, places, answers.probabilities, axis=1)
+        probabilities[:, self.columns_] = answers.probabilities_of(range(len(self.columns_)))
         probabilities[answers.ranked[:, 0] < 0] = self.shares_
         return probabilities if self.multilabel_ else probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> Array:
-        answers, places = self._answer(X, top=1)
+        answers = self._answers(X, top=1)
         if self.multilabel_:
             marks = np.zeros((len(answers), len(self.classes_)), int)
-            np.put_along_axis(marks, places, answers.chosen, axis=1)
+            rows, places = np.nonzero(answers.chosen)
+            marks[rows, self.columns_[answers.ranked[rows, places]]] = 1
             return marks
         return self.classes_[np.where(answers.answers < 0, self.shares_.argmax(), self.columns_[answers.answers])]
 
@@ -166,10 +168,10 @@ class TextClassifier(HasCoefficients, ClassifierMixin, _TakesTexts):
         weights.coef[self.columns_], weights.intercept[self.columns_] = own
         return weights if self.multilabel_ else weights.as_one_row()
 
-    def _answer(self, X: Any, top: int | None) -> tuple[Predictions, Ints]:
+    def _answers(self, X: Any, top: int | None) -> Predictions:
         check_is_fitted(self)
-        answers = self.model_.predict(_texts(X), top or len(self.classes_))
-        return answers, self.columns_[answers.ranked]
+        model: Model = self.model_
+        return model.predict(_texts(X), top or len(self.classes_))
 
 
 def _texts(X: Any) -> list[Any]:
