@@ -13,6 +13,14 @@ import fenlei
 
 LEVELS = 4
 OMIKUJI = Path(__file__).parents[1] / "peer_omikuji.py"
+OWN_PROGRAM = """
+import json, pathlib, sys, fenlei
+
+job, out = map(pathlib.Path, sys.argv[1:])
+rows, queries = json.loads(job.read_text())
+answers = fenlei.train([text for text, _ in rows], [labels for _, labels in rows]).predict(queries, top=5)
+out.write_text(json.dumps([[candidate.label for candidate in answer.candidates] for answer in answers]))
+"""
 
 
 def rows_of(path):
@@ -113,7 +121,8 @@ def found_shares(answers, truths):
 def many_classes(bench):
     table = Table(
         "Many classes",
-        "Whole processes that train and then predict the test rows. Omikuji has its defaults, on tf-idf of words.",
+        "One Python process that trains and then predicts the test rows; the two commands also save and load the "
+        "model. Omikuji has its defaults, on tf-idf of words.",
         ("Corpus", "Tool", "P@1", "F1@5", "Time", "Peak memory, MB"),
     )
     model, job, out = (bench.scratch / name for name in ("many.fenlei", "job.json", "many.jsonl"))
@@ -125,11 +134,12 @@ def many_classes(bench):
         truths = [set(labels) for _, labels in rows_of(test)]
         runs = [bench.fenlei("train", train, "-o", model), bench.fenlei("predict", model, test, "--top", 5, "-o", out)]
         ranked = [[candidate["label"] for candidate in answer["candidates"]] for answer in read_jsonl(out)]
-        table.rows.append((corpus, "fenlei", *ranking_figures(ranked, truths, runs)))
+        table.rows.append((corpus, "fenlei, two commands", *ranking_figures(ranked, truths, runs)))
 
         job.write_text(json.dumps([rows_of(train), [text for text, _ in rows_of(test)]]))
-        runs = [bench.python(OMIKUJI, job, out, repeats=1)]
-        table.rows.append((corpus, "Omikuji", *ranking_figures(json.loads(out.read_text()), truths, runs)))
+        for tool, program in {"fenlei": ["-c", OWN_PROGRAM], "Omikuji": [OMIKUJI]}.items():
+            runs = [bench.python(*program, job, out, repeats=2)]
+            table.rows.append((corpus, tool, *ranking_figures(json.loads(out.read_text()), truths, runs)))
     return table
 
 

@@ -35,6 +35,12 @@ def sorted_distinct(values: Array) -> Array:
     return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
 
 
+def narrowed(values: Ints) -> Ints:
+    """In the same order and the smallest type. NumPy sorts 16 bits or fewer in linear time."""
+    shifted = values - values.min(initial=0)
+    return np.asarray(shifted, np.min_scalar_type(shifted.max(initial=0)))
+
+
 def scramble(values: Array, seed: int = 0) -> Keys:
     """A seeded, well-spread 64-bit hash of each value (SplitMix64's finaliser)."""
     mixed = values.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fenlei.core.arrays import Bools, Floats, Ints
+from fenlei.core.arrays import Bools, Floats, Ints, narrowed
 from fenlei.core.features import Scores
 from fenlei.core.json_values import inlined, optional_key
 from fenlei.core.sparse import Sparse
@@ -46,7 +46,7 @@ class Candidates:
         return Sweep.of(self.right.ravel(), self.probabilities.ravel())
 
     def by_class(self, min_right: int = 0) -> Iterator[tuple[int, Sweep]]:
-        order = np.argsort(self.classes.ravel(), kind="stable")
+        order = np.argsort(narrowed(self.classes.ravel()), kind="stable")
         right, probabilities = self.right.ravel()[order], self.probabilities.ravel()[order]
         bounds = np.searchsorted(self.classes.ravel()[order], np.arange(len(self.supports) + 1))
         hits = np.bincount(self.classes[self.right], minlength=len(self.supports))

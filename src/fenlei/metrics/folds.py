@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Ints, Keys, scramble
+from fenlei.core.arrays import Array, Ints, Keys, narrowed, scramble
 
 BAND = 4  # rows are compared when this many neighbouring min-hashes all agree
 NEAR = 0.75  # the share of min-hashes that near copies have in common
@@ -44,17 +44,11 @@ def stratified_folds(classes: Ints, groups: Keys, count: int, seed: int = 0) -> 
     strata = np.full(len(keys), classes.max(initial=0))
     np.minimum.at(strata, members, classes)
     shuffled = np.argsort(scramble(keys, seed))  # no two are equal, so this needs no stable sort, which is slow
-    order = shuffled[np.lexsort([_narrowed(key[shuffled]) for key in (-sizes, strata)])]
+    order = shuffled[np.lexsort([narrowed(key[shuffled]) for key in (-sizes, strata)])]
     # Round robin, larger groups first. It runs on from class to class, so that small classes spread out too.
     folds = np.empty(len(keys), np.int64)
     folds[order] = (np.arange(len(keys)) + seed) % count
     return folds[members]
-
-
-def _narrowed(values: Ints) -> Ints:
-    """In the same order and the smallest type. NumPy sorts 16 bits or fewer in linear time."""
-    shifted = values - values.min(initial=0)
-    return shifted.astype(np.min_scalar_type(shifted.max(initial=0)))
 
 
 def joined_groups(groups: Keys, names: Sequence[str]) -> Keys:

@@ -9,11 +9,12 @@ from fenlei.core.features import Features
 from fenlei.core.sparse import Sparse
 from fenlei.engine.threads import parallel_map
 from fenlei.kernels.lanes import LANES
-from fenlei.kernels.sparse import compact, product, transpose, unit_rows
+from fenlei.kernels.sparse import column_counts, product, renumber, transpose, unit_rows
 from fenlei.methods.linear import LinearScorer
 
 WIDEST = 128  # children of one node
 ROUNDS = 3
+MIN_SHARED = 4  # branches that must have a term, for it to count in clustering
 SLACK = 1.3  # how much larger than the mean a cluster may be
 
 
@@ -37,9 +38,16 @@ def _split(classes: Ints, means: Sparse, paths: Sequence[Sequence[int]]) -> list
     branches = _own_branches(classes, paths) if paths else np.arange(len(classes))
     if (count := branches.max() + 1) > WIDEST:
         vectors = product(transpose(Sparse.one_hot(branches, count)), means.take(classes))
-        branches = _clusters(unit_rows(compact(vectors)[0]), min(LANES, -(-2 * count // WIDEST)))[branches]
+        branches = _clusters(_shared_terms(unit_rows(vectors)), min(LANES, -(-2 * count // WIDEST)))[branches]
     order = np.argsort(branches, kind="stable")
     return np.split(classes[order], np.flatnonzero(np.diff(branches[order])) + 1)
+
+
+def _shared_terms(vectors: Sparse) -> Sparse:
+    """Most terms are in very few branches, and say little about which are alike."""
+    shared = column_counts(vectors) >= MIN_SHARED
+    columns = np.where(shared, np.cumsum(shared, dtype=np.int32) - 1, np.int32(-1))
+    return renumber([(vectors, columns)], int(shared.sum()))
 
 
 def _own_branches(classes: Ints, paths: Sequence[Sequence[int]]) -> Ints:

@@ -19,7 +19,7 @@ from fenlei.core.protocols import Shards
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import check_array, check_range, require_valid
 from fenlei.engine.local import LocalShards
-from fenlei.engine.threads import parallel_map
+from fenlei.engine.threads import parallel_map, slices
 from fenlei.kernels.beam import search
 from fenlei.kernels.linear import prune
 from fenlei.kernels.sparse import compact, product, transpose, unit_rows
@@ -28,6 +28,8 @@ from fenlei.methods.label_tree.mean import MeanScorer
 from fenlei.methods.linear import strongest
 from fenlei.methods.scoring import KEPT
 from fenlei.methods.svm.method import Svm
+
+ROWS_A_THREAD = 256
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,11 @@ class LabelTreeScorer(Scorer, tag="svm-tree"):
         shape = len(features), min(KEPT, self._classes)
         classes, values = np.empty(shape, np.int32), np.empty(shape, np.float32)
         tree = self.postings.arrays, self.biases, self.children, self.labels
-        search(features.terms.arrays, *tree, self.beam, float(self.sharpness), classes, values)
+
+        def search_run(run: slice) -> None:
+            search(features.terms.take(run).arrays, *tree, self.beam, float(self.sharpness), classes[run], values[run])
+
+        parallel_map(search_run, slices(len(features), ROWS_A_THREAD))
         # Where the search found fewer classes than there are places, the rest must not stretch the calibration.
         return Scores(np.maximum(values, values[:, :1] - 30), classes)
 
