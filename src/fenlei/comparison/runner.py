@@ -1,8 +1,9 @@
 """Which method is best on this data, and whether the difference is real. Terms are counted once for all of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, product
+from functools import partial
+from itertools import chain
 from typing import Any, Unpack
 
 import numpy as np
@@ -21,7 +22,7 @@ from fenlei.core.personal_ids import masked_id
 from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.reading import read_corpus
 from fenlei.engine.factory import open_engine
-from fenlei.engine.threads import parallel_map
+from fenlei.engine.threads import parallel_imap, parallel_map
 from fenlei.evaluation.aggregation import method_result, model_mistakes, positive_scores
 from fenlei.evaluation.class_structure import ClassStructure, structure_of
 from fenlei.evaluation.examples import Example, examples_at
@@ -36,6 +37,7 @@ from fenlei.training.fit_result import fit
 from fenlei.training.plan import plan_training
 
 FOLDS = 5
+FEW_SHARDS = 4  # with more, one fit keeps the cores busy, and several would take too much memory
 
 
 @lists_keywords
@@ -136,13 +138,20 @@ def compare(
 def _run(
     corpus: Corpus, configs: list[MethodConfig], *, splits: list[Split], positive: str | None, calibrate: bool
 ) -> dict[str, Trial]:
-    """One fit at a time: each uses all the cores itself, and its time is then its own."""
+    """A config's last split runs alone, so that its time is its own. The others share the cores, if memory allows."""
+    distinct = {config.name: config for config in configs}.values()
+    side_by_side = len(corpus.counts.spans) <= FEW_SHARDS and not any(own.train_options.encoder for own in distinct)
+
+    def fits() -> Iterator[Trial]:
+        for config in distinct:
+            run = partial(run_trial, corpus, config, positive=positive, calibrate=calibrate)
+            yield from parallel_imap(run, splits[:-1]) if side_by_side else map(run, splits[:-1])
+            yield run(splits[-1], measure_size=True)
+
     trials: dict[str, Trial] = {}
-    fits = list(product({config.name: config for config in configs}.values(), splits))
-    for config, split in progress.track(fits, Message("Comparing"), Message("fits"), total=len(fits)):
-        is_last = split is splits[-1]
-        trial = run_trial(corpus, config, split, positive=positive, calibrate=calibrate, measure_size=is_last)
-        trials[config.name] = trials[config.name] + trial if config.name in trials else trial
+    for trial in progress.track(fits(), Message("Comparing"), Message("fits"), total=len(distinct) * len(splits)):
+        name = trial.config.name
+        trials[name] = trials[name] + trial if name in trials else trial
     return trials
 
 
@@ -160,8 +169,8 @@ def _rank(trials: dict[str, Trial], structure: ClassStructure, *, eval_options: 
             series=trial.config.series,
             value=trial.config.value,
             hierarchical_f1_ci=structure.f1_interval(trial.outcomes),
-            train_seconds=float(np.median(trial.train_seconds)),  # the first fits also load the kernels
-            predict_seconds=float(np.median(trial.predict_seconds)),
+            train_seconds=trial.train_seconds,
+            predict_seconds=trial.predict_seconds,
             model_bytes=trial.model_bytes,
         )
         return replace(result, trial=summary)

@@ -21,25 +21,19 @@ from fenlei.training.plan import plan_training
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Trial:
-    """Splits add with `+`."""
+    """Splits add with `+`. The times and the size are those of the last."""
 
     config: MethodConfig
     classes: tuple[str, ...]
     sums: MetricAccumulator
     outcomes_by_split: list[Outcomes]
-    train_seconds: list[float]
-    predict_seconds: list[float]
+    train_seconds: float
+    predict_seconds: float
     model_bytes: int
 
     def __add__(self, other: "Trial") -> "Trial":
-        return replace(
-            self,
-            sums=self.sums + other.sums,
-            outcomes_by_split=self.outcomes_by_split + other.outcomes_by_split,
-            train_seconds=self.train_seconds + other.train_seconds,
-            predict_seconds=self.predict_seconds + other.predict_seconds,
-            model_bytes=max(self.model_bytes, other.model_bytes),
-        )
+        outcomes = self.outcomes_by_split + other.outcomes_by_split
+        return replace(other, classes=self.classes, sums=self.sums + other.sums, outcomes_by_split=outcomes)
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -48,7 +42,13 @@ class Trial:
 
 
 def run_trial(
-    corpus: Corpus, config: MethodConfig, split: Split, *, positive: str | None, calibrate: bool, measure_size: bool
+    corpus: Corpus,
+    config: MethodConfig,
+    split: Split,
+    *,
+    positive: str | None,
+    calibrate: bool,
+    measure_size: bool = False,
 ) -> Trial:
     """With `measure_size`, the model is also built to learn its size."""
     structure, rows = structure_of(corpus.labelling.taxonomy), np.flatnonzero(split.test)
@@ -74,8 +74,8 @@ def run_trial(
         classes=classes,
         sums=sums,
         outcomes_by_split=[outcomes],
-        train_seconds=[trained - started],
-        predict_seconds=[predicted - trained],
+        train_seconds=trained - started,
+        predict_seconds=predicted - trained,
         model_bytes=len(to_bytes(fitted.model())) if measure_size else 0,
     )
 
