@@ -20,6 +20,15 @@ DESCRIPTION_NAMES = (
     *("描述", "说明", "关键词", "关键字", "名称", "說明", "關鍵詞", "關鍵字", "名稱"),
 )
 
+_NO_LABEL_COLUMN = Message(
+    "{source}: a list of classes needs a column `label`, and may have a column `description`. It has: {names}."
+)
+_OTHER_COLUMNS = Message(
+    "{source} has these columns beside the labels: {columns}. "
+    "Name the column of keywords `description`, or remove them."
+)
+_DESCRIPTION_WITHOUT_LABEL = Message("{place}: this description has no label. Give it one, or remove the row.")
+
 
 def read_class_list(classes: ClassList) -> dict[str, str]:
     """Each label's description, or else the label itself. A label that is listed twice gets both descriptions.
@@ -54,24 +63,10 @@ def _rows(records: Records) -> Iterator[tuple[str, list[str]]]:
     label = names if len(names) == 1 else matched(records, LABEL_NAMES)[:1]
     descriptions = [name for name in matched(records, DESCRIPTION_NAMES) if name not in label]
     if not label:
-        raise InputError(
-            Message(
-                "{source}: a list of classes needs a column `label`, and may have a column `description`. "
-                "It has: {names}.",
-                source=records.source,
-                names=listed(names),
-            )
-        )
+        raise InputError(_NO_LABEL_COLUMN(source=records.source, names=listed(names)))
     others = [name for name in names if name not in (*label, *matched(records, ID_NAMES))]
     if others and not descriptions:
-        raise InputError(
-            Message(
-                "{source} has these columns beside the labels: {columns}. "
-                "Name the column of keywords `description`, or remove them.",
-                source=records.source,
-                columns=listed(others),
-            )
-        )
+        raise InputError(_OTHER_COLUMNS(source=records.source, columns=listed(others)))
     for row, problem in records.problems.items():
         raise InputError(PROBLEM_AT(place=records.place(row), problem=problem))
     columns = [records.table[name].to_pylist() for name in descriptions]
@@ -80,8 +75,4 @@ def _rows(records: Records) -> Iterator[tuple[str, list[str]]]:
         if own and not (row == 0 and len(names) == 1 and own in GENERIC_LABEL_NAMES):  # a plain list's heading
             yield own, parts
         elif parts:
-            raise InputError(
-                Message(
-                    "{place}: this description has no label. Give it one, or remove the row.", place=records.place(row)
-                )
-            )
+            raise InputError(_DESCRIPTION_WITHOUT_LABEL(place=records.place(row)))

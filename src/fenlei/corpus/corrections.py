@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 
 NEARLY_ALL = 0.9
 
+_SHARED_ID = Message(
+    "{place} corrects the id {name!r}, which several rows have. "
+    "Make the ids distinct, or name another column with --id."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class ReviewMarks:
@@ -112,14 +117,7 @@ def _pairs_by_id(index: "RowIndex", notes: list[Message]) -> list[tuple[int, int
         return [pair for pair, same in zip(pairs, alike, strict=True) if same]
     if shared := [name for name in corrections if len(originals[name]) > 1]:
         name = shared[0]
-        raise InputError(
-            Message(
-                "{place} corrects the id {name!r}, which several rows have. "
-                "Make the ids distinct, or name another column with --id.",
-                place=index.place(corrections[name][-1]),
-                name=name,
-            )
-        )
+        raise InputError(_SHARED_ID(place=index.place(corrections[name][-1]), name=name))
     return pairs
 
 

@@ -31,6 +31,12 @@ _SEVERAL_COLUMNS = Message("With several label columns, each holds 0 or 1. If th
 _NESTED = re.compile(r"""\[?\{["'][^"']*["']:|\[\[[\d"']|\[\d+, \d+, ["']""")  # an object, lists in a list, or a span
 _SLASH = re.compile("[/／]")
 
+_BLANK_LEVEL = Message("{place}: this level is blank, but the one below it is {level!r}. Fill it in.")
+_NESTED_LABEL = Message(
+    "{source}: a label cannot be a nested value such as {value}. "
+    "Put the classes in a column of their own, and name it with --label."
+)
+
 
 class ParsedCells(NamedTuple):
     labels: list[tuple[str, ...]]  # of each cell
@@ -56,14 +62,7 @@ def label_cells(records: Records, columns: Columns) -> tuple[Ints, list[Cell]]:
 def _refuse_nested(labels: Iterable[str], records: Records) -> None:
     """A JSON object or a list of lists, such as an annotation or a span, would make a class of each row."""
     if nested := next(filter(_NESTED.match, labels), None):
-        raise InputError(
-            Message(
-                "{source}: a label cannot be a nested value such as {value}. "
-                "Put the classes in a column of their own, and name it with --label.",
-                source=records.source,
-                value=nested[:60],
-            )
-        )
+        raise InputError(_NESTED_LABEL(source=records.source, value=nested[:60]))
 
 
 def cell_counts(codes: Ints, cells: Sequence[Cell]) -> Counter[Cell]:
@@ -113,13 +112,7 @@ def _from_levels(records: Records, columns: Columns) -> tuple[Ints, list[Cell]]:
             if level and level not in MISSING_LABELS:
                 if at and (not typed[at - 1] or typed[at - 1] in MISSING_LABELS):
                     place = records.place(row, columns.label[at - 1])
-                    raise InputError(
-                        Message(
-                            "{place}: this level is blank, but the one below it is {level!r}. Fill it in.",
-                            place=place,
-                            level=level,
-                        )
-                    )
+                    raise InputError(_BLANK_LEVEL(place=place, level=level))
                 own = _SLASH.sub("∕", level.removeprefix(f"{path}/"))  # a slash within a name starts no level
                 path = f"{path}/{own}" if path else own
         paths.append(path)

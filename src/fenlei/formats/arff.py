@@ -38,6 +38,18 @@ _WRONG_WIDTH = Message(
     "{where}: it has {values:,} values for {attributes:,} attributes. "
     "Write ? for a missing value, and put quotes around one with spaces, commas, braces or %."
 )
+_BAD_VALUE_LIST = Message("{place}: list the values of {name!r} between one pair of braces, on one line.")
+_UNKNOWN_TYPE = Message(
+    "{place}: {name!r} has the type {kind!r}, which cannot be read. "
+    "Use numeric, string, date or a list of values in braces, and put quotes around a name with spaces."
+)
+_BAD_SPARSE_ROW = Message(
+    "{where}: a sparse row is {{index value, ...}}, with each index from 0 to {last} at most once."
+)
+_UNDECLARED_VALUE = Message(
+    "{source}, line {line}: {cell!r} is not a declared value of {name!r}, which has: {values}. "
+    "Correct it, or add it to the @attribute."
+)
 
 
 @dataclass(frozen=True)
@@ -126,23 +138,9 @@ def _attribute(tokens: list[str], where: Place) -> Attribute:
     name, kind, values = _unquoted(tokens[0]), tokens[1].lower(), tokens[2:-1]
     if kind == "{":
         closed = tokens[-1] == "}" and values and not {"{", "}"} & set(values)
-        require(
-            closed,
-            Message(
-                "{place}: list the values of {name!r} between one pair of braces, on one line.", place=where, name=name
-            ),
-        )
+        require(closed, _BAD_VALUE_LIST(place=where, name=name))
         return Attribute(name, "nominal", tuple(dict.fromkeys(map(_unquoted, values))))
-    require(
-        kind in (*NUMBERS, "string", "date"),
-        Message(
-            "{place}: {name!r} has the type {kind!r}, which cannot be read. "
-            "Use numeric, string, date or a list of values in braces, and put quotes around a name with spaces.",
-            place=where,
-            name=name,
-            kind=kind[:40],
-        ),
-    )
+    require(kind in (*NUMBERS, "string", "date"), _UNKNOWN_TYPE(place=where, name=name, kind=kind[:40]))
     return Attribute(name, kind)
 
 
@@ -195,13 +193,7 @@ def _sparse(tokens: list[str], width: int, *, source: Place, number: int) -> tup
     places = [int(key) if key.isascii() and key.isdigit() and len(key) < 10 else width for key in keys]
     paired = tokens[-1] == "}" and len(keys) == len(values) and not {"{", "}"} & set(values)
     if not paired or max(places, default=0) >= width or len(set(places)) < len(places):
-        raise InputError(
-            Message(
-                "{where}: a sparse row is {{index value, ...}}, with each index from 0 to {last} at most once.",
-                where=IN_LINE(source=source, line=number),
-                last=width - 1,
-            )
-        )
+        raise InputError(_BAD_SPARSE_ROW(where=IN_LINE(source=source, line=number), last=width - 1))
     return places, values
 
 
@@ -213,9 +205,7 @@ def _column(cells: Any, attribute: Attribute, *, run: list[Line], source: Place)
     if codes.null_count > cells.null_count:
         row = int(np.argmax(to_flags(codes.is_null()) & to_flags(cells.is_valid())))
         raise InputError(
-            Message(
-                "{source}, line {line}: {cell!r} is not a declared value of {name!r}, which has: {values}. "
-                "Correct it, or add it to the @attribute.",
+            _UNDECLARED_VALUE(
                 source=source,
                 line=run[row][0],
                 cell=cells[row].as_py()[:80],

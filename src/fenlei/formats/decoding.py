@@ -20,6 +20,13 @@ _CHINESE = re.compile(rb"[\xb0-\xf7](?!(.)\1)[\xa1-\xfe]{5}")
 # chardet takes a stray NUL for binary data, and Windows' euro signs for bytes that GBK and Big5 cannot have.
 _STAND_INS = {b"\0": b" ", b"\x80": b"@", b"\xa3\xe1": b"\xa3\xa1"}
 
+_NO_SUCH_ENCODING = Message("There is no encoding {name!r}. Give --encoding one such as {encodings}.")
+_UNKNOWN_ENCODING = Message("{place}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.")
+_WRONG_BYTES = Message(
+    "{place}, line {line}: this is not {name}. Name the encoding with --encoding. "
+    "If the file is damaged or mixes encodings, mend the line."
+)
+
 
 def _euro_sign(error: UnicodeError, otherwise: str) -> tuple[str | bytes, int]:
     assert isinstance(error, UnicodeDecodeError)
@@ -48,13 +55,7 @@ def checked(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):
-        raise InputError(
-            Message(
-                "There is no encoding {name!r}. Give --encoding one such as {encodings}.",
-                name=name,
-                encodings=listed(ENCODINGS),
-            )
-        ) from None
+        raise InputError(_NO_SUCH_ENCODING(name=name, encodings=listed(ENCODINGS))) from None
     return name
 
 
@@ -126,12 +127,7 @@ class Utf8Stream:
         sample = [piece, *islice(self.pieces, 0 if self.encoding else self.ahead)]
         codec = encoding_of(b"".join(sample), self.encoding)
         if not codec:
-            raise InputError(
-                Message(
-                    "{place}: cannot tell its encoding. If it is text, name one with --encoding: gb18030, say.",
-                    place=self.where,
-                )
-            )
+            raise InputError(_UNKNOWN_ENCODING(place=self.where))
         self.name = shown(codec)
         decoder = codecs.getincrementaldecoder(codec)(STRICT)
         yield self._recoded(decoder, sample.pop(0)).removeprefix(codecs.BOM_UTF8)
@@ -148,13 +144,5 @@ class Utf8Stream:
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 self.line += error.object[: error.start].count(b"\n")
-            raise InputError(
-                Message(
-                    "{place}, line {line}: this is not {name}. Name the encoding with --encoding. "
-                    "If the file is damaged or mixes encodings, mend the line.",
-                    place=self.where,
-                    line=self.line,
-                    name=self.name,
-                )
-            ) from None
+            raise InputError(_WRONG_BYTES(place=self.where, line=self.line, name=self.name)) from None
         return b"".join(parts)

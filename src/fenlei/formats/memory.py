@@ -15,6 +15,8 @@ from fenlei.core.records import Records
 from fenlei.formats.batches import batches
 from fenlei.formats.values import column_of, is_missing, table_of
 
+_WRONG_ITEM = Message("Item {row} is of type {type}. Give texts, dicts, a data frame or a path.")
+
 
 def read(data: Any) -> Iterator[Records]:
     data, labels = _rows_and_labels(data)
@@ -99,13 +101,7 @@ def _table(data: Any) -> Any:
         return table_of(items)
     for row, item in enumerate(items, 1):
         if not (isinstance(item, str) or is_missing(item)):
-            raise InputError(
-                Message(
-                    "Item {row} is of type {type}. Give texts, dicts, a data frame or a path.",
-                    row=row,
-                    type=type(item).__name__,
-                )
-            )
+            raise InputError(_WRONG_ITEM(row=row, type=type(item).__name__))
     return pa.table({"text": column_of([str(item) if isinstance(item, str) else None for item in items])})
 
 

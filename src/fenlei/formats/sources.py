@@ -19,6 +19,9 @@ PART_BYTES = 16 << 20
 ARCHIVES = (".tar", ".tgz", ".zip")
 OTHER_ARCHIVES = (".rar", ".7z")
 
+_UNKNOWN_KIND = Message("{path}: cannot read this kind of file. These can be read: {extensions}, and folders.")
+_NO_ROWS = Message("{path} holds no rows. Check that it is the right file, and that it was saved whole.")
+
 
 def reader_for(path: Path) -> str:
     """The module that reads this path. With no extension, as a pipe has none, it is text."""
@@ -31,14 +34,7 @@ def reader_for(path: Path) -> str:
         name or suffix not in OTHER_ARCHIVES,
         Message("{path} is an archive. Unpack it, and give the folder.", path=path),
     )
-    require(
-        name,
-        Message(
-            "{path}: cannot read this kind of file. These can be read: {extensions}, and folders.",
-            path=path,
-            extensions=listed(READERS, len(READERS)),
-        ),
-    )
+    require(name, _UNKNOWN_KIND(path=path, extensions=listed(READERS, len(READERS))))
     require(name not in SEEKING or suffix == path.suffix.lower(), Message("{path}: decompress it first.", path=path))
     return str(name)
 
@@ -65,12 +61,7 @@ class Source:
             raise InputError(
                 Message("Cannot read {path}: {cause}.", path=error.filename or self.path, cause=cause_of(error))
             ) from None
-        require(
-            rows or self.span is not None,
-            Message(
-                "{path} holds no rows. Check that it is the right file, and that it was saved whole.", path=self.path
-            ),
-        )
+        require(rows or self.span is not None, _NO_ROWS(path=self.path))
 
     def split(self) -> list[Iterable[Records]]:
         """As many parts as it can be cut into with certainty, without reading its rows."""

@@ -18,6 +18,12 @@ MAX_ROW_BYTES = 2 * MAX_DOCUMENT_BYTES
 MAX_EXPANSION = 200  # text shrinks about 3 times, and a table of small numbers about 20
 FREE_EXPANSION_BYTES = 256 << 20
 DECOMPRESS_FIRST = Message("decompress it first")
+_NOT_DECOMPRESSED = Message("{path} is cut short, damaged or not compressed. Copy it again, or correct its extension.")
+_EXPANDS_TOO_FAR = Message(
+    "{source} expands to over {megabytes} MB and {times} times its size, which is the limit. "
+    "If it is what it should be, {remedy}."
+)
+_ROW_TOO_LONG = Message("{source} has a row of over {megabytes} MB, which is the limit. Shorten or remove it.")
 
 
 def suffix_of(path: Path) -> str:
@@ -53,37 +59,19 @@ def chunks(path: Path, growth: int = 1) -> Iterator[bytes]:
         except OSError:
             if file is raw:
                 raise
-            raise InputError(
-                Message(
-                    "{path} is cut short, damaged or not compressed. Copy it again, or correct its extension.",
-                    path=path,
-                )
-            ) from None
+            raise InputError(_NOT_DECOMPRESSED(path=path)) from None
 
 
 def check_expansion(size: int, packed: int, where: Place, remedy: Message) -> None:
     if size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed):
         raise InputError(
-            Message(
-                "{source} expands to over {megabytes} MB and {times} times its size, which is the limit. "
-                "If it is what it should be, {remedy}.",
-                source=where,
-                megabytes=FREE_EXPANSION_BYTES >> 20,
-                times=MAX_EXPANSION,
-                remedy=remedy,
-            )
+            _EXPANDS_TOO_FAR(source=where, megabytes=FREE_EXPANSION_BYTES >> 20, times=MAX_EXPANSION, remedy=remedy)
         )
 
 
 def check_row(size: int, where: Place) -> None:
     if size > MAX_ROW_BYTES:
-        raise InputError(
-            Message(
-                "{source} has a row of over {megabytes} MB, which is the limit. Shorten or remove it.",
-                source=where,
-                megabytes=MAX_ROW_BYTES >> 20,
-            )
-        )
+        raise InputError(_ROW_TOO_LONG(source=where, megabytes=MAX_ROW_BYTES >> 20))
 
 
 def newline_of(head: bytes) -> str:

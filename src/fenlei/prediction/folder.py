@@ -18,6 +18,11 @@ from fenlei.store.atomic import AnyPath, replacing
 
 DEFAULT_SUFFIX = ".jsonl"
 
+_LOCKED = Message("Another run is writing to {path}. Wait for it to finish, or name another folder.")
+_OTHER_JOB = Message(
+    "{path} holds parts from another model, other options or other inputs. Delete it, or name another folder."
+)
+
 
 def is_folder(output: AnyPath) -> bool:
     """Whether it is one already, or its name ends in a slash or has no extension."""
@@ -57,11 +62,7 @@ class OutputFolder:
         try:
             lock = FileLock(self.checkpoints / "lock").acquire(blocking=False)
         except Timeout:
-            raise InputError(
-                Message(
-                    "Another run is writing to {path}. Wait for it to finish, or name another folder.", path=self.path
-                )
-            ) from None
+            raise InputError(_LOCKED(path=self.path)) from None
         with lock:
             yield
 
@@ -72,14 +73,7 @@ class OutputFolder:
         if present:
             with reading_checkpoint(manifest):
                 owner, before = json.loads(manifest.read_text()) if manifest.exists() else (None, [])
-            require(
-                owner == job,
-                Message(
-                    "{path} holds parts from another model, other options or other inputs. "
-                    "Delete it, or name another folder.",
-                    path=self.path,
-                ),
-            )
+            require(owner == job, _OTHER_JOB(path=self.path))
             unchanged = sum(takewhile(bool, map(eq, before, states)))
             earlier = set(map(replace(self, parts=len(before)).part, range(len(before))))
             present &= earlier

@@ -33,6 +33,8 @@ from fenlei.prediction.summary import RunSummary
 from fenlei.store import container
 from fenlei.store.atomic import is_inside
 
+_OUTPUT_IN_INPUT = Message("{output} is in the input {path}, and would be read with it. Write it elsewhere.")
+
 
 @dataclass(frozen=True, eq=False)
 class ResumableRun:
@@ -73,14 +75,7 @@ class ResumableRun:
         paths = formats.paths_in(self.job.data)
         for path in paths:
             inside = is_inside(folder.path, path)
-            require(
-                not inside,
-                Message(
-                    "{output} is in the input {path}, and would be read with it. Write it elsewhere.",
-                    output=output,
-                    path=path,
-                ),
-            )
+            require(not inside, _OUTPUT_IN_INPUT(output=output, path=path))
         needs_cells = self._needs_cells(folder.part(0))
         parts, checkpoints = self._plan(folder.checkpoints)
         folder = replace(folder, parts=len(parts))

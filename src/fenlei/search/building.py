@@ -36,6 +36,10 @@ from fenlei.search.weights import Bm25
 
 POSTINGS_AT_ONCE = 1 << 17  # as many as fit in a core's cache
 
+_NO_TEXT_COLUMN = Message("{source} has no column of text in {columns}. Name one with --text.")
+_NO_WORDS = Message("{source}: there is no word to index in {columns}. Name a column with --text.")
+_SHARED_ID = Message("{first} and {second} both have the id {id!r}, and feedback needs one each. {remedy}")
+
 
 class _Batch(NamedTuple):
     origin: Records  # without its table
@@ -70,14 +74,7 @@ def build_index(
     sources = read(data, read_options, ("text",))
     first = next(sources)
     columns, taken = infer_columns(first, read_options, labelled=False)
-    require(
-        columns.text,
-        Message(
-            "{source} has no column of text in {columns}. Name one with --text.",
-            source=first.source,
-            columns=listed(taken, 30),
-        ),
-    )
+    require(columns.text, _NO_TEXT_COLUMN(source=first.source, columns=listed(taken, 30)))
     # Training passes over a title beside a column named text. A searcher expects to find its words.
     extra = [
         name for name in taken if taken[name] == "unused" and heading(name) in TEXT_NAMES and not read_options.text
@@ -86,14 +83,7 @@ def build_index(
     for batch, counts, found in parallel_imap(lambda records: _count(records, columns, extra), chain([first], sources)):
         counted.add(BatchCounts(counts, found.keys), searchable(found))
         batches.append(batch)
-    require(
-        counted.builder.size,
-        Message(
-            "{source}: there is no word to index in {columns}. Name a column with --text.",
-            source=first.source,
-            columns=listed(columns.text),
-        ),
-    )
+    require(counted.builder.size, _NO_WORDS(source=first.source, columns=listed(columns.text)))
     ids = _distinct_ids(batches, columns)
     lexicon = Lexicon.of(replace(counted.build_vocabulary(), redacts=False))
     lists = transpose(counted.stacked(lambda keys: lexicon.columns[lexicon.vocabulary.find(keys)], len(lexicon)))
@@ -133,15 +123,7 @@ def _distinct_ids(batches: Sequence[_Batch], columns: Columns) -> tuple[str, ...
             if columns.id
             else Message("Index the folder that holds both.")
         )
-        raise InputError(
-            Message(
-                "{first} and {second} both have the id {id!r}, and feedback needs one each. {remedy}",
-                first=places[0],
-                second=places[1],
-                id=name,
-                remedy=remedy,
-            )
-        )
+        raise InputError(_SHARED_ID(first=places[0], second=places[1], id=name, remedy=remedy))
     return ids
 
 

@@ -13,6 +13,10 @@ from fenlei.core.messages import Message
 AnyPath = str | os.PathLike[str]
 RENAME_PAUSES = (0.05, 0.2, 0.5, 0)  # the seconds after each try
 
+_IS_AN_INPUT = Message("{path} is also an input, and would be overwritten. Choose another name for the output.")
+_IN_INPUT_FOLDER = Message("{path} is in the input folder {source}, and would be overwritten. Write it elsewhere.")
+_IN_USE = Message("Cannot replace {target}. If it is open in another program, close it. Nothing was changed.")
+
 
 def check_output(output: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None:
     """Refuse, before any work is done, an output that cannot be written or that is one of the inputs."""
@@ -23,21 +27,9 @@ def check_output(output: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None
     )
     for source in (Path(source) for source in inputs if source and Path(source).exists()):
         same = path.exists() and path.samefile(source)
-        require(
-            not same,
-            Message(
-                "{path} is also an input, and would be overwritten. Choose another name for the output.", path=path
-            ),
-        )
+        require(not same, _IS_AN_INPUT(path=path))
         inside = source.is_dir() and path.exists() and is_inside(path, source)
-        require(
-            not inside,
-            Message(
-                "{path} is in the input folder {source}, and would be overwritten. Write it elsewhere.",
-                path=path,
-                source=source,
-            ),
-        )
+        require(not inside, _IN_INPUT_FOLDER(path=path, source=source))
 
 
 def is_inside(path: Path, folder: Path) -> bool:
@@ -78,8 +70,4 @@ def _rename(temporary: Path, target: Path) -> None:
             temporary.replace(target)
             return
         time.sleep(pause)
-    raise InputError(
-        Message(
-            "Cannot replace {target}. If it is open in another program, close it. Nothing was changed.", target=target
-        )
-    )
+    raise InputError(_IN_USE(target=target))

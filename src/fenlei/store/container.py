@@ -28,6 +28,8 @@ MODULES = {
     "dense-index": "fenlei.search.dense",
 }
 
+_NEWER_FORMAT = Message("{path} has format {version}, and this fenlei reads up to {known}. Upgrade fenlei.")
+
 
 def to_bytes(root: Stored) -> bytes:
     arrays: dict[str, Array] = {}
@@ -77,15 +79,7 @@ def _open(path: AnyPath, contents: bool) -> tuple[str, str, dict[str, Array]]:
         ) from None
     except OSError as error:
         raise InputError(Message("Cannot read {path}: {cause}.", path=path, cause=cause_of(error))) from None
-    require(
-        not newer,
-        Message(
-            "{path} has format {version}, and this fenlei reads up to {known}. Upgrade fenlei.",
-            path=path,
-            version=version,
-            known=FORMAT_VERSION,
-        ),
-    )
+    require(not newer, _NEWER_FORMAT(path=path, version=version, known=FORMAT_VERSION))
     return kind, checksum, arrays
 
 

@@ -28,6 +28,14 @@ HEADINGS = {
     "printed": ("printed",),
 }
 
+_TWO_PARENTS = Message("{source}, rows {first} and {second}: {code!r} has two parents. Keep one of the rows.")
+_CYCLE = Message("{source}, row {row}: {problem}. A scheme cannot have a cycle; mend the parents.")
+_MISSING_COLUMNS = Message(
+    "{source}: a scheme needs a column `code` (or 类号) with `name` (类名), `parent` (上位类) or both. "
+    "It has: {columns}."
+)
+_BAD_LEVEL = Message("{source}, row {row}: the level {level!r} is not a whole number.")
+
 
 def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
     """`read` gives a file's rows. It is handed in, since finding a header belongs to the schema step above."""
@@ -46,15 +54,7 @@ def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
     for row, code in enumerate(codes):
         earlier = rows.setdefault(code, row)
         if code and "parent" in columns and parents[earlier] != parents[row]:
-            raise InputError(
-                Message(
-                    "{source}, rows {first} and {second}: {code!r} has two parents. Keep one of the rows.",
-                    source=source,
-                    first=earlier + 1,
-                    second=row + 1,
-                    code=code,
-                )
-            )
+            raise InputError(_TWO_PARENTS(source=source, first=earlier + 1, second=row + 1, code=code))
     rows.pop("", None)
     names = columns.get("name", [""] * len(codes))
     notations = columns["notation"] if columns.get("notation", columns["code"]) != columns["code"] else ()
@@ -73,14 +73,7 @@ def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
         try:
             taxonomy.path(code)
         except InputError as error:
-            raise InputError(
-                Message(
-                    "{source}, row {row}: {problem}. A scheme cannot have a cycle; mend the parents.",
-                    source=source,
-                    row=row + 1,
-                    problem=error.message,
-                )
-            ) from None
+            raise InputError(_CYCLE(source=source, row=row + 1, problem=error.message)) from None
     return taxonomy
 
 
@@ -93,12 +86,7 @@ def _columns(source: str, read: Reader) -> dict[str, list[str]]:
     found = {role: next((own[name] for name in names if name in own), None) for role, names in HEADINGS.items()}
     require(
         found["code"] and (found["name"] or found["parent"]),
-        Message(
-            "{source}: a scheme needs a column `code` (or 类号) with `name` (类名), `parent` (上位类) or both. "
-            "It has: {columns}.",
-            source=source,
-            columns=listed(table.column_names),
-        ),
+        _MISSING_COLUMNS(source=source, columns=listed(table.column_names)),
     )
     return {
         role: [(cell or "").strip() for cell in as_text(table[name]).to_pylist()]
@@ -119,14 +107,7 @@ def _outline_parents(codes: list[str], levels: list[str], source: str) -> list[s
     for row, (code, level) in enumerate(zip(codes, levels, strict=True), 1):
         digits = level.removesuffix(".0")  # as pandas saves a column that has blanks
         if code and not digits.isdecimal():
-            raise InputError(
-                Message(
-                    "{source}, row {row}: the level {level!r} is not a whole number.",
-                    source=source,
-                    row=row,
-                    level=level,
-                )
-            )
+            raise InputError(_BAD_LEVEL(source=source, row=row, level=level))
         depth = int(digits) if code else 0
         while code and above and above[-1][0] > depth:
             above.pop()

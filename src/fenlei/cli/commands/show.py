@@ -15,6 +15,10 @@ from fenlei.core.json_values import Json
 from fenlei.core.messages import Listed, Message, listed, tr
 from fenlei.store.atomic import replacing
 
+_ONE_TREE = Message("{model} has no tree for the label {label!r}. It has one tree for all its classes: drop --only.")
+_NO_SUCH_TREE = Message("{model} has no tree for the label {label!r}. It has: {labels}.")
+_NO_TREE = Message("{model} holds no tree: its method is {method}. Train with --method c45, cart or id3.")
+
 
 @command(Message("Show a model's settings and what it learned, or draw its tree."))
 @click.argument("model", type=PATH)
@@ -31,14 +35,7 @@ def show(
 
     description = load_model(model).describe(top)
     if rules or depth or only or output:
-        require(
-            "trees" in description,
-            Message(
-                "{model} holds no tree: its method is {method}. Train with --method c45, cart or id3.",
-                model=model,
-                method=description["method"],
-            ),
-        )
+        require("trees" in description, _NO_TREE(model=model, method=description["method"]))
         description["trees"] = _chosen(description["trees"], only, depth=depth, model=model)
     if output:
         check_file(output, [model], "tree.svg")
@@ -51,23 +48,8 @@ def show(
 def _chosen(trees: list[Any], only: tuple[str, ...], depth: int | None, model: Path) -> list[Any]:
     labels = [tree["label"] for tree in trees if tree["label"] is not None]
     for label in only:
-        require(
-            labels,
-            Message(
-                "{model} has no tree for the label {label!r}. It has one tree for all its classes: drop --only.",
-                model=model,
-                label=label,
-            ),
-        )
-        require(
-            label in labels,
-            Message(
-                "{model} has no tree for the label {label!r}. It has: {labels}.",
-                model=model,
-                label=label,
-                labels=listed(labels, 20),
-            ),
-        )
+        require(labels, _ONE_TREE(model=model, label=label))
+        require(label in labels, _NO_SUCH_TREE(model=model, label=label, labels=listed(labels, 20)))
     kept = [tree for tree in trees if not only or tree["label"] in only]
     return [tree | {"outline": tree_text.down_to(tree["outline"], depth)} for tree in kept] if depth else kept
 

@@ -46,6 +46,18 @@ _LIST_NAME = re.compile(
     r"|(类别|标签|分类|停用词)(表|列表|名称)?"
 )
 
+_FILES_WITHOUT_LABELS = Message(
+    "Other files have a column of labels, but these have none: {files}. Give them labels, or leave them out."
+)
+_FILES_LIKE_PARTS = Message(
+    "The rows have no labels, and the names {names} look like parts of the data, not classes. "
+    "If something stands between a text and its class, name that with --separator."
+)
+_FOLDERS_LIKE_PARTS = Message(
+    "{place}: the sub-folders {folders} look like parts of the data, not like classes. "
+    "Name the one to learn from. If they are classes, give --label label."
+)
+
 
 def file_class(path: Path) -> str:
     """The class that a file's name stands for, if it does."""
@@ -85,10 +97,7 @@ def check_file_classes(names: Collection[str], labels: Collection[object]) -> No
     remedy = Message("If each of those names is a class, give --label 'file name'.")
     unknown = [name for name in names if name not in labels]
     if labels and (len(names) == len(unknown) == 1 or any(map(is_part_name, unknown))):
-        cause = Message(
-            "Other files have a column of labels, but these have none: {files}. Give them labels, or leave them out.",
-            files=listed(unknown),
-        )
+        cause = _FILES_WITHOUT_LABELS(files=listed(unknown))
         raise AmbiguityError(sentences(cause, remedy))
     by_rest = defaultdict(list)
     for name in names:
@@ -96,11 +105,7 @@ def check_file_classes(names: Collection[str], labels: Collection[object]) -> No
     for rest, alike in by_rest.items():
         is_lone_split = not rest and is_split_name(alike[0])
         if (len(alike) > 1 and any(map(is_part_name, alike))) or is_lone_split:
-            cause = Message(
-                "The rows have no labels, and the names {names} look like parts of the data, not classes. "
-                "If something stands between a text and its class, name that with --separator.",
-                names=listed(alike),
-            )
+            cause = _FILES_LIKE_PARTS(names=listed(alike))
             raise AmbiguityError(sentences(cause, remedy))
 
 
@@ -109,14 +114,7 @@ def check_folder_classes(labels: Collection[str], where: Place) -> None:
     tops = sorted({label.partition("/")[0] for label in labels if label})
     splits = [name for name in tops if is_split_name(name) and is_only_a_part_name(name)]
     if 2 * len(splits) > len(tops) > 1:
-        raise AmbiguityError(
-            Message(
-                "{place}: the sub-folders {folders} look like parts of the data, not like classes. "
-                "Name the one to learn from. If they are classes, give --label label.",
-                place=where,
-                folders=listed(splits),
-            )
-        )
+        raise AmbiguityError(_FOLDERS_LIKE_PARTS(place=where, folders=listed(splits)))
 
 
 def without_class_lists(sources: list["Source"]) -> list["Source"]:

@@ -20,6 +20,11 @@ _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:{_QUOTED}[,\s]*)+[\])}}]")
 _ONE_NUMBER = re.compile(r"\d+(,[05]|[-~/]\d+)")  # a rating with a decimal comma, a range or a fraction
 _NUMBER_LIST = re.compile(r"\[\s*\d+(?:[,\s]+\d+)*\s*\]")
 
+_ONE_OR_SEVERAL = Message(
+    "{place}: is {example!r} one class or several labels? Give --label-separator {mark!r} if it is "
+    "several, or --label-separator= if it is one."
+)
+
 
 def written_list(cell: str) -> list[object] | None:
     """The items of a list that JSON, Python or NumPy wrote into a cell."""
@@ -58,13 +63,7 @@ def find_separators(cells: Collection[str], *, marks: str, plural: bool, where: 
     if doubtful and not found:
         mark, example = doubtful[0].mark, doubtful[0].example()
         raise AmbiguityError(
-            Message(
-                "{place}: is {example!r} one class or several labels? Give --label-separator {mark!r} if it is "
-                "several, or --label-separator= if it is one.",
-                place=where,
-                example=example,
-                mark=mark,
-            ),
+            _ONE_OR_SEVERAL(place=where, example=example, mark=mark),
             Question("label_separator", [mark, ""], example),
         )
     return tuple(found)

@@ -13,6 +13,11 @@ from fenlei.core.sentences import sentences
 from fenlei.features.schema.file_names import is_only_a_part_name
 from fenlei.features.schema.kinds import is_wordy, kind_of, varies
 
+_WHICH_TEXT = Message(
+    "{source} has no column {missing!r}, and several could hold the text: {choices}. "
+    "Name each that is to be read with --text."
+)
+
 
 def column(records: Records, name: str, option: str | None = None) -> Column:
     """`option` is the one that a message should name."""
@@ -91,13 +96,7 @@ def text_columns(records: Records, wanted: Sequence[str], *, named: bool, strict
     if rivals:
         choices = list(dict.fromkeys([*stand_ins, *rivals]))
         raise AmbiguityError(
-            Message(
-                "{source} has no column {missing!r}, and several could hold the text: {choices}. "
-                "Name each that is to be read with --text.",
-                source=records.source,
-                missing=missing,
-                choices=listed(choices),
-            ),
+            _WHICH_TEXT(source=records.source, missing=missing, choices=listed(choices)),
             Question("text", choices),
         )
     return stand_ins

@@ -21,6 +21,12 @@ _SIDE_TEXT = re.compile(
     r".*(备注|单位|部门|机构|来源|作者|答复|回复|结果|意见)|(.*[ _])?(authors?|source|journal|notes?)"
 )
 
+_NO_INPUT = Message("{source} has no column to learn from in {columns}. Name one with --text or --feature.")
+_TWO_ROLES = Message("Column {name!r} is given to both --{earlier} and --{role}.")
+_WHICH_TEXT = Message(
+    "{source}: which columns hold the text? These could: {columns}. Name each that is to be read with --text."
+)
+
 
 def infer_columns(
     records: Records, read_options: ReadOptions, labelled: bool = True, *, notation: str | None = None
@@ -41,14 +47,7 @@ def infer_columns(
         roles.find_label_by_values()
     taken = roles.finish()
     columns = Columns.of(taken)
-    require(
-        columns.inputs,
-        Message(
-            "{source} has no column to learn from in {columns}. Name one with --text or --feature.",
-            source=records.source,
-            columns=listed(records.column_names),
-        ),
-    )
+    require(columns.inputs, _NO_INPUT(source=records.source, columns=listed(records.column_names)))
     several_labels = len(columns.label) > 1
     columns = replace(
         columns,
@@ -78,15 +77,7 @@ class _Roles:
         for role, names in stated.items():
             for name in (resolve(records, name, f"--{role}") for name in names):
                 earlier = self.taken.setdefault(name, role)
-                require(
-                    earlier == role,
-                    Message(
-                        "Column {name!r} is given to both --{earlier} and --{role}.",
-                        name=name,
-                        earlier=earlier,
-                        role=role,
-                    ),
-                )
+                require(earlier == role, _TWO_ROLES(name=name, earlier=earlier, role=role))
         if records.corrected:
             self._take(self._free(_added(records)), "ignore")
 
@@ -136,12 +127,7 @@ class _Roles:
         if len(bodies) > 1:
             columns = [*by_name, *bodies]
             raise AmbiguityError(
-                Message(
-                    "{source}: which columns hold the text? These could: {columns}. "
-                    "Name each that is to be read with --text.",
-                    source=self.records.source,
-                    columns=listed(columns),
-                ),
+                _WHICH_TEXT(source=self.records.source, columns=listed(columns)),
                 Question("text", columns),
             )
         return by_name + bodies

@@ -22,6 +22,13 @@ _ABOUT = re.compile(
     r"|(read ?me|cover|instructions?|about|contents|legend|codebook|lookups?|(data )?dictionary)( sheet| page)?"
 )
 
+_WHICH_TO_LEARN_FROM = Message("{place}: which of the sheets {names} are to be learned from? Name each with --sheet.")
+_NO_SUCH_SHEET = Message("{place} has no sheet {name!r}. Give --sheet one of: {names}.")
+_WHICH_SHEETS = Message(
+    "{place}: which sheets hold the records? These have different columns: {sheets}. "
+    "Name each that is to be read with --sheet."
+)
+
 
 class Wanted(NamedTuple):
     """Headings that tell the data from other tables."""
@@ -63,11 +70,7 @@ def choose_sheets(
     if wanted.training and len(data) > 1 and any(is_split_name(table.name) for table in data):
         names = [table.name for table in data]
         raise AmbiguityError(
-            Message(
-                "{place}: which of the sheets {names} are to be learned from? Name each with --sheet.",
-                place=where,
-                names=listed(names),
-            ),
+            _WHICH_TO_LEARN_FROM(place=where, names=listed(names)),
             Question("sheet", names),
         )
     chosen = [table.chosen for table in data]
@@ -84,12 +87,7 @@ def _number(sheets: Sequence[SheetSample], name: str, where: Place) -> int:
     if not found:
         names = [sheet.name for sheet in sheets]
         raise InputError(
-            Message(
-                "{place} has no sheet {name!r}. Give --sheet one of: {names}.",
-                place=where,
-                name=name,
-                names=listed(names, 30),
-            ),
+            _NO_SUCH_SHEET(place=where, name=name, names=listed(names, 30)),
             Question("sheet", names),
         )
     return found[0]
@@ -161,11 +159,6 @@ def _which(tables: list[_Table], where: Place) -> AmbiguityError:
         for table in tables
     )
     return AmbiguityError(
-        Message(
-            "{place}: which sheets hold the records? These have different columns: {sheets}. "
-            "Name each that is to be read with --sheet.",
-            place=where,
-            sheets=listed(described),
-        ),
+        _WHICH_SHEETS(place=where, sheets=listed(described)),
         Question("sheet", [table.name for table in tables]),
     )

@@ -39,6 +39,12 @@ _IN_SOME_ORDER = (
 _COULD_BE_DATE = re.compile(r"\s*(\d{1,4}[^\d:]{1,12}\d{1,2}[^\d:]\s*\d|\d\d?[- ]\D{3,11}\d|\D{3,11}\d\d?,? \d)")
 _DIGITS_ONLY = re.compile(rf"(?P<year>[12]\d{{3}})(?P<month>\d\d)(?P<day>\d\d){_TIME}")
 
+_WHICH_ORDER = Message("{place}: which part of {cell!r} is the month? Give --date-order {orders}.")
+_OTHER_ORDER = Message("{cell!r} is not a date like {example}. Correct it. If all are written so, give --date-order.")
+_DAY_NUMBER = Message(
+    "{cell!r} is not a date. If it is a spreadsheet's day number, format the column as dates and save again."
+)
+
 
 def is_date(cell: str) -> bool:
     """Eight digits alone are a date only in a column of dates."""
@@ -71,12 +77,7 @@ def date_order(column: Column, place: Callable[[int], Message]) -> str | None:
     for row in np.flatnonzero(np.isin(codes, differing))[:1].tolist():
         cell, choices = cells[codes[row]], [DATE_ORDERS[at] for at in (best, *rivals)]
         raise AmbiguityError(
-            Message(
-                "{place}: which part of {cell!r} is the month? Give --date-order {orders}.",
-                place=place(row),
-                cell=cell,
-                orders=either(*choices),
-            ),
+            _WHICH_ORDER(place=place(row), cell=cell, orders=either(*choices)),
             Question("date_order", choices, cell),
         )
     return DATE_ORDERS[best]
@@ -85,16 +86,9 @@ def date_order(column: Column, place: Callable[[int], Message]) -> str | None:
 def _fault(cell: str, order: str | None) -> Message:
     if order and is_date(cell):
         example = next(example for example, own in DATE_FORMATS.items() if own == order)
-        return Message(
-            "{cell!r} is not a date like {example}. Correct it. If all are written so, give --date-order.",
-            cell=cell,
-            example=example,
-        )
+        return _OTHER_ORDER(cell=cell, example=example)
     if re.fullmatch(r"\d{5}(\.\d*)?", cell.strip()):
-        return Message(
-            "{cell!r} is not a date. If it is a spreadsheet's day number, format the column as dates and save again.",
-            cell=cell,
-        )
+        return _DAY_NUMBER(cell=cell)
     return Message("{cell!r} is not a date. Write it as 2024-03-05, or leave it blank if unknown.", cell=cell)
 
 

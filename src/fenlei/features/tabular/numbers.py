@@ -120,11 +120,7 @@ class _Readings:
         ambiguous &= self.values[usual] != self.values[other]
         if self.fits(usual).all():
             if self.fits(other).all() and not grouped:
-                self.refuse(
-                    ambiguous & self.having(other),
-                    _WHICH_MARK,
-                    ask=True,
-                )
+                self.refuse(ambiguous & self.having(other), _WHICH_MARK, ask=True)
             return usual
         if trained and self.fits(other).all():
             self.refuse(

@@ -29,6 +29,25 @@ MAX_BLOCK_CELLS = 1 << 25  # only rows that lack most of their cells can pass th
 
 _DECLARED = re.compile(rb'"?sep=([^\r\n"])"?(\r\n|\r|\n)')  # Excel's way to name the separator
 
+_DOUBTFUL_QUOTE = Message(
+    "{source}, spreadsheet row {row}: a quote opens here and closes on a later line, but each of "
+    "those lines looks like a row. If they are rows, remove that quote. "
+    "If they are one cell, save the table as .xlsx or as JSON Lines."
+)
+_OPEN_QUOTE = Message(
+    "{source}, spreadsheet row {line}: a quote is not closed within {megabytes} MB, which is the limit "
+    "for a row. Close or remove it."
+)
+_TOO_MANY_SHORT_ROWS = Message(
+    "{source}, spreadsheet row {line}: too many rows up to here are empty or short. Remove them."
+)
+_TOO_MANY_CELLS = Message(
+    "{source}, spreadsheet row {row}: it has {cells} cells, but the table has {count:,} column. "
+    "Put double quotes around a cell that holds {separator!r}. Or name another --separator.",
+    "{source}, spreadsheet row {row}: it has {cells} cells, but the table has {count:,} columns. "
+    "Put double quotes around a cell that holds {separator!r}. Or name another --separator.",
+)
+
 
 class TextFile:
     """A file's lines in UTF-8: a sample of the first ones, and then all of them, once, in blocks."""
@@ -92,15 +111,7 @@ def read_blocks(
     line = skip + 1
     for (strict, rows_to_doubt, open_bytes), table in parallel_imap(parsed, _pieces(file, dialect, skip)):
         if rows_to_doubt is not None:
-            raise InputError(
-                Message(
-                    "{source}, spreadsheet row {row}: a quote opens here and closes on a later line, but each of "
-                    "those lines looks like a row. If they are rows, remove that quote. "
-                    "If they are one cell, save the table as .xlsx or as JSON Lines.",
-                    source=file.source,
-                    row=line + rows_to_doubt,
-                )
-            )
+            raise InputError(_DOUBTFUL_QUOTE(source=file.source, row=line + rows_to_doubt))
         if strict:
             problems: dict[int, Message] = {}
             if table is None:
@@ -108,16 +119,7 @@ def read_blocks(
                 table, problems = _padded_table(rows, names, optional=optional, dialect=dialect, source=file.source)
             yield Block(table, range(line, line + len(table)), problems, has_apostrophes=b"'" in strict)
             line += len(table)
-        require(
-            open_bytes <= MAX_ROW_BYTES,
-            Message(
-                "{source}, spreadsheet row {line}: a quote is not closed within {megabytes} MB, which is the limit "
-                "for a row. Close or remove it.",
-                source=file.source,
-                line=line,
-                megabytes=MAX_ROW_BYTES >> 20,
-            ),
-        )
+        require(open_bytes <= MAX_ROW_BYTES, _OPEN_QUOTE(source=file.source, line=line, megabytes=MAX_ROW_BYTES >> 20))
 
 
 class _Piece(NamedTuple):
@@ -190,26 +192,10 @@ def _padded_table(
     for line, cells in rows:
         if len(cells) != width:
             if len(padded) * width > MAX_BLOCK_CELLS:
-                raise InputError(
-                    Message(
-                        "{source}, spreadsheet row {line}: too many rows up to here are empty or short. Remove them.",
-                        source=source,
-                        line=line,
-                    )
-                )
+                raise InputError(_TOO_MANY_SHORT_ROWS(source=source, line=line))
             if any(map(str.strip, cells[width:])):
                 raise InputError(
-                    Message(
-                        "{source}, spreadsheet row {row}: it has {cells} cells, but the table has {count:,} column. "
-                        "Put double quotes around a cell that holds {separator!r}. Or name another --separator.",
-                        "{source}, spreadsheet row {row}: it has {cells} cells, but the table has {count:,} columns. "
-                        "Put double quotes around a cell that holds {separator!r}. Or name another --separator.",
-                        source=source,
-                        row=line,
-                        cells=len(cells),
-                        count=width,
-                        separator=dialect.separator,
-                    )
+                    _TOO_MANY_CELLS(source=source, row=line, cells=len(cells), count=width, separator=dialect.separator)
                 )
             if len(cells) < width - optional:
                 problems[len(padded)] = TOO_FEW_CELLS(cells=len(cells), width=width)

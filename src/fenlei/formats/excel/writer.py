@@ -21,6 +21,11 @@ from fenlei.formats.excel.limits import MAX_COLUMNS, MAX_ROWS
 from fenlei.formats.excel.sheet_writer import BOLD, SheetWriter
 from fenlei.formats.tabulation import Tabulation, tabulated
 
+_TOO_LARGE = Message(
+    "A sheet holds {max_rows:,} rows and {max_columns:,} columns, and the output has {rows:,} and "
+    "{columns:,}. Write .csv or .parquet instead."
+)
+
 
 def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
     books: list[Book | None] = []  # of each batch
@@ -69,14 +74,7 @@ def _write_table(writer: SheetWriter, table: Tabulation) -> None:
     names = table.schema.names
     require(
         table.rows < MAX_ROWS and len(names) <= MAX_COLUMNS,
-        Message(
-            "A sheet holds {max_rows:,} rows and {max_columns:,} columns, and the output has {rows:,} and "
-            "{columns:,}. Write .csv or .parquet instead.",
-            max_rows=MAX_ROWS - 1,
-            max_columns=MAX_COLUMNS,
-            rows=table.rows,
-            columns=len(names),
-        ),
+        _TOO_LARGE(max_rows=MAX_ROWS - 1, max_columns=MAX_COLUMNS, rows=table.rows, columns=len(names)),
     )
     writer.write(0, 0, names, style=BOLD)
     sample = []

@@ -10,6 +10,9 @@ from fenlei.core.places import Place
 RASA_EXAMPLES = "rasa_nlu_data.common_examples"
 MAX_DEPTH = 4
 
+_WHICH_LIST = Message("{source} holds several lists of records: {lists}. Name each that is to be read with --sheet.")
+_NO_SUCH_LIST = Message("{source} has no list {key!r}. Give --sheet one of: {lists}.")
+
 
 def records_in(value: Any, *, keys: Sequence[str], source: Place) -> tuple[list[Any], dict[str, str]]:
     """The records, and any roles that their format declares. `keys` choose among several arrays."""
@@ -34,22 +37,13 @@ def records_in(value: Any, *, keys: Sequence[str], source: Place) -> tuple[list[
     question = Question("sheet", list(tables))
     if not keys:
         raise AmbiguityError(
-            Message(
-                "{source} holds several lists of records: {lists}. Name each that is to be read with --sheet.",
-                source=source,
-                lists=listed(tables),
-            ),
+            _WHICH_LIST(source=source, lists=listed(tables)),
             question,
         )
     for key in keys:
         if key not in tables:
             raise InputError(
-                Message(
-                    "{source} has no list {key!r}. Give --sheet one of: {lists}.",
-                    source=source,
-                    key=key,
-                    lists=listed(tables),
-                ),
+                _NO_SUCH_LIST(source=source, key=key, lists=listed(tables)),
                 question,
             )
     return [item for key in dict.fromkeys(keys) for item in tables[key]], {}

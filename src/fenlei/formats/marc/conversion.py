@@ -10,6 +10,8 @@ from fenlei.formats.marc.fields import MARC21, dialect_of, pymarc
 _CHARACTER_SETS = slice(26, 34)  # of CNMARC's 100 $a
 _BLANK_MARKS = str.maketrans("^#", "  ")  # how some systems show a blank
 
+_BAD_FIELD = Message("{place}: field {tag!r} has a wrong tag or subfield code. Mend it, or keep the file's own syntax.")
+
 
 def for_unicode(record: Any, place: Callable[[], Message]) -> Any:
     is_marc21 = dialect_of(record) is MARC21
@@ -27,13 +29,7 @@ def for_unicode(record: Any, place: Callable[[], Message]) -> Any:
 def _valid_field(field: Any, place: Callable[[], Message]) -> Any:
     codes_fit = all(len(code) == 1 and code.isascii() for code, _ in field.subfields)
     if len(field.tag) != 3 or not field.tag.isascii() or not codes_fit:
-        raise InputError(
-            Message(
-                "{place}: field {tag!r} has a wrong tag or subfield code. Mend it, or keep the file's own syntax.",
-                place=place(),
-                tag=field.tag,
-            ),
-        )
+        raise InputError(_BAD_FIELD(place=place(), tag=field.tag))
     if field.control_field:
         return field
     # Only 001 to 009 can be control fields, so a local one such as FMT keeps its text in a subfield.

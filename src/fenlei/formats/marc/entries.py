@@ -11,6 +11,8 @@ from fenlei.core.messages import Message
 from fenlei.core.places import Place
 from fenlei.core.records import MAX_DOCUMENT_BYTES
 
+_NO_RECORD_END = Message("{source}: no record ends within {megabytes} MB. Check that it is a MARC export.")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -43,13 +45,6 @@ def split_records(blocks: Iterator[bytes], boundary: re.Pattern[bytes], source: 
         if not block:
             stops.append(len(data))
         rest = data[stops[-1] :]
-        require(
-            len(rest) <= MAX_DOCUMENT_BYTES,
-            Message(
-                "{source}: no record ends within {megabytes} MB. Check that it is a MARC export.",
-                source=source,
-                megabytes=MAX_DOCUMENT_BYTES >> 20,
-            ),
-        )
+        require(len(rest) <= MAX_DOCUMENT_BYTES, _NO_RECORD_END(source=source, megabytes=MAX_DOCUMENT_BYTES >> 20))
         if len(stops) > 1:
             yield [data[start:stop] for start, stop in pairwise(stops)]

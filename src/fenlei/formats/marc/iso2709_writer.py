@@ -13,6 +13,8 @@ from fenlei.formats.marc.iso2709 import LEADER_BYTES, RawField, raw_fields, unpa
 
 MAX_RECORD_BYTES, MAX_FIELD_BYTES = 99_999, 9_999
 
+_NUMBER_NOT_ENCODED = Message("{place}: its number cannot be written in {encoding}. Write MARCXML.")
+
 
 def write(changes: Iterable[Change], file: BinaryIO) -> None:
     for change in changes:
@@ -39,13 +41,7 @@ def _amended(change: Change) -> bytes:
     try:
         new = _encoded(added, "ascii" if entry.encoding == MARC8 else str(entry.encoding))
     except UnicodeError:
-        raise InputError(
-            Message(
-                "{place}: its number cannot be written in {encoding}. Write MARCXML.",
-                place=place(),
-                encoding=entry.encoding,
-            )
-        ) from None
+        raise InputError(_NUMBER_NOT_ENCODED(place=place(), encoding=entry.encoding)) from None
     data = unpadded(entry.raw)
     return entry.raw.replace(data, _assemble(data[:LEADER_BYTES].decode(), _inserted(raw_fields(data), new), place))
 
@@ -71,7 +67,5 @@ def _assemble(leader: str, fields: list[RawField], place: Callable[[], Message])
         record.add_field(verbatim)
     written = bytes(record.as_marc())
     if len(written) > MAX_RECORD_BYTES or any(len(field.content) >= MAX_FIELD_BYTES for field in fields):
-        raise InputError(
-            Message("{place} would be too long for ISO 2709. Write MARCXML instead.", place=place()),
-        )
+        raise InputError(Message("{place} would be too long for ISO 2709. Write MARCXML instead.", place=place()))
     return written

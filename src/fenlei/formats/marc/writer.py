@@ -15,6 +15,15 @@ from fenlei.formats.marc.entries import Change, Entry
 from fenlei.formats.marc.fields import SCHEMES, has_number
 from fenlei.formats.marc.suggestions import Suggestion, fields_for
 
+_INPUT_NOT_MARC = Message(
+    "MARC is written only from MARC records, and {source} is not MARC or only some rows were asked for. "
+    "Write a .csv or .xlsx file."
+)
+_NOT_CLASS_NUMBERS = Message(
+    "This model's labels are not class numbers, so they have no field in MARC. "
+    "Write a .csv or .xlsx file. For MARC, train it with --taxonomy clc, ddc or lcc."
+)
+
 
 def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[Message]:
     """Returns a note on the numbers that were too short to be written."""
@@ -32,19 +41,9 @@ def _changes(results: Results, write_options: WriteOptions, too_short: Counter[s
     for records, predictions in results:
         require(
             isinstance(records.original, list) and isinstance(records.original[0], Entry),
-            Message(
-                "MARC is written only from MARC records, and {source} is not MARC or only some rows were asked for. "
-                "Write a .csv or .xlsx file.",
-                source=records.source,
-            ),
+            _INPUT_NOT_MARC(source=records.source),
         )
-        require(
-            scheme in SCHEMES,
-            Message(
-                "This model's labels are not class numbers, so they have no field in MARC. "
-                "Write a .csv or .xlsx file. For MARC, train it with --taxonomy clc, ddc or lcc."
-            ),
-        )
+        require(scheme in SCHEMES, _NOT_CLASS_NUMBERS)
         for row, entry in enumerate(records.original):
             needs_number = not entry.problem and not has_number(entry.record, str(scheme))
             suggestions = []
