@@ -20,7 +20,7 @@ from fenlei.core.errors import InputError
 from fenlei.core.options import ReadOptions
 from fenlei.features.schema import sniffer
 from fenlei.formats import sources, streams
-from fenlei.formats.json import reader
+from fenlei.formats.json import lines as json_lines
 
 TABLE = [HEADER, *ROWS]
 OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
@@ -48,7 +48,7 @@ def test_json_in_every_shape(tmp_path, name, text):
 
 @pytest.mark.parametrize("sample", [1, 1 << 15])
 def test_json_values_stay_as_typed(tmp_path, monkeypatch, sample):
-    monkeypatch.setattr(reader, "SAMPLE_BYTES", sample)
+    monkeypatch.setattr(json_lines, "SAMPLE_BYTES", sample)
     (path := tmp_path / "a.jsonl").write_text(
         '{"id": 1, "label": 1.1, "day": "2026-01-02", "x": 0.5, "about": {"a": [1.5]}}\n'
         '{"id": 123456789012345678901, "label": 1.10, "day": "2026-01-03T04:05:06", "x": 2, "about": null}\n'
@@ -82,7 +82,7 @@ def test_a_key_that_a_later_batch_lacks_is_blank(tmp_path, monkeypatch):
     ids=range(6),
 )
 def test_a_bad_json_line_is_named(tmp_path, monkeypatch, sample, line, message):
-    monkeypatch.setattr(reader, "SAMPLE_BYTES", sample)
+    monkeypatch.setattr(json_lines, "SAMPLE_BYTES", sample)
     (path := tmp_path / "a.jsonl").write_bytes(JSON_LINES.encode() + line)
     with pytest.raises(InputError, match=f"row 7: .*{message}"):
         cells(path)

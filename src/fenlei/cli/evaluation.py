@@ -1,4 +1,4 @@
-"""What evaluate, compare and metrics share: the report's flags, and the result in the terminal."""
+"""What the commands with a report share: the report's flags, and the result in the terminal."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -21,13 +21,16 @@ if TYPE_CHECKING:
 
 WHOLE_TABLE, TOP_OF_TABLE = 150, 25  # rows: a longer table shows only its top, to keep the summary within reach
 
+_report_flag = option(
+    "--report", type=PATH, metavar="FILE.html", help=Message("Also write an HTML report with charts.")
+)
+_language_flag = option(
+    "--language", type=click.Choice(reporting.LANGUAGES), help=Message("The report's language. By default, your own.")
+)
+
 
 def report_flags(command: Callable[..., Any]) -> Callable[..., Any]:
-    about = Message("The report's language. By default, your own.")
-    command = option("--language", type=click.Choice(reporting.LANGUAGES), help=about)(command)
-    return option("--report", type=PATH, metavar="FILE.html", help=Message("Also write an HTML report with charts."))(
-        command
-    )
+    return _report_flag(_language_flag(command))
 
 
 def check_report(report: Path | None, inputs: Iterable[AnyPath | None]) -> None:
@@ -39,6 +42,12 @@ def check_report(report: Path | None, inputs: Iterable[AnyPath | None]) -> None:
         )
 
 
+def write_report(values: Json, report: Path | None, language: str | None) -> None:
+    if report:
+        reporting.write(values, report, language)
+        say(tr("Wrote {path}", path=report))
+
+
 def deliver(values: Json, *, as_json: bool, report: Path | None, language: str | None) -> None:
     from fenlei.core.summaries import SOURCES_SHOWN
     from fenlei.evaluation.results import Evaluation
@@ -46,10 +55,8 @@ def deliver(values: Json, *, as_json: bool, report: Path | None, language: str |
 
     result = from_json(Evaluation, values)
     for read in (result.columns_read or [])[:SOURCES_SHOWN]:
-        say(str(read))
-    if report:
-        reporting.write(values, report, language)
-        say(tr("Wrote {path}", path=report))
+        say(read.message)
+    write_report(values, report, language)
     present(values | {"findings": findings(result)}, as_json, lambda _: _lines(result))
 
 
@@ -79,8 +86,8 @@ def _block_lines(block: object) -> list[str]:
             if len(rows) <= WHOLE_TABLE:
                 return table(header, rows, left)
             return [*table(header, rows[:TOP_OF_TABLE], left), tr("... --json gives the rest.")]
-        case HeatMap(corner, truths, answers, cells):
-            return table([corner, *answers], ([name, *row] for name, row in zip(truths, cells, strict=True)))
+        case HeatMap(corner, classes, answers, cells):
+            return table([corner, *answers], ([name, *row] for name, row in zip(classes, cells, strict=True)))
         case Mistakes(mistakes):
             return table((), ([title, size] for title, size, _ in mistakes[:5]))
     return []

@@ -1,7 +1,7 @@
 """Flags that several commands share, and their checks."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields
+from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
 
@@ -42,26 +42,31 @@ def check_file(output: Path, inputs: Iterable[AnyPath | None], example: str) -> 
     )
 
 
-def flags_of(*kinds: type[Options], without: tuple[str, ...] = ()) -> Decorator:
+def flags_of(*kinds: type[Options], without: tuple[str, ...] = (), only: tuple[str, ...] = ()) -> Decorator:
     """A flag for each field. The command gets them as keywords, to pass to the library as they are."""
+    wanted = [field for kind in kinds for field in fields(kind) if field.name not in without]
+    flags = [_flag(field) for field in wanted if not only or field.name in only]
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for field in reversed([field for kind in kinds for field in fields(kind) if field.name not in without]):
-            flag, about = "--" + field.name.replace("_", "-"), field.metadata
-            kind = str if field.type is Any else kind_of(field)
-            if kind is bool:
-                switch = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
-                command = option(switch, is_flag=True, default=field.default, help=about["help"])(command)
-                continue
-            command = option(
-                flag,
-                type=click.Choice(about["choices"]) if about["choices"] else TYPES.get(kind, kind),
-                multiple=field.default == (),
-                default=field.default,
-                show_default=bool(field.default),
-                metavar=about["metavar"],
-                help=about["help"],
-            )(command)
+        for flag in reversed(flags):
+            command = flag(command)
         return command
 
     return decorate
+
+
+def _flag(field: Field[Any]) -> Decorator:
+    name, about = field.name.replace("_", "-"), field.metadata
+    kind = str if field.type is Any else kind_of(field)
+    if kind is bool:
+        switch = f"--{name}" if field.default is False else f"--{name}/--no-{name}"
+        return option(switch, is_flag=True, default=field.default, help=about["help"])
+    return option(
+        f"--{name}",
+        type=click.Choice(about["choices"]) if about["choices"] else TYPES.get(kind, kind),
+        multiple=field.default == (),
+        default=field.default,
+        show_default=bool(field.default),
+        metavar=about["metavar"],
+        help=about["help"],
+    )

@@ -8,12 +8,18 @@ from typing import Any, TypeVar
 
 from fenlei.cli import streams
 from fenlei.core.language import current_language
-from fenlei.core.messages import Message, tr
+from fenlei.core.messages import Message
 from fenlei.core.progress import Listener
 
 T = TypeVar("T")
 BAR_DELAY = 0.5  # seconds, so that quick work draws no bar
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+_COMPILING_ONCE = Message("Compiling for this machine. This takes a few seconds, and is kept for later runs.")
+_COMPILING_EACH_RUN = Message(
+    "Compiling for this machine. This takes a few seconds, and happens on every run until "
+    "NUMBA_CACHE_DIR names a writable folder."
+)
 
 
 def printable(text: object) -> str:
@@ -54,15 +60,7 @@ class Terminal(Listener):
     def compiling(self, kept: bool) -> None:
         if not self._said_compiling:
             self._said_compiling = True
-            if kept:
-                say(tr("Compiling for this machine. This takes a few seconds, and is kept for later runs."))
-            else:
-                say(
-                    tr(
-                        "Compiling for this machine. This takes a few seconds, and happens on every run until "
-                        "NUMBA_CACHE_DIR names a writable folder."
-                    )
-                )
+            say(_COMPILING_ONCE if kept else _COMPILING_EACH_RUN)
 
     def track(
         self, items: Iterable[T], title: Message, unit: Message, total: int | None, size: Callable[[T], int]

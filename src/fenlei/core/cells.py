@@ -138,6 +138,11 @@ def as_text(column: Column, separator: str = "\n") -> Any:
     return strings([None if cell is None else _joined(cell, separator) for cell in array.to_pylist()])
 
 
+def stripped_cells(column: Column) -> list[str]:
+    """Each cell's text, without the spaces around it. A missing cell is blank."""
+    return [(cell or "").strip() for cell in as_text(column).to_pylist()]
+
+
 def _joined(cell: Any, separator: str) -> str:
     return separator.join(map(text_of, cell)) if isinstance(cell, list) else text_of(cell)
 

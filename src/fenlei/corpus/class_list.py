@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 
-from fenlei.core.cells import as_text
+from fenlei.core.cells import stripped_cells
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import GENERIC_LABEL_NAMES, ID_NAMES, LABEL_NAMES
 from fenlei.core.messages import Message, listed
@@ -67,11 +67,12 @@ def _rows(records: Records) -> Iterator[tuple[str, list[str]]]:
     others = [name for name in names if name not in (*label, *matched(records, ID_NAMES))]
     if others and not descriptions:
         raise InputError(_OTHER_COLUMNS(source=records.source, columns=listed(others)))
-    for row, problem in records.problems.items():
-        raise InputError(PROBLEM_AT(place=records.place(row), problem=problem))
+    if records.problems:
+        row = min(records.problems)
+        raise InputError(PROBLEM_AT(place=records.place(row), problem=records.problems[row]))
     columns = [records.table[name].to_pylist() for name in descriptions]
-    for row, (cell, *cells) in enumerate(zip(as_text(records.table[label[0]]).to_pylist(), *columns, strict=True)):
-        own, parts = (cell or "").strip(), _parts(cells)
+    for row, (own, *cells) in enumerate(zip(stripped_cells(records.table[label[0]]), *columns, strict=True)):
+        parts = _parts(cells)
         if own and not (row == 0 and len(names) == 1 and own in GENERIC_LABEL_NAMES):  # a plain list's heading
             yield own, parts
         elif parts:

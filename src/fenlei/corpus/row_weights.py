@@ -21,7 +21,8 @@ def read_weights(records: Records, name: str, decimal: str | None) -> Floats:
         return np.ones(len(records))
     place = partial(records.place, column=name)
     weights = read_numbers(column(records, name, "--weight"), place, decimal)
-    for row in np.flatnonzero((weights < 0) | (weights > MAX_WEIGHT))[:1].tolist():
+    if (out_of_range := (weights < 0) | (weights > MAX_WEIGHT)).any():
+        row = int(out_of_range.argmax())
         raise InputError(
             Message(
                 "{place}: a weight must lie between 0 and {limit:g}, not {weight:g}.",

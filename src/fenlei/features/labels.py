@@ -90,7 +90,8 @@ def _from_indicators(records: Records, columns: Columns) -> tuple[Ints, list[Cel
             marks[:, at] = read_numbers(cells, partial(records.place, column=name))
         except InputError as error:
             raise InputError(sentences(error.message, _SEVERAL_COLUMNS)) from None
-    for row, at in np.argwhere((marks != 0) & (marks != 1) & ~np.isnan(marks))[:1]:
+    if len(faulty := np.argwhere((marks != 0) & (marks != 1) & ~np.isnan(marks))):
+        row, at = faulty[0]
         cause = Message(
             "{place}: this is {value:g}.", place=records.place(row, columns.label[at]), value=marks[row, at]
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 from fenlei.core.cells import as_text
 from fenlei.core.records import Records
-from fenlei.formats.values import with_cells
+from fenlei.formats.values import one_or_list, with_cells
 
 LABEL_STUDIO_COLUMNS = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement")
 DOCCANO_COLUMNS = ("id", "text", "label", "Comments")
@@ -47,10 +47,6 @@ def chosen(value: Any) -> list[str] | None:
     if not isinstance(choices, list):
         return None
     return ["/".join(map(str, choice)) if isinstance(choice, list) else str(choice) for choice in choices]
-
-
-def one_or_list(labels: list[str]) -> str | list[str]:
-    return labels if len(labels) > 1 else "".join(labels)
 
 
 def _flat_choices(cell: str) -> str | list[str]:

@@ -69,8 +69,7 @@ def joined(*parts: Any, between: str = "") -> Any:
 
 def content(cells: Any) -> bytes:
     """All of a column's strings, end to end."""
-    texts = Texts.from_arrow(cells)
-    return texts.data[texts.offsets[0] : texts.offsets[-1]].tobytes()
+    return Texts.from_arrow(cells).content.tobytes()
 
 
 def rounded(shares: Floats) -> Ints:

@@ -13,6 +13,7 @@ from fenlei.core.messages import Message, listed
 from fenlei.core.places import Place
 
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "cp1252")
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 STEP_BYTES = 1 << 16  # small enough for its memory to be reused, and for other threads to get their turn
 STRICT, LENIENT = "fenlei-strict", "fenlei-replace"  # error handlers that know Windows' euro signs
 

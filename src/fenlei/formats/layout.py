@@ -19,6 +19,7 @@ Rows = Sequence[Sequence[str]]
 SAMPLE_ROWS = 300
 MAX_TITLE_ROWS = 30
 MAX_COLUMNS = 100_000
+UNNAMED = "Unnamed: "  # and its place, is the name of a column with a blank heading, as in pandas
 
 _REMARK = re.compile(r"^\* *| *(\*|\(\D{1,12}\))$")
 
@@ -84,3 +85,8 @@ def count_known(row: Sequence[str], known: set[str]) -> int:
     """A form's heading may carry a star or a remark, as in 内容（必填）."""
     headings = [heading(cell) for cell in row if len(cell) < 200]
     return len({name if name in known else _REMARK.sub("", name) for name in headings} & known)
+
+
+def typed_names(header: Sequence[str]) -> list[str]:
+    """A name for each cell of a header. They may repeat."""
+    return [cell.strip().strip("\ufeff") or f"{UNNAMED}{place}" for place, cell in enumerate(header)]

@@ -49,6 +49,10 @@ def pandas_index(data: Any) -> Any:
     return data.index if hasattr(data, "iloc") else None
 
 
+def _is_pandas_frame(data: Any) -> bool:
+    return hasattr(data, "iloc") and hasattr(data, "columns")
+
+
 def _rows_and_labels(data: Any) -> tuple[Any, Any]:
     is_pair = isinstance(data, tuple) and len(data) == 2 and not (isinstance(data[0], str) or _is_record(data[0]))
     return data if is_pair else (data, None)
@@ -58,7 +62,7 @@ def _cells(data: Any, column: str) -> list[Any]:
     """One column's values as Python holds them."""
     if isinstance(data, list | tuple):
         return [row.get(column) for row in data if isinstance(row, Mapping)]
-    if isinstance(data, Mapping) or (hasattr(data, "iloc") and hasattr(data, "columns")):
+    if isinstance(data, Mapping) or _is_pandas_frame(data):
         return next((_items(cells) for name, cells in data.items() if str(name) == column), [])
     table = _table(data)
     return _items(table[column]) if column in table.column_names else []
@@ -67,7 +71,10 @@ def _cells(data: Any, column: str) -> list[Any]:
 def _labels(labels: Any) -> list[Any]:
     """A cell for each row. In a matrix or frame of 0 and 1, each column is a label."""
     names = getattr(labels, "columns", None)
-    rows = _items(labels.toarray() if hasattr(labels, "toarray") else labels if names is None else labels.to_numpy())
+    if hasattr(labels, "toarray"):  # a sparse matrix
+        rows = _items(labels.toarray())
+    else:
+        rows = _items(labels if names is None else labels.to_numpy())
     widths = {len(row) if isinstance(row, list | tuple) else 0 for row in rows}
     if widths == {1} and hasattr(labels, "shape") and len(labels.shape) == 2:
         return [row[0] for row in rows]
@@ -86,7 +93,7 @@ def _is_column(values: Any) -> bool:
 
 
 def _table(data: Any) -> Any:
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
+    if _is_pandas_frame(data):
         return _named(data.columns, [_series(series) for _, series in data.items()])
     if hasattr(data, "to_arrow") and hasattr(data, "columns"):
         data = data.to_arrow()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fenlei.core.errors import InputError, cause_of, require
-from fenlei.core.messages import Message, listed
+from fenlei.core.messages import Listed, Message
 from fenlei.core.notes.places import IN_BYTES, IN_ROW_GROUPS
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import BATCH_BYTES, Records
@@ -26,17 +26,19 @@ _NO_ROWS = Message("{path} holds no rows. Check that it is the right file, and t
 def reader_for(path: Path) -> str:
     """The module that reads this path. With no extension, as a pipe has none, it is text."""
     require(path.exists(), Message("{path}: no such file or folder.", path=path))
+    if path.is_dir():
+        return "documents.folder"
     suffix = suffix_of(path)
-    if suffix in ARCHIVES and not path.is_dir():
+    if not suffix:
+        return "delimited.reader"
+    if suffix in ARCHIVES:
         return "documents.archive"
-    name = "documents.folder" if path.is_dir() else READERS.get(suffix) if suffix else "delimited.reader"
-    require(
-        name or suffix not in OTHER_ARCHIVES,
-        Message("{path} is an archive. Unpack it, and give the folder.", path=path),
-    )
-    require(name, _UNKNOWN_KIND(path=path, extensions=listed(READERS, len(READERS))))
-    require(name not in SEEKING or suffix == path.suffix.lower(), Message("{path}: decompress it first.", path=path))
-    return str(name)
+    require(suffix not in OTHER_ARCHIVES, Message("{path} is an archive. Unpack it, and give the folder.", path=path))
+    if suffix not in READERS:
+        raise InputError(_UNKNOWN_KIND(path=path, extensions=Listed([*READERS, *ARCHIVES])))
+    is_compressed = suffix != path.suffix.lower()
+    require(not (is_compressed and READERS[suffix] in SEEKING), Message("{path}: decompress it first.", path=path))
+    return READERS[suffix]
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class Source:
             source = IN_ROW_GROUPS(source=str(self.path), first=start + 1, last=stop)
             return module("parquet").read_groups(self.path, self.span, source)
         source = IN_BYTES(source=str(self.path), start=start, stop=stop)
-        return module("json.reader").read_lines(
+        return module("json.lines").read_lines(
             _lines_within(self.path, self.span), source, self.read_options, self.sniffer
         )
 

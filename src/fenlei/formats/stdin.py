@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator
+from io import BufferedReader
+from typing import cast
 
 import pyarrow as pa
 
@@ -15,7 +17,7 @@ from fenlei.formats.streams import line_batches
 
 def read(read_options: ReadOptions) -> Iterator[Records]:
     # The raw stream gives all that is typed at a Windows console, where the descriptor gives only the code page's.
-    raw = sys.stdin.buffer.raw  # type: ignore[union-attr]
+    raw = cast(BufferedReader, sys.stdin.buffer).raw
     arrivals = iter(lambda: raw.read(BATCH_BYTES), b"")
     encoding = read_options.encoding or (sys.stdin.encoding if sys.stdin.isatty() else None)
     text = Utf8Stream(arrivals, encoding=encoding, where=STANDARD_INPUT, ahead=0)

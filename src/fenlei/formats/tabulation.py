@@ -22,6 +22,8 @@ from fenlei.core.records import ADDED_COLUMNS, BATCH_BYTES, Records
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.answers import answer_columns
 
+USUAL_ANSWERS = ["predicted", "confidence", "status", "reason"]  # the header of an output with no rows
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
@@ -63,12 +65,7 @@ class Tabulation:
     @property
     def answers(self) -> dict[str, str]:
         """What each added column is called: the input's own `status` keeps its name, and ours becomes `status.1`."""
-        names = [name for name in ADDED_COLUMNS if name in self.added] or [
-            "predicted",
-            "confidence",
-            "status",
-            "reason",
-        ]
+        names = [name for name in ADDED_COLUMNS if name in self.added] or USUAL_ANSWERS
         names = [*(name for name in self.added if name not in ADDED_COLUMNS), *names]
         return dict(zip(names, unique(names, self.own), strict=True))
 

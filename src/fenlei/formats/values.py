@@ -68,6 +68,11 @@ def with_cells(records: Records, *, name: str, convert: Callable[[str], Any]) ->
     return replace(records, table=table.set_column(table.column_names.index(name), name, cells))
 
 
+def one_or_list(labels: list[str]) -> str | list[str]:
+    """A cell of labels, which makes its column one of lists only if it has several."""
+    return labels if len(labels) > 1 else "".join(labels)
+
+
 def is_missing(value: Any) -> bool:
     """None, NaN, and the missing values of pandas."""
     if isinstance(value, float):

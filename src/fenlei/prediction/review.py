@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from fenlei.core.arrays import Ints, Keys, scramble
 from fenlei.core.cells import as_text, distinct, strings
-from fenlei.core.headings import LABEL_NAMES, heading, unique
+from fenlei.core.headings import GENERIC_LABEL_NAMES, heading, unique
 from fenlei.core.predictions import ACCEPTED, Predictions
 from fenlei.core.records import DOUBTFUL, FILE_NAME, RANDOM, SAMPLING, UNCERTAIN, Records
 from fenlei.core.write_options import Results
@@ -71,7 +71,7 @@ def with_sampling(table: Any, reasons: list[str]) -> Any:
 def _with_label_columns(table: Any, label_columns: Sequence[str]) -> Any:
     present = set(map(heading, table.column_names))
     wanted = ["label" if name == FILE_NAME else name for name in label_columns]
-    if len(wanted) == 1 and present & set(LABEL_NAMES[:2]):
+    if len(wanted) == 1 and present & set(GENERIC_LABEL_NAMES):
         return table
     for name in wanted:
         if heading(name) not in present:

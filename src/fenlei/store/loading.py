@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from fenlei.model.model import Model
     from fenlei.search import Index
 
+MODULES = {"model": "fenlei.model.model", "index": "fenlei.search.index"}
+
 
 def load(path: AnyPath) -> Any:
     """The model or search index in a file.
@@ -21,13 +23,8 @@ def load(path: AnyPath) -> Any:
     5
     """
     kind = container.kind_of(path)
-    require(
-        kind in ("model", "index"), Message("{path} is neither a model nor a search index. Copy it again.", path=path)
-    )
-    if kind == "index":
-        import_module("fenlei.search.index")
-    else:
-        import_module("fenlei.model.model")
+    require(kind in MODULES, Message("{path} is neither a model nor a search index. Copy it again.", path=path))
+    import_module(MODULES[kind])
     loaded = container.read(path)
     require(
         getattr(loaded, "tag", None) == kind,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from fenlei.core.cells import as_text
+from fenlei.core.cells import stripped_cells
 from fenlei.core.errors import InputError, require
 from fenlei.core.headings import heading
 from fenlei.core.messages import Message, listed
@@ -44,18 +44,8 @@ def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
     kind, source = train_options.taxonomy or "listed", train_options.scheme
     columns = _columns(source, read)
     codes = [_bare(code, kind) for code in columns["code"]]
-    if "parent" in columns:
-        parents: Sequence[str | None] = [_bare(code, kind) for code in columns["parent"]]
-    elif "level" in columns:
-        parents = _outline_parents(codes, columns["level"], source)
-    else:
-        parents = [None] * len(codes)
-    rows: dict[str, int] = {}
-    for row, code in enumerate(codes):
-        earlier = rows.setdefault(code, row)
-        if code and "parent" in columns and parents[earlier] != parents[row]:
-            raise InputError(_TWO_PARENTS(source=source, first=earlier + 1, second=row + 1, code=code))
-    rows.pop("", None)
+    parents = _parents(codes, columns, kind=kind, source=source)
+    rows = _first_rows(codes)
     names = columns.get("name", [""] * len(codes))
     notations = columns["notation"] if columns.get("notation", columns["code"]) != columns["code"] else ()
     printed = columns.get("printed", columns["code"])
@@ -77,6 +67,26 @@ def load_taxonomy(train_options: TrainOptions, read: Reader) -> Taxonomy | None:
     return taxonomy
 
 
+def _first_rows(codes: list[str]) -> dict[str, int]:
+    """Of each code that is not blank."""
+    rows: dict[str, int] = {}
+    for row, code in enumerate(codes):
+        if code:
+            rows.setdefault(code, row)
+    return rows
+
+
+def _parents(codes: list[str], columns: dict[str, list[str]], *, kind: str, source: str) -> Sequence[str | None]:
+    """Of each row. None leaves it to the notation."""
+    if "parent" not in columns:
+        return _outline_parents(codes, columns["level"], source) if "level" in columns else [None] * len(codes)
+    parents, first_rows = [_bare(code, kind) for code in columns["parent"]], _first_rows(codes)
+    for row, code in enumerate(codes):
+        if code and parents[first_rows[code]] != parents[row]:
+            raise InputError(_TWO_PARENTS(source=source, first=first_rows[code] + 1, second=row + 1, code=code))
+    return parents
+
+
 def _columns(source: str, read: Reader) -> dict[str, list[str]]:
     known = [name for names in HEADINGS.values() for name in names]
     table: Any = pa.concat_tables(
@@ -88,11 +98,7 @@ def _columns(source: str, read: Reader) -> dict[str, list[str]]:
         found["code"] and (found["name"] or found["parent"]),
         _MISSING_COLUMNS(source=source, columns=listed(table.column_names)),
     )
-    return {
-        role: [(cell or "").strip() for cell in as_text(table[name]).to_pylist()]
-        for role, name in found.items()
-        if name
-    }
+    return {role: stripped_cells(table[name]) for role, name in found.items() if name}
 
 
 def _bare(code: str, kind: str) -> str:

@@ -3,12 +3,12 @@ from typing import Any
 
 import click
 
-from fenlei.cli.evaluation import check_report, report_flags, section_lines
+from fenlei.cli.evaluation import check_report, report_flags, section_lines, write_report
 from fenlei.cli.flags import PATH, data_argument, flags_of, json_flag
 from fenlei.cli.help import command
-from fenlei.cli.terminal import present, say
+from fenlei.cli.terminal import present
 from fenlei.core.json_values import from_json
-from fenlei.core.messages import Message, tr
+from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions
 
 
@@ -30,11 +30,8 @@ def drift(
     from fenlei.analysis import drift
     from fenlei.report.drift import drift_outline
     from fenlei.report.wording import Words
-    from fenlei.report.writer import write
     from fenlei.store.loading import load_model
 
     result = drift.drift(load_model(model), data, **options)
-    if report:
-        write(result, report, language)
-        say(tr("Wrote {path}", path=report))
+    write_report(result, report, language)
     present(result, as_json, lambda _: section_lines(drift_outline(from_json(drift.DriftResult, result), Words())))

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ from fenlei.core.messages import Message, tr
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 
 CLASSES_SHOWN = 20
-NOT_ABOUT_LABELS = tuple(item.name for item in fields(TrainOptions) if item.name not in ("taxonomy", "scheme", "depth"))
 
 
 @command(
@@ -21,7 +19,9 @@ NOT_ABOUT_LABELS = tuple(item.name for item in fields(TrainOptions) if item.name
     )
 )
 @data_argument
-@flags_of(ReadOptions, TrainOptions, RunOptions, without=NOT_ABOUT_LABELS)
+@flags_of(ReadOptions)
+@flags_of(TrainOptions, only=("taxonomy", "scheme", "depth"))
+@flags_of(RunOptions)
 @json_flag
 def inspect(data: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     from fenlei.analysis import inspection

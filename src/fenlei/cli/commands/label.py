@@ -1,4 +1,3 @@
-import gc
 import re
 import sys
 from collections.abc import Callable
@@ -10,8 +9,8 @@ import click
 
 from fenlei.cli.flags import PATH, classes_flag, flags_of, port_flag, token_flag
 from fenlei.cli.help import NumberRange, command, option
+from fenlei.cli.serving import announce, prepare_for_long_run
 from fenlei.cli.terminal import say
-from fenlei.core import progress
 from fenlei.core.messages import Message, listed, tr
 from fenlei.core.options import ReadOptions
 
@@ -85,12 +84,11 @@ def label(
             _say_added(added)
 
     def report(line: str) -> None:
-        progress.listener = progress.Listener()  # training in the background draws no progress bars
-        say(line)
+        announce(line)
         if sys.stderr.isatty() if browser is None else browser:
             click.launch(ADDRESS.findall(line)[0])
 
-    gc.set_threshold(2000)  # the command line puts off collecting, which suits only a short run
+    prepare_for_long_run()
     sys.setswitchinterval(0.0005)  # so that a key press need not wait its turn behind the training
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         serve(lambda: stack.enter_context(_opened(path, fill)), port=port, token=token, report=report)
@@ -125,4 +123,4 @@ def _say_added(added: "Added") -> None:
     if added.without_text:
         say(tr("{source}: rows with no text are not offered: {rows:,}.", source=added.source, rows=added.without_text))
     for note in added.notes:
-        say(str(note))
+        say(note)

@@ -1,4 +1,3 @@
-import gc
 from contextlib import suppress
 from pathlib import Path
 
@@ -6,8 +5,7 @@ import click
 
 from fenlei.cli.flags import PATH, port_flag, token_flag
 from fenlei.cli.help import command, option
-from fenlei.cli.terminal import say
-from fenlei.core import progress
+from fenlei.cli.serving import announce, prepare_for_long_run
 from fenlei.core.messages import Message
 
 
@@ -29,10 +27,6 @@ from fenlei.core.messages import Message
 def serve(files: tuple[Path, ...], port: int, host: str, token: str | None) -> None:
     from fenlei import server
 
-    def report(line: str) -> None:
-        progress.listener = progress.Listener()  # once it is ready, requests draw no progress bars
-        say(line)
-
-    gc.set_threshold(2000)  # the command line puts off collecting, which suits only a short run
+    prepare_for_long_run()
     with suppress(KeyboardInterrupt):
-        server.serve(files, host=host, port=port, token=token, report=report)
+        server.serve(files, host=host, port=port, token=token, report=announce)

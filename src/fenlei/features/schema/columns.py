@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fenlei.core.cells import Column, Texts, as_text, scalar, strings
+from fenlei.core.cells import Column, Texts, scalar, strings, stripped_cells
 from fenlei.core.headings import ID_NAMES
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME, Records, row_ids
@@ -100,7 +100,7 @@ class Columns(Stored, tag="columns"):
     def own_ids(self, records: Records) -> list[str] | None:
         """The ids in the user's id column, if there is one."""
         name = self._id_name(records)
-        return id_cells(records, name) if name else None
+        return stripped_cells(records.table[name]) if name else None
 
     def ids(self, records: Records) -> Sequence[str] | range:
         return row_ids(self.own_ids(records), records.names, records.numbers)
@@ -126,12 +126,7 @@ class Columns(Stored, tag="columns"):
         require_valid(known and len(self.formats) in (0, len(self.numbers)), "formats")
 
 
-def id_cells(records: Records, name: str) -> list[str]:
-    return [(cell or "").strip() for cell in as_text(records.table[name]).to_pylist()]
-
-
 def holds_ids(records: Records, name: str) -> bool:
     """A format that names its own id or text, as a catalogue does, is believed."""
     is_declared = bool(matching.declared(records, "id") or matching.declared(records, "text"))
-    cells = as_text(records.table[name][:ID_SAMPLE]).to_pylist()
-    return is_declared or are_ids([(cell or "").strip() for cell in cells])
+    return is_declared or are_ids(stripped_cells(records.table[name][:ID_SAMPLE]))

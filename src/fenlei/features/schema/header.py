@@ -10,7 +10,7 @@ from fenlei.core.headings import unique
 from fenlei.core.notes.reading import HEADER_OF_TWO_ROWS, REPEATED_HEADING, ROWS_ABOVE_HEADER
 from fenlei.core.places import Place
 from fenlei.features.schema.samples import are_numerals, column_cells, filled_count, is_numeral, used_width
-from fenlei.formats.layout import MAX_TITLE_ROWS, Layout, Rows, count_known
+from fenlei.formats.layout import MAX_TITLE_ROWS, Layout, Rows, count_known, typed_names
 
 LONGEST_NAME = 60  # bytes; a longer cell, with no name beside it that is known, is data
 JUDGED_COLUMNS = 500
@@ -24,14 +24,15 @@ class Header(NamedTuple):
 def find_header(rows: Rows, known: set[str], stated: bool | None) -> Header:
     """`known` are headings that mark a header; `stated` is whether the user said that there is one."""
     filled = [at for at, row in enumerate(rows) if filled_count(row)]
-    named = None if stated is False else _named_row(rows, filled, known)
+    if stated is False:
+        return Header(_first_full_row(rows, filled), height=0)
+    named = _named_row(rows, filled, known)
     at = _first_full_row(rows, filled) if named is None else named
-    for first in () if stated is False else range(max(at - 1, 0), min(at + 1, len(rows) - 2)):
+    for first in range(max(at - 1, 0), min(at + 1, len(rows) - 2)):
         if _is_second_row(rows[first + 1], above=rows[first], below=rows[first + 2 :], known=known):
             return Header(first, height=2)
-    if named is not None or stated is not None:
-        return Header(at, height=int(stated is not False))
-    return Header(at, height=int(_is_header(rows[at], [rows[later] for later in filled if later > at])))
+    is_header = stated or named is not None or _is_header(rows[at], [rows[later] for later in filled if later > at])
+    return Header(at, height=1 if is_header else 0)
 
 
 def headed_layout(rows: Rows, header: Header, *, asked: set[str], where: Place) -> Layout:
@@ -41,7 +42,7 @@ def headed_layout(rows: Rows, header: Header, *, asked: set[str], where: Place) 
     if below and all(len(row) == len(last) + 1 and row[0].isdecimal() and row[-1] for row in below):
         last.insert(0, "")  # R writes no heading over its row numbers
     names = last if header.height == 1 else _names_of_two_rows(rows[header.first], last, asked)
-    typed = [cell.strip().strip("\ufeff") or f"Unnamed: {place}" for place, cell in enumerate(names)]
+    typed = typed_names(names)
     notes = [REPEATED_HEADING(source=where, name=name) for name, count in Counter(typed).items() if count > 1]
     if titles := sum(filled_count(row) > 0 for row in rows[: header.first]):
         notes.append(ROWS_ABOVE_HEADER(source=where, count=titles))

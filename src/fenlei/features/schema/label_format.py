@@ -12,11 +12,11 @@ from fenlei.core.places import Place
 from fenlei.core.records import FILE_NAME
 from fenlei.features.labels import Cell, Labelling
 from fenlei.features.schema.joining import LIST_MARKS, WORD_MARKS, find_separators
+from fenlei.features.schema.label_notes import NOTES_SHOWN
 from fenlei.features.schema.spelling import label_key, missing_labels, spelling_groups
 from fenlei.taxonomy.notations import CLASS_NUMBERS
 from fenlei.taxonomy.taxonomy import Taxonomy
 
-NOTES_SHOWN = 5
 PLURAL_NAMES = ("labels", "tags")
 
 

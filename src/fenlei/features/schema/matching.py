@@ -122,9 +122,9 @@ def label_columns(records: Records, wanted: Sequence[str], *, named: bool, stric
 
 def _may_hold_the_class(records: Records) -> bool:
     """Whether the class is more likely in a column under another name than in the file's name."""
-    kinds = (kind_of(name, records.table[name]) for name in _others(records, usual(records, "text", TEXT_NAMES)))
-    has_text = bool(usual(records, "text", TEXT_NAMES))
-    return is_only_a_part_name(records.file_class or "") or (has_text and "category" in kinds)
+    texts = usual(records, "text", TEXT_NAMES)
+    kinds = (kind_of(name, records.table[name]) for name in _others(records, texts))
+    return is_only_a_part_name(records.file_class or "") or (bool(texts) and "category" in kinds)
 
 
 def _others(records: Records, names: Sequence[str]) -> list[str]:

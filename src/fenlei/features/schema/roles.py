@@ -48,15 +48,13 @@ def infer_columns(
     taken = roles.finish()
     columns = Columns.of(taken)
     require(columns.inputs, _NO_INPUT(source=records.source, columns=listed(records.column_names)))
-    several_labels = len(columns.label) > 1
+    may_be_levels = len(columns.label) > 1 and notation == "path"
     columns = replace(
         columns,
         text=roles.having("text"),
         label=roles.having("label"),
         formats=tuple(infer_format(records, name, read_options) for name in columns.numbers),
-        levels=several_labels
-        and notation == "path"
-        and not all(is_binary(records.table[name]) for name in columns.label),
+        levels=may_be_levels and not all(is_binary(records.table[name]) for name in columns.label),
         unique_ids=not read_options.id,
         named=("label",) if read_options.label == (FILE_NAME,) else (),
     )
@@ -104,10 +102,8 @@ class _Roles:
             return
         free = self._free(self.kinds)
         prose = [name for name in free if self.kinds[name] == "text"]
-        by_name = [
-            name for name in usual(self.records, "text", TEXT_NAMES) if self.kinds.get(name) in ("text", "empty")
-        ]
-        by_name = self._free(by_name)
+        named = self._free(usual(self.records, "text", TEXT_NAMES))
+        by_name = [name for name in named if self.kinds.get(name) in ("text", "empty")]
         texts = [name for name in free if heading(name) == "text"]
         if not texts:
             texts = self._with_bodies(by_name, free) if by_name else prose or self._lone_text(free)

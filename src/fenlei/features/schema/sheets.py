@@ -13,7 +13,7 @@ from fenlei.core.notes.reading import SHEETS_CHOSEN
 from fenlei.core.places import Place
 from fenlei.features.schema.file_names import is_split_name
 from fenlei.features.schema.matching import nearest
-from fenlei.formats.layout import ChosenSheet, Layout, Rows, SheetSample
+from fenlei.formats.layout import UNNAMED, ChosenSheet, Layout, Rows, SheetSample
 
 CLEAR_LEAD = 3  # a table with this many times the rows of any other is the data, and the others are lists beside it
 
@@ -62,7 +62,7 @@ def choose_sheets(
         source = IN_SHEET(source=where, sheet=sheet.name) if len(filled) > 1 or named else where
         layout = layout_of(sheet.rows, source)
         if sheet.height > layout.start:
-            headings = frozenset(heading(name) for name in layout.names if not name.startswith("Unnamed: "))
+            headings = frozenset(heading(name) for name in layout.names if not name.startswith(UNNAMED))
             tables.append(_Table(ChosenSheet(at, source, layout), sheet.name, sheet.height - layout.start, headings))
     if named or len(filled) < 2 or not tables:
         return [table.chosen for table in tables]

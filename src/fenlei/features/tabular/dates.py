@@ -57,7 +57,8 @@ def read_dates(column: Column, place: Callable[[int], Message], order: str | Non
     numbers = np.array([*(_parse(cell, order) for cell in cells), np.nan])[codes]
     if order is None and np.isinf(numbers).any() and (order := date_order(column, place)):
         return read_dates(column, place, order)
-    for row in np.flatnonzero(np.isinf(numbers))[:1].tolist():
+    if (faulty := np.isinf(numbers)).any():
+        row = int(faulty.argmax())
         raise InputError(PROBLEM_AT(place=place(row), problem=_fault(cells[codes[row]], order)))
     return numbers
 
@@ -74,7 +75,8 @@ def date_order(column: Column, place: Callable[[int], Message]) -> str | None:
         return None
     best, *rivals = np.flatnonzero(dates_read == dates_read.max()).tolist()
     differing = np.array(open_codes)[(readings[rivals] != readings[best]).any(axis=0)]
-    for row in np.flatnonzero(np.isin(codes, differing))[:1].tolist():
+    if (doubtful := np.isin(codes, differing)).any():
+        row = int(doubtful.argmax())
         cell, choices = cells[codes[row]], [DATE_ORDERS[at] for at in (best, *rivals)]
         raise AmbiguityError(
             _WHICH_ORDER(place=place(row), cell=cell, orders=either(*choices)),

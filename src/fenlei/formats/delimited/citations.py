@@ -12,7 +12,7 @@ from fenlei.core.errors import require
 from fenlei.core.messages import Message
 from fenlei.core.records import BATCH_BYTES, Records
 from fenlei.formats.batches import runs
-from fenlei.formats.delimited.rows import TextFile
+from fenlei.formats.delimited.text_file import TextFile
 from fenlei.formats.streams import check_row
 
 SUFFIXES = (".ris", ".ciw", ".enw", ".nbib")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from fenlei.core.records import Records
-from fenlei.formats.delimited.rows import TextFile
-from fenlei.formats.values import column_of
+from fenlei.formats.delimited.text_file import TextFile
+from fenlei.formats.values import column_of, one_or_list
 
 MARKS = ",，;；"  # which people put after a label, where fastText wants a space
 
@@ -75,4 +75,4 @@ def _parsed(line: str, spelling: Spelling) -> tuple[str | list[str], str]:
         labels += own
         passages.append(text + following)
     text = " ".join(filter(None, map(str.strip, passages)))
-    return (labels if len(labels) > 1 else "".join(labels)), text
+    return one_or_list(labels), text

@@ -8,7 +8,7 @@ import pyarrow as pa
 from fenlei.core.cells import strings
 from fenlei.core.notes.reading import FIRST_WORD_IS_LABEL
 from fenlei.core.records import Records
-from fenlei.formats.delimited.rows import TextFile
+from fenlei.formats.delimited.text_file import TextFile
 
 SEPARATOR = "first-space"  # as --separator names it
 

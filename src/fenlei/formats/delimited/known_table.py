@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fenlei.core.headings import unique
 from fenlei.core.records import Records
-from fenlei.formats.layout import Layout
+from fenlei.formats.layout import Layout, typed_names
 
 
 def _unchanged(records: Records) -> Records:
@@ -19,7 +19,7 @@ class KnownTable:
 
 
 def column_names(header: Sequence[str]) -> list[str]:
-    return unique(cell.strip() or f"Unnamed: {place}" for place, cell in enumerate(header))
+    return unique(typed_names(header))
 
 
 def headed(header: Sequence[str], roles: dict[str, str]) -> Layout:

@@ -10,8 +10,9 @@ from fenlei.formats.blanks import without_blank_rows, without_totals
 from fenlei.formats.delimited.dialect import NO_SEPARATOR, Dialect
 from fenlei.formats.delimited.formulas import unguard, unguard_table
 from fenlei.formats.delimited.recognition import known_records, known_table
-from fenlei.formats.delimited.rows import TextFile, first_rows, read_blocks
+from fenlei.formats.delimited.rows import first_rows, read_blocks
 from fenlei.formats.delimited.sniffing import find_dialect
+from fenlei.formats.delimited.text_file import TextFile
 from fenlei.formats.layout import SAMPLE_ROWS, Layout, Sniffer
 from fenlei.formats.streams import suffix_of
 

@@ -10,7 +10,7 @@ from fenlei.formats import annotation_tools
 from fenlei.formats.delimited import annif, citations, fasttext, first_word, orange
 from fenlei.formats.delimited.dialect import Dialect
 from fenlei.formats.delimited.known_table import KnownTable, column_names, headed
-from fenlei.formats.delimited.rows import TextFile
+from fenlei.formats.delimited.text_file import TextFile
 from fenlei.formats.layout import MAX_COLUMNS, Rows, Sniffer
 
 

@@ -1,13 +1,11 @@
-"""The bytes of a text file as rows of cells. Nothing here knows what a header is."""
+"""The lines of a text file as rows of cells. Nothing here knows what a header is."""
 
 import codecs
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -17,17 +15,15 @@ from fenlei.core.cells import strings
 from fenlei.core.errors import InputError, require
 from fenlei.core.messages import Message
 from fenlei.core.notes.problems import TOO_FEW_CELLS
-from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.engine.threads import parallel_imap
-from fenlei.formats.decoding import Utf8Stream, line_count
+from fenlei.formats.decoding import line_count
 from fenlei.formats.delimited.dialect import ESCAPE, Dialect
-from fenlei.formats.streams import MAX_ROW_BYTES, chunks, file_blocks, newline_of
+from fenlei.formats.delimited.text_file import TextFile
+from fenlei.formats.streams import MAX_ROW_BYTES
 
-SAMPLE_BYTES = 1 << 18
 MAX_BLOCK_CELLS = 1 << 25  # only rows that lack most of their cells can pass this
 
-_DECLARED = re.compile(rb'"?sep=([^\r\n"])"?(\r\n|\r|\n)')  # Excel's way to name the separator
 
 _DOUBTFUL_QUOTE = Message(
     "{source}, spreadsheet row {row}: a quote opens here and closes on a later line, but each of "
@@ -47,43 +43,6 @@ _TOO_MANY_CELLS = Message(
     "{source}, spreadsheet row {row}: it has {cells} cells, but the table has {count:,} columns. "
     "Put double quotes around a cell that holds {separator!r}. Or name another --separator.",
 )
-
-
-class TextFile:
-    """A file's lines in UTF-8: a sample of the first ones, and then all of them, once, in blocks."""
-
-    def __init__(self, path: Path, read_options: ReadOptions) -> None:
-        self.source = str(path)
-        self.separator = read_options.separator  # as given, or as the file declares it
-        self._stream = Utf8Stream(chunks(path, growth=2), encoding=read_options.encoding, where=self.source, ahead=3)
-        pieces = filter(None, self._stream)
-        head = next(pieces, b"")
-        if declared := _DECLARED.match(head):
-            head = head[declared.end() :]
-            self.separator = self.separator or declared[1].decode()
-        self.newline = newline_of(head[:SAMPLE_BYTES])
-        blocks = file_blocks(chain([head], pieces), self.source, self.newline.encode())
-        head = next(blocks, b"")
-        self.blocks: Iterator[bytes] = chain([head], blocks)
-        sample_end = head.find(self.newline.encode(), SAMPLE_BYTES) + 1
-        self.sample = head[: sample_end or None].decode()
-        opening = self.sample[:2000]
-        require(
-            opening.count("\0") <= len(opening) // 4,
-            Message(
-                "{path} is not text, or is UTF-16 with no byte-order mark. For that, give --encoding utf-16-le.",
-                path=path,
-            ),
-        )
-
-    def first_lines(self, count: int) -> list[str]:
-        """Without blank ones, and without the spaces at their ends."""
-        return list(islice(filter(None, map(str.rstrip, self.sample.split(self.newline))), count))
-
-    @property
-    def encoding(self) -> str:
-        """It may change from UTF-8 while all that has been read is ASCII."""
-        return self._stream.name
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from fenlei.core.errors import require
 from fenlei.core.messages import Message
 from fenlei.formats.delimited.dialect import NO_SEPARATOR, Dialect
-from fenlei.formats.delimited.rows import TextFile, first_rows
+from fenlei.formats.delimited.rows import first_rows
+from fenlei.formats.delimited.text_file import TextFile
 from fenlei.formats.layout import MAX_TITLE_ROWS, SAMPLE_ROWS, count_known
 
 SEPARATORS = ("\t", ";", ",", "|")

@@ -16,9 +16,10 @@ import pyarrow.compute
 from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy, scalar, strings, to_flags
 from fenlei.core.messages import Message
+from fenlei.core.notes.reading import FORMULAS_GUARDED
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.answers import content, joined
-from fenlei.formats.delimited.formulas import GUARD_NOTE, FormulaGuard
+from fenlei.formats.delimited.formulas import FormulaGuard
 from fenlei.formats.delimited.reader import TextTable
 from fenlei.formats.layout import Layout
 from fenlei.formats.streams import created
@@ -52,7 +53,7 @@ def write(results: Results, path: Path, suffix: str, write_options: WriteOptions
                 line += len(rows)
             file.write(content(rows))
         file.writelines(totals.get(at, blank_row).encode() for at in range(line, max(totals, default=0) + 1))
-    return [GUARD_NOTE] if guard.used else []
+    return [FORMULAS_GUARDED] if guard.used else []
 
 
 def _line(row: Sequence[str], separator: str, guard: FormulaGuard) -> str:

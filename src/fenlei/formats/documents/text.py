@@ -1,12 +1,11 @@
 """A document's bytes as text. Sites cut their summaries in the middle of a character, so a few may be broken."""
 
-import codecs
 import re
 from itertools import islice
 
 from fenlei.core.errors import InputError, require
 from fenlei.core.notes.problems import ENCODING_NOT_TOLD, NOT_IN_ENCODING
-from fenlei.formats.decoding import LENIENT, encoding_of, shown
+from fenlei.formats.decoding import LENIENT, UTF16_MARKS, encoding_of, shown
 
 MAX_BROKEN = 0.01  # characters, for each byte that is not ASCII
 
@@ -32,6 +31,6 @@ def document_text(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 def _sample(data: bytes) -> bytes:
     """A long passage, if there is one. chardet rules out an encoding for a single broken byte in what it is given."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if data.startswith(UTF16_MARKS):
         return data
     return max((match[0] for match in islice(_PASSAGE.finditer(data), 4)), key=len, default=data)

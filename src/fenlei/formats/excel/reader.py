@@ -11,7 +11,8 @@ from fenlei.core.records import Records
 from fenlei.formats.batches import batches
 from fenlei.formats.blanks import without_blank_rows, without_totals
 from fenlei.formats.excel.book import Book
-from fenlei.formats.excel.sheets import is_plain_text, load_sheets
+from fenlei.formats.excel.parsing import is_plain_text
+from fenlei.formats.excel.sheets import load_sheets
 from fenlei.formats.layout import SAMPLE_ROWS, SheetSample, Sniffer
 from fenlei.formats.registry import module
 from fenlei.formats.values import column_of

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fenlei.core.headings import unique
-from fenlei.formats.annotation_tools import chosen, one_or_list
+from fenlei.formats.annotation_tools import chosen
+from fenlei.formats.values import one_or_list
 
 Object = dict[str, Any]
 

@@ -32,8 +32,12 @@ def records_in(value: Any, *, keys: Sequence[str], source: Place) -> tuple[list[
         objects = _holding(tables, dict)
         outermost = {path: items for path, items in objects.items() if path in value} or objects
         tables = outermost if len(outermost) == 1 else tables
+    return _chosen(tables, keys, source), {}
+
+
+def _chosen(tables: dict[str, list[Any]], keys: Sequence[str], source: Place) -> list[Any]:
     if len(tables) == 1:
-        return next(iter(tables.values())), {}
+        return next(iter(tables.values()))
     question = Question("sheet", list(tables))
     if not keys:
         raise AmbiguityError(
@@ -46,7 +50,7 @@ def records_in(value: Any, *, keys: Sequence[str], source: Place) -> tuple[list[
                 _NO_SUCH_LIST(source=source, key=key, lists=listed(tables)),
                 question,
             )
-    return [item for key in dict.fromkeys(keys) for item in tables[key]], {}
+    return [item for key in dict.fromkeys(keys) for item in tables[key]]
 
 
 def _holding(arrays: dict[str, list[Any]], kind: Any) -> dict[str, list[Any]]:

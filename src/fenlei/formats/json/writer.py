@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fenlei.core.cells import as_text, from_numpy, lists, scalar, strings, text_of
+from fenlei.core.cells import as_text, from_numpy, lists, scalar, strings, stripped_cells, text_of
 from fenlei.core.headings import unique
 from fenlei.core.predictions import REASONS, STATUSES, Predictions
 from fenlei.core.records import Records
@@ -139,9 +139,5 @@ def _has_ids(records: Records, predictions: Predictions) -> bool:
         return False
     ids = list(predictions.ids)
     return bool(records.names) or any(
-        _stripped(cells[:1]) == ids[:1] and _stripped(cells) == ids for cells in records.table.columns
+        stripped_cells(cells[:1]) == ids[:1] and stripped_cells(cells) == ids for cells in records.table.columns
     )
-
-
-def _stripped(cells: Any) -> list[str]:
-    return [(cell or "").strip() for cell in as_text(cells).to_pylist()]

@@ -16,6 +16,7 @@ from fenlei.core.notes.reading import UNCHECKED_NUMBERS
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import Records
+from fenlei.formats.decoding import UTF16_MARKS
 from fenlei.formats.layout import Sniffer
 from fenlei.formats.marc import iso2709, marcxml
 from fenlei.formats.marc.entries import Entry
@@ -46,7 +47,7 @@ def _batches(path: Path, encoding: str | None) -> Iterator[Records]:
     blocks = chunks(path)
     opening = next(blocks, b"")
     require(
-        not opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
+        not opening.startswith(UTF16_MARKS),
         Message("{path} is in UTF-16, which is not read for MARC. Export it again in UTF-8.", path=path),
     )
     syntax = marcxml if opening.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<") else iso2709
