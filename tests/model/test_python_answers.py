@@ -107,3 +107,11 @@ def test_an_evaluation_is_a_dict_that_a_notebook_shows():
     assert "6 of 6 rows get the right class" in html
     assert "&lt;b&gt;网络" in html
     assert "bayes" in fenlei.compare(TEXTS, labels, method="bayes", folds=2)._repr_html_()
+
+
+def test_a_long_list_of_answers_is_shown_in_part():
+    model = fenlei.train(TEXTS, NUMBERS)
+    few, many = repr(model.predict(TEXTS[:1] * 5)), repr(model.predict(TEXTS[:1] * 12))
+    assert few.count("Prediction(") == many.count("Prediction(") == 5
+    assert few.endswith(")])")
+    assert many.endswith("), ...], rows=12)")

@@ -19,6 +19,7 @@ OS_CAUSES = {
     errno.ENAMETOOLONG: Message("its name is too long"),
     errno.EADDRINUSE: Message("the address is already in use"),
 }
+NOT_INSTALLED = Message("This needs {module}, which is not installed. In fenlei's source folder, run: {command}")
 
 
 class Question(NamedTuple):
@@ -59,10 +60,4 @@ def optional(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise InputError(
-            Message(
-                "This needs {module}, which is not installed. In fenlei's source folder, run: {command}",
-                module=module,
-                command=f'pip install ".[{extra}]"',
-            )
-        ) from None
+        raise InputError(NOT_INSTALLED(module=module, command=f'pip install ".[{extra}]"')) from None

@@ -10,15 +10,8 @@ TEXT_NAMES = (
     *("文本内容", "投诉内容", "工单内容", "诉求内容", "留言内容", "留言详情", "评论", "评论内容", "评价内容"),
     *("问题描述", "描述", "標題", "題名", "書名", "內容", "內文", "評論"),
 )
-TITLE_NAMES = (
-    "title",
-    "headline",
-    "subject",
-    "标题",
-    "新闻标题",
-    "留言主题",
-    "標題",
-)  # these often have a body beside them
+# These often have a body beside them.
+TITLE_NAMES = ("title", "headline", "subject", "标题", "新闻标题", "留言主题", "標題")
 GENERIC_LABEL_NAMES = ("label", "labels")  # also what fenlei calls labels that have no heading
 LABEL_NAMES = (
     *(*GENERIC_LABEL_NAMES, "class", "category", "target"),

@@ -16,6 +16,13 @@ TERMS = ("standard", "plain")
 DATE_ORDERS = ("mdy", "dmy", "ymd")
 SELECTORS = ("chi2", "gain", "gain-ratio", "gini", "mi", "df")
 
+NOT_WHOLE = Message("{name} must be a whole number of at most 18 digits, not {value!r}.")
+NOT_A_NUMBER = Message("{name} must be a number, not {value!r}.")
+NOT_A_FLAG = Message("{name} must be True or False, not {value!r}.")
+NOT_A_CHOICE = Message("{name} cannot be {value!r}. Choose one of: {choices}.")
+UNKNOWN_OPTION = Message("There is no option {name!r} here.")
+MISSPELT_OPTION = Message("There is no option {name!r} here. Did you mean {close!r}?")
+
 
 def option(default: Any, text: Message, metavar: str | None = None, choices: tuple[str, ...] = ()) -> Any:
     return field(default=default, metadata={"help": text, "metavar": metavar, "choices": choices})
@@ -26,19 +33,17 @@ def kind_of(item: Field[Any]) -> Any:
     return next(iter(get_args(item.type)), item.type)
 
 
+def check_confidence(confidence: float) -> None:
+    require(0 < confidence <= 1, Message("confidence must lie between 0 and 1, as in 0.9."))
+
+
 def _typed(name: str, value: Any, kind: Any) -> Any:
-    if kind is int:
-        whole = isinstance(value, Integral) and abs(int(value)) < 10**18
-        require(
-            whole, Message("{name} must be a whole number of at most 18 digits, not {value!r}.", name=name, value=value)
-        )
-    elif kind is float:
-        require(
-            isinstance(value, Real) and isfinite(value),
-            Message("{name} must be a number, not {value!r}.", name=name, value=value),
-        )
-    elif kind is bool:
-        require(value in (True, False), Message("{name} must be True or False, not {value!r}.", name=name, value=value))
+    if kind is int and not (isinstance(value, Integral) and abs(int(value)) < 10**18):
+        raise InputError(NOT_WHOLE(name=name, value=value))
+    if kind is float and not (isinstance(value, Real) and isfinite(value)):
+        raise InputError(NOT_A_NUMBER(name=name, value=value))
+    if kind is bool and value not in (True, False):
+        raise InputError(NOT_A_FLAG(name=name, value=value))
     return str(value) if kind is str and isinstance(value, Real) else value
 
 
@@ -63,15 +68,8 @@ class Options:
             elif isinstance(value, PathLike):
                 object.__setattr__(self, item.name, fspath(value))
             elif choices and value is not None:
-                require(
-                    value in choices,
-                    Message(
-                        "{name} cannot be {value!r}. Choose one of: {choices}.",
-                        name=item.name,
-                        value=value,
-                        choices=listed(choices),
-                    ),
-                )
+                if value not in choices:
+                    raise InputError(NOT_A_CHOICE(name=item.name, value=value, choices=listed(choices)))
             elif value is not None or item.default is not None:
                 object.__setattr__(self, item.name, _typed(item.name, value, kind_of(item)))
 
@@ -87,11 +85,7 @@ class Options:
         for name in options:
             known = [item.name for kind in (cls, ReadOptions, RunOptions) for item in fields(kind)]
             close = [other for other in get_close_matches(name, known, 1) if other != name]
-            if close:
-                raise InputError(
-                    Message("There is no option {name!r} here. Did you mean {close!r}?", name=name, close=close[0])
-                )
-            raise InputError(Message("There is no option {name!r} here.", name=name))
+            raise InputError(MISSPELT_OPTION(name=name, close=close[0]) if close else UNKNOWN_OPTION(name=name))
         return built
 
 
@@ -204,22 +198,17 @@ class TrainOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(
-            self.precision is None or 0 < self.precision < 1, Message("precision must lie between 0 and 1, as in 0.95.")
-        )
+        in_range = self.precision is None or 0 < self.precision < 1
+        require(in_range, Message("precision must lie between 0 and 1, as in 0.95."))
         require(not (self.precision and self.thresholds), Message("Give either precision or thresholds, not both."))
-        require(0 < self.confidence <= 1, Message("confidence must lie between 0 and 1, as in 0.9."))
-        require(
-            self.beta > 0 and (self.max_terms is None or self.max_terms > 0),
-            Message("beta and max_terms must be above 0."),
-        )
+        check_confidence(self.confidence)
+        are_positive = self.beta > 0 and (self.max_terms is None or self.max_terms > 0)
+        require(are_positive, Message("beta and max_terms must be above 0."))
         require(not self.costs or self.beta == 1, Message("Give either cost or beta, not both."))
         require(self.depth is None or self.depth > 0, Message("depth must be 1 or more."))
         require(self.taxonomy or self.scheme or not self.depth, Message("depth needs a class tree: give taxonomy too."))
-        require(
-            not (self.taxonomy and self.thresholds == "rcut"),
-            Message("rcut does not suit a class tree. Try precision."),
-        )
+        if self.taxonomy and self.thresholds == "rcut":
+            raise InputError(Message("rcut does not suit a class tree. Try precision."))
 
     @property
     def costs(self) -> dict[str, float]:
@@ -230,10 +219,8 @@ class TrainOptions(Options):
                 cost = float(number)
             except ValueError:
                 cost = 0
-            require(
-                name.strip() and 1e-6 <= cost <= 1e6,
-                Message("Cannot use the cost {spec!r}. Give CLASS=N, as in fraud=20.", spec=spec),
-            )
+            is_usable = name.strip() and 1e-6 <= cost <= 1e6
+            require(is_usable, Message("Cannot use the cost {spec!r}. Give CLASS=N, as in fraud=20.", spec=spec))
             costs[name.strip()] = cost
         return costs
 

@@ -18,6 +18,8 @@ ACCEPTED, REVIEW, NO_EVIDENCE = range(3)
 REASONS = ("unsure", "unfamiliar")  # for review
 UNSURE, UNFAMILIAR = range(2)
 DIGITS = 4
+SHOWN_IN_REPR = 5
+_ARRAYS = ("ranked", "probabilities", "chosen", "confidence", "status")  # the fields that have a row for each answer
 
 
 class Candidate(NamedTuple):
@@ -157,8 +159,9 @@ class Predictions(Sequence[Prediction]):
         return map(self.__getitem__, range(len(self)))
 
     def __repr__(self) -> str:
-        more = f" and {len(self) - 5} more" if len(self) > 5 else ""
-        return f"Predictions({list(self[:5])!r}{more})"
+        if len(self) <= SHOWN_IN_REPR:
+            return f"Predictions({list(self)!r})"
+        return f"Predictions([{', '.join(map(repr, self[:SHOWN_IN_REPR]))}, ...], rows={len(self)})"
 
     def _reason(self, row: int) -> str:
         return REASONS[UNFAMILIAR if self.novelty is not None and self.novelty[row] > 0 else UNSURE]
@@ -195,6 +198,3 @@ class Predictions(Sequence[Prediction]):
             explanations=[explanation for part in parts for explanation in part.explanations],
             problems={offsets[at] + row: why for at, part in enumerate(parts) for row, why in part.problems.items()},
         )
-
-
-_ARRAYS = ("ranked", "probabilities", "chosen", "confidence", "status")

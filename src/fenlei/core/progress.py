@@ -1,4 +1,4 @@
-"""How the library tells a door about long work, without printing anything itself."""
+"""How the library tells the command line about long work, without printing anything itself."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Listener:
-    """Hears nothing. The command line puts a subclass in `listener`."""
+    """Does nothing. The command line puts a subclass in `listener`."""
 
     def compiling(self, kept: bool) -> None:
         """A kernel is not in the cache. It is `kept` if some cache folder is writable."""

@@ -22,9 +22,8 @@ class IndexOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(
-            0 <= self.k1 < inf and 0 <= self.b <= 1, Message("k1 must be 0 or more, and b must lie between 0 and 1.")
-        )
+        in_range = 0 <= self.k1 < inf and 0 <= self.b <= 1
+        require(in_range, Message("k1 must be 0 or more, and b must lie between 0 and 1."))
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,6 @@ class Feedback(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name in "alpha", "beta", "gamma":
-            require(
-                0 <= getattr(self, name) <= MAX_WEIGHT,
-                Message("{name} must lie between 0 and {limit}.", name=name, limit=MAX_WEIGHT),
-            )
+            in_range = 0 <= getattr(self, name) <= MAX_WEIGHT
+            require(in_range, Message("{name} must lie between 0 and {limit}.", name=name, limit=MAX_WEIGHT))
         require(min(self.assume_relevant, self.terms) >= 0, Message("assume_relevant and terms must be 0 or more."))

@@ -1,9 +1,13 @@
 """Several sentences, or several alternatives, as one message."""
 
+from typing import TypeVar
+
 from fenlei.core.messages import Message
 
+Text = TypeVar("Text", Message, str)
 
-def sentences(first: Message, *rest: Message) -> Message:
+
+def sentences(first: Text, *rest: Text) -> Message | Text:
     """English has a space between them, and Chinese has none."""
     return Message("{first} {second}", first=first, second=sentences(*rest)) if rest else first
 

@@ -60,8 +60,9 @@ def _is_a(value: Any, kind: Any) -> bool:
     if origin in (UnionType, Union):
         return any(_is_a(value, argument) for argument in arguments)
     if origin is tuple and arguments[-1] is ...:
-        kind = arguments[0]
-        return isinstance(value, tuple) and all(type(item) is kind is str or _is_a(item, kind) for item in value)
+        if arguments[0] is str:  # there may be a great many, so they are checked without a call for each
+            return isinstance(value, tuple) and all(isinstance(item, str) for item in value)
+        return isinstance(value, tuple) and all(_is_a(item, arguments[0]) for item in value)
     if origin is float:
         return isinstance(value, int | float) and isfinite(value)
     return origin is Any or not isinstance(origin, type) or isinstance(value, origin)

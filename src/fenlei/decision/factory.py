@@ -16,6 +16,13 @@ from fenlei.decision.rule import Decision
 from fenlei.decision.single_label import SingleLabelDecision
 from fenlei.features.label_matrix import Labels
 
+RCUT_IN_TREE = Message("rcut does not suit the class tree of this scheme. Try precision.")
+COST_IN_TREE = Message("cost does not suit a class tree. Weigh the rows of a class with weight instead.")
+CONFIDENCE_WITHOUT_TREE = Message(
+    "confidence is for a class tree: give taxonomy too. For other models, give precision."
+)
+COST_WITH_FIXED_CUTS = Message("With several labels, cost cannot go with precision or rcut.")
+
 
 def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float, *, votes: bool = False) -> Decision:
     """The rule for the training rows' labels, before it has seen any validation row. Scores may be `votes`."""
@@ -24,12 +31,8 @@ def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float, 
     calibration = (SigmoidCalibration if multilabel else exclusive).fixed(logit_scale)
     may_be_empty = not options.precision and bool((labels.matrix.lengths == 0).any())
     if taxonomy and taxonomy.is_tree:
-        require(
-            options.thresholds != "rcut", Message("rcut does not suit the class tree of this scheme. Try precision.")
-        )
-        require(
-            not options.cost, Message("cost does not suit a class tree. Weigh the rows of a class with weight instead.")
-        )
+        require(options.thresholds != "rcut", RCUT_IN_TREE)
+        require(not options.cost, COST_IN_TREE)
         tree, nodes = Hierarchy.of(labels.classes, taxonomy)
         return HierarchicalDecision(
             nodes,
@@ -42,17 +45,11 @@ def initial_decision(labels: Labels, options: TrainOptions, logit_scale: float, 
             may_be_empty=may_be_empty,
             label_paths=numbered_paths([taxonomy.path(label) for label in labels.classes + labels.unseen], nodes),
         )
-    require(
-        options.confidence == TrainOptions.confidence,
-        Message("confidence is for a class tree: give taxonomy too. For other models, give precision."),
-    )
+    require(options.confidence == TrainOptions.confidence, CONFIDENCE_WITHOUT_TREE)
     class_names = labels.labelling.class_names(labels.classes)
     if multilabel:
         has_fixed_cuts = options.precision or options.thresholds == "rcut"
-        require(
-            not (options.cost and has_fixed_cuts),
-            Message("With several labels, cost cannot go with precision or rcut."),
-        )
+        require(not (options.cost and has_fixed_cuts), COST_WITH_FIXED_CUTS)
         return MultilabelDecision(labels.classes, calibration, class_names=class_names, may_be_empty=may_be_empty)
     return SingleLabelDecision(labels.classes, calibration, class_names=class_names)
 

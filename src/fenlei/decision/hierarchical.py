@@ -6,9 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from fenlei.core.arrays import Bools
-from fenlei.core.errors import require
 from fenlei.core.features import Scores
-from fenlei.core.messages import Message
+from fenlei.core.options import check_confidence
 from fenlei.core.predictions import Predictions
 from fenlei.core.sparse import Sparse
 from fenlei.core.stored import require_valid
@@ -78,7 +77,7 @@ class HierarchicalDecision(Decision):
         return SingleLabelDecision(self.scored_classes, self.calibration)
 
     def requiring(self, confidence: float) -> Self:
-        require(0 < confidence <= 1, Message("confidence must lie between 0 and 1, as in 0.9."))
+        check_confidence(confidence)
         return self.with_one_cut(confidence)
 
     def describe(self) -> Cuts:

@@ -101,9 +101,8 @@ class Hierarchy(Stored, tag="hierarchy"):
         answers = Sparse.from_lengths(chosen.sum(axis=1), nodes[chosen], width=len(self.paths))
         rows, columns = np.nonzero(nodes >= 0)
         places, ancestors, _ = self.paths.take(nodes[rows, columns]).coordinates()
-        hit = np.isin(
-            rows[places] * answers.width + ancestors, answers.coordinates()[0] * answers.width + answers.indices
-        )
+        answer_keys = answers.coordinates()[0] * answers.width + answers.indices
+        hit = np.isin(rows[places] * answers.width + ancestors, answer_keys)
         below = np.zeros(nodes.shape, bool)
         below[rows[places[hit]], columns[places[hit]]] = True
         return below

@@ -29,6 +29,7 @@ from fenlei.kernels.sparse import column_counts
 
 CLASSES_NAMED = 8
 ROWS_A_SAFE_ANSWER = 4  # with nothing to go by: at first, about a quarter of the rows are accepted
+UNKNOWN_CLASS = Message("cost names {typed!r}, which is not one of the classes: {classes}.")
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,7 @@ class ThresholdGoal:
         costs = np.ones(len(decision.classes))
         for typed, cost in options.costs.items():
             name = typed if typed in decision.classes else next(iter(labelling.labels(typed)), typed)
-            known = name in decision.classes
-            require(
-                known,
-                Message(
-                    "cost names {typed!r}, which is not one of the classes: {classes}.",
-                    typed=typed,
-                    classes=listed(decision.classes, 20),
-                ),
-            )
+            require(name in decision.classes, UNKNOWN_CLASS(typed=typed, classes=listed(decision.classes, 20)))
             costs[decision.classes.index(name)] = cost
         return cls(strategy, options.precision, options.beta, costs=costs if options.cost else None)
 
@@ -77,12 +70,11 @@ def fit_decision(
     """`labels` are those of the training rows."""
     classes = decision.scored_classes
     notes = _note(ONE_EXAMPLE, classes, column_counts(labels)[: len(classes)] == 1)
-    summary = DecisionSummary(goal.strategy, goal.precision, validation=None, notes=notes)
     if validation is None or not validation.evidence.any():
-        notes.append(NO_VALIDATION)
+        summary = DecisionSummary(goal.strategy, goal.precision, validation=None, notes=[*notes, NO_VALIDATION])
         if goal.precision:
             needed = ROWS_A_SAFE_ANSWER * min_answers(goal.precision) - len(labels)
-            return decision.with_one_cut(NEVER), _not_yet(summary, needed)
+            return decision.with_one_cut(NEVER), _with_labels_needed(summary, needed)
         decision = decision.with_one_cut(EVEN) if goal.strategy else decision
         return (decision if goal.costs is None else decision.with_costs(goal.costs, None)), summary
 
@@ -97,15 +89,17 @@ def fit_decision(
     predictions = decision.decide(validation.scores, validation.evidence, top=1)
     missed = decision.never_found(predictions, validation.labels)
     notes += _note(NEVER_FOUND, decision.classes, missed)
-    if goal.precision:
-        never = np.asarray(decision.cuts) == NEVER
-        summary = replace(summary, unreachable=_names(decision.classes, never))
-        if never.all():
-            needed = rows_needed(decision.candidates(validation), goal.precision) - len(validation.rows)
-            summary = _not_yet(summary, needed)
-        else:
-            notes += _note(ALWAYS_FOR_REVIEW, decision.classes, never, precision=goal.precision)
-    return decision, replace(summary, validation=decision.score(predictions, validation.labels))
+    score = decision.score(predictions, validation.labels)
+    summary = DecisionSummary(goal.strategy, goal.precision, validation=score, notes=notes)
+    if not goal.precision:
+        return decision, summary
+    never = np.asarray(decision.cuts) == NEVER
+    summary = replace(summary, unreachable=_names(decision.classes, never))
+    if never.all():
+        needed = rows_needed(decision.candidates(validation), goal.precision) - len(validation.rows)
+        return decision, _with_labels_needed(summary, needed)
+    for_review = _note(ALWAYS_FOR_REVIEW, decision.classes, never, precision=goal.precision)
+    return decision, replace(summary, notes=notes + for_review)
 
 
 def _with_thresholds(
@@ -116,17 +110,18 @@ def _with_thresholds(
     sizes = column_counts(decision.right_answers(labels))[: len(decision.classes)]
     absent = (candidates.supports == 0) & (sizes > 0)
     if goal.precision:
-        return decision.at_precision(candidates, goal.precision), absent & (not decision.shares_one_cut)
+        without_own_cut = np.zeros_like(absent) if decision.shares_one_cut else absent
+        return decision.at_precision(candidates, goal.precision), without_own_cut
     if goal.strategy == "rcut":
         return decision.with_rank_cut(candidates, goal.beta), np.zeros_like(absent)
     cuts = scut(candidates, goal.beta) if goal.strategy == "scut" else pcut(candidates, sizes / len(labels))
     return replace(decision, cuts=cuts), absent
 
 
-def _not_yet(summary: DecisionSummary, more_rows: int) -> DecisionSummary:
+def _with_labels_needed(summary: DecisionSummary, more_rows: int) -> DecisionSummary:
     needed = int(float(f"{max(more_rows, 10):.2g}"))  # a guess deserves two digits
-    summary.notes.append(PRECISION_NOT_PROMISED(precision=summary.precision, needed=needed))
-    return replace(summary, labels_needed=needed)
+    note = PRECISION_NOT_PROMISED(precision=summary.precision, needed=needed)
+    return replace(summary, notes=[*summary.notes, note], labels_needed=needed)
 
 
 def _names(classes: Sequence[str], which: Bools) -> list[str]:

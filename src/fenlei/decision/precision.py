@@ -33,7 +33,7 @@ def precision_cuts(candidates: Candidates, target: float) -> Floats:
             cuts[label] = _own_cut(sweep, target)
         else:
             shared = _class_cut(sweep, pooled, common=common, target=target)
-            cuts[label] = min(shared, _own_cut(sweep, target, least_answers=OWN_ROWS))
+            cuts[label] = min(shared, _own_cut(sweep, target, min_accepted=OWN_ROWS))
     return cuts
 
 
@@ -58,9 +58,9 @@ def rows_needed(candidates: Candidates, target: float) -> int:
     return max(ceil(rows * factor), min_answers(target))
 
 
-def _own_cut(sweep: Sweep, target: float, least_answers: int = 0) -> float:
+def _own_cut(sweep: Sweep, target: float, min_accepted: int = 0) -> float:
     answers = sweep.tp + sweep.fp
-    safe = np.flatnonzero(is_safe(sweep.tp, answers, target) & (sweep.cuts >= EVEN) & (answers >= least_answers))
+    safe = np.flatnonzero(is_safe(sweep.tp, answers, target) & (sweep.cuts >= EVEN) & (answers >= min_accepted))
     return max(cut_below(sweep, int(safe[-1])), EVEN) if len(safe) else NEVER
 
 

@@ -13,6 +13,7 @@ from fenlei.core.messages import Message
 from fenlei.store.atomic import replacing
 
 SAMPLES = Path(__file__).parent
+UNUSABLE_FOLDER = Message("Cannot use {folder} as a folder: {cause}. Name another: fenlei demo DIR")
 
 
 def sample_files() -> dict[str, bytes]:
@@ -32,11 +33,5 @@ def write_missing(files: Mapping[str, bytes], folder: Path) -> list[str]:
             elif not (path.is_file() and path.read_bytes() == content):
                 kept.append(name)
     except OSError as error:
-        raise InputError(
-            Message(
-                "Cannot use {folder} as a folder: {cause}. Name another: fenlei demo DIR",
-                folder=folder,
-                cause=cause_of(error),
-            )
-        ) from None
+        raise InputError(UNUSABLE_FOLDER(folder=folder, cause=cause_of(error))) from None
     return kept

@@ -55,6 +55,9 @@ FEW_CHARACTERS = 100_000
 MAX_SCORES = 2_000_000  # of rows x classes, in memory at once
 IN_PROCESS = RunOptions()
 
+NOT_A_PATH = Message("{data}: no such file or folder. To classify one text, put it in a list.")
+OTHER_CLASSES = Message("{scheme} lists none of the classes: {classes}.")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Stored, tag="model"):
@@ -146,9 +149,7 @@ class Model(Stored, tag="model"):
         """
         require(isinstance(top, Integral) and top > 0, Message("top must be a whole number, 1 or more."))
         if isinstance(data, str) and data != "-" and not os.path.exists(data):  # noqa: PTH110 (Path raises on a long one)
-            raise InputError(
-                Message("{data}: no such file or folder. To classify one text, put it in a list.", data=data[:200])
-            )
+            raise InputError(NOT_A_PATH(data=data[:200]))
         if isinstance(data, list) and self.columns.attributes:
             data = data or {name: [] for name in self.columns.names}
         elif isinstance(data, list) and not options and not self.cascade and _are_few_texts(data):
@@ -214,12 +215,8 @@ class Model(Stored, tag="model"):
         columns = self.columns.given(read_options)
         read = ColumnsRead(records.source, columns.read_from(records), sheet=records.sheet)
         trained_on = np.searchsorted(self.seen, fingerprints, "right") > np.searchsorted(self.seen, fingerprints)
-        return replace(
-            answers,
-            ids=columns.ids(records),
-            columns_read=(read,),
-            problems=remarks | dict(records.problems),
-        ), trained_on
+        problems = remarks | dict(records.problems)
+        return replace(answers, ids=columns.ids(records), columns_read=(read,), problems=problems), trained_on
 
     def requiring(self, confidence: float) -> "Model":
         """The same model, answering with the deepest class of its tree that is this probable.
@@ -243,15 +240,10 @@ class Model(Stored, tag="model"):
         from fenlei.taxonomy.scheme import load_taxonomy
 
         kind = self.training.taxonomy if self.training.taxonomy != "listed" else None
-        taxonomy, classes = (
-            load_taxonomy(TrainOptions(taxonomy=kind, scheme=os.fspath(scheme)), read),
-            self.decision.classes,
-        )
+        taxonomy = load_taxonomy(TrainOptions(taxonomy=kind, scheme=os.fspath(scheme)), read)
         assert taxonomy is not None
-        require(
-            not set(taxonomy.codes).isdisjoint(classes),
-            Message("{scheme} lists none of the classes: {classes}.", scheme=scheme, classes=listed(classes)),
-        )
+        classes = self.decision.classes
+        require(not set(taxonomy.codes).isdisjoint(classes), OTHER_CLASSES(scheme=scheme, classes=listed(classes)))
         earlier = self.decision.class_names or ("",) * len(classes)
         names = tuple(taxonomy.name(label) or name for label, name in zip(classes, earlier, strict=True))
         return replace(self, decision=replace(self.decision, class_names=names))

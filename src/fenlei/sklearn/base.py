@@ -94,7 +94,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
         """The parameters that are the method's own."""
         return {name: value for name, value in self.get_params().items() if name != "class_weight"}
 
-    def _adds_up(self) -> bool:
+    def _is_additive(self) -> bool:
         return bool(self.scorer_.additive)
 
     def _matrix(self, X: Any, reset: bool) -> Any:
@@ -115,7 +115,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
                 terms.check_bounds()
             except InputError:
                 raise InputError(Message("An index of the sparse matrix X is out of range.")) from None
-            if (reset or not self._adds_up()) and not (matrix.has_canonical_format and terms.values.all()):
+            if (reset or not self._is_additive()) and not (matrix.has_canonical_format and terms.values.all()):
                 terms = add(terms, Sparse.empty(len(terms)))
         require_finite(squared_lengths(terms) if self._measures_lengths else terms.values)
         return Features.of_terms(terms)

@@ -33,7 +33,7 @@ class TableClassifier(MethodClassifier):
         rows = np.repeat(np.arange(len(labels)), weights.astype(int))
         return super()._train_on(features.take(rows), labels.take(rows), None)
 
-    def _adds_up(self) -> bool:
+    def _is_additive(self) -> bool:
         return True
 
     def _importances(self, method: str) -> Floats:

@@ -1,5 +1,6 @@
 """Estimators that take raw texts."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -32,6 +33,10 @@ from fenlei.sklearn.base import constructor_of, to_sparse
 from fenlei.sklearn.weights import HasCoefficients, LinearWeights, importances, linear_weights
 from fenlei.training.trainer import train
 
+NEEDS_CLASSES = Message("This weighting or selection learns from the classes: give y too.")
+UNEQUAL_LENGTHS = Message("There are {texts:,} texts but {labels:,} labels.")
+UNUSABLE_CLASS = Message("A class in y is blank, is a list, or is another's second spelling.")
+
 
 class _TakesTexts(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
@@ -61,9 +66,8 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        return vstack(
-            list(parallel_imap(lambda texts: self._weigh(self.vocabulary_.count(texts)[0]), _batches(X))), "csr"
-        )
+        parts = parallel_imap(lambda texts: self._weigh(self.vocabulary_.count(texts)[0]), _batches(X))
+        return vstack(list(parts), "csr")
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
@@ -73,19 +77,14 @@ class TextVectorizer(TransformerMixin, _TakesTexts):
         plain = TrainOptions(weighting=self.weighting, terms=self.terms).terms == "plain"
         selection = Selection.parse(self.select) if self.select else None
         supervised = SCHEMES[self.weighting].concentration_power or (selection and selection.by != "df")
-        require(
-            y is not None or not supervised, Message("This weighting or selection learns from the classes: give y too.")
-        )
+        require(y is not None or not supervised, NEEDS_CLASSES)
         texts = CountedTexts(plain)
         for counts, _, found in parallel_imap(partial(discover, plain=plain), _batches(X)):
             texts.add(BatchCounts(counts, found.keys), found)
         self.vocabulary_ = texts.build_vocabulary(self.min_df)
         counts = texts.stacked(self.vocabulary_.find, len(self.vocabulary_))
         labels = _targets(y)[1] if supervised else Sparse.one_hot(np.zeros(len(counts), np.int32), 1)
-        require(
-            len(labels) == len(counts),
-            Message("There are {texts:,} texts but {labels:,} labels.", texts=len(counts), labels=len(labels)),
-        )
+        require(len(labels) == len(counts), UNEQUAL_LENGTHS(texts=len(counts), labels=len(labels)))
         statistics = TermStatistics.of(Examples(Features.of_terms(counts), labels, np.arange(len(counts))))
         self.weighting_ = Weighting.fit(statistics, self.vocabulary_.kinds, self.weighting, selection=selection)
         return counts
@@ -114,15 +113,10 @@ class TextClassifier(HasCoefficients, ClassifierMixin, _TakesTexts):
         self.shares_ = np.bincount(labels.indices, minlength=labels.width) / len(labels)
         names = np.array([visible(str(name)) for name in self.classes_], object)
         keys = {label_key(name) for name in names if written_list(name) is None}
-        require(
-            len(keys - {""}) == len(names),
-            Message("A class in y is blank, is a list, or is another's second spelling."),
-        )
-        cells = (
-            [names[labels.row(row)[0]].tolist() for row in range(len(labels))]
-            if self.multilabel_
-            else names[labels.indices]
-        )
+        require(len(keys - {""}) == len(names), UNUSABLE_CLASS)
+        cells: Any = names[labels.indices]
+        if self.multilabel_:
+            cells = [names[labels.row(row)[0]].tolist() for row in range(len(labels))]
         options = self.get_params()
         if (class_weight := options.pop("class_weight")) is not None:
             weights = compute_class_weight(class_weight, classes=self.classes_, y=self.classes_[labels.indices])
@@ -182,7 +176,7 @@ def _texts(X: Any) -> list[Any]:
     return X.tolist() if hasattr(X, "tolist") else list(X)
 
 
-def _batches(X: Any) -> Any:
+def _batches(X: Any) -> Iterator[Texts]:
     return (Texts.from_arrow(records.table["text"]) for records in memory.read(_texts(X)))
 
 

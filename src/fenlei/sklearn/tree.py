@@ -18,6 +18,7 @@ from fenlei.sklearn.table import TableClassifier
 
 ALGORITHMS = ("c45", "cart", "id3")
 ROWS_A_THREAD = 4096
+UNKNOWN_ALGORITHM = Message("algorithm cannot be {algorithm!r}. Choose: {algorithms}.")
 
 
 class TreeClassifier(TableClassifier):
@@ -86,12 +87,7 @@ class TreeClassifier(TableClassifier):
 
     def _method(self) -> Any:
         require(
-            self.algorithm in ALGORITHMS,
-            Message(
-                "algorithm cannot be {algorithm!r}. Choose: {algorithms}.",
-                algorithm=self.algorithm,
-                algorithms=listed(ALGORITHMS),
-            ),
+            self.algorithm in ALGORITHMS, UNKNOWN_ALGORITHM(algorithm=self.algorithm, algorithms=listed(ALGORITHMS))
         )
         kind, given = method_class(self.algorithm), self.get_params()
         return kind(**{item.name: given[item.name] for item in fields(kind) if given.get(item.name) is not None})

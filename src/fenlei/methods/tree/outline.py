@@ -78,9 +78,8 @@ def decision_path(trees: Trees, row: Features, *, root: int, names: Names) -> li
     if trees.widths[node]:
         category = trees.columns[node] - trees.numbers
         value = names.values[category][row.categories[0, category]]
-        steps.append(
-            tr("{name} = {value} (no training row came this way)", name=_attribute(trees, node, names), value=value)
-        )
+        name = _attribute(trees, node, names)
+        steps.append(tr("{name} = {value} (no training row came this way)", name=name, value=value))
     while node >= trees.roots:
         child, node = node, int(trees.parents[node])
         name = _attribute(trees, node, names)

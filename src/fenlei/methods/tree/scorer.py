@@ -78,7 +78,7 @@ class Trees(Scorer, tag="trees"):
 
     @cached_property
     def shares(self) -> Floats:
-        """Smoothed and plain, x nodes x classes.
+        """2 x nodes x classes: first smoothed, and then plain.
 
         A smoothed node leans to its parent, which ranks the classes that it never saw and makes a small leaf less
         sure than a large one, but never by enough to change its answer.

@@ -14,6 +14,10 @@ from fenlei.kernels.sparse import transpose
 
 MAX_CLASSES_AT_ANY_SIZE = 256
 MAX_COUNTS = 50_000_000  # rows x classes
+TOO_MANY_CLASSES = Message(
+    "{classes:,} classes in {rows:,} rows are too many for a tree, which counts every class at every node. "
+    "Check that the label is the right column. Or use --method svm."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +28,8 @@ class Targets:
     @classmethod
     def of(cls, labels: Sparse, *, multilabel: bool = False) -> "Targets":
         one_a_label = multilabel or bool((labels.lengths != 1).any())
-        require(
-            one_a_label or labels.width <= MAX_CLASSES_AT_ANY_SIZE or len(labels) * labels.width <= MAX_COUNTS,
-            Message(
-                "{classes:,} classes in {rows:,} rows are too many for a tree, which counts every class at every "
-                "node. Check that the label is the right column. Or use --method svm.",
-                classes=labels.width,
-                rows=len(labels),
-            ),
-        )
+        fits = labels.width <= MAX_CLASSES_AT_ANY_SIZE or len(labels) * labels.width <= MAX_COUNTS
+        require(one_a_label or fits, TOO_MANY_CLASSES(classes=labels.width, rows=len(labels)))
         return cls(labels, one_a_label)
 
     @property
