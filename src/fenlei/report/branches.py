@@ -7,7 +7,6 @@ from fenlei.metrics.intervals import ratio
 from fenlei.report.blocks import Row, Section, Table, Text
 from fenlei.report.labels import MAX_CLASSES, order_of_classes
 from fenlei.report.views import HierarchicalView
-from fenlei.report.wording import sentences
 
 
 def by_class(view: HierarchicalView) -> Iterator[Section]:
@@ -26,7 +25,7 @@ def by_class(view: HierarchicalView) -> Iterator[Section]:
         "The order allows for chance in small classes."
     )
     if rows:
-        about = Text(sentences(how, order_of_classes(len(branches), weakest_first=True)), "aside")
+        about = Text(w.sentences(how, order_of_classes(len(branches), weakest_first=True)), "aside")
         yield Section(tr("By class"), [about, Table([*header, w.name("precision")], rows)])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fenlei.core.messages import tr
 from fenlei.evaluation.results import Evaluation, ModelMetrics, WeightColumn
 from fenlei.report.views import MethodView
-from fenlei.report.wording import Words, sentences
+from fenlei.report.wording import Words
 
 MAX_PLACES = 3
 
@@ -34,8 +34,7 @@ def notes(result: Evaluation, view: MethodView | None, w: Words) -> Iterator[str
             names=names,
         )
     if result.class_scores and result.class_scores.unscored:
-        names = w.listed(result.class_scores.unscored)
-        yield tr("No score column, so only among the rest: {names}.", names=names)
+        yield tr("No score column, so only among the rest: {names}.", names=w.listed(result.class_scores.unscored))
     if result.weight:
         yield _about_weights(result.weight, w)
     yield from map(str, result.notes)
@@ -59,7 +58,7 @@ def _trained_on(model: ModelMetrics, rows: int, w: Words) -> str:
     )
     if model.accuracy_on_new_rows is not None:
         others = w.share(model.accuracy_on_new_rows)
-        text = sentences(text, tr("Accuracy on the others is {others}.", others=others))
+        text = w.sentences(text, tr("Accuracy on the others is {others}.", others=others))
     return text
 
 

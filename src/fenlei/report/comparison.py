@@ -2,46 +2,45 @@
 
 from collections.abc import Iterator
 
-from fenlei.core.messages import tr
+from fenlei.core.messages import Message, tr
 from fenlei.evaluation.results import Design, Evaluation, MethodResult, Ranking
 from fenlei.metrics.significance import AdjustedTest, PairComparison
 from fenlei.report.blocks import Bar, Bars, Chart, Charts, Line, Section, Table, Text
 from fenlei.report.views import MethodView, view_of
-from fenlei.report.wording import Words, sentences
+from fenlei.report.wording import Words
+
+HOW_TESTED = Message(
+    "Each pair is tested on the same rows. A difference is significant if its p is under 0.05 after Holm's "
+    "correction for the {count:,} pair shown.",
+    "Each pair is tested on the same rows. A difference is significant if its p is under 0.05 after Holm's "
+    "correction for the {count:,} pairs shown.",
+)
+BY_PERIODS = Message(
+    "In order of {column}, each of {folds} periods was judged by a model of the periods before it. "
+    "Only trained on, being the earliest: {rows}."
+)
 
 
 def ranking_summary(result: Evaluation, ranked: Ranking, best: MethodView) -> Iterator[Text]:
     w, measure = best.w, ranked.measure
     name, score = w.quoted(best.result.method), w.estimate(measure, best.result.estimate(measure))
-    count, rows = len(ranked.methods), result.rows
-    if count > 1:
-        lead = tr(
-            "{name} is the best of {count}: {measure} {score} on {rows}.",
-            name=name,
-            count=count,
-            measure=w.name(measure),
-            score=score,
-            rows=w.rows(rows),
-        )
+    values = {"name": name, "measure": w.name(measure), "score": score, "rows": w.rows(result.rows)}
+    if (count := len(ranked.methods)) > 1:
+        yield Text(tr("{name} is the best of {count}: {measure} {score} on {rows}.", count=count, **values), "lead")
     else:
-        lead = tr(
-            "{name}: {measure} {score} on {rows}.", name=name, measure=w.name(measure), score=score, rows=w.rows(rows)
-        )
-    yield Text(lead, "lead")
+        yield Text(tr("{name}: {measure} {score} on {rows}.", **values), "lead")
     yield from lead_over_others(result.comparisons or [], best.result.method, measure=measure, w=w)
     yield best.baseline()
     if result.experiment:
-        yield Text(_design(result.experiment.design, w))
+        yield Text(w.sentences(*_design(result.experiment.design, w)))
 
 
 def lead_over_others(comparisons: list[PairComparison], best: str, *, measure: str, w: Words) -> Iterator[Text]:
     significant = _differs_from(comparisons, best, measure)
     if beaten := [name for name in significant if significant[name]]:
-        names = w.listed(beaten)
-        yield Text(tr("Its lead over {names} is more than chance would give.", names=names))
+        yield Text(tr("Its lead over {names} is more than chance would give.", names=w.listed(beaten)))
     if close := [name for name in significant if not significant[name]]:
-        names = w.listed(close)
-        yield Text(tr("These rows do not show it to be better than {names}.", names=names))
+        yield Text(tr("These rows do not show it to be better than {names}.", names=w.listed(close)))
 
 
 def ranking(result: Evaluation, ranked: Ranking, w: Words) -> Iterator[Section]:
@@ -58,7 +57,7 @@ def ranking(result: Evaluation, ranked: Ranking, w: Words) -> Iterator[Section]:
     header = [*w.names("method", measure, "interval"), *_further_columns(best, result.target_precision, w)]
     how = tr("The black lines are 95% intervals. Blue marks the best and those that cannot be told from it.")
     if best.trial:
-        how = sentences(how, tr("Times are for one fit."))
+        how = w.sentences(how, tr("Times are for one fit."))
     table = Table([*header, tr("against the best")], rows)
     yield Section(tr("Ranking"), [Bars(bars), Text(how, "aside"), table])
 
@@ -95,15 +94,8 @@ def differences(result: Evaluation, w: Words) -> Iterator[Section]:
             ]
     header = ["A", "B", w.name("measure"), tr("tested by"), "A − B", w.name("interval"), "p"]
     header += [tr("corrected p"), tr("significant")]
-    count = sum(pair.measure == pairs[0].measure for pair in pairs)
-    how = tr(
-        "Each pair is tested on the same rows. A difference is significant if its p is under 0.05 after Holm's "
-        "correction for the {count:,} pair shown.",
-        "Each pair is tested on the same rows. A difference is significant if its p is under 0.05 after Holm's "
-        "correction for the {count:,} pairs shown.",
-        count=count,
-    )
-    yield Section(tr("Are the differences real?"), [Text(how), Table(header, rows, left=4)])
+    how = HOW_TESTED(count=sum(pair.measure == pairs[0].measure for pair in pairs))
+    yield Section(tr("Are the differences real?"), [Text(str(how)), Table(header, rows, left=4)])
 
 
 def _further_columns(result: MethodResult, target: float | None, w: Words) -> dict[str, str]:
@@ -132,32 +124,20 @@ def _test_cells(measure: str, test: AdjustedTest, w: Words) -> list[str]:
     return [w.figure(measure, difference), w.interval(measure, interval), *p_values, significant]
 
 
-def _design(design: Design, w: Words) -> str:
-    if design.folds is None:
-        return tr("Each was trained on the same rows and judged on the test rows.")
-    folds, group, copies = design.folds.folds, design.folds.group, design.folds.copies
-    if design.folds.time:
-        column, first = w.quoted(design.folds.time), design.folds.only_trained_on or 0
-        text = tr(
-            "In order of {column}, each of {folds} periods was judged by a model of the periods before it. "
-            "Only trained on, being the earliest: {rows}.",
-            column=column,
-            folds=folds,
-            rows=w.rows(first),
-        )
+def _design(design: Design, w: Words) -> Iterator[str]:
+    if (folds := design.folds) is None:
+        yield tr("Each was trained on the same rows and judged on the test rows.")
+        return
+    if folds.time:
+        yield str(BY_PERIODS(column=w.quoted(folds.time), folds=folds.folds, rows=w.rows(folds.only_trained_on or 0)))
     else:
-        text = tr("Every row was judged once, by a model that had not seen it ({folds} folds).", folds=folds)
-    if copies:
-        kept_together = tr(
-            "Copies and near copies ({rows}) were never split between training and testing.", rows=w.rows(copies)
-        )
-        text = sentences(text, kept_together)
-    if group:
-        kept_together = tr(
-            "Rows with the same {group} were never split between training and testing.", group=w.quoted(group)
-        )
-        text = sentences(text, kept_together)
-    return text
+        yield tr("Every row was judged once, by a model that had not seen it ({folds} folds).", folds=folds.folds)
+    if folds.copies:
+        rows = w.rows(folds.copies)
+        yield tr("Copies and near copies ({rows}) were never split between training and testing.", rows=rows)
+    if folds.group:
+        group = w.quoted(folds.group)
+        yield tr("Rows with the same {group} were never split between training and testing.", group=group)
 
 
 def _time(seconds: float) -> str:

@@ -8,10 +8,10 @@ from fenlei.evaluation.results import Evaluation
 from fenlei.metrics.against_rest import AgainstRest
 from fenlei.metrics.curves import Curves
 from fenlei.metrics.reliability import Calibration
-from fenlei.report.blocks import Block, Chart, Charts, Line, Section, Table
+from fenlei.report.blocks import Chart, Charts, Line, Section, Table
 from fenlei.report.cutoffs import cutoff_points
 from fenlei.report.views import MethodView
-from fenlei.report.wording import Words, sentences
+from fenlei.report.wording import Words
 
 MAX_LINES = 11
 
@@ -35,8 +35,7 @@ def routing(view: MethodView) -> Iterator[Section]:
         return
     header = tr("for a precision of"), tr("accept from confidence"), w.name("coverage")
     rows = [(f"{own.precision:.0%}", f"{own.confidence:.4f}", w.share(own.coverage)) for own in trade_off.coverage_at]
-    blocks: list[Block] = [Table(header, rows)]
-    yield Section(tr("How much could go through unread, in hindsight"), blocks)
+    yield Section(tr("How much could go through unread, in hindsight"), [Table(header, rows)])
 
 
 def _named_curves(result: Evaluation, w: Words) -> tuple[list[NamedCurves], str]:
@@ -53,8 +52,7 @@ def _named_curves(result: Evaluation, w: Words) -> tuple[list[NamedCurves], str]
         ]
         if len(lines) > MAX_LINES:  # the best must be among those drawn
             lines.sort(key=lambda line: -line.auc)
-        label = w.quoted(result.positive)
-        return lines, tr("{label} against the rest.", label=label)
+        return lines, tr("{label} against the rest.", label=w.quoted(result.positive))
     holder = result.class_scores or result.first
     if holder and (by_class := holder.against_rest):
         lines = [
@@ -90,7 +88,7 @@ def _roc_and_precision(result: Evaluation, w: Words) -> Iterator[Chart]:
         x_title=w.title("false_positive_rate"),
         y_title=w.title("sensitivity"),
         lines=[*roc_lines, _diagonal(tr("chance"))],
-        caption=sentences(about, tr("The nearer the top left corner, the better.")),
+        caption=w.sentences(about, tr("The nearer the top left corner, the better.")),
     )
     yield Chart(
         title=tr("Precision and recall"),

@@ -9,21 +9,20 @@ from fenlei.metrics.scores import ScoreMetrics
 from fenlei.report.blocks import Line, Section, Table, Text
 from fenlei.report.wording import Words
 
-UNASKED = ("youden", "f_beta")  # the rules that every result has
+STANDARD_RULES = ("youden", "f_beta")  # the rules that every result has
 MIN_DIGITS, ALL_DIGITS = 7, 17
 
 
 def cutoff_advice(scores: ScoreMetrics, subject: str, w: Words) -> Iterator[Text]:
     """For the best score, which `subject` names: the answer to each cost or floor that was asked for."""
     for rule, found in scores.scores[scores.best].cutoffs.items():
-        if rule in UNASKED:
+        if rule in STANDARD_RULES:
             continue
         aim = tr("the lowest cost") if rule == "cost" else _rule(rule, found, w)
         if not found.best:
             yield Text(tr("No cut-off of {subject} reaches {aim}.", subject=subject, aim=aim), "warning")
             continue
         best = found.best[0]
-        condition = _condition(best, scores.direction)
         shares = {"sensitivity": best.sensitivity, "specificity": best.specificity}
         if rule == "min_precision" and best.precision is not None:
             shares["precision"] = best.precision
@@ -31,21 +30,14 @@ def cutoff_advice(scores: ScoreMetrics, subject: str, w: Words) -> Iterator[Text
         if best.cut is None:
             yield Text(tr("For {aim}, call no row positive: {rates}.", aim=aim, rates=rates))
         else:
-            yield Text(
-                tr(
-                    "For {aim}, call a row positive when {subject} is {condition}: {rates}.",
-                    aim=aim,
-                    subject=subject,
-                    condition=condition,
-                    rates=rates,
-                )
-            )
+            values = {"aim": aim, "subject": subject, "condition": _condition(best, scores.direction), "rates": rates}
+            yield Text(tr("For {aim}, call a row positive when {subject} is {condition}: {rates}.", **values))
 
 
 def cutoff_points(scores: ScoreMetrics, w: Words) -> Iterator[Line]:
     """On the best score's ROC curve: the cut-offs that were asked for, or else Youden's."""
     cutoffs = scores.scores[scores.best].cutoffs
-    asked = [rule for rule, found in cutoffs.items() if rule not in UNASKED and found.best]
+    asked = [rule for rule, found in cutoffs.items() if rule not in STANDARD_RULES and found.best]
     if not asked and cutoffs["f_beta"].beta != 1:
         asked = ["f_beta"]
     for rule in asked or ["youden"]:
@@ -67,32 +59,17 @@ def cutoff_table(scores: ScoreMetrics, w: Words) -> Iterator[Section]:
             if not cuts:
                 remarks.append(tr("{name}: no cut-off reaches {title}.", name=name, title=title))
             elif len(cuts) > 1:
-                ties, shown = found.ties, w.listed(cuts, 4)
-                remarks.append(
-                    tr(
-                        "{name}: {ties} cut-offs tie at {title}: {shown}.",
-                        name=name,
-                        ties=ties,
-                        title=title,
-                        shown=shown,
-                    )
-                )
+                tie = {"name": name, "ties": found.ties, "title": title, "shown": w.listed(cuts, 4)}
+                remarks.append(tr("{name}: {ties} cut-offs tie at {title}: {shown}.", **tie))
     if rows:
         header = [tr("score"), tr("best by"), tr("positive at")]
-        header += [*map(w.name, ("sensitivity", "specificity", "precision")), "TP", "FP", "FN", "TN"]
+        header += [*w.names("sensitivity", "specificity", "precision"), "TP", "FP", "FN", "TN"]
         caveat = tr("A cut-off that is chosen on these rows will do a little worse on new ones.")
         yield Section(tr("Cut-offs"), [Table(header, rows, left=3), *map(Text, remarks), Text(caveat, "aside")])
 
 
 def point_tables(scores: ScoreMetrics, w: Words) -> Iterator[Section]:
-    header = [
-        tr("positive at"),
-        "TP",
-        "FP",
-        "FN",
-        "TN",
-        *w.names("sensitivity", "false_positive_rate"),
-    ]
+    header = [tr("positive at"), "TP", "FP", "FN", "TN", *w.names("sensitivity", "false_positive_rate")]
     for name, own in scores.scores.items():
         rows = [
             [

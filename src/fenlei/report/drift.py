@@ -3,12 +3,19 @@
 from collections.abc import Iterator
 
 from fenlei.analysis.drift import DriftResult
-from fenlei.core.messages import tr
+from fenlei.core.messages import Message, tr
 from fenlei.decision.drift import MIN_ROWS
 from fenlei.report.blocks import Section, Table, Text, Tile, Tiles
 from fenlei.report.wording import Words
 
 CLASSES_SHOWN = 15
+
+TOO_FEW_ROWS = Message("It takes {needed} rows to tell drift from chance, and this batch has {rows}.")
+LIMIT_OF_CHECK = Message("Without labels, no check can notice that the same kind of row now belongs in another class.")
+ADVICE = Message(
+    "Label a random sample of these rows and evaluate the model on it. "
+    "If it falls short, train again with them, and add a class for any new subject."
+)
 
 
 def drift_outline(result: DriftResult, w: Words) -> list[Section]:
@@ -23,20 +30,11 @@ def drift_outline(result: DriftResult, w: Words) -> list[Section]:
 def _summary(result: DriftResult, w: Words) -> Iterator[Text]:
     rows = result.rows
     if rows < MIN_ROWS:
-        yield Text(
-            tr(
-                "It takes {needed} rows to tell drift from chance, and this batch has {rows}.",
-                needed=MIN_ROWS,
-                rows=rows,
-            ),
-            "lead",
-        )
+        yield Text(str(TOO_FEW_ROWS(needed=MIN_ROWS, rows=rows)), "lead")
         return
     if not result.drifted:
         yield Text(tr("These {rows:,} rows look like those that the model was validated on.", rows=rows), "lead")
-        yield Text(
-            tr("Without labels, no check can notice that the same kind of row now belongs in another class."), "aside"
-        )
+        yield Text(str(LIMIT_OF_CHECK), "aside")
         return
     yield Text(tr("These {rows:,} rows differ from those that the model was validated on.", rows=rows), "lead")
     yield from (Text(_sign(sign, result, w)) for sign in result.signs)
@@ -46,12 +44,7 @@ def _summary(result: DriftResult, w: Words) -> Iterator[Text]:
     else:
         text = tr("The accuracy measured in training may not hold here.")
     yield Text(text, "warning")
-    yield Text(
-        tr(
-            "Label a random sample of these rows and evaluate the model on it. "
-            "If it falls short, train again with them, and add a class for any new subject."
-        )
-    )
+    yield Text(str(ADVICE))
 
 
 def _sign(sign: str, result: DriftResult, w: Words) -> str:

@@ -78,24 +78,11 @@ class SingleLabel(LabelKind):
     def quality(self, routes: bool) -> list[str]:
         w, rows, accuracy = self.w, self.labels.rows, self.labels.measures["accuracy"]
         assert accuracy.value is not None
-        right, shown = round(accuracy.value * rows), w.estimate("accuracy", accuracy)
+        right = round(accuracy.value * rows)
+        values = {"right": right, "rows": w.rows(rows), "shown": w.estimate("accuracy", accuracy)}
         if routes:
-            return [
-                tr(
-                    "With no review, {right:,} of {rows} get the right class: an accuracy of {shown}.",
-                    right=right,
-                    rows=w.rows(rows),
-                    shown=shown,
-                )
-            ]
-        return [
-            tr(
-                "{right:,} of {rows} get the right class: an accuracy of {shown}.",
-                right=right,
-                rows=w.rows(rows),
-                shown=shown,
-            )
-        ]
+            return [tr("With no review, {right:,} of {rows} get the right class: an accuracy of {shown}.", **values)]
+        return [tr("{right:,} of {rows} get the right class: an accuracy of {shown}.", **values)]
 
     def tiles(self) -> list[Tile]:
         return [self._tile_with_baseline("accuracy"), self._macro_tile()]
@@ -114,8 +101,7 @@ class SingleLabel(LabelKind):
         return ["macro_f1"]
 
     def unanswered_notes(self, rows: float) -> list[str]:
-        w = self.w
-        return [tr("With no predicted label, and counted as wrong: {rows}.", rows=w.rows(rows))]
+        return [tr("With no predicted label, and counted as wrong: {rows}.", rows=self.w.rows(rows))]
 
     def sample_note(self, rows: int) -> str:
         return tr(

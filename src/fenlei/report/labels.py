@@ -6,7 +6,6 @@ from fenlei.core.messages import tr
 from fenlei.metrics.against_rest import AgainstRest
 from fenlei.report.blocks import MistakeCard, Mistakes, Row, Section, Table, Text
 from fenlei.report.views import MethodView
-from fenlei.report.wording import sentences
 
 MAX_CLASSES = 500  # in the table
 FEW_CLASSES = 16  # these are taken in at a glance; of more, the weakest come first
@@ -78,7 +77,7 @@ def by_class(view: MethodView) -> Iterator[Section]:
         "Recall: of the rows that have it, the share found. "
         "Specificity: of the other rows, the share rightly not given it. F1 balances the first two."
     )
-    how = sentences(how, order_of_classes(len(classes), weakest_first=weakest_first))
+    how = w.sentences(how, order_of_classes(len(classes), weakest_first=weakest_first))
     yield Section(tr("By class"), [Text(how, "aside"), Table(header, rows)])
 
 

@@ -14,8 +14,7 @@ from fenlei.report.wording import Words
 
 
 def outline(result: Evaluation, w: Words) -> list[Section]:
-    result, w = _with_score_named(result), _with_class_names(w, result)
-    view = view_of(result.best, w) if result.best else None
+    result, view, w = _prepared(result, w)
     target = None if result.ranking else result.target_precision
     tiles = label_tiles(view, target) if view else scores.score_tiles(result, w)
     sections = [Section("", [*_summary(result, view, w), tiles])]
@@ -38,9 +37,16 @@ def outline(result: Evaluation, w: Words) -> list[Section]:
 
 def findings(result: Evaluation) -> list[str]:
     """The summary and the notes, as sentences."""
-    result, w = _with_score_named(result), _with_class_names(Words(), result)
-    view = view_of(result.best, w) if result.best else None
+    result, view, w = _prepared(result, Words())
     return [*(block.text for block in _summary(result, view, w)), *cautions.notes(result, view, w)]
+
+
+def _prepared(result: Evaluation, w: Words) -> tuple[Evaluation, MethodView | None, Words]:
+    """With the view of the best method, if there is one, and words that know its classes' names."""
+    if result.best is None:
+        return result, None, w
+    w = replace(w, class_names=result.best.class_names or {})
+    return _with_score_named(result), view_of(result.best, w), w
 
 
 def _with_score_named(result: Evaluation) -> Evaluation:
@@ -49,10 +55,6 @@ def _with_score_named(result: Evaluation) -> Evaluation:
         return result
     named = {tr("probability"): result.scores.scores[result.scores.best]}
     return replace(result, scores=replace(result.scores, scores=named))
-
-
-def _with_class_names(w: Words, result: Evaluation) -> Words:
-    return replace(w, class_names=result.best.class_names or {}) if result.best else w
 
 
 def _tables(view: MethodView, positive: str | None) -> Iterator[Section]:

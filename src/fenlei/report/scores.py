@@ -11,7 +11,7 @@ from fenlei.report.blocks import Section, Table, Text, Tile, Tiles
 from fenlei.report.comparison import lead_over_others
 from fenlei.report.cutoffs import cutoff_advice, cutoff_table, point_tables
 from fenlei.report.summary import rows_tile
-from fenlei.report.wording import Words, sentences
+from fenlei.report.wording import Words
 
 MEASURES = (
     "auc",
@@ -80,7 +80,7 @@ def _positive_summary(result: Evaluation, scores: ScoreMetrics, w: Words) -> Ite
         score = w.quoted(scores.best)
         text = tr("{score} tells {label} from the rest with an AUC of {auc}.", score=score, label=label, auc=auc)
     if len(scores.scores) > 1:
-        text = sentences(text, tr("It is the highest of the scores."))
+        text = w.sentences(text, tr("It is the highest of the scores."))
     if result.best:
         yield Text(text)
     else:

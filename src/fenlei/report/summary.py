@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator
 
-from fenlei.core.messages import tr
+from fenlei.core.messages import Message, tr
 from fenlei.evaluation.results import ModelMetrics
 from fenlei.report.blocks import Text, Tile, Tiles
 from fenlei.report.views import MethodView
+
+ROUTING = Message(
+    "{coverage} of the rows go through without review, at a precision of {precision}. Left for a person: {rows}."
+)
+NEVER_ACCEPTED = Message(
+    "No row of these classes is found and accepted, so each goes to review or to another class: {names}."
+)
 
 
 def label_summary(view: MethodView, target: float | None) -> Iterator[Text]:
@@ -47,24 +54,11 @@ def _routing(view: MethodView, router: ModelMetrics, target: float | None) -> It
         return
     coverage, precision = w.share(router.coverage), w.estimate("accepted_precision", accepted)
     rest = view.labels.rows - router.statuses["accepted"]
-    yield Text(
-        tr(
-            "{coverage} of the rows go through without review, at a precision of {precision}. "
-            "Left for a person: {rows}.",
-            coverage=coverage,
-            precision=precision,
-            rows=w.rows(rest),
-        )
-    )
+    yield Text(str(ROUTING(coverage=coverage, precision=precision, rows=w.rows(rest))))
     if target:
         yield _against_target(accepted.value, accepted.interval, target=target)
-    if router.never_accepted and not view.result.hierarchical:  # in a tree, an answer may rightly stop above a class
-        names = w.listed(router.never_accepted)
-        text = tr(
-            "No row of these classes is found and accepted, so each goes to review or to another class: {names}.",
-            names=names,
-        )
-        yield Text(text, "warning")
+    if never := view.never_accepted():
+        yield Text(str(NEVER_ACCEPTED(names=w.listed(never))), "warning")
     yield from view.precision_notes()
 
 

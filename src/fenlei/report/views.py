@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fenlei.core.messages import tr
+from fenlei.core.messages import Message, tr
 from fenlei.evaluation.hierarchical import HierarchicalMetrics
 from fenlei.evaluation.results import MethodResult
 from fenlei.metrics.confusion import Matrix
@@ -10,9 +10,15 @@ from fenlei.metrics.intervals import Z
 from fenlei.metrics.sweep import wilson
 from fenlei.report.blocks import Section, Table, Text, Tile
 from fenlei.report.label_kinds import label_kind
-from fenlei.report.wording import Words, sentences
+from fenlei.report.wording import Words
 
 MIN_TO_NAME = 5  # rows that a class needs to be called the weakest
+
+BASELINE = Message("Always guessing the commonest class, {label}, would get {share} right.")
+NO_BETTER = Message("This is no better than always guessing the commonest class, {label}, which gets {share}.")
+LEAD_MAY_BE_CHANCE = Message(
+    "Always guessing the commonest class, {label}, gets {share}. The lead over that may be chance."
+)
 
 
 class MethodView:
@@ -29,23 +35,12 @@ class MethodView:
         return self.kind.tiles()
 
     def baseline(self) -> Text:
-        label, share = self._commonest_class()
         interval = self.labels.measures["accuracy"].interval
         if not self.labels.beats_commonest_class:
-            warning = tr(
-                "This is no better than always guessing the commonest class, {label}, which gets {share}.",
-                label=label,
-                share=share,
-            )
-        elif interval and interval[0] <= self.labels.commonest_class.accuracy:
-            warning = tr(
-                "Always guessing the commonest class, {label}, gets {share}. The lead over that may be chance.",
-                label=label,
-                share=share,
-            )
-        else:
-            return self._plain_baseline()
-        return Text(warning, "warning")
+            return self._against_commonest_class(NO_BETTER, "warning")
+        if interval and interval[0] <= self.labels.commonest_class.accuracy:
+            return self._against_commonest_class(LEAD_MAY_BE_CHANCE, "warning")
+        return self._against_commonest_class(BASELINE)
 
     def weak_spots(self) -> Iterator[Text]:
         w = self.w
@@ -53,14 +48,13 @@ class MethodView:
         if len(classes) < 2 or self.labels.measures["accuracy"].value == 1:
             return
         name = min(classes, key=lambda name: (classes[name].measures["recall"].value, -classes[name].support))
-        label, found, support = w.quoted(name), w.count(classes[name].tp), w.count(classes[name].support)
-        text = tr(
-            "The class most often missed is {label}: {found} of {support} found.",
-            label=label,
-            found=found,
-            support=support,
-        )
-        yield Text(sentences(text, self._commonest_mistake()))
+        values = {
+            "label": w.quoted(name),
+            "found": w.count(classes[name].tp),
+            "support": w.count(classes[name].support),
+        }
+        text = tr("The class most often missed is {label}: {found} of {support} found.", **values)
+        yield Text(w.sentences(text, self._commonest_mistake()))
 
     def ranking_cells(self) -> dict[str, str]:
         """The measures that stand beside the main one where methods are ranked, by their headings."""
@@ -71,6 +65,9 @@ class MethodView:
         unseen = self.result.model.unseen if self.result.model else []
         classes = self.labels.classes.items()
         return [name for name, own in classes if own.measures["precision"].value is None and name not in unseen]
+
+    def never_accepted(self) -> list[str]:
+        return self.result.model.never_accepted if self.result.model else []
 
     def precision_notes(self) -> list[Text]:
         return []
@@ -88,15 +85,10 @@ class MethodView:
         title, rows = self.kind.mistake_title(mistakes[0]), self.w.rows(mistakes[0].rows)
         return tr("The commonest mistake: {title} ({rows}).", title=title, rows=rows)
 
-    def _commonest_class(self) -> tuple[str, str]:
+    def _against_commonest_class(self, sentence: Message, style: str = "plain") -> Text:
         w, commonest = self.w, self.labels.commonest_class
-        return w.quoted(commonest.label) if commonest.label else w.name("no answer"), w.share(commonest.accuracy)
-
-    def _plain_baseline(self) -> Text:
-        label, share = self._commonest_class()
-        return Text(
-            tr("Always guessing the commonest class, {label}, would get {share} right.", label=label, share=share)
-        )
+        label = w.quoted(commonest.label) if commonest.label else w.name("no answer")
+        return Text(str(sentence(label=label, share=w.share(commonest.accuracy))), style)
 
 
 class HierarchicalView(MethodView):
@@ -143,7 +135,7 @@ class HierarchicalView(MethodView):
         return [Tile(w.title(key), figures[key], remark) for key, remark in remarks.items()]
 
     def baseline(self) -> Text:
-        return self._plain_baseline()
+        return self._against_commonest_class(BASELINE)
 
     def weak_spots(self) -> Iterator[Text]:
         w, branches = self.w, self.metrics.branches
@@ -157,7 +149,7 @@ class HierarchicalView(MethodView):
             missed=missed,
             rows=rows,
         )
-        yield Text(sentences(text, self._commonest_mistake()))
+        yield Text(w.sentences(text, self._commonest_mistake()))
 
     def weakest_first(self) -> list[str]:
         """By the lower bound of the share missed, as a tree has many classes of one row, whose share says little."""
@@ -170,9 +162,11 @@ class HierarchicalView(MethodView):
     def never_predicted(self) -> list[str]:
         return []
 
+    def never_accepted(self) -> list[str]:
+        return []
+
     def precision_notes(self) -> list[Text]:
-        note = tr("For this precision, an answer that stops above the true class counts as right.")
-        return [Text(note)]
+        return [Text(tr("For this precision, an answer that stops above the true class counts as right."))]
 
     def confusion(self) -> tuple[str, Matrix | None]:
         return tr("Confusion at the top level"), self.metrics.top_level_confusion

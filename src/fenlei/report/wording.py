@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 
 from fenlei.core.estimates import Estimate
 from fenlei.core.messages import Message, listed, tr
+from fenlei.core.sentences import sentences
 from fenlei.core.summaries import LEFT_OUT_REASONS
 
 NAMES = {
@@ -64,11 +64,6 @@ NAMES = {
 NOT_SHARES = ("auc", "auc_corrected", "mcc", "kappa", "brier", "calibration_error", "depth")
 
 
-def sentences(*parts: str) -> str:
-    """One after another, without those that are empty. Chinese puts no space between them."""
-    return reduce(lambda first, second: tr("{first} {second}", first=first, second=second), filter(None, parts))
-
-
 @dataclass(frozen=True)
 class Words:
     class_names: Mapping[str, str] = field(default_factory=dict)
@@ -82,6 +77,10 @@ class Words:
     def title(self, key: str) -> str:
         name = self.name(key)
         return name[0].upper() + name[1:] if key in NAMES else name
+
+    def sentences(self, *parts: str) -> str:
+        """Without those that are empty."""
+        return str(sentences(*filter(None, parts)))
 
     def share(self, value: float | None) -> str:
         """Nothing short of perfect is rounded to 100%."""
