@@ -6,7 +6,7 @@ import pytest
 import fenlei
 from fenlei import report
 from fenlei.labelling.classes import Classes
-from fenlei.labelling.curve import Checkpoint, Forecast, Sample
+from fenlei.labelling.curve import Checkpoint, Forecast, RandomSample
 
 
 def test_rows_that_were_looked_for_are_trained_on_but_not_judged(project, pile):
@@ -53,7 +53,7 @@ def test_the_outlook_compares_with_the_model_of_half_the_labels(earlier, pays):
         right, wrong = (Forecast([one], [(one, accuracy), (3 - one, 1 - accuracy)]) for one in (1, 2))
         return Checkpoint(labels, True, {row: right if row < 1000 * accuracy else wrong for row in rows})
 
-    sample = Sample(dict.fromkeys(rows, ("a",)), Classes({}, {1: "a", 2: "b"}, {}))
+    sample = RandomSample(dict.fromkeys(rows, ("a",)), Classes({}, {1: "a", 2: "b"}, {}))
     outlook = sample.outlook(
         [checkpoint(100, 0.5), checkpoint(200, earlier), checkpoint(350, 0.9)], checkpoint(400, 0.9)
     )

@@ -64,12 +64,15 @@ def positive_scores(samples: Mapping[str, Sample], eval_options: EvalOptions) ->
     return score_metrics(truth, scores, eval_options, of_methods=True)
 
 
-def model_mistakes(total: MetricAccumulator, structure: ClassStructure, describe: Describe) -> list[Mistake]:
-    """`describe` is given rows of the sample."""
+def model_mistakes(
+    total: MetricAccumulator, structure: ClassStructure, describe: Describe | None = None
+) -> list[Mistake]:
+    """`describe` is given rows of the sample. Without it, the examples are those that the sample kept."""
     sample = total.sample
 
     def with_confidence(rows: Ints) -> list[Example]:
-        described = zip(describe(rows), sample.mistake_probabilities[rows].tolist(), strict=True)
+        examples = describe(rows) if describe else sample.examples[rows].tolist()
+        described = zip(examples, sample.mistake_probabilities[rows].tolist(), strict=True)
         return [
             replace(example, truth_probability=defined(missed), confidence=defined(false))
             for example, (missed, false) in described

@@ -110,25 +110,23 @@ def evaluate_model(
     total, left_out = None, LeftOut()
     notes: dict[Message, None] = {}
     read: dict[Place, ColumnsRead] = {}
-    for batch in map_batches(evaluate_batch, data, read_options, expected, run_options):
+    for batch in map_batches(evaluate_batch, data, read_options, expected=expected, run_options=run_options):
         total = total + batch.sums if total else batch.sums
         left_out += batch.left_out
         notes |= dict.fromkeys(batch.notes)
         read[batch.read.source] = batch.read
     require_labelled(int(total.confusion.rows) if total else 0, data, left_out=left_out, option="--label")
     assert total
-    sample = total.sample
     result = method_result(
         total, method=model.training.method, classes=classes, structure=structure, eval_options=eval_options
     )
-    mistakes = model_mistakes(total, structure, describe=lambda rows: sample.examples[rows].tolist())
     return ModelEvaluation(
         data=[str(path) for path in paths_in(data)],
         rows=result.labels.rows,
         target_precision=model.training.decision.precision,
         positive=eval_options.positive,
-        first=replace(result, confusions=mistakes),
-        scores=positive_scores({"probability": sample}, eval_options),
+        first=replace(result, confusions=model_mistakes(total, structure)),
+        scores=positive_scores({"probability": total.sample}, eval_options),
         left_out=left_out.reasons,
         notes=list(notes),
         columns_read=list(read.values()),
@@ -139,7 +137,8 @@ def _evaluate_batch(records: Records, *, model: Model, read_options: ReadOptions
     columns, structure = model.columns.given(read_options), structure_of(model.labelling.taxonomy)
     numbering = {name: code for code, name in enumerate(model.decision.classes)}
     labelling = model.labelling.given(read_options)
-    truths, labelled, left_out = read_labels(records, *label_cells(records, columns), labelling, numbering)
+    codes, cells = label_cells(records, columns)
+    truths, labelled, left_out = read_labels(records, codes, cells, labelling=labelling, numbering=numbering)
     candidates = structure.candidates_needed(len(model.decision.classes), positive)
     predictions, trained_on = model.classify(records, read_options, candidates)
     rows = np.flatnonzero(labelled)

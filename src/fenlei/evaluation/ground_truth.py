@@ -16,6 +16,8 @@ from fenlei.formats import Data, paths_in
 from fenlei.metrics.outcomes import label_matrix
 
 PLACES = 5
+NO_LABELS = Message("{sources}: no row has a true label. Fill in the labels, or check {option}.")
+NO_LABELS_AS_AT = Message("{sources}: no row has a true label ({place}). Fill in the labels, or check {option}.")
 
 
 @dataclass(frozen=True)
@@ -61,25 +63,13 @@ def read_labels(
 
 
 def require_labelled(rows: int, data: Data, *, left_out: LeftOut, option: str) -> None:
-    reasons = list(left_out.reasons.values())
     if rows:
         return
-    sources = listed(paths_in(data)) or DATA_IN_MEMORY
+    sources, reasons = listed(paths_in(data)) or DATA_IN_MEMORY, list(left_out.reasons.values())
     if reasons:
-        raise InputError(
-            Message(
-                "{sources}: no row has a true label ({place}). Fill in the labels, or check {option}.",
-                sources=sources,
-                place=reasons[0].first[0],
-                option=option,
-            )
-        )
-    raise InputError(
-        Message(
-            "{sources}: no row has a true label. Fill in the labels, or check {option}.", sources=sources, option=option
-        )
-    )
+        raise InputError(NO_LABELS_AS_AT(sources=sources, place=reasons[0].first[0], option=option))
+    raise InputError(NO_LABELS(sources=sources, option=option))
 
 
-def _place(records: Records, row: int, problem: Message | str | None) -> Message:
+def _place(records: Records, row: int, problem: Message | None) -> Message:
     return PROBLEM_AT(place=records.place(row), problem=problem) if problem else records.place(row)

@@ -22,6 +22,17 @@ from fenlei.metrics.weights import RowWeights
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
+HAS_WORDS = Message("{where}: these are not numbers: {cells}. Write a number for each, or remove those rows.")
+HAS_BLANKS = Message(
+    "{where}: these are not numbers: {cells}. "
+    "Fill in a number for each, or judge only the complete rows with --drop-missing."
+)
+UNCLEAR_POINT = Message(
+    "{where}: {cell!r} could have a decimal point or a thousands point. Say which mark is decimal with --decimal."
+)
+NEGATIVE_WEIGHT = Message("{place}: a weight cannot be negative.")
+NO_ROW_LEFT = Message("{source}: no row is left, since each lacks a number or has a weight of 0.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class NumberColumns:
@@ -52,12 +63,7 @@ def read_number_columns(
     if weight is not None and decimal is None:
         _require_clear_points(batches, weight)
     if len(negative := rows(weights < 0)):
-        raise InputError(
-            Message(
-                "{place}: a weight cannot be negative.",
-                place=IN_COLUMN(source=_place(batches, negative[0]), column=weight),
-            )
-        )
+        raise InputError(NEGATIVE_WEIGHT(place=IN_COLUMN(source=_place(batches, negative[0]), column=weight)))
     no_score = np.zeros(count, bool)
     for values in scores.values():
         no_score |= np.isnan(values)
@@ -68,9 +74,7 @@ def read_number_columns(
         if len(own)
     }
     kept = ~no_score & (weights > 0)
-    require(
-        kept.any(), Message("{source}: no row is left, since each lacks a number or has a weight of 0.", source=source)
-    )
+    require(kept.any(), NO_ROW_LEFT(source=source))
     return NumberColumns(
         kept=kept,
         scores=scores if kept.all() else {name: values[kept] for name, values in scores.items()},
@@ -88,6 +92,7 @@ def _read(
         records, wanted = batch
         cells, rows = column(records, name, option), np.flatnonzero(wanted)
         cells = cells if wanted.all() else cells.take(from_numpy(rows))
+        where = IN_COLUMN(source=records.source, column=name)
         try:
             numbers = read_numbers(cells, partial(_cell_place, records, rows, name=name), decimal)
         except InputError:
@@ -95,22 +100,9 @@ def _read(
             is_word = [not is_number(text) and plain(text) not in MISSING for text in texts]
             if not (words := np.array([*is_word, False])[codes]).any():
                 raise
-            raise InputError(
-                Message(
-                    "{where}: these are not numbers: {cells}. Write a number for each, or remove those rows.",
-                    where=IN_COLUMN(source=records.source, column=name),
-                    cells=_quoted(records, rows, cells, bad=words),
-                )
-            ) from None
+            raise InputError(HAS_WORDS(where=where, cells=_quoted(records, rows, cells, bad=words))) from None
         if not allow_missing and (missing := np.isnan(numbers)).any():
-            raise InputError(
-                Message(
-                    "{where}: these are not numbers: {cells}. "
-                    "Fill in a number for each, or judge only the complete rows with --drop-missing.",
-                    where=IN_COLUMN(source=records.source, column=name),
-                    cells=_quoted(records, rows, cells, bad=missing),
-                )
-            )
+            raise InputError(HAS_BLANKS(where=where, cells=_quoted(records, rows, cells, bad=missing)))
         return numbers
 
     by_batch = np.split(labelled, np.cumsum([len(records) for records in batches])[:-1])
@@ -123,14 +115,7 @@ def _require_clear_points(batches: list[Records], name: str) -> None:
     texts = [plain(text) for cells in columns if is_text(cells) for text in distinct(cells)[1]]
     with_point = [text for text in texts if "." in text]
     if with_point and all(map(_THOUSANDS.fullmatch, with_point)) and any(map(str.isdigit, texts)):
-        raise InputError(
-            Message(
-                "{where}: {cell!r} could have a decimal point or a thousands point. "
-                "Say which mark is decimal with --decimal.",
-                where=IN_COLUMN(source=batches[0].source, column=name),
-                cell=with_point[0],
-            )
-        )
+        raise InputError(UNCLEAR_POINT(where=IN_COLUMN(source=batches[0].source, column=name), cell=with_point[0]))
 
 
 def _quoted(records: Records, rows: Ints, cells: Column, *, bad: Bools) -> Listed:

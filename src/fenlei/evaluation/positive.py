@@ -8,6 +8,11 @@ from fenlei.core.messages import Message, listed
 from fenlei.features.labels import Labelling
 from fenlei.metrics.options import EvalOptions
 
+UNKNOWN_POSITIVE = Message("The positive class {positive!r} is not one of the classes: {classes}. Check --positive.")
+NEEDS_POSITIVE = Message(
+    "Cut-offs, ROC points and a partial AUC are for one class. Name it with --positive: {classes}."
+)
+
 
 def with_positive_spelled(eval_options: EvalOptions, labelling: Labelling) -> EvalOptions:
     if eval_options.positive is None:
@@ -16,18 +21,6 @@ def with_positive_spelled(eval_options: EvalOptions, labelling: Labelling) -> Ev
 
 
 def check_positive(eval_options: EvalOptions, classes: Sequence[str]) -> None:
-    require(
-        eval_options.positive is None or eval_options.positive in classes,
-        Message(
-            "The positive class {positive!r} is not one of the classes: {classes}. Check --positive.",
-            positive=eval_options.positive,
-            classes=listed(classes, 20),
-        ),
-    )
-    require(
-        eval_options.positive is not None or not eval_options.needs_scores,
-        Message(
-            "Cut-offs, ROC points and a partial AUC are for one class. Name it with --positive: {classes}.",
-            classes=listed(classes, 20),
-        ),
-    )
+    positive, named = eval_options.positive, listed(classes, 20)
+    require(positive is None or positive in classes, UNKNOWN_POSITIVE(positive=positive, classes=named))
+    require(positive is not None or not eval_options.needs_scores, NEEDS_POSITIVE(classes=named))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.core.errors import InputError, require
+from fenlei.core.errors import InputError
 from fenlei.core.messages import Message, listed
 from fenlei.evaluation.results import ClassScores
 from fenlei.metrics.against_rest import against_rest
@@ -16,6 +16,9 @@ from fenlei.metrics.outcomes import Outcomes
 from fenlei.metrics.scores import ScoreMetrics, score_metrics
 
 PREFIXES = ("", "p_", "prob_", "proba_", "probability_", "score_")  # before a class, in the name of its column
+
+ONE_CLASS = Message("{where}: every row has the class {label!r}. Scores need rows of two classes or more.")
+WHICH_POSITIVE = Message("{where}: which class is the positive one? Name it with --positive: {classes}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,14 +35,8 @@ class ScoreColumns:
         return {self.truth.names[code]: code for code in used.tolist()}
 
     def require_two_classes(self) -> None:
-        require(
-            len(self.codes) > 1 or self.truth.multilabel,
-            Message(
-                "{where}: every row has the class {label!r}. Scores need rows of two classes or more.",
-                where=self.where,
-                label=next(iter(self.codes), ""),
-            ),
-        )
+        if len(self.codes) < 2 and not self.truth.multilabel:
+            raise InputError(ONE_CLASS(where=self.where, label=next(iter(self.codes), "")))
 
     def named_classes(self) -> list[str] | None:
         """The class of each column, if there are several and each is named for another."""
@@ -49,14 +46,7 @@ class ScoreColumns:
     def implied_positive(self) -> str:
         positive = implied_positive(self.codes)
         if positive is None:
-            classes = listed(sorted(self.codes), 20)
-            raise InputError(
-                Message(
-                    "{where}: which class is the positive one? Name it with --positive: {classes}.",
-                    where=self.where,
-                    classes=classes,
-                )
-            )
+            raise InputError(WHICH_POSITIVE(where=self.where, classes=listed(sorted(self.codes), 20)))
         return positive
 
     def for_positive(self, positive: str, eval_options: EvalOptions) -> ScoreMetrics:

@@ -15,7 +15,7 @@ def random_start(classes: int, *, has_encoder: bool) -> int:
     return min(RANDOM_START_A_CLASS * classes, MAX_RANDOM_START_WITH_ENCODER if has_encoder else MAX_RANDOM_START)
 
 
-def teaching_order(predictions: Predictions) -> Ints:
+def uncertainty_order(predictions: Predictions) -> Ints:
     """The rows by their margin, the narrowest first, with the classes taking turns.
 
     The narrowest margins of all tend to lie between the same two classes, and would teach the same thing many times.

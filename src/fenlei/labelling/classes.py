@@ -1,5 +1,6 @@
 """A project's classes. Labels hold their numbers, so renaming or merging a class rewrites no label."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,14 @@ from fenlei.features.schema.spelling import label_key, visible
 from fenlei.labelling.database import Database
 
 MAX_NAME_LENGTH = 200
+
+NO_SUCH_CLASS = Message("There is no class {name!r}. The classes are: {classes}.")
+NAME_TAKEN = Message("There is already a class {name!r}. Merge the two, or choose another name.")
+NAME_TOO_LONG = Message("A class's name may have {limit} characters: {name}...")
+HAS_ROWS = Message(
+    "The class {label!r} has {count:,} row. Relabel it, or merge the class.",
+    "The class {label!r} has {count:,} rows. Relabel them, or merge the class.",
+)
 
 
 @dataclass(frozen=True)
@@ -42,17 +51,20 @@ class Classes:
 
     def number(self, name: str) -> int:
         if (number := self.find(name)) is None:
-            raise InputError(
-                Message(
-                    "There is no class {name!r}. The classes are: {classes}.",
-                    name=name[:100],
-                    classes=listed(self.descriptions, 20),
-                )
-            )
+            raise InputError(NO_SUCH_CLASS(name=name[:100], classes=listed(self.descriptions, 20)))
         return number
 
     def named(self, numbers: Iterable[int]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.labels[number] for number in numbers))
+
+
+def class_sizes(database: Database, classes: Classes) -> dict[str, int]:
+    sizes = dict.fromkeys(classes.descriptions, 0)
+    by_cell = "SELECT classes, count(*) FROM answers JOIN labels ON labels.number = label WHERE classes NOT NULL"
+    for numbers, count in database.run(f"{by_cell} GROUP BY classes"):
+        for label in classes.named(json.loads(numbers)):
+            sizes[label] += count
+    return sizes
 
 
 def add_classes(database: Database, descriptions: Mapping[str, str]) -> Classes:
@@ -72,11 +84,12 @@ def add_classes(database: Database, descriptions: Mapping[str, str]) -> Classes:
         return Classes.read(database)
 
 
-def free_name(database: Database, name: str) -> None:
-    """So that a name which was renamed or merged away can be a class of its own again."""
-    for old in database.column("SELECT label FROM classes WHERE merged_into NOT NULL AND label NOT NULL"):
-        if label_key(old) == label_key(name):
-            database.run("UPDATE classes SET label = NULL WHERE label = ?", old)
+def add_class(database: Database, name: str, description: str) -> None:
+    """Also one that was removed, or whose name was renamed or merged away."""
+    with database.transaction():
+        _free_name(database, name)
+        restore_classes(database, [add_classes(database, {name: description}).number(name)])
+        database.mark_changed()
 
 
 def describe_class(database: Database, name: str, description: str) -> None:
@@ -90,14 +103,10 @@ def rename_class(database: Database, name: str, new_name: str) -> None:
     with database.transaction():
         known = Classes.read(database)
         number, new_name = known.number(name), _checked(new_name)
-        free_name(database, new_name)
+        _free_name(database, new_name)
         if new_name not in known.descriptions:  # a removed class gives way
             database.run("UPDATE classes SET label = label || ' (' || number || ')' WHERE label = ?", new_name)
-        is_free = Classes.read(database).find(new_name) in (None, number)
-        require(
-            is_free,
-            Message("There is already a class {name!r}. Merge the two, or choose another name.", name=new_name),
-        )
+        require(Classes.read(database).find(new_name) in (None, number), NAME_TAKEN(name=new_name))
         if new_name != known.labels[number]:
             database.run("UPDATE classes SET label = ? WHERE number = ?", new_name, number)
             database.run("INSERT INTO classes (label, merged_into) VALUES (?, ?)", known.labels[number], number)
@@ -116,9 +125,13 @@ def merge_class(database: Database, name: str, into: str) -> None:
 
 
 def remove_class(database: Database, name: str) -> None:
-    """The caller has made sure that no row has it now. It is only hidden, since the history may hold it."""
+    """It is only hidden, since the history may hold it."""
     with database.transaction():
-        database.run("UPDATE classes SET removed = 1 WHERE number = ?", Classes.read(database).number(name))
+        known = Classes.read(database)
+        number = known.number(name)
+        size = class_sizes(database, known).get(known.labels[number], 0)
+        require(not size, HAS_ROWS(label=name, count=size))
+        database.run("UPDATE classes SET removed = 1 WHERE number = ?", number)
         database.mark_changed()
 
 
@@ -131,15 +144,15 @@ def restore_classes(database: Database, numbers: Iterable[int]) -> None:
     )
 
 
+def _free_name(database: Database, name: str) -> None:
+    """So that a name which was renamed or merged away can be a class of its own again."""
+    for old in database.column("SELECT label FROM classes WHERE merged_into NOT NULL AND label NOT NULL"):
+        if label_key(old) == label_key(name):
+            database.run("UPDATE classes SET label = NULL WHERE label = ?", old)
+
+
 def _checked(name: str) -> str:
     name = " ".join(visible(name).split())
     require(name, Message("A class needs a name."))
-    require(
-        len(name) <= MAX_NAME_LENGTH,
-        Message(
-            "A class's name may have {limit} characters: {name}...",
-            limit=MAX_NAME_LENGTH,
-            name=name[:40],
-        ),
-    )
+    require(len(name) <= MAX_NAME_LENGTH, NAME_TOO_LONG(limit=MAX_NAME_LENGTH, name=name[:40]))
     return name

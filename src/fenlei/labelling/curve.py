@@ -62,7 +62,9 @@ def is_checkpoint_due(database: Database, labels: int) -> bool:
 
 def save_checkpoint(database: Database, checkpoint: Checkpoint) -> None:
     forecasts = json.dumps(checkpoint.forecasts, separators=(",", ":"))
-    database.run("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)", *checkpoint[:2], forecasts)
+    database.run(
+        "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)", checkpoint.labels, checkpoint.calibrated, forecasts
+    )
 
 
 def earlier_checkpoints(database: Database, labels: int) -> list[Checkpoint]:
@@ -74,8 +76,8 @@ def earlier_checkpoints(database: Database, labels: int) -> list[Checkpoint]:
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Today's random sample, as the judge of checkpoints."""
+class RandomSample:
+    """The random sample as it is now, on which checkpoints are measured."""
 
     labels: Mapping[int, tuple[str, ...]]
     classes: Classes

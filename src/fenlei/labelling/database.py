@@ -17,6 +17,11 @@ APPLICATION_ID = int.from_bytes(b"flbl")
 FORMAT_VERSION = 1
 LOCK_SECONDS = 30  # to wait for another process's write
 
+NO_SUCH_PROJECT = Message("{path}: no such project. Start one with `fenlei label` or `Project.create`.")
+NO_DATABASE = Message("{path} is not a fenlei project. Name another file.")
+OTHER_DATABASE = Message("{path} is not a fenlei project. Name a project, or a file that does not exist yet.")
+TOO_NEW = Message("{path} was written by a newer fenlei. Upgrade fenlei to open it.")
+UNUSABLE = Message("Cannot use the project {path}: {cause}. Nothing was changed.")
 CAUSES = {
     sqlite3.SQLITE_BUSY: Message("another program has it locked"),
     sqlite3.SQLITE_READONLY: Message("it is read-only, or was moved"),
@@ -91,21 +96,11 @@ class Database:
 
     @classmethod
     def open(cls, path: Path) -> "Database":
-        require(
-            path.is_file(),
-            Message("{path}: no such project. Start one with `fenlei label` or `Project.create`.", path=path),
-        )
+        require(path.is_file(), NO_SUCH_PROJECT(path=path))
         database = cls(path)
         try:
-            is_ours = database.value("PRAGMA application_id") == APPLICATION_ID
-            require(
-                is_ours,
-                Message(
-                    "{path} is not a fenlei project. Name a project, or a file that does not exist yet.", path=path
-                ),
-            )
-            is_known = database.value("PRAGMA user_version") <= FORMAT_VERSION
-            require(is_known, Message("{path} was written by a newer fenlei. Upgrade fenlei to open it.", path=path))
+            require(database.value("PRAGMA application_id") == APPLICATION_ID, OTHER_DATABASE(path=path))
+            require(database.value("PRAGMA user_version") <= FORMAT_VERSION, TOO_NEW(path=path))
             database.run("PRAGMA synchronous = EXTRA")
         except InputError:
             database.close()
@@ -167,12 +162,7 @@ class Database:
         except sqlite3.DatabaseError as error:
             primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if primary_code == sqlite3.SQLITE_NOTADB:
-                raise InputError(
-                    Message("{path} is not a fenlei project. Name another file.", path=self.path)
-                ) from None
-            cause = CAUSES.get(primary_code, str(error))
-            raise InputError(
-                Message("Cannot use the project {path}: {cause}. Nothing was changed.", path=self.path, cause=cause)
-            ) from None
+                raise InputError(NO_DATABASE(path=self.path)) from None
+            raise InputError(UNUSABLE(path=self.path, cause=CAUSES.get(primary_code, str(error)))) from None
         except UnicodeEncodeError:
             raise InputError(Message("A name or text holds half of a surrogate pair, which is no character.")) from None

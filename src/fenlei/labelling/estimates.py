@@ -69,11 +69,10 @@ class HeldBack:
         result = method_result(
             total, method=model.training.method, classes=model.classes, structure=structure, eval_options=EvalOptions()
         )
-        mistakes = model_mistakes(total, structure, describe=lambda rows: total.sample.examples[rows].tolist())
         return ModelEvaluation(
             data=list(data),
             rows=count,
             target_precision=model.training.decision.precision,
-            first=replace(result, confusions=mistakes),
+            first=replace(result, confusions=model_mistakes(total, structure)),
             notes=[HOW_MEASURED],
         )

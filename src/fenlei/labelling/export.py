@@ -20,7 +20,8 @@ from fenlei.features.schema.roles import infer_columns
 from fenlei.features.schema.sniffer import read
 from fenlei.features.schema.spelling import EMPTY_LIST
 from fenlei.labelling.database import Database
-from fenlei.labelling.pool import SameTexts, texts_of
+from fenlei.labelling.inputs import texts_of
+from fenlei.labelling.pool import SameTexts
 from fenlei.labelling.rounds import State
 from fenlei.model.model import Model
 from fenlei.store.atomic import AnyPath
@@ -35,7 +36,7 @@ def export_rows(database: Database, output: AnyPath, *, sources: Sequence[int], 
     def results(folder: Path) -> Iterator[tuple[Records, Predictions]]:
         for source in sources:
             # By text and not by place, since a later release may read the same file a little differently.
-            known = SameTexts(database.run("SELECT text, number FROM rows ORDER BY number"))
+            known = SameTexts(database)
             for records, columns in _stored_batches(database, source, folder):
                 texts = texts_of(records, columns)
                 rows = [known.take(text) or 0 for text in texts]

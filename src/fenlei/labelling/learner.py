@@ -8,8 +8,9 @@ from fenlei.core.errors import require
 from fenlei.core.features import MAX_ENCODED_ROWS
 from fenlei.core.messages import Message
 from fenlei.labelling.database import Database
+from fenlei.labelling.encoding import Encoding
 from fenlei.labelling.rounds import CountedRows, Round, State, train_round
-from fenlei.labelling.sample import MAX_ROWS, Encoding, read_sample, read_texts
+from fenlei.labelling.sample import MAX_ROWS, read_sample, read_texts
 
 STOP_SECONDS = 10  # to wait for work in the background, such as a download
 

@@ -1,4 +1,4 @@
-"""A labelling project, as Python sees it. The page of `fenlei label` is a door onto this."""
+"""A labelling project, as Python sees it. The page of `fenlei label` calls this."""
 
 import os
 import weakref
@@ -10,7 +10,6 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
-import numpy as np
 import pyarrow as pa
 
 from fenlei.core.cells import strings, text_of
@@ -28,22 +27,16 @@ from fenlei.labelling import claims
 from fenlei.labelling import classes as class_list
 from fenlei.labelling import labels as history
 from fenlei.labelling.database import Database, Settings
+from fenlei.labelling.encoding import FIRST_ENCODED_ROWS
 from fenlei.labelling.estimates import MIN_SAMPLE_ROWS
 from fenlei.labelling.export import export_rows
+from fenlei.labelling.finding import LabelledRow, labelled_rows, unlabelled_with_words
+from fenlei.labelling.inputs import read_inputs
 from fenlei.labelling.learner import Learner
-from fenlei.labelling.pool import Added, add_input, read_inputs
+from fenlei.labelling.pool import Added, add_input
 from fenlei.labelling.rounds import Round, fit_labels, users_model
-from fenlei.labelling.rows import (
-    LabelledRow,
-    Row,
-    class_sizes,
-    ids_of,
-    labelled_rows,
-    row_number,
-    suggested_rows,
-    unlabelled_with_words,
-)
-from fenlei.labelling.sample import FIRST_ENCODED_ROWS, read_texts
+from fenlei.labelling.rows import Row, ids_of, row_number, suggested_rows
+from fenlei.labelling.sample import read_texts
 from fenlei.labelling.status import Status, read_status
 from fenlei.model.model import Model
 from fenlei.store.atomic import AnyPath, check_output, replacing
@@ -52,6 +45,8 @@ if TYPE_CHECKING:
     from fenlei.discovery.pile import NamedGroup
 
 NO_MODEL = Message("There is no model yet. Label rows of two classes or more first.")
+TOO_FEW_TO_MEASURE = Message("The measures need {needed} random rows, of two classes or more. Label more.")
+ALREADY_EXISTS = Message("{path} already exists. Open it, or choose another name.")
 
 
 class Project:
@@ -100,9 +95,7 @@ class Project:
         >>> fenlei.Project.create("new.project", ["宽带又断了", "多扣了话费"], classes=["网络", "资费"])
         <fenlei project new.project: 2 rows, 0 labelled>
         """
-        require(
-            not os.path.lexists(path), Message("{path} already exists. Open it, or choose another name.", path=path)
-        )
+        require(not os.path.lexists(path), ALREADY_EXISTS(path=path))
         check_output(path)
         checked = TrainOptions(encoder=_encoder_name(encoder), precision=precision, seed=seed)
         require(seed >= 0, Message("seed must be 0 or more."))
@@ -235,14 +228,7 @@ class Project:
         """The unlabelled rows that the model thinks likeliest to be of a class."""
         known = class_list.Classes.read(self._database)
         label, latest = known.labels[known.number(label)], self._round(wait=True)
-        predictions = latest and latest.predictions
-        if not (latest and predictions and label in predictions.classes):
-            return []
-        is_label = predictions.ranked == predictions.classes.index(label)
-        shares = np.where(is_label, predictions.probabilities, 0).sum(axis=1)
-        order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-        rows = [latest.unlabelled[place] for place in order.tolist()]
-        return self._rows(claims.first_free(self._database, rows, count))
+        return self._rows(claims.first_free(self._database, latest.likeliest(label), count)) if latest else []
 
     @property
     def classes(self) -> dict[str, str]:
@@ -255,11 +241,7 @@ class Project:
 
     def add_class(self, label: str, description: str = "") -> None:
         """The description is a name or keywords, which the model takes as evidence."""
-        with self._database.transaction():
-            class_list.free_name(self._database, label)
-            known = class_list.add_classes(self._database, {label: description})
-            class_list.restore_classes(self._database, [known.number(label)])
-            self._database.mark_changed()
+        class_list.add_class(self._database, label, description)
 
     def describe_class(self, label: str, description: str) -> None:
         """Replace a class's name or keywords."""
@@ -275,19 +257,7 @@ class Project:
 
     def remove_class(self, label: str) -> None:
         """Only a class that no row has can be removed."""
-        with self._database.transaction():
-            known = class_list.Classes.read(self._database)
-            size = class_sizes(self._database, known).get(known.labels[known.number(label)], 0)
-            require(
-                not size,
-                Message(
-                    "The class {label!r} has {count:,} row. Relabel it, or merge the class.",
-                    "The class {label!r} has {count:,} rows. Relabel them, or merge the class.",
-                    label=label,
-                    count=size,
-                ),
-            )
-            class_list.remove_class(self._database, label)
+        class_list.remove_class(self._database, label)
 
     def discover(self, groups: int | None = None) -> list["NamedGroup"]:
         """Groups among the unlabelled rows, the largest first, to find classes by. `groups` says how many."""
@@ -313,12 +283,7 @@ class Project:
         """The model's measures on the random sample, as `fenlei.evaluate` gives them, for `fenlei.report.write`."""
         latest = self._learner.current(MAX_ENCODED_ROWS)
         if not (latest.model and latest.held_back):
-            raise InputError(
-                Message(
-                    "The measures need {needed} random rows, of two classes or more. Label more.",
-                    needed=MIN_SAMPLE_ROWS,
-                )
-            )
+            raise InputError(TOO_FEW_TO_MEASURE(needed=MIN_SAMPLE_ROWS))
         rows = latest.held_back.rows
         texts = list(read_texts(self._database, rows).values())
         records = Records(pa.table({"id": strings(ids_of(self._database, rows)), "text": strings(texts)}), "")

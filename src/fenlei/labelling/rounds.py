@@ -17,7 +17,7 @@ from fenlei.engine.local import LocalEngine
 from fenlei.evaluation.accumulator import outcomes_of
 from fenlei.features.labels import Labelling
 from fenlei.labelling import curve as curves
-from fenlei.labelling.choosing import random_start, teaching_order
+from fenlei.labelling.choosing import random_start, uncertainty_order
 from fenlei.labelling.classes import Classes
 from fenlei.labelling.database import Database, Settings
 from fenlei.labelling.estimates import MIN_SAMPLE_ROWS, HeldBack
@@ -87,6 +87,14 @@ class Round:
     curve: list[curves.CurvePoint] = field(default_factory=list)
     outlook: curves.Outlook | None = None
 
+    def likeliest(self, label: str) -> list[int]:
+        """The unlabelled rows that have this class among their candidates, the likeliest first."""
+        if not (self.predictions and label in self.predictions.classes):
+            return []
+        shares = self.predictions.probabilities_of([self.predictions.classes.index(label)])[:, 0]
+        order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+        return [self.unlabelled[place] for place in order.tolist()]
+
 
 def train_round(database: Database, state: State, counted: CountedRows) -> Round:
     result = fit_labels(state, counted)
@@ -95,7 +103,7 @@ def train_round(database: Database, state: State, counted: CountedRows) -> Round
     corpus = result.corpus
     is_open = ~corpus.labels.known
     predictions = result.predict(is_open, top=CANDIDATES)
-    order = np.flatnonzero(is_open)[teaching_order(predictions)]
+    order = np.flatnonzero(is_open)[uncertainty_order(predictions)]
     can_pick = len(state.answers.labels) >= random_start(len(corpus.classes), has_encoder=bool(counted.encoder))
     model = users_model(result, state.settings)
     trained = Round(
@@ -165,7 +173,7 @@ def _with_curve(database: Database, trained: Round) -> Round:
         curves.save_checkpoint(database, latest._replace(forecasts=forecasts | _forecasts_ahead(trained)))
     if held_back is None:
         return trained
-    sample = curves.Sample({row: answers.labels[row] for row in held_back.rows}, classes)
+    sample = curves.RandomSample({row: answers.labels[row] for row in held_back.rows}, classes)
     earlier = curves.earlier_checkpoints(database, latest.labels)
     return replace(trained, curve=sample.curve([*earlier, latest]), outlook=sample.outlook(earlier, latest))
 

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from fenlei.core.errors import InputError
 from fenlei.core.messages import tr
-from fenlei.labelling.classes import Classes
+from fenlei.labelling.classes import Classes, class_sizes
 from fenlei.labelling.curve import CurvePoint, Outlook
 from fenlei.labelling.database import Database
 from fenlei.labelling.estimates import Estimates
 from fenlei.labelling.learner import Learner
-from fenlei.labelling.rows import class_sizes
 
 
 @dataclass(frozen=True)
