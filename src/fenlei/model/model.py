@@ -55,7 +55,7 @@ FEW_CHARACTERS = 100_000
 MAX_SCORES = 2_000_000  # of rows x classes, in memory at once
 IN_PROCESS = RunOptions()
 
-NOT_A_PATH = Message("{data}: no such file or folder. To classify one text, put it in a list.")
+NO_SUCH_FILE = Message("{data}: no such file or folder. To classify one text, put it in a list.")
 OTHER_CLASSES = Message("{scheme} lists none of the classes: {classes}.")
 
 
@@ -149,7 +149,7 @@ class Model(Stored, tag="model"):
         """
         require(isinstance(top, Integral) and top > 0, Message("top must be a whole number, 1 or more."))
         if isinstance(data, str) and data != "-" and not os.path.exists(data):  # noqa: PTH110 (Path raises on a long one)
-            raise InputError(NOT_A_PATH(data=data[:200]))
+            raise InputError(NO_SUCH_FILE(data=data[:200]))
         if isinstance(data, list) and self.columns.attributes:
             data = data or {name: [] for name in self.columns.names}
         elif isinstance(data, list) and not options and not self.cascade and _are_few_texts(data):
