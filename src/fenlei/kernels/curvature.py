@@ -41,3 +41,19 @@ def add_outer_products(rows: Rows, chosen: Ints, factors: Floats, sums: Floats) 
     for i in range(len(sums)):
         for j in range(i):
             sums[j, i] = sums[i, j]
+
+
+@kernel
+def solve_symmetric(matrix: Floats, vector: Floats) -> None:
+    """Overwrite the vector with the solution, by Gaussian elimination. A positive definite matrix needs no pivoting."""
+    size = len(vector)
+    for i in range(size):
+        for j in range(i + 1, size):
+            factor = matrix[i, j] / matrix[i, i]
+            for k in range(np.uint64(j), np.uint64(size)):
+                matrix[j, k] -= factor * matrix[i, k]
+            vector[j] -= factor * vector[i]
+    for i in range(size - 1, -1, -1):
+        for j in range(i + 1, size):
+            vector[i] -= matrix[i, j] * vector[j]
+        vector[i] /= matrix[i, i]

@@ -11,8 +11,10 @@ import pytest
 from sklearn.naive_bayes import CategoricalNB
 
 import fenlei
+from fenlei.core.cells import strings
 from fenlei.core.errors import InputError
 from fenlei.features.schema.kinds import kind_of
+from fenlei.features.tabular.numbers import read_numbers
 
 METHODS = ["c45", "id3", "cart", "bayes", "knn", "rocchio", "svm"]
 RANDOM = np.random.default_rng(0)
@@ -186,3 +188,9 @@ def test_the_gila_monster_is_a_reptile(shared, method):
     assert model.summary["columns"]["名字"] == "identifier"
     cells = dict(zip(model.summary["columns"], ["毒蜥", "冷血", "鳞片", "否", "否", "否", "是", "是"], strict=False))
     assert model.predict([cells]).predicted == ["爬行类"]
+
+
+@pytest.mark.parametrize("odd", [" 2.5 ", "", "NA", "n/a", "?", "缺失", "1E3", "TRUE", "５", "1,234.5", "50%", "−3"])
+def test_a_cell_reads_the_same_beside_plain_numbers_as_beside_ones_that_need_the_parser(odd):
+    plain, priced = (read_numbers(strings([odd, " 1.25", None, other]), str) for other in ("7", "$7"))
+    np.testing.assert_array_equal(plain, priced)

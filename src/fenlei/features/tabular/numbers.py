@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from fenlei.core.arrays import Bools, Floats
-from fenlei.core.cells import Column, Texts, distinct, is_text, to_numpy
+from fenlei.core.cells import Column, Texts, distinct, is_text, strings, to_numpy
 from fenlei.core.errors import InputError, Question
 from fenlei.core.messages import Message
 
@@ -70,10 +70,11 @@ def read_numbers(
         return digits
     usual_mark = decimal or (trained.mark if trained else ".")
     if _is_numeric(column) or (is_text(column) and usual_mark == "."):
-        with suppress(pa.ArrowInvalid):
-            numbers = to_numpy(column.cast(pa.float64(), safe=False), np.nan)
-            if not np.isinf(numbers).any():
-                return numbers
+        numbers = _by_arrow(column)
+        if numbers is None and is_text(column):
+            numbers = _by_arrow(_without_spaces_and_gaps(column))
+        if numbers is not None:
+            return numbers
     cells = _Readings(column, place)
     mark = decimal or cells.mark(trained)
     cells.refuse(~cells.fits(mark), _MIXED_MARKS)
@@ -129,6 +130,24 @@ class _Readings:
                 ask=True,
             )
         return other if self.fits(other).all() else usual
+
+
+def _by_arrow(column: Column) -> Floats | None:
+    """None unless every cell is a plain, finite number. Arrow reads those a hundred times faster than `_parse`."""
+    with suppress(pa.ArrowInvalid):
+        numbers = to_numpy(column.cast(pa.float64(), safe=False), np.nan)
+        if not np.isinf(numbers).any():
+            return numbers
+    return None
+
+
+def _without_spaces_and_gaps(column: Column) -> Column:
+    """With null in place of a mark for a missing value."""
+    import pyarrow.compute
+
+    cells = pyarrow.compute.ascii_lower(pyarrow.compute.ascii_trim_whitespace(column))
+    is_gap = pyarrow.compute.is_in(cells, strings(sorted(MISSING)))
+    return pyarrow.compute.if_else(is_gap, pa.nulls(len(cells), cells.type), cells)
 
 
 def _has_comma(column: Column) -> bool:

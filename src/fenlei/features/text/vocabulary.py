@@ -159,6 +159,14 @@ class BatchCounts(NamedTuple):
 
 def discover(texts: Texts, *, redact: bool = True, plain: bool = False) -> tuple[Sparse, Keys, FoundTerms]:
     """Count every term of some texts, before there is a vocabulary."""
+    if not texts.content.size:  # as in a table, which then need not load the kernels for text
+        nothing = FoundTerms(
+            keys=np.empty(0, np.uint64),
+            documents=np.empty(0, np.int32),
+            spellings=pa.nulls(0, pa.binary()),
+            totals=np.zeros_like(_empty_totals(texts)),
+        )
+        return Sparse.empty(len(texts)), np.zeros(len(texts), np.uint64), nothing
     texts = redacted(composed(texts)) if redact else composed(texts)
     bounds, indices, counts = matrix = _empty_counts(texts)
     max_terms, fingerprints = len(indices), np.empty(len(texts), np.uint64)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fenlei.core.arrays import Floats, Ints
 from fenlei.core.protocols import Shards
-from fenlei.kernels.curvature import add_outer_products, add_rows
+from fenlei.kernels.curvature import add_outer_products, add_rows, solve_symmetric
 from fenlei.kernels.lanes import LANES
 from fenlei.kernels.linear import multiply
 from fenlei.methods.svm.problem import BIAS, Problem, Size
@@ -72,11 +72,19 @@ class _Search:
         self.best = weights.astype(float)
         while True:
             self._least, slope = size + self._share * loss, pull + self._share * gradient
-            self.step = np.linalg.solve(self._penalty + self._share * self._curvature, -slope)
+            self.step = _solution(self._penalty + self._share * self._curvature, -slope)
             promised = -slope @ self.step
             if self._share == 1 or not promised <= NEAR * self._least:
                 return bool(promised <= SETTLED * self._least)
             self._share = min(10 * self._share, 1)
+
+
+def _solution(matrix: Floats, vector: Floats) -> Floats:
+    """LAPACK's threads wait for each other. If a core is busy, that makes a small system hundreds of times slower."""
+    if len(vector) > FEW_COLUMNS + 1:
+        return np.linalg.solve(matrix, vector)
+    solve_symmetric(matrix, vector)
+    return vector
 
 
 def _measure(problem: Problem, first: int, lanes: Ints, block: Floats, before: Floats | None) -> Measures:
