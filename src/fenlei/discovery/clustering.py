@@ -79,12 +79,12 @@ class _Graph:
     def settle(self, rows: Ints, shares: Floats, *, sharpness: "Floats | tuple[float, ...]") -> Floats:
         """Improve the rows' `shares` in place, and return each row's lead."""
         arrays, degrees, by_link = self.links.take(rows).arrays, self.degrees[rows], self._by_link(rows, shares)
-        volumes, leads = degrees @ shares, np.zeros(len(rows), np.float32)
+        loops, volumes, leads = self.loops[rows], degrees @ shares, np.zeros(len(rows), np.float32)
         resolution = max(RESOLUTION, shares.shape[1] / 16)
         typical_gain = self._typical_gain(rows, shares, by_link)
         for level in sharpness:
             scale = level / max(typical_gain, 1e-6)
-            typical_gain = regroup(arrays, degrees, shares, by_link, volumes, scale, resolution, leads)
+            typical_gain = regroup(arrays, degrees, loops, shares, by_link, volumes, scale, resolution, leads)
         return leads
 
     def between_groups(self, rows: Ints, shares: Floats) -> Floats:
@@ -99,29 +99,34 @@ class _Graph:
 
     def _typical_gain(self, rows: Ints, shares: Floats, by_link: Floats) -> float:
         """Before the first pass, from a few rows."""
-        gains = []
-        for row, own in zip(rows[:50].tolist(), shares, strict=False):
-            links, weights = self.links.row(row)
-            votes = (weights @ by_link[links])[: len(own)] - self.loops[row] * own
-            gains.append(ratio(votes - votes.mean(), max(votes.sum(), 1e-3 * self.loops[row])))
-        return float(np.std(gains))
+        rows, shares = rows[:50], shares[:50]
+        heard = np.array([weights @ by_link[links] for links, weights in map(self.links.row, rows.tolist())])
+        loops = self.loops[rows, None]
+        votes = heard[:, : shares.shape[1]] - loops * shares
+        totals = np.maximum(votes.sum(axis=1, keepdims=True), 1e-3 * loops)
+        return float(np.std(ratio(votes - votes.mean(axis=1, keepdims=True), totals)))
 
 
 def _merges(between: Floats, count: int | None) -> Floats:
     """Old groups x new groups. Without a `count`, merging stops when no two groups are clearly linked."""
     volumes = between.sum(axis=1)
     members = np.eye(len(between), dtype=np.float32)[:, volumes >= 1e-3 * volumes.mean()]
+    edges = members.T @ between @ members
     while members.shape[1] > (count or 2):
-        edges = members.T @ between @ members
         volumes = edges.sum(axis=1)
         affinity = ratio(edges * volumes.sum(), np.outer(volumes, volumes))
         np.fill_diagonal(affinity, -1)
         kept, merged = np.unravel_index(affinity.argmax(), affinity.shape)
         if not count and affinity[kept, merged] < MIN_AFFINITY:
             break
-        members[:, kept] += members[:, merged]
-        members = np.delete(members, merged, axis=1)
+        members = _merge_columns(members, kept, merged)
+        edges = _merge_columns(_merge_columns(edges, kept, merged).T, kept, merged)
     return members
+
+
+def _merge_columns(matrix: Floats, kept: np.intp, merged: np.intp) -> Floats:
+    matrix[:, kept] += matrix[:, merged]
+    return np.delete(matrix, merged, axis=1)
 
 
 def _split_to(count: int, graph: _Graph, rows: Ints, *, groups: Ints) -> Ints:

@@ -99,7 +99,7 @@ class _Reader:
         starts, length = list(self._occurrences(term)), len(term)
         for _ in range(MAX_UNITS - 1 if starts else 0):
             yield starts, length
-            before = [self._unit_before(start) for start in starts]
+            before = list(map(self._unit_before, starts))
             after = [self._unit_after(start + length) for start in starts]
             (left, left_count), (right, right_count) = _commonest(before), _commonest(after)
             if max(left_count, right_count) < max(2, USUAL_SHARE * len(starts)):
@@ -148,7 +148,7 @@ class _Reader:
                 end += 1
         elif not self.roles[place - 1] == self.roles[place] == SIGN:
             return ""
-        return _unless_function_word(self.folded[place:end])
+        return self.folded[place:end]
 
     def _unit_before(self, place: int) -> str:
         start = place - 1
@@ -157,13 +157,11 @@ class _Reader:
                 start -= 1
         elif not self.roles[start] == self.roles[place] == SIGN:
             return ""
-        return _unless_function_word(self.folded[start:place])
-
-
-def _unless_function_word(unit: str) -> str:
-    return "" if unit.isspace() or unit.strip() in FUNCTION_WORDS else unit
+        return self.folded[start:place]
 
 
 def _commonest(units: list[str]) -> tuple[str, int]:
-    unit = max(dict.fromkeys(filter(None, units)), key=units.count, default="")
+    """Of those that a phrase may take in, with its count."""
+    words = [unit for unit in dict.fromkeys(units) if (word := unit.strip()) and word not in FUNCTION_WORDS]
+    unit = max(words, key=units.count, default="")
     return unit, units.count(unit) if unit else 0

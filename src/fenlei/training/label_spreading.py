@@ -6,14 +6,19 @@ scaled towards the classes' expected sizes, by Sinkhorn's iteration, or a large 
 """
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
-from fenlei.core.arrays import Array, Bools, Floats, ratio
+from fenlei.core.arrays import Array, Bools, Floats, aligned_zeros, ratio
 from fenlei.core.sparse import Sparse
 from fenlei.features.embedding.neighbours import nearest_rows
 from fenlei.features.text.shared_terms import shared_terms
+from fenlei.kernels.groups import vote_through_links
+from fenlei.kernels.lanes import LANES
+from fenlei.kernels.sparse import transpose
 
 KIND_WEIGHTS = np.array([1, 1, 0.5, 0, 0], np.float32)  # of units, pairs, pieces of words, punctuation and lengths
 IDF_POWER = 0.75
@@ -38,17 +43,16 @@ class Graph(NamedTuple):
 
 def term_graph(counts: Sparse, kinds: Array) -> Graph:
     """A term takes the classes of the rows that hold it, and a row those of its terms."""
-    matrix = shared_terms(counts, KIND_WEIGHTS[kinds], idf_power=IDF_POWER).to_scipy()
-    squares = matrix.power(2)
+    by_term = transpose(shared_terms(counts, KIND_WEIGHTS[kinds], idf_power=IDF_POWER))
+    row_sums = by_term.column_sums().astype(np.float32)
 
     def votes(shares: Floats) -> Floats:
-        by_term = matrix.T @ shares
-        sizes = by_term.sum(axis=0)
-        scales = ratio(np.sqrt(sizes.mean()), np.sqrt(sizes))
-        norms = 1 / (by_term @ scales + TERM_SMOOTHING)
-        by_term *= norms[:, None]
-        own = (squares @ norms)[:, None] * shares
-        return (matrix @ by_term - own) * scales
+        sizes, (rows, classes) = row_sums @ shares, shares.shape
+        scaled = shares * ratio(np.sqrt(sizes.mean()), np.sqrt(sizes))
+        padded, heard = aligned_zeros(2, rows, LANES * ceil(classes / LANES))
+        padded[:, :classes], loops = scaled, np.zeros(rows, np.float32)
+        vote_through_links(by_term.arrays, padded, TERM_SMOOTHING, heard, loops)
+        return heard[:, :classes] - loops[:, None] * scaled
 
     return Graph(votes, weight=0.7)
 
@@ -93,19 +97,22 @@ def spread(graphs: Sequence[Graph], labels: Floats, pool: Bools, *, prior: Float
     """
     shares = LABEL_WEIGHT * labels
     shares[pool] = prior
+    # NumPy sums a few classes many times faster if each one's values lie together.
+    rows, anchor, leaders = np.flatnonzero(pool), np.asfortranarray(anchor), prior.argmax()
     for _ in range(MAX_ROUNDS):
-        votes = np.sum([graph.weight * standardised(graph.votes(shares)[pool]) for graph in graphs], axis=0)
-        before = shares[pool].argmax(axis=1)
-        shares[pool] = balanced(SHARPNESS * standardised(standardised(votes) + anchor), prior)
-        if np.mean(shares[pool].argmax(axis=1) != before) <= SETTLED:
+        by_graph = (np.asfortranarray(graph.votes(shares).take(rows, axis=0)) for graph in graphs)
+        votes = reduce(np.add, (graph.weight * standardised(own) for graph, own in zip(graphs, by_graph, strict=True)))
+        shares[rows] = balanced(SHARPNESS * standardised(standardised(votes) + anchor), prior)
+        before, leaders = leaders, shares.argmax(axis=1)[rows]
+        if np.mean(leaders != before) <= SETTLED:
             break
-    return shares[pool]
+    return shares[rows]
 
 
 def standardised(scores: Floats) -> Floats:
     """With a mean of 0 in each row, and a deviation of 1 in all."""
     centred = scores - scores.mean(axis=1, keepdims=True)
-    return ratio(centred, centred.std())
+    return ratio(centred, np.sqrt(np.mean(centred**2)))
 
 
 def balanced(log_odds: Floats, prior: Floats) -> Floats:
