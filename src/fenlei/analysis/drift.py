@@ -67,19 +67,22 @@ def drift(model: Model, data: Data, **options: Unpack[RunKeywords]) -> Json:
 
     def of_batch(records: Records) -> tuple[AnswerStatistics, Counter[str]]:
         answers, _ = model.classify(records, read_options, top=1)
-        new = _new_terms(model, records, read_options) + _new_values(model, records, read_options)
+        new = _new_terms(model, records, read_options)
+        new.update(_new_values(model, records, read_options))
         return AnswerStatistics.of_answers(answers), new
 
     statistics, terms = AnswerStatistics(), Counter[str]()
     expected = model.schema.expected(read_options)
     for own, new in map_batches(of_batch, data, read_options=read_options, expected=expected, run_options=run_options):
         statistics += own
-        terms = Counter(dict((terms + new).most_common(COUNTED_TERMS)))
+        terms.update(new)
+        if len(terms) > COUNTED_TERMS:
+            terms = Counter(dict(terms.most_common(COUNTED_TERMS)))
     require(statistics.rows, Message("There is no row to compare: the data is empty, or all its texts are blank."))
-    commonest = sorted(terms.items(), key=lambda pair: (-pair[1], pair[0]))[:TERMS_SHOWN]
+    trends = [NewTerm(term, rows) for term, rows in terms.items() if rows >= MIN_TERM_ROWS]
     result = DriftResult(
         **vars(find_drift(model.baseline, statistics)),
-        new_terms=[NewTerm(term, rows) for term, rows in commonest if rows >= MIN_TERM_ROWS],
+        new_terms=sorted(trends, key=lambda trend: (-trend.rows, trend.term))[:TERMS_SHOWN],
         target_precision=model.training.decision.precision,
         data=[str(path) for path in paths_in(data)],
     )
