@@ -5,6 +5,7 @@ import fenlei
 from fenlei.core.features import Scores
 from fenlei.core.sparse import Sparse
 from fenlei.decision.validation import ValidationSet
+from fenlei.training import tuning
 from fenlei.training.choice import Choice
 
 
@@ -79,3 +80,18 @@ def test_the_choice_for_several_labels():
 @pytest.mark.parametrize("name", ["weather.nominal", "weather.numeric", "contact-lenses", "iris"])
 def test_textbook_tables_give_their_trees(shared, name):
     assert fenlei.train(shared / "tables" / f"{name}.arff").summary["method"] == "c45"
+
+
+def test_a_tree_that_loses_is_not_grown_on_all_the_rows(monkeypatch):
+    final_fits = []
+    monkeypatch.setattr(tuning, "_fit", lambda *arguments: final_fits.append(arguments))
+    assert fenlei.train(table(lambda x: x.sum(axis=1) > 0)).summary["method"].startswith("forest")
+    assert not final_fits
+
+
+def test_a_sample_of_a_large_table_chooses_the_forest_that_all_its_rows_then_grow(monkeypatch):
+    data = table(lambda x: x[:, 0] * x[:, 1] + x[:, 2] / 2 + x[:, 3] / 2 > 0, rows=1000, columns=40)
+    monkeypatch.setattr(tuning, "CHOOSING_ROWS", 450)
+    chosen, named = fenlei.train(data), fenlei.train(data, method="forest:columns=0.5")
+    assert chosen.summary["method"] == "forest:columns=0.5"
+    assert chosen.predict_proba(data) == pytest.approx(named.predict_proba(data))

@@ -54,6 +54,11 @@ class TrainingPlan:
     all_folds: bool = False
     challenger: "TrainingPlan | None" = None  # a forest, which replaces the default tree if it is clearly better
 
+    @property
+    def has_rival(self) -> bool:
+        """Whether validation may yet prefer another plan: a forest, or one without the scheme's names."""
+        return bool(self.challenger or self.options.scheme)
+
     def training_set(self, corpus: Corpus, rows: Bools) -> tuple[Corpus, Bools]:
         """Some labelled rows, with the pseudo-labels that follow from them alone."""
         return self.teacher.label(rows).added_to(corpus, rows) if self.teacher else (corpus, rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from operator import call, itemgetter
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from fenlei.training.plan import TrainingPlan
 from fenlei.training.sampling import representative_sample
 
 MARGIN = 0.005  # the share by which another setting must beat the usual one's loss
+CHOOSING_ROWS = 8000
 
 
 class FoldScores(NamedTuple):
@@ -33,13 +34,25 @@ class FoldScores(NamedTuple):
     evidence: Bools
 
 
+class FinalFit(NamedTuple):
+    weighting: Weighting
+    scorer: Scorer
+
+
 @dataclass(frozen=True, eq=False)
 class TuningResult:
     config: FitConfig
     blend: Blend
-    weighting: Weighting
-    scorer: Scorer
+    final_fit: Callable[[], FinalFit]  # runs at most once, so a result that loses on validation need not be fitted
     validation: ValidationSet | None
+
+    @property
+    def weighting(self) -> Weighting:
+        return self.final_fit().weighting
+
+    @property
+    def scorer(self) -> Scorer:
+        return self.final_fit().scorer
 
 
 def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
@@ -47,17 +60,32 @@ def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
     usual = plan.configs[0]
     if plan.self_validated:
         return _tune_without_folds(corpus, plan)
-    final_fit = partial(_fit, *plan.training_set(corpus, plan.rows))
+    fit_all = partial(_fit, *plan.training_set(corpus, plan.rows))
     if not plan.folds:
-        vectors, scorer = final_fit(usual)
-        return TuningResult(usual, NO_BLEND, weighting=vectors.weighting, scorer=scorer, validation=None)
+        vectors, scorer = fit_all(usual)
+        return TuningResult(usual, NO_BLEND, partial(FinalFit, vectors.weighting, scorer), validation=None)
 
     jobs: list[Callable[[], Any]] = [partial(_score_fold, corpus, plan, fold) for fold in plan.folds]
-    if len(plan.configs) == 1:  # with nothing to choose between, the final fit need not wait for the folds
-        jobs.append(partial(final_fit, usual))
+    is_settled = len(plan.configs) == 1 and not plan.has_rival
+    if is_settled:  # then the final fit need not wait for the folds
+        jobs.append(partial(fit_all, usual))
     results = list(progress.track(parallel_imap(call, jobs), Message("Training"), Message("fits"), total=len(jobs)))
     config, blend, validation = _choose(corpus, plan, results[: len(plan.folds)])
-    vectors, scorer = results.pop() if len(plan.configs) == 1 else final_fit(config)
+    del results[: len(plan.folds)]
+
+    @cache
+    def final_fit() -> FinalFit:
+        return _blended(results.pop if is_settled else partial(fit_all, config), plan, config=config, blend=blend)
+
+    if not plan.has_rival:
+        final_fit()  # which frees its vectors before any later stage
+    return TuningResult(config, blend, final_fit, validation=validation)
+
+
+def _blended(
+    fit: Callable[[], tuple[Vectors, Scorer]], plan: TrainingPlan, *, config: FitConfig, blend: Blend
+) -> FinalFit:
+    vectors, scorer = fit()
 
     def scorers(own: Scorer) -> Iterator[tuple[Scorer, float | Floats]]:
         """One at a time: at this size, each further set of weights would set the peak of memory."""
@@ -68,12 +96,15 @@ def tune(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
 
     to_blend = scorers(scorer)
     del scorer
-    blended = config.method.combine(to_blend)
-    return TuningResult(config, blend, weighting=vectors.weighting, scorer=blended, validation=validation)
+    return FinalFit(vectors.weighting, config.method.combine(to_blend))
 
 
 def _tune_without_folds(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
-    """Each config is fitted once, on all the rows, and gives its own validation."""
+    """Each config is fitted once, and gives its own validation. Of many rows, a sample chooses among them."""
+    if len(plan.configs) > 1 and plan.rows.sum() > 2 * CHOOSING_ROWS:
+        drawn = np.random.default_rng(plan.options.seed).random(len(corpus)) < CHOOSING_ROWS / plan.rows.sum()
+        chosen = _tune_without_folds(corpus, replace(plan, rows=plan.rows & drawn)).config
+        plan = replace(plan, configs=[chosen])
     vectors = Vectors.fit(corpus, plan.rows, plan.configs[0], statistics=term_statistics(corpus, plan.rows))
     evidence = np.zeros(len(corpus), bool)
     evidence[plan.rows] = evidence_of(corpus, plan.rows, vectors.weighting)
@@ -86,7 +117,7 @@ def _tune_without_folds(corpus: Corpus, plan: TrainingPlan) -> TuningResult:
             rows, scores = own.rows[order], own.scores.take(order)
             labels = corpus.labels.matrix.take(rows)
             validation = ValidationSet(rows=rows, scores=scores, evidence=evidence[rows], labels=labels)
-        return TuningResult(config, NO_BLEND, weighting=vectors.weighting, scorer=scorer, validation=validation)
+        return TuningResult(config, NO_BLEND, partial(FinalFit, vectors.weighting, scorer), validation=validation)
 
     def loss(result: TuningResult) -> float:
         if result.validation is None:
