@@ -36,3 +36,21 @@ def test_show_gives_the_roles_and_the_formats(cli, tmp_path):
     assert model.describe()["formats"] == {"金额": "1.234,5", "日期": "03/25/2024"}
     model.save(tmp_path / "model")
     assert "  Numbers: 金额, 日期\n" in cli("show", "model").stdout
+
+
+def test_blank_and_conflicting_texts_are_found_as_in_training():
+    texts = ["Red apple", "red  APPLE", " ", "\u200b", "?!", "call 13812345678", "call 13912345678", "pear"]
+    labels = ["a", "b", "a", "b", "a", "a", "b", "b"]
+    heard, found = [], fenlei.inspect(texts, labels)
+    fenlei.train(texts, labels, method="rocchio", on_read=heard.append)
+    assert found["rows"] == 6 and found["notes"]
+    assert {key: found[key] for key in heard[0]} == heard[0]
+
+
+def test_a_correction_with_an_edited_text_replaces_its_row(tmp_path):
+    texts = [f"the parcel number {row} came late and its box was badly torn" for row in range(4)]
+    files = [tmp_path / "rows.csv", tmp_path / "review.csv"]
+    files[0].write_text("id,text,label\n" + "".join(f"{row},{texts[row]},{'ab'[row % 2]}\n" for row in range(4)))
+    edited = "".join(f"{row},{texts[row]} too,b,a,0.5,review\n" for row in (0, 1))
+    files[1].write_text("id,text,label,predicted,confidence,status\n" + edited)
+    assert fenlei.inspect(files)["classes"] == {"b": 3, "a": 1}

@@ -1,7 +1,9 @@
 """How training would read some data, without the training."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from typing import Any, Literal, Unpack
 
@@ -12,6 +14,7 @@ from fenlei.core.messages import Message
 from fenlei.core.options import ReadOptions, RunOptions, TrainOptions
 from fenlei.core.records import Records
 from fenlei.core.summaries import ReadSummary, sources_read
+from fenlei.corpus.corpus import Corpus
 from fenlei.corpus.reading import read_corpus
 from fenlei.corpus.summary import class_sizes
 from fenlei.engine.factory import open_engine
@@ -64,13 +67,20 @@ def inspect(
     )
     try:
         with open_engine(run_options) as engine:
-            corpus = read_corpus(data, engine, read_options=read_options, train_options=train_options)
+            read_rows = partial(read_corpus, data, engine, read_options=read_options, train_options=train_options)
+            corpus = _with_least_counting(read_rows)
     except AmbiguityError as question:
         reading = _without_labels(data, read_options)
         rows = sum(source.rows for source in reading.read)
         return to_json(Inspection(rows, classes={}, question=question.message, reading=reading))
     sizes = sorted(class_sizes(corpus.labels).items(), key=lambda pair: -pair[1])
     return to_json(Inspection(len(corpus), classes=dict(sizes), question=None, reading=corpus.summary))
+
+
+def _with_least_counting(read_rows: Callable[..., Corpus]) -> Corpus:
+    """Terms matter only where rows came back from review: they tell a correction from a new row with an old id."""
+    corpus = read_rows(with_terms=False)
+    return read_rows() if any(batch.review for batch in corpus.counts.row_index.batches) else corpus
 
 
 def _without_labels(data: Data, read_options: ReadOptions) -> ReadSummary:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from fenlei.core.arrays import Array, Floats, Ints, Keys
-from fenlei.core.cells import as_text
+from fenlei.core.cells import Texts, as_text
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import FILE_NAME, Records
+from fenlei.core.sparse import Sparse
 from fenlei.corpus import class_name_rows
 from fenlei.corpus.corrections import ReviewMarks
 from fenlei.corpus.row_weights import read_weights
@@ -17,8 +19,8 @@ from fenlei.features.labels import Cell, label_cells
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.matching import column
 from fenlei.features.tabular.attributes import Attributes
-from fenlei.features.text.vocabulary import BatchCounts, FoundTerms, discover
-from fenlei.kernels.sparse import min_hashes
+from fenlei.features.text.vocabulary import BatchCounts, FoundTerms, VocabularyBuilder, discover
+from fenlei.kernels.sparse import column_counts, min_hashes
 from fenlei.kernels.terms import LEVELS
 
 
@@ -46,6 +48,7 @@ class CountOptions(NamedTuple):
     weight: str | None  # the column of row weights
     keep_texts: bool
     plain_terms: bool = False
+    with_terms: bool = True  # without, a text is only measured and given its fingerprint
 
 
 class CountedBatch(NamedTuple):
@@ -66,7 +69,8 @@ def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[C
     if records.source == class_name_rows.SOURCE:
         columns, options = Columns(("text",), ("label",)), options._replace(keep=(), weight=None)
     texts = columns.texts(records)
-    terms, fingerprints, found = discover(texts, plain=options.plain_terms)
+    terms, fingerprints, found = (discover if options.with_terms else _without_terms)(texts, plain=options.plain_terms)
+    totals = np.asarray(found.totals)
     cells: list[Cell]
     if records.unlabelled:
         codes, cells, options = np.zeros(len(records), np.int64), [""], options._replace(weight=None)
@@ -77,15 +81,16 @@ def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[C
         codes, cells = label_cells(records, columns)
     # Without the terms for a text's length, since equal lengths make no near copies.
     wording = replace(terms, ends=np.maximum(terms.starts, terms.ends - LEVELS))
+    has_terms = columns.text and options.with_terms
     attributes = Attributes.read(records, columns, options.read)
     index = BatchIndex(
         origin=replace(records, table=None, original=None),
         review=ReviewMarks.of(records),
         weights=read_weights(records, options.weight, options.read.decimal) if options.weight else None,
-        sizes=terms.lengths,
-        term_totals=np.asarray(found.totals),
+        sizes=terms.lengths if options.with_terms else totals.sum(axis=1),
+        term_totals=totals,
         fingerprints=fingerprints + attributes.fingerprints(),
-        sketches=min_hashes(wording, found.keys) if columns.text else np.empty((len(records), 0), np.uint16),
+        sketches=min_hashes(wording, found.keys) if has_terms else np.empty((len(records), 0), np.uint16),
         label_codes=codes,
         label_cells=cells,
         ids=columns.own_ids(records),
@@ -95,6 +100,12 @@ def _count(records: Records, columns: Columns, options: CountOptions) -> tuple[C
     attributes = replace(attributes, numbers=_narrowed(attributes.numbers))
     kept_texts = texts.to_objects() if options.keep_texts else None
     return CountedBatch(BatchCounts(terms, found.keys), attributes, kept_texts), found, index
+
+
+def _without_terms(texts: Texts, *, plain: bool) -> tuple[Sparse, Keys, FoundTerms]:
+    no_terms, _ = VocabularyBuilder(plain).build()
+    counts, fingerprints, totals = no_terms.count_with_totals(texts)
+    return counts, fingerprints, FoundTerms(no_terms.keys, column_counts(counts), pa.nulls(0, pa.binary()), totals)
 
 
 def _narrowed(numbers: Floats) -> Array:

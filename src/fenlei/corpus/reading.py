@@ -54,10 +54,12 @@ def read_corpus(
     keep_unlabelled: bool = False,
     unlabelled: Data | None = None,
     classes: Mapping[str, str] | None = None,
+    with_terms: bool = True,
 ) -> Corpus:
     """`held` is a validation or test set. `keep` names columns to have at hand, which are not features.
 
     The rows of `unlabelled` are kept without labels, as are those of `data` that have none. `classes` describe labels.
+    Without `with_terms`, the vocabulary is empty.
     """
     keep_unlabelled = keep_unlabelled or unlabelled is not None
     pool = partial(unlabelled_parts, read_options=read_options, apart=engine.remote)
@@ -93,6 +95,7 @@ def read_corpus(
         weight=train_options.weight,
         keep_texts=bool(train_options.encoder or train_options.keep_examples),
         plain_terms=plain_terms,
+        with_terms=with_terms,
     )
     count = partial(count_part, columns=columns, options=options)
     name_parts = class_name_rows(taxonomy if only_text else None)
