@@ -48,7 +48,8 @@ def labelled(data: Data, labels: Any) -> Data:
     data, labels = (list(part) if isinstance(part, Iterator) else part for part in (data, labels))  # to read again
     if labels is not None:
         return data, labels
-    named = isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data)
+    kinds = set(map(type, data)) if isinstance(data, list | tuple) else ()
+    named = kinds and all(issubclass(kind, str | os.PathLike) for kind in kinds)
     return list(map(Path, data)) if named and os.path.exists(data[0]) else data  # noqa: PTH110
 
 

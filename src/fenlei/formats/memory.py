@@ -104,7 +104,10 @@ def _table(data: Any) -> Any:
     if getattr(data, "ndim", 1) == 2 and hasattr(data, "tolist"):
         return _named(range(1, data.shape[1] + 1), [column_of(cells) for cells in data.T.tolist()])
     items = _items(data)
-    if items and all(isinstance(item, Mapping) for item in items):
+    kinds = set(map(type, items))
+    if kinds == {str}:
+        return pa.table({"text": column_of(items)})
+    if items and all(issubclass(kind, Mapping) for kind in kinds):
         return table_of(items)
     for row, item in enumerate(items, 1):
         if not (isinstance(item, str) or is_missing(item)):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.cells import as_text, from_numpy, lists, strings, text_of
+from fenlei.core.cells import as_text, distinct, from_numpy, lists, scalar, strings, text_of
 from fenlei.core.errors import require
 from fenlei.core.messages import Message
 from fenlei.core.notes.places import DATA_IN_MEMORY
@@ -46,6 +46,9 @@ def column_of(values: Sequence[Any]) -> Any:
         return strings(values)
     if any(issubclass(kind, _LISTS) for kind in kinds):
         return _lists([_items(value) for value in values])
+    if kinds == {float}:  # None becomes NaN
+        numbers = np.array(values, float)
+        return from_numpy(numbers, ~np.isnan(numbers))
     valid = np.array([value is not None for value in values])
     if kinds == {bool}:
         return from_numpy(np.array(values, bool), valid)
@@ -64,7 +67,8 @@ def column_of(values: Sequence[Any]) -> Any:
 def with_cells(records: Records, *, name: str, convert: Callable[[str], Any]) -> Records:
     """With the text of each cell of one column converted."""
     table = records.table
-    cells = column_of([convert(cell or "") for cell in as_text(table[name]).to_pylist()])
+    codes, texts = distinct(as_text(table[name]).fill_null(scalar("")))
+    cells = column_of(list(map(convert, texts))).take(from_numpy(codes))
     return replace(records, table=table.set_column(table.column_names.index(name), name, cells))
 
 

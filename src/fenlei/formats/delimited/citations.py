@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -33,6 +34,14 @@ class Style:
     def tag_of(self, line: str) -> str | None:
         match = self.tag.match(line)
         return match[1] if match else None
+
+    def between_lines(self, tag: str) -> str:
+        return "; " if tag in self.listed_tags else " "
+
+
+class Entry(NamedTuple):
+    values: dict[str, list[str]]  # by tag, the text of each line and the separator before it
+    size: int
 
 
 _TWO_LETTERS = re.compile(r"([A-Z][A-Z0-9])(?:[ \t]|$)")
@@ -93,13 +102,10 @@ def style_of(file: TextFile) -> Style | None:
 
 
 def read(file: TextFile, style: Style) -> Iterator[Records]:
-    from fenlei.formats.delimited.citation_fields import FieldParser
-
-    parser = FieldParser(style)
     names = dict.fromkeys(TEXT_COLUMNS)
     first = 1
-    for run in runs(_entries(file, style), lambda lines: sum(map(len, lines)) + MAX_TAGS // 8, BATCH_BYTES):
-        rows = list(filter(None, map(parser.fields, run)))
+    for run in runs(_entries(file, style), lambda entry: entry.size + MAX_TAGS // 8, BATCH_BYTES):
+        rows = [_fields(entry, style) for entry in run if entry.values]
         names |= dict.fromkeys(chain.from_iterable(rows))
         require(
             len(names) <= MAX_TAGS,
@@ -113,20 +119,33 @@ def read(file: TextFile, style: Style) -> Iterator[Records]:
         first += len(rows)
 
 
-def _entries(file: TextFile, style: Style) -> Iterator[list[str]]:
-    """The lines of each record. It ends at its end tag or, as some styles have none, where the next one starts."""
+def _entries(file: TextFile, style: Style) -> Iterator[Entry]:
+    """A record ends at its end tag or, as some styles have none, where the next one starts."""
     start_tag = next(style.tag_of(line) for line in file.first_lines(10) if style.start.match(line))
-    entry: list[str] = []
-    size = 0
+    values: dict[str, list[str]] = {}
+    size, last_tag = 0, None
     for block in file.blocks:
-        for line in block.decode().replace("\ufeff", "").split(file.newline):  # joined exports have marks within
-            line = line.rstrip()
-            tag = style.tag_of(line)
+        lines = block.decode().replace("\ufeff", "").split(file.newline)  # joined exports have marks within
+        for line in filter(None, map(str.rstrip, lines)):
+            match = style.tag.match(line)
+            tag, value = (match[1], line[match.end() :].lstrip()) if match else (None, line.lstrip())
             if tag in (start_tag, END_TAG):
-                yield entry
-                entry, size = [], 0
-            if line and tag != END_TAG:
-                entry.append(line)
-                size += len(line)
+                yield Entry(values, size)
+                values, size, last_tag = {}, 0, None
+            size += len(line)
+            if tag is None and last_tag:  # the line goes on with the value above it
+                values[last_tag] += style.between_lines(last_tag), value
+            elif tag and tag != END_TAG and tag not in style.file_tags:
+                values.setdefault(tag, []).extend(("; ", value))
+                last_tag = tag
         check_row(size, file.source)
-    yield entry
+    yield Entry(values, size)
+
+
+def _fields(entry: Entry, style: Style) -> dict[str, str]:
+    """Each column's value. Semicolons join the values of a tag that is repeated."""
+    fields: dict[str, str] = {}
+    for tag, pieces in entry.values.items():
+        name = style.names.get(tag, tag)
+        fields[tag if name in fields else name] = "".join(pieces[1:]).removeprefix(style.between_lines(tag))
+    return fields

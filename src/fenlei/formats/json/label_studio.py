@@ -1,7 +1,7 @@
 """Label Studio's full export: tasks that each hold their data and their annotations."""
 
-from collections import Counter
 from dataclasses import dataclass
+from statistics import multimode
 from typing import Any
 
 from fenlei.core.headings import unique
@@ -37,23 +37,22 @@ def flattened(tasks: list[Object]) -> Tasks:
         row = {"id": task["id"]} if "id" in task else {}
         row |= {names[key]: value for key, value in task["data"].items()}
         for question, answers in own.items():
-            (answer, count), *others = answers.most_common(2)
-            is_tie = bool(others) and others[0][1] == count
-            row[question] = None if is_tie else one_or_list(list(answer))
-            ties += is_tie
+            answer, *rivals = answers if len(answers) == 1 else multimode(answers)
+            row[question] = None if rivals else one_or_list(list(answer))
+            ties += bool(rivals)
         rows.append(row)
     return Tasks(rows, {questions[0]: "label"} if len(questions) == 1 else {}, ties)
 
 
-def _votes(task: Object) -> dict[str, Counter[tuple[str, ...]]]:
-    """How often each question got each answer. An annotation that is marked as ground truth overrules the others."""
+def _votes(task: Object) -> dict[str, list[tuple[str, ...]]]:
+    """The answers to each question. An annotation that is marked as ground truth overrules the others."""
     annotations = _objects(task.get("annotations") or task.get("completions"))
     annotations = [each for each in annotations if not (each.get("was_cancelled") or each.get("skipped"))]
-    votes: dict[str, Counter[tuple[str, ...]]] = {}
+    votes: dict[str, list[tuple[str, ...]]] = {}
     for annotation in [each for each in annotations if each.get("ground_truth")] or annotations:
         for result in _objects(annotation.get("result")):
             if labels := chosen(result.get("value")):
-                votes.setdefault(str(result.get("from_name", "label")), Counter())[tuple(sorted(labels))] += 1
+                votes.setdefault(str(result.get("from_name", "label")), []).append(tuple(sorted(labels)))
     return votes
 
 

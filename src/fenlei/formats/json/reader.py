@@ -1,8 +1,10 @@
 """JSON Lines and JSON arrays, always in UTF-8."""
 
 import codecs
+import gc
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -63,7 +65,8 @@ def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions,
     require(len(data) <= MAX_ARRAY_BYTES, _TOO_LARGE(source=source, gigabytes=MAX_ARRAY_BYTES >> 30))
     check_growth(data, source, packed=Path(source).stat().st_size)
     try:
-        value = DECODER.decode(data.decode())
+        with _without_garbage_collection():
+            value = DECODER.decode(data.decode())
     except (ValueError, RecursionError) as error:
         if getattr(error, "msg", "") == "Extra data" and not data.lstrip().startswith(b"["):
             # JSON Lines, whose first line is longer than a chunk.
@@ -77,10 +80,22 @@ def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions,
         sample = [list(map(text_of, cells)) for cells in items[:SAMPLE_ROWS]]
         layout = sniffer.layout(sample, source)
         items, roles = _under_names(items, layout, source), layout.roles
-    records = with_flat_choices(records_of(as_objects(items, source, first=1), source, sniffer.known))
+    with _without_garbage_collection():
+        records = with_flat_choices(records_of(as_objects(items, source, first=1), source, sniffer.known))
+        del value, items
     present = {name: role for name, role in roles.items() if name in records.table.column_names}
     if len(records):
         yield from batches(replace(records, roles={**present, **records.roles}, encodings=("UTF-8",)))
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """JSON has no cycles, and searching its many objects for them again and again takes longer than parsing."""
+    with ExitStack() as afterwards:
+        if gc.isenabled():
+            afterwards.callback(gc.enable)
+            gc.disable()
+        yield
 
 
 def _under_names(rows: list[list[Any]], layout: Layout, source: Place) -> list[dict[str, Any]]:
