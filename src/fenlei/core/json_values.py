@@ -11,6 +11,7 @@ from fenlei.core.messages import Message
 from fenlei.core.notes import note
 
 T = TypeVar("T")
+_PLAIN = frozenset({float, int, str, NoneType})
 Json = dict[str, Any]  # a result on its way out to a user
 _type_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
@@ -37,7 +38,7 @@ def to_stored_json(value: Any) -> Any:
 
 def _json(value: Any, of_message: Callable[[Message], Any]) -> Any:
     """A trailing underscore, as in `class_`, is dropped from a field's name."""
-    if type(value) in (float, int, str, NoneType):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, Message):
         return of_message(value)
@@ -56,7 +57,8 @@ def _json(value: Any, of_message: Callable[[Message], Any]) -> Any:
             result.update(_entries(key, part, of_message))
         return result
     if isinstance(value, list | tuple):
-        return [_json(part, of_message) for part in value]
+        is_plain = _PLAIN.issuperset(map(type, value))
+        return list(value) if is_plain else [_json(part, of_message) for part in value]
     return value.tolist() if hasattr(value, "tolist") else value
 
 

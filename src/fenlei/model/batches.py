@@ -11,7 +11,7 @@ from fenlei.core.records import Records, numbered
 from fenlei.engine.factory import open_engine
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.schema.sniffer import Expected, parts, read
-from fenlei.formats import Data
+from fenlei.formats import Data, paths_in
 
 T = TypeVar("T")
 Part = Iterable[Records]
@@ -26,7 +26,11 @@ def map_batches(
 ) -> Iterator[T]:
     """On a cluster, the function and its results must pickle."""
     if run_options.cluster is None:
-        yield from parallel_imap(function, read(data, read_options, expected))
+        batches: Part = read(data, read_options, expected)
+        if not paths_in(data) and len(batches := list(batches)) == 1:  # threads would take longer than a few rows
+            yield from map(function, batches)
+        else:
+            yield from parallel_imap(function, batches)
         return
     with open_engine(run_options) as engine:
         shards = engine.load(lambda part: part, parts(data, read_options, expected, apart=True))

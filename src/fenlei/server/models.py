@@ -30,7 +30,7 @@ from fenlei.server.uploads import classify_upload
 
 SHORT_TEXT = 5000  # characters; a quick model answers a shorter text sooner than a thread could take it over
 
-Record = Annotated[dict[Name, str | int | float | bool | None], Field(fail_fast=True)]
+Record = Annotated[dict[Name, float | str | int | bool | None], Field(fail_fast=True)]
 
 router = APIRouter(prefix="/api/models", tags=["Models"])
 
