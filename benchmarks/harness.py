@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -110,6 +111,19 @@ with open(sys.argv[1], "w") as report:
     print(time.perf_counter() - start, usage.ru_maxrss, file=report)
 sys.exit(status != 0)
 """
+
+SERVE = (sys.executable, "-m", "fenlei", "serve", "--port", "0")
+
+
+@contextmanager
+def serving(*command: object) -> Iterator[tuple[str, int]]:
+    """The server's host and port, and its process id."""
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            ready = next(line for line in server.stderr if line.startswith("Ready at "))
+            yield ready.split("/")[2], server.pid
+        finally:
+            server.terminate()
 
 
 def read_jsonl(path: Path) -> list[Any]:

@@ -184,10 +184,7 @@ def predict_pages(model, folder, out):
 
 
 def serve(model):
-    import socket
-
     import peer_text
-    import uvicorn
     from fastapi import FastAPI
 
     app, pipeline = FastAPI(), loaded(model)
@@ -196,6 +193,14 @@ def serve(model):
     async def classify(name: str, body: dict[str, str | list[str]]):
         texts = body.get("texts") or [body["text"]]
         return pipeline.predict([peer_text.rjieba_words(text) for text in texts]).tolist()
+
+    listen(app)
+
+
+def listen(app):
+    import socket
+
+    import uvicorn
 
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -2,11 +2,10 @@
 
 import json
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle
@@ -14,13 +13,12 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
-from harness import RACE, Bench, Table, duration, race
+from harness import RACE, SERVE, Bench, Table, duration, race, serving
 
 import fenlei
 from fenlei.search import build_index
 
 CORPORA = ("thucnews-titles", "sogou")
-SERVE = (sys.executable, "-m", "fenlei", "serve", "--port", "0")
 TEXTS, CLIENTS, SOAK_SECONDS, SAMPLES = 1000, 32, 60, 6
 
 
@@ -58,7 +56,7 @@ def _over_http(bench: Bench, name: str, texts: list[str]) -> Iterator[tuple[str,
     jobs = {"one text": [{"text": text} for text in texts], f"{TEXTS:,} texts": [{"texts": texts}] * 9}
 
     def timed(*command: object) -> list[list[float]]:
-        with _serving(*command) as (address, _), closing(HTTPConnection(address)) as client:
+        with serving(*command) as (address, _), closing(HTTPConnection(address)) as client:
             ask = partial(_post, client, f"models/{name}/classify")
             return [_times(lambda body: ask(**body), bodies) for bodies in jobs.values()]
 
@@ -78,7 +76,7 @@ def soak(bench: Bench) -> Table:
         lambda client, text: _post(client, f"models/{name}/classify", texts=[text] * 20),
         lambda client, text: _post(client, "indexes/titles/search", query=text, assume_relevant=5),
     ]
-    with _serving(*SERVE, _model(bench, name), index) as (address, process), ThreadPoolExecutor(CLIENTS) as pool:
+    with serving(*SERVE, _model(bench, name), index) as (address, process), ThreadPoolExecutor(CLIENTS) as pool:
         deadline = time.monotonic() + SOAK_SECONDS
 
         def keep_asking(number: int) -> tuple[int, int]:
@@ -142,14 +140,3 @@ def _post(client: HTTPConnection, path: str, **body: Any) -> Any:
     if response.status != 200:
         raise HTTPException(response.read())
     return json.load(response)
-
-
-@contextmanager
-def _serving(*command: object) -> Iterator[tuple[str, int]]:
-    """The server's host and port, and its process id."""
-    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, encoding="utf-8") as server:
-        try:
-            ready = next(line for line in server.stderr if line.startswith("Ready at "))
-            yield ready.split("/")[2], server.pid
-        finally:
-            server.terminate()
