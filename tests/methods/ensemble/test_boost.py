@@ -27,17 +27,17 @@ def random_rows(seed, rows, classes):
 
 @pytest.mark.parametrize(("classes", "multilabel"), [(2, False), (4, False), (3, True)])
 def test_the_saved_trees_give_lightgbms_own_scores(classes, multilabel, monkeypatch, tmp_path):
-    from fenlei.methods.ensemble.boost_fit import fit_boost
+    from fenlei.methods.ensemble import boost_fit
 
-    boosters, train = [], lightgbm.train
+    boosters, convert = [], boost_fit.convert
     monkeypatch.setattr(
-        lightgbm, "train", lambda *args, **kwargs: boosters.append(train(*args, **kwargs)) or boosters[-1]
+        boost_fit, "convert", lambda own, *args, **kw: boosters.extend(own) or convert(own, *args, **kw)
     )
     features, scores = random_rows(0, 1500, classes)
     labels = Sparse.one_hot(scores.argmax(axis=1), classes)
     if multilabel:
         labels = Sparse.from_lists([np.flatnonzero(row > 0).tolist() for row in scores], classes)
-    scorer, _ = fit_boost(Examples(features, labels, np.arange(1500)), Boost(rounds=25), all_folds=False)
+    scorer, _ = boost_fit.fit_boost(Examples(features, labels, np.arange(1500)), Boost(rounds=25), all_folds=False)
     container.write(scorer, tmp_path / "boost")
     new, _ = random_rows(1, 2000, classes)
     expected = np.column_stack(
@@ -46,6 +46,23 @@ def test_the_saved_trees_give_lightgbms_own_scores(classes, multilabel, monkeypa
     probabilities = np.exp(container.read(tmp_path / "boost").scores(new).values)
     assert len(scorer.trees.subsets) and expected.std() > 0.2
     np.testing.assert_allclose(probabilities[:, -expected.shape[1] :], expected, atol=1e-6)
+
+
+def test_boosting_side_by_side_is_lightgbms_cross_validation_and_then_its_training(capfd):
+    from fenlei.methods.ensemble.boost_fit import PATIENCE, Boosting
+
+    random, rows = np.random.default_rng(0), np.arange(600)
+    x = random.normal(size=(600, 4))
+    labels, folds = (x[:, 0] * x[:, 1] + random.normal(size=600) / 2 > 0).astype(int), [rows[::3], rows[1::3]]
+    parameters = {"objective": "binary", "num_leaves": 6, "num_threads": 1, "force_col_wise": True, "verbosity": -1}
+    ours = Boosting(x, range(0), weights=None, folds=folds, parameters=parameters, max_rounds=500).train(labels)
+    assert not capfd.readouterr().out
+
+    data, pairs = lightgbm.Dataset(x, labels), [(np.delete(rows, fold), fold) for fold in folds]
+    history = lightgbm.cv(parameters, data, 500, folds=pairs, callbacks=[lightgbm.early_stopping(PATIENCE)])
+    rounds = len(history["valid binary_logloss-mean"])
+    assert PATIENCE < rounds < 400
+    np.testing.assert_allclose(ours.booster.predict(x), lightgbm.train(parameters, data, rounds).predict(x))
 
 
 def test_noise_stops_the_training_early():

@@ -1,7 +1,9 @@
 """Train gradient-boosted trees with LightGBM, for as many rounds as validation rows gain from."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
+from operator import call
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import lightgbm
@@ -13,7 +15,7 @@ from fenlei.core.errors import require
 from fenlei.core.features import MANY_CLASSES, Examples, Scores
 from fenlei.core.messages import Message
 from fenlei.core.method import SelfValidation
-from fenlei.engine.threads import thread_count
+from fenlei.engine.threads import parallel_map, thread_count
 from fenlei.methods.ensemble.columns import DenseColumns
 from fenlei.methods.ensemble.lightgbm_trees import convert
 from fenlei.methods.ensemble.scorer import BoostScorer, as_shares, log_probabilities
@@ -47,28 +49,44 @@ class Boosting:
     max_rounds: int
 
     def train(self, labels: Ints) -> Boosted:
-        """Find the best number of rounds on the folds, and then train on all the rows."""
+        """The folds find the best number of rounds. Beside them, a booster of all the rows follows the best so far."""
         data = lightgbm.Dataset(
             self.matrix, labels, weight=self.weights, categorical_feature=list(self.categories), params=self.parameters
         )
-        rounds, logits = min(self.max_rounds, UNCHECKED_ROUNDS), []
-        if self.folds:
-            rows = np.arange(len(labels))
-            history: dict[str, Any] = lightgbm.cv(
-                self.parameters,
-                data,
-                num_boost_round=self.max_rounds,
-                folds=[(np.delete(rows, fold), fold) for fold in self.folds],
-                callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
-                return_cvbooster=True,
-            )
-            by_fold = history["cvbooster"]
-            rounds, threads = by_fold.best_iteration, self.parameters["num_threads"]
-            logits = [
-                booster.predict(self.matrix[fold], num_iteration=rounds, raw_score=True, num_threads=threads)
-                for booster, fold in zip(by_fold.boosters, self.folds, strict=True)
-            ]
-        return Boosted(lightgbm.train(self.parameters, data, num_boost_round=rounds), logits)
+        final, by_fold = _Run(data, self.parameters), [_Run(data, self.parameters, held=fold) for fold in self.folds]
+        best = 0 if by_fold else min(self.max_rounds, UNCHECKED_ROUNDS)
+        done = 0
+        while by_fold and done < min(best + PATIENCE, self.max_rounds):
+            done = min(best + PATIENCE, self.max_rounds)
+            parallel_map(call, [*(partial(run.boost_to, done) for run in by_fold), partial(final.boost_to, best)])
+            best = 1 + int(np.mean([run.losses for run in by_fold], axis=0).argmin())
+        final.boost_to(best)
+        threads = self.parameters["num_threads"]
+        logits = [
+            np.asarray(run.booster.predict(self.matrix[fold], num_iteration=best, raw_score=True, num_threads=threads))
+            for run, fold in zip(by_fold, self.folds, strict=True)
+        ]
+        return Boosted(final.booster, logits)
+
+
+class _Run:
+    """A booster that can go on later, with its loss after each round on any rows that are `held` back."""
+
+    def __init__(self, data: lightgbm.Dataset, parameters: dict[str, Any], held: Ints | None = None) -> None:
+        if held is None:
+            self.booster = lightgbm.Booster(parameters, data)
+        else:
+            others = np.delete(np.arange(data.num_data()), held)
+            self.booster = lightgbm.Booster(parameters, data.subset(others.tolist()))
+            self.booster.add_valid(data.subset(held.tolist()), "held")
+        self.rounds, self.losses = 0, list[float]()
+
+    def boost_to(self, rounds: int) -> None:
+        self.booster.reset_parameter({"verbosity": -1})  # LightGBM keeps it for each thread
+        while self.rounds < rounds:
+            self.booster.update()
+            self.losses += [result[2] for result in self.booster.eval_valid()]
+            self.rounds += 1
 
 
 def fit_boost(examples: Examples, method: "Boost", *, all_folds: bool) -> tuple[BoostScorer, SelfValidation | None]:
@@ -84,12 +102,13 @@ def fit_boost(examples: Examples, method: "Boost", *, all_folds: bool) -> tuple[
     targets = Targets.of(examples.labels, multilabel=method.multilabel)
     columns = DenseColumns.fit(examples, method.terms)
     require(len(columns), Message("There is no column or term for boost to learn from."))
+    folds = _folds(examples, method.chosen_seed, wanted=MAX_ROWS if all_folds else ENOUGH_ROWS)
     boosting = Boosting(
         matrix=columns.matrix(examples.features),
         categories=columns.categories,
         weights=examples.weights,
-        folds=_folds(examples, method.chosen_seed, wanted=MAX_ROWS if all_folds else ENOUGH_ROWS),
-        parameters=_parameters(method, targets.classes, rows=len(examples), columns=len(columns)),
+        folds=folds,
+        parameters=_parameters(method, targets.classes, rows=len(examples), columns=len(columns), runs=len(folds) + 1),
         max_rounds=method.rounds,
     )
     results = [
@@ -118,7 +137,7 @@ def _folds(examples: Examples, seed: int, *, wanted: int) -> list[Ints]:
     return [np.flatnonzero(folds == fold) for fold in range(needed)]
 
 
-def _parameters(method: "Boost", classes: int, *, rows: int, columns: int) -> dict[str, Any]:
+def _parameters(method: "Boost", classes: int, *, rows: int, columns: int, runs: int) -> dict[str, Any]:
     min_leaf = method.min_leaf or int(np.clip(rows // 50, 1, 20))
     objective = {"objective": "multiclass", "num_class": classes} if classes > 2 else {"objective": "binary"}
     return objective | {
@@ -135,6 +154,6 @@ def _parameters(method: "Boost", classes: int, *, rows: int, columns: int) -> di
         "deterministic": True,
         "force_col_wise": True,
         # Its threads wait for each other at every split, which on a busy machine makes a small job 100 times slower.
-        "num_threads": int(np.clip(rows * columns // CELLS_A_THREAD, 1, thread_count())),
+        "num_threads": int(np.clip(rows * columns // CELLS_A_THREAD, 1, ceil(thread_count() / runs))),
         "verbosity": -1,
     }
