@@ -284,7 +284,7 @@ def boosting(bench):
 
 
 def _ensemble_rows(bench, job, files, *, method, peers):
-    (data, test), out = files, bench.scratch / "answers.csv"
+    (data, test), out = files, bench.scratch / "answers.jsonl"
     ours, theirs = bench.scratch / "table.fenlei", bench.scratch / "table.pickle"
     X, truth = peer_jobs.table(test)
     for row, _, _ in races(

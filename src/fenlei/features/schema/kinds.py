@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from fenlei.core.cells import Column, Texts, distinct, from_numpy, is_list, is_text
+from fenlei.core.cells import Column, Texts, distinct, from_numpy, is_list, is_text, to_numpy
 from fenlei.core.headings import TEXT_NAMES, heading
 from fenlei.core.personal_ids import is_personal_id
 from fenlei.features.tabular.dates import is_date
@@ -41,6 +41,8 @@ def kind_of(name: str, column: Column) -> Kind:
     size = mean_bytes(column)
     if size >= 2 * TEXT_BYTES and heading(name) in TEXT_NAMES:
         return "text"
+    if size < TEXT_BYTES and _holds_fractions(column):
+        return "number"
     values = _sample(column, SAMPLE if size < 200 else SAMPLE // 40)
     if not values:
         return "empty"
@@ -113,13 +115,26 @@ def _mean_bytes(values: Counter[str]) -> float:
 
 def _sample(column: Column, size: int) -> Counter[str]:
     """How often each value occurs, in order of appearance; from the whole column if the sample is all gaps."""
-    step = _step(len(column), size)
-    codes, cells = distinct(column.take(from_numpy(np.arange(0, len(column), step))) if step > 1 else column)
+    codes, cells = distinct(_spread_rows(column, size))
     values: Counter[str] = Counter()
     for cell, count in zip(cells, np.bincount(codes[codes >= 0], minlength=len(cells)).tolist(), strict=True):
         if count and plain(cell) not in MISSING:
             values[cell.strip()] += count
-    return values if values or step == 1 else _sample(column, len(column))
+    return values if values or len(codes) == len(column) else _sample(column, len(column))
+
+
+def _spread_rows(column: Column, size: int) -> Column:
+    step = _step(len(column), size)
+    return column.take(from_numpy(np.arange(0, len(column), step))) if step > 1 else column
+
+
+def _holds_fractions(column: Column) -> bool:
+    """Measurements have many different values, which need not each be judged."""
+    try:
+        numbers = to_numpy(_spread_rows(column, SAMPLE).cast(pa.float64()), 0)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return False
+    return bool(np.isfinite(numbers).all() and (numbers % 1).any())
 
 
 def _step(rows: int, size: int) -> int:
