@@ -298,3 +298,9 @@ def test_a_table_has_a_column_of_names_only_if_the_classes_have_any(tmp_path, cl
     fenlei.train(["红楼梦", "数据库"], ["I242.4", "TP311.13"], taxonomy="clc", depth=depth).save(tmp_path / "m.fenlei")
     cli("predict", "m.fenlei", "-o", "out.csv", stdin="红楼梦\n")
     assert ("predicted_name" in (tmp_path / "out.csv").read_text("utf-8")) == named
+
+
+def test_a_level_of_thousands_of_digits_is_refused(tmp_path):
+    (tmp_path / "scheme.csv").write_text("code,name,level\nA,a," + "9" * 5000)
+    with pytest.raises(fenlei.InputError, match="row 1: the level"):
+        fenlei.train(["a", "b"], ["A", "B"], taxonomy="clc", scheme=tmp_path / "scheme.csv")

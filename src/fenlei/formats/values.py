@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from fenlei.core.cells import as_text, distinct, from_numpy, lists, scalar, strings, text_of
 from fenlei.core.errors import require
+from fenlei.core.headings import unique
 from fenlei.core.messages import Message
 from fenlei.core.notes.places import DATA_IN_MEMORY
 from fenlei.core.places import Place
@@ -36,7 +37,7 @@ def table_of(rows: Sequence[Mapping[str, Any]], where: Place = DATA_IN_MEMORY) -
         ),
     )
     columns = [column_of([row.get(name) for row in rows]) for name in names]
-    return pa.table(columns, [str(name).encode(errors="replace").decode() for name in names])
+    return pa.table(columns, unique(str(name).encode(errors="replace").decode() for name in names))
 
 
 def column_of(values: Sequence[Any]) -> Any:

@@ -112,7 +112,7 @@ def _outline_parents(codes: list[str], levels: list[str], source: str) -> list[s
     above: list[tuple[int, str]] = []
     for row, (code, level) in enumerate(zip(codes, levels, strict=True), 1):
         digits = level.removesuffix(".0")  # as pandas saves a column that has blanks
-        if code and not digits.isdecimal():
+        if code and not (digits.isdecimal() and len(digits) < 10):
             raise InputError(_BAD_LEVEL(source=source, row=row, level=level))
         depth = int(digits) if code else 0
         while code and above and above[-1][0] > depth:

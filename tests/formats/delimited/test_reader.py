@@ -326,3 +326,21 @@ def test_arrow_agrees_with_the_csv_module_on_any_text(save, monkeypatch, seed):
 def test_files_as_their_owners_saved_them(shared, names, options, rows, classes):
     model = fenlei.train([shared / "as-saved" / name for name in names], method="rocchio", **options)
     assert (model.summary["rows"], len(model.classes)) == (rows, classes)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_markdown_fence_around_a_table_is_no_part_of_it(save, newline):
+    (records,) = batches(save(newline.join(["```csv", "text,label", "a,x", "b,y", "```"])))
+    assert (records.table.to_pydict(), records.notes) == ({"text": ["a", "b"], "label": ["x", "y"]}, ())
+
+
+@pytest.mark.parametrize("separator", ["\0", "\x1b"])
+def test_a_separator_that_the_parsers_cannot_take_is_refused(save, separator):
+    with pytest.raises(InputError, match="cannot separate"):
+        batches(save(f"text{separator}label\nwords{separator}x\n"), separator=separator)
+
+
+def test_a_last_row_that_starts_like_a_total_and_goes_on_in_spaces_is_a_record(save):
+    text = "合计" + " " * 50_000 + "x"  # a pattern that backtracks would take days
+    (records,) = batches(save(f"text,label\na,1\n{text},2\n"))
+    assert records.table["text"].to_pylist() == ["a", text]

@@ -129,3 +129,11 @@ def test_a_copy_of_a_table_has_a_name_that_windows_allows(monkeypatch):
         patch.setattr(sys, "platform", "win32")
         allowed = [allowed_name(name) for name in ("a:b?.csv", "CON.csv", "console.csv")]
     assert allowed == ["a_b_.csv", "_CON.csv", "console.csv"]
+
+
+def test_a_question_about_a_packed_table_keeps_its_choices(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}')
+    with pytest.raises(fenlei.InputError) as raised:
+        rows_of(tmp_path / "a.zip")
+    assert raised.value.question.choices == ["train", "test"]

@@ -121,3 +121,30 @@ def test_times_in_nanoseconds(tmp_path):
     )
     row = [cell.value for cell in written([(Records(table, "a"), answers(1))], tmp_path).active[2]]
     assert row[:4] == [datetime(1970, 1, 2), time(1), timedelta(minutes=1), "10000-01-01 00:00:00"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "keeps_its_table"),
+    [
+        (b"<cols>", b"<cols><?note?>", True),
+        (b'<row r="2"', b'<?note?><row r="2"', True),
+        (b'<tableColumn id="1"', b'<!-- note --><tableColumn id="1"', True),
+        (b'ref="A1:B3"', b'ref="a1:b3"', True),
+        (b'<autoFilter ref="A1:B3"', b'<autoFilter ref="A1 B3"', False),
+        (b' min="1"', b"", False),
+        (b'<tableColumn id="1"', b'<tableColumn id="x"', False),
+    ],
+)
+def test_odd_xml_that_can_be_read_gets_its_answers(tmp_path, old, new, keeps_its_table):
+    with xlsxwriter.Workbook(tmp_path / "clean.xlsx") as workbook:
+        sheet = fill(workbook.add_worksheet(), [["text", "label"], ["a", "x"], ["b", "y"]])
+        sheet.set_column(0, 8, 12)
+        sheet.add_table("A1:B3", {"columns": [{"header": "text"}, {"header": "label"}]})
+    with zipfile.ZipFile(tmp_path / "clean.xlsx") as clean, zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd:
+        for name in clean.namelist():
+            odd.writestr(name, clean.read(name).replace(old, new))
+    (records,) = batches(tmp_path / "odd.xlsx")
+    predictions = answers(2)
+    sheet = written([(records, predictions)], tmp_path).active
+    assert (column(sheet, "text"), column(sheet, "predicted")) == (["a", "b"], predictions.predicted)
+    assert [table.ref for table in sheet.tables.values()] == (["A1:F3"] if keeps_its_table else [])

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tables import HEADER, ROWS, cells
+from tables import HEADER, ROWS, batches, cells
 
 import fenlei
 from fenlei.core.errors import InputError
@@ -56,3 +56,8 @@ def test_several_lists_are_never_one_row(save, value):
 def test_a_nested_value_is_no_label(save, label):
     with pytest.raises(InputError, match="cannot be a nested value"):
         fenlei.train(save(json.dumps([row | {"label": label} for row in OBJECTS]), "a.json"))
+
+
+def test_columns_of_one_name_both_stay(save):
+    (records,) = batches(save('{"columns": ["a", "a", "label"], "data": [[1, 2, "x"]]}', "a.json"))
+    assert records.table.to_pylist() == [{"a": 1, "a.1": 2, "label": "x"}]

@@ -20,7 +20,7 @@ LONGEST_VALUE = 200  # bytes a cell; a column of longer ones is not searched
 _COUNT = r"(共|n ?= ?)? *[\d,.]+ *(条|件|个|人|元|项|笔|例|行|rows?|records?|items?)?"
 _TOTAL = re.compile(
     r"(((grand|overall) ?)?totals?|sum|summe|gesamt|(合|总|總|共|累) *(计|計)|汇总|匯總|总(条|件)?数|总和)"
-    rf" *(\(.*\))?:? *({_COUNT})?"
+    rf" *+(\(.*\))?:? *+({_COUNT})?"
 )
 _STATISTIC = re.compile(r"(all|overall|average|mean|median|count|min|max|平均值?|均值|最大值|最小值|计数|占比):?")
 _SUBTOTAL = re.compile(r"(?i)(sub-?total|小 *[计計]| 汇总| total)[:：]? *$")

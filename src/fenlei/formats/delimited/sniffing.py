@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fenlei.core.errors import require
 from fenlei.core.messages import Message
-from fenlei.formats.delimited.dialect import NO_SEPARATOR, Dialect
+from fenlei.formats.delimited.dialect import ESCAPE, NO_SEPARATOR, Dialect
 from fenlei.formats.delimited.rows import first_rows
 from fenlei.formats.delimited.text_file import TextFile
 from fenlei.formats.layout import MAX_TITLE_ROWS, SAMPLE_ROWS, count_known
@@ -34,7 +34,7 @@ def find_dialect(file: TextFile, suffix: str, known: set[str]) -> Dialect:
     if file.separator is not None:
         separator = _SPELLED.get(file.separator, file.separator)
         require(
-            separator and not set(separator) & set('"\r\n'),
+            separator and not set(separator) & set('"\r\n\0' + ESCAPE.decode()),
             Message("{separator!r} cannot separate columns.", separator=separator),
         )
         return _dialect_with(separator, file)

@@ -14,6 +14,7 @@ from fenlei.formats.streams import chunks, file_blocks, newline_of
 SAMPLE_BYTES = 1 << 18
 
 _DECLARED = re.compile(rb'"?sep=([^\r\n"])"?(\r\n|\r|\n)')  # Excel's way to name the separator
+_FENCED = re.compile(rb"```\w* *(?:\r\n?|\n)(.*[\r\n])``` *[\r\n]", re.DOTALL)  # as copied from a chat or a README
 
 _NOT_TEXT = Message("{path} is not text, or is UTF-16 with no byte-order mark. For that, give --encoding utf-16-le.")
 
@@ -33,6 +34,8 @@ class TextFile:
         self.newline = newline_of(head[:SAMPLE_BYTES])
         blocks = file_blocks(chain([head], pieces), self.source, self.newline.encode())
         head = next(blocks, b"")
+        if fenced := _FENCED.fullmatch(head):
+            head = fenced[1]
         self.blocks: Iterator[bytes] = chain([head], blocks)
         sample_end = head.find(self.newline.encode(), SAMPLE_BYTES) + 1
         self.sample = head[: sample_end or None].decode()

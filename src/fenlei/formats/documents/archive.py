@@ -48,7 +48,7 @@ def read(path: Path, read_options: ReadOptions, sniffer: Sniffer) -> Iterator[Re
                 notes = tuple(renamed(note, named) for note in records.notes)
                 yield replace(records, source=renamed(records.source, named), notes=notes)
         except InputError as error:
-            raise type(error)(renamed(error.message, named)) from None
+            raise type(error)(renamed(error.message, named), error.question) from None
 
 
 def _members(path: Path, spool_path: Path) -> list[File]:

@@ -5,11 +5,10 @@ from copy import deepcopy
 from itertools import chain
 from pathlib import Path
 
-from lxml import etree
-
+from fenlei.core.errors import InputError
 from fenlei.formats.excel.answers import OutputRow, Placement, ReadSheet, answers_by_sheet, place_answers
 from fenlei.formats.excel.filters import TableChange, widen_filter, widen_table
-from fenlei.formats.excel.package import Element, add_child, open_package
+from fenlei.formats.excel.package import MALFORMED, Element, add_child, open_package
 from fenlei.formats.excel.references import widen
 from fenlei.formats.excel.row_editor import Addition, RowEditor
 from fenlei.formats.excel.sheet import Sheet
@@ -31,10 +30,12 @@ def amend(table: Tabulation, sheets: Sequence[ReadSheet], path: Path) -> bool:
             xml = SheetXml(package, part)
             placement = place_answers(table, book, xml.formula_width)
             _amend_sheet(xml, book.chosen, placement=placement, answers=answers, styles=styles)
-    except etree.XMLSyntaxError:  # the reader of cells is more lenient
+        styles.save()
+        package.save(path)
+    except InputError:
+        raise
+    except MALFORMED:  # the reader of cells is more lenient, and passes over most of the file
         return False
-    styles.save()
-    package.save(path)
     return True
 
 

@@ -3,16 +3,14 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from lxml import etree
-
-from fenlei.formats.excel.package import DAMAGE, Package, open_package
+from fenlei.formats.excel.package import DAMAGE, MALFORMED, Package, open_package
 from fenlei.formats.excel.sheet_xml import row_runs
 
 
 def unsaved_formulas(content: bytes, sheet_names: Iterable[str]) -> dict[str, str]:
     """For each of these sheets that has such formulas, the cell of the first."""
     found = {}
-    with suppress(etree.XMLSyntaxError, *DAMAGE):
+    with suppress(*MALFORMED, *DAMAGE):
         if package := open_package(content):
             parts = package.sheets()
             for name in sheet_names:
@@ -30,7 +28,7 @@ def _first_unsaved(package: Package, part: str) -> str | None:
     for run in row_runs(package, part):
         for formula in run.iter("{*}f"):
             cell = formula.getparent()
-            place, result = cell.get("r", "a cell"), cell.findtext("{*}v")
+            place, result = cell.get("r", "?"), cell.findtext("{*}v")
             if result is None or (not result and cell.get("t") != "str"):
                 return str(place)
             if result != "0" or not asks_to_compute:

@@ -1,5 +1,6 @@
 """The parts of an .xlsx file: a zip of XML files that point to one another."""
 
+import lzma
 import posixpath
 import re
 import zlib
@@ -14,7 +15,10 @@ from lxml import etree
 
 Element = Any  # lxml's, which writes back the prefixes that it read. Excel refuses a file whose prefixes changed.
 
-DAMAGE = (BadZipFile, zlib.error, NotImplementedError)
+DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)  # of a zip in memory
+# What comes of XML that is broken, lacks an element or an attribute, or has a word where a number belongs.
+MALFORMED = (etree.XMLSyntaxError, ValueError, TypeError, AttributeError, LookupError)
+ONLY_ELEMENTS = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}  # options of a parser
 PIECE_BYTES = 1 << 13  # the tree of this much XML fits the processor's cache, which saves a third of the time
 _PLAIN_WORKBOOK = b"spreadsheetml.sheet.main+xml"  # one with macros would not open under the name .xlsx
 _NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -65,7 +69,7 @@ class Package:
     def parse(self, part: str) -> Element:
         """An empty element stands for a part that is absent."""
         xml = b"".join(self.replaced.get(part.lower()) or self.pieces(part))
-        return etree.fromstring(xml or b"<absent/>", etree.XMLParser(resolve_entities=False))
+        return etree.fromstring(xml or b"<absent/>", etree.XMLParser(**ONLY_ELEMENTS))
 
     def replace(self, part: str, pieces: Iterable[bytes]) -> None:
         self.replaced[part.lower()] = pieces

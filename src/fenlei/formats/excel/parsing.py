@@ -8,6 +8,7 @@ from typing import Any
 import python_calamine as calamine
 
 from fenlei.core.errors import InputError, require
+from fenlei.core.headings import unique
 from fenlei.core.messages import Message
 from fenlei.formats.decoding import UTF16_MARKS
 from fenlei.formats.documents.text import document_text
@@ -73,7 +74,7 @@ def _parse_markup(path: Path, encoding: str | None) -> list[Sheet]:
     grids = [] if text.startswith("MIME-Version") else [grid for grid in markup_tables(text) if grid.cells]
     require(grids, _PAGE_WITHOUT_TABLE(path=path))
     sheets, free_span = [], FREE_SPAN
-    for name, cells, merged in grids:
+    for name, (_, cells, merged) in zip(unique(grid.name for grid in grids), grids, strict=True):
         bottom, right = map(max, zip(*cells, strict=True))
         span = (bottom + 1) * (right + 1)
         if span > MAX_SPAN_PER_CELL * len(cells):

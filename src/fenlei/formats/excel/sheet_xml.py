@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from lxml import etree
 
 from fenlei.formats.excel.area import Area
-from fenlei.formats.excel.package import Element, Package, serialized
+from fenlei.formats.excel.package import ONLY_ELEMENTS, Element, Package, serialized
 from fenlei.formats.excel.references import area_of, column_number
 
 _ROWS = "fenlei-rows"  # the text of a comment that holds the rows' place
@@ -53,7 +53,7 @@ def row_runs(package: Package, part: str) -> Iterator[Element]:
 
 def _parse(package: Package, part: str) -> Iterator[tuple[Element, slice]]:
     """`sheetData` as it grows, and which of its rows are finished. The caller takes those out."""
-    parser = etree.XMLPullParser(["start"], tag="{*}sheetData", resolve_entities=False, remove_comments=True)
+    parser = etree.XMLPullParser(["start"], tag="{*}sheetData", **ONLY_ELEMENTS)
     data = None
     for piece in package.pieces(part):
         parser.feed(piece)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fenlei.core.errors import AmbiguityError, InputError, Question
+from fenlei.core.headings import unique
 from fenlei.core.messages import Message, listed
 from fenlei.core.places import Place
 
@@ -71,7 +72,8 @@ def _from_columns(value: dict[str, Any]) -> list[dict[str, Any]] | None:
     names, data = value.get("columns"), value.get("data")
     if isinstance(names, list) and isinstance(data, list):
         is_split = all(isinstance(row, list) and len(row) == len(names) for row in data)
-        return [dict(zip(map(str, names), row, strict=True)) for row in data] if is_split else None
+        names = unique(map(str, names))
+        return [dict(zip(names, row, strict=True)) for row in data] if is_split else None
     columns = list(value.values())
     if columns and all(_is_numbered(column) and column.keys() == columns[0].keys() for column in columns):
         return [{name: column[row] for name, column in value.items()} for row in columns[0]]
