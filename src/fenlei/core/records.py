@@ -11,7 +11,7 @@ from fenlei.core.arrays import Ints
 from fenlei.core.cells import as_text, from_numpy
 from fenlei.core.headings import heading
 from fenlei.core.messages import Message
-from fenlei.core.notes.places import IN_COLUMN, IN_FILE, IN_ROW, WITH_SPREADSHEET_ROW
+from fenlei.core.notes.places import IN_COLUMN, IN_FILE, IN_ROW, WHOLE_FILE, WITH_SPREADSHEET_ROW
 from fenlei.core.places import Place
 
 BATCH_BYTES = 4 << 20
@@ -75,7 +75,12 @@ class Records:
 
     def place(self, row: int, column: str | None = None) -> Message:
         source, number = self.part or self.source, self.first + int(row)
-        place = IN_FILE(source=source, name=self.names[row]) if self.names else IN_ROW(source=source, row=number)
+        if not self.names:
+            place = IN_ROW(source=source, row=number)
+        elif self.names[row] == source:
+            place = WHOLE_FILE(source=source)
+        else:
+            place = IN_FILE(source=source, name=self.names[row])
         if column:
             place = IN_COLUMN(source=place, column=column)
         if self.lines is not None and self.lines[row] != number:

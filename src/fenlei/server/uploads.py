@@ -15,6 +15,7 @@ from fastapi import UploadFile
 from fenlei import formats
 from fenlei.core.errors import InputError, require
 from fenlei.core.messages import Message, listed
+from fenlei.core.notes.reading import FORMULAS_GUARDED
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import renamed
 from fenlei.core.predictions import STATUSES, Predictions
@@ -23,7 +24,6 @@ from fenlei.core.summaries import ColumnsRead
 from fenlei.decision.drift import find_drift
 from fenlei.engine.threads import parallel_imap
 from fenlei.features.schema.sniffer import read
-from fenlei.formats.delimited.formulas import GUARD_NOTE
 from fenlei.formats.registry import READERS, WRITERS
 from fenlei.formats.streams import opened, suffix_of
 from fenlei.model.model import Model
@@ -113,8 +113,8 @@ def _summary(model: Model, run: RunSummary, with_own_name: Callable[[str], str])
         counts=dict.fromkeys(("rows", *STATUSES), 0) | run.counts,
         columns_read=[replace(each, source=renamed(each.source, with_own_name)) for each in run.columns_read],
         problems=[Remark.of(with_own_name(str(problem))) for problem in run.problems],
-        notes=[Remark.of(with_own_name(str(note))) for note in run.notes if note != GUARD_NOTE],
-        guarded=GUARD_NOTE in run.notes,
+        notes=[Remark.of(with_own_name(str(note))) for note in run.notes if note != FORMULAS_GUARDED],
+        guarded=FORMULAS_GUARDED in run.notes,
         drifted=model.baseline is not None and find_drift(model.baseline, run.statistics).drifted,
         precision=model.training.decision.precision,
     )

@@ -7,18 +7,21 @@ import os
 import subprocess
 import sys
 import time
+import tracemalloc
 import zipfile
 import zlib
 
 import pyarrow as pa
 import pytest
 from documents import STORY, lay_out, notes_of, pdf_of, response, rows_of, word_of
+from tables import batches
 
 from fenlei.core.errors import InputError
 from fenlei.core.records import MAX_DOCUMENT_BYTES
 from fenlei.formats import workers
 from fenlei.formats.documents import parsing
 from fenlei.formats.documents.html import MAX_NESTING
+from fenlei.formats.documents.http_body import decoded_body
 from fenlei.formats.documents.word import MAX_EXPANDED_BYTES, word_text
 
 PAGES = [response(f"http://news.example/{at}", f"<p>{text}</p>".encode()) for at, text in enumerate(STORY)]
@@ -212,3 +215,18 @@ def test_a_body_is_decoded_as_far_as_it_is_encoded(tmp_path, coding, transfer, b
 def test_a_decoded_text_may_start_like_a_chunk(tmp_path, text):
     crawl = response("http://a.example/", text.encode(), "text/plain", headers="Transfer-Encoding: chunked\r\n")
     assert only_row(tmp_path, "a.warc", crawl)["text"] == text
+
+
+def test_a_lone_document_is_named_once(tmp_path):
+    (records,) = batches(lay_out(tmp_path, {"a.html": "<p>Hello"}) / "a.html")
+    assert str(records.place(0)) == (tmp_path / "a.html").as_posix()
+
+
+def test_bodies_that_only_claim_to_be_compressed_leave_no_memory_behind():
+    tracemalloc.start()
+    try:
+        bodies = [decoded_body(b"<p>Already decoded.</p>", "br", limit=1 << 20) for _ in range(20)]
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert set(bodies) == {b"<p>Already decoded.</p>"} and kept < 1 << 20

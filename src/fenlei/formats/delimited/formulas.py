@@ -7,13 +7,10 @@ import pyarrow as pa
 import pyarrow.compute
 
 from fenlei.core.cells import to_flags
-from fenlei.core.notes.reading import FORMULAS_GUARDED
 
 # With any apostrophes, so that one can always be taken off; and any blank space, which a spreadsheet may trim.
 _FORMULA = "'*[ \n\v\f\xa0\u3000]*[-=+@\t\r＝＋－＠]"
 _HARMLESS = r"^([-+]+|[-+][0-9.,]*[0-9]([eE][-+]?[0-9]+)?%?)$"
-
-GUARD_NOTE = FORMULAS_GUARDED
 
 
 def guard(cells: Any) -> Any:

@@ -52,4 +52,4 @@ def _inflated(body: bytes, limit: int) -> bytes:
 
 def _decompressed(body: bytes, codec: str, limit: int) -> bytes:
     with pa.input_stream(pa.py_buffer(body), codec) as stream:
-        return bytes(stream.read(limit))
+        return bytes(stream.read_buffer(limit))  # `read` leaks `limit` bytes each time that it fails
