@@ -304,3 +304,8 @@ def test_a_level_of_thousands_of_digits_is_refused(tmp_path):
     (tmp_path / "scheme.csv").write_text("code,name,level\nA,a," + "9" * 5000)
     with pytest.raises(fenlei.InputError, match="row 1: the level"):
         fenlei.train(["a", "b"], ["A", "B"], taxonomy="clc", scheme=tmp_path / "scheme.csv")
+
+
+def test_a_long_run_of_spaces_in_a_class_number_is_refused_at_once():
+    with pytest.raises(fenlei.InputError, match="500"):
+        Taxonomy("clc").labels("TP" + " " * 500_000 + "3")

@@ -69,7 +69,7 @@ def _split_clc(cell: str) -> list[str]:
     numbers = []
     if len(cell) <= MAX_CELL_LENGTH:
         cell = re.sub(r"\s*:\s*", ":", tidy(cell))
-    without_book_numbers = re.sub(r"\s*/[^;,、]*", "", cell)
+    without_book_numbers = re.sub(r"(?<!\s)\s*/[^;,、]*", "", cell)
     for piece in _pieces(without_book_numbers, r"[;,、|]|[+\s](?=[\[{]?[A-Z])"):
         bare = re.split(r'[:("=<]', re.sub(r"[\s\[\]{}]", "", piece))[0]
         found = _CLC.fullmatch(re.sub(r"(?<=\d)A$", "", bare))  # a final "a" marks a recommended work

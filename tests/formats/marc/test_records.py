@@ -320,3 +320,11 @@ def test_our_unchecked_numbers_are_not_learned_from(tmp_path, monkeypatch, outpu
     assert (model.classes, model.summary["rows"]) == (("F83", "K2", "R5"), 4)
     assert "unchecked numbers that fenlei gave to 3 records" in " ".join(model.summary["notes"])
     assert rewritten(tmp_path, (tmp_path / output).read_bytes(), "again.mrc", output).count(b"I242.4") == 3
+
+
+@pytest.mark.parametrize(("scheme", "tag"), [("ddc", "676"), ("lcc", "680")])
+def test_long_runs_of_spaces_do_not_stall_the_patterns(tmp_path, scheme, tag):
+    spaces = b" " * 500_000
+    content = xml(iso(*NEW, f"{tag}   $a-gap-x", f"{tag}   $aQgapx")).replace(b"gap", spaces)
+    output = rewritten(tmp_path, content, "in.xml", "out.xml", scheme=scheme, number="823")
+    assert output.count(spaces) == 2 and output.count(b">823<") == 1

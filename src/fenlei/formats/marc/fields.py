@@ -16,8 +16,8 @@ PROCESS = "fenlei"  # as field 883 names what gave a number
 # The same subfields also hold marks that are no numbers: B and [Fic] in Dewey, LAW and IN PROCESS in LCC.
 _NUMBER = {
     "clc": re.compile(r"\W*[A-Z]", re.IGNORECASE),
-    "ddc": re.compile(r"\W*[A-Z]{0,2}\s*\d[/']?\d[/']?\d", re.IGNORECASE),
-    "lcc": re.compile(r"\W*(K[A-Z]{0,2}|DAW|DJK|[A-HJ-NP-VZ][A-Z]?)\s*(\d|\W*$)", re.IGNORECASE),
+    "ddc": re.compile(r"\W*+[A-Z]{0,2}\s*\d[/']?\d[/']?\d", re.IGNORECASE),
+    "lcc": re.compile(r"\W*(K[A-Z]{0,2}|DAW|DJK|[A-HJ-NP-VZ][A-Z]?)\s*+(\d|\W*$)", re.IGNORECASE),
 }
 
 

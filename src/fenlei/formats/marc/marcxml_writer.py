@@ -16,7 +16,7 @@ from fenlei.formats.marc.marcxml import COLLECTION_HEAD, PREFIX, RECORD_END
 
 PLAIN_HEAD = f'<?xml version="1.0" encoding="UTF-8"?>\n<collection xmlns="{pymarc.MARC_XML_NS}">\n'.encode()
 
-_DATA_FIELD = re.compile(rb"""(?P<indent>\s*)<%sdatafield\b[^<>]*?\btag=["'](?P<tag>\d{3})""" % PREFIX)
+_DATA_FIELD = re.compile(rb"""(?<!\s)(?P<indent>\s*)<%sdatafield\b[^<>]*?\btag=["'](?P<tag>\d{3})""" % PREFIX)
 _FORBIDDEN_IN_XML = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 
