@@ -15,7 +15,7 @@ from fenlei.core.sparse import Sparse
 from fenlei.corpus import class_name_rows
 from fenlei.corpus.corrections import ReviewMarks
 from fenlei.corpus.row_weights import read_weights
-from fenlei.features.labels import Cell, label_cells
+from fenlei.features.label_cells import Cell, label_cells
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.matching import column
 from fenlei.features.tabular.attributes import Attributes

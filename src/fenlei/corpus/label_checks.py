@@ -4,7 +4,8 @@ from fenlei.core.notes.places import IN_COLUMN
 from fenlei.core.options import ReadOptions
 from fenlei.corpus import class_name_rows
 from fenlei.corpus.row_index import RowIndex
-from fenlei.features.labels import Labelling, cell_counts
+from fenlei.features.label_cells import cell_counts
+from fenlei.features.labels import Labelling
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.file_names import check_file_classes, check_folder_classes
 from fenlei.features.schema.label_format import infer_labelling

@@ -17,8 +17,9 @@ from fenlei.core.summaries import LEFT_OUT_REASONS, LeftOutRows
 from fenlei.corpus import class_name_rows
 from fenlei.corpus.corrections import apply_corrections
 from fenlei.corpus.counting import BatchIndex
+from fenlei.features.label_cells import Cell
 from fenlei.features.label_matrix import Labels
-from fenlei.features.labels import Cell, Labelling
+from fenlei.features.labels import Labelling
 
 SHOWN_PLACES = 3
 SHOWN_FAULTS = 20

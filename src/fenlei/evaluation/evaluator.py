@@ -22,7 +22,7 @@ from fenlei.evaluation.ground_truth import LeftOut, read_labels, require_labelle
 from fenlei.evaluation.notebook import ShownResult
 from fenlei.evaluation.positive import check_positive, with_positive_spelled
 from fenlei.evaluation.results import ModelEvaluation
-from fenlei.features.labels import label_cells
+from fenlei.features.label_cells import label_cells
 from fenlei.formats import Data, labelled, paths_in
 from fenlei.metrics.options import EvalOptions
 from fenlei.model.batches import map_batches

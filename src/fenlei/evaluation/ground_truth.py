@@ -11,7 +11,8 @@ from fenlei.core.notes.places import DATA_IN_MEMORY, PROBLEM_AT
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.core.summaries import LeftOutRows
-from fenlei.features.labels import Cell, Labelling
+from fenlei.features.label_cells import Cell
+from fenlei.features.labels import Labelling
 from fenlei.formats import Data, paths_in
 from fenlei.metrics.outcomes import label_matrix
 

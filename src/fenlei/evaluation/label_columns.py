@@ -18,7 +18,8 @@ from fenlei.core.sparse import Sparse
 from fenlei.engine.threads import parallel_map
 from fenlei.evaluation.ground_truth import LeftOut, read_labels
 from fenlei.evaluation.number_columns import NumberColumns
-from fenlei.features.labels import Cell, Labelling, cell_counts, label_cells
+from fenlei.features.label_cells import Cell, cell_counts, label_cells
+from fenlei.features.labels import Labelling
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.label_format import infer_labelling
 from fenlei.features.schema.matching import column

@@ -16,7 +16,7 @@ from fenlei.core.messages import Message, listed
 from fenlei.core.notes.places import DATA_IN_MEMORY, IN_COLUMN, PROBLEM_AT
 from fenlei.core.options import ReadOptions
 from fenlei.core.records import Records
-from fenlei.features.labels import Cell, label_cells
+from fenlei.features.label_cells import Cell, label_cells
 from fenlei.features.schema.columns import Columns
 from fenlei.features.schema.label_format import infer_labelling
 from fenlei.features.schema.roles import infer_columns

@@ -20,7 +20,7 @@ from fenlei.core.predictions import NO_EVIDENCE
 from fenlei.core.records import Records
 from fenlei.core.sparse import Sparse
 from fenlei.evaluation.ground_truth import read_labels
-from fenlei.features.labels import label_cells
+from fenlei.features.label_cells import label_cells
 from fenlei.features.schema.sniffer import read
 from fenlei.formats import Data, labelled
 from fenlei.methods.bayes import Bayes

@@ -10,7 +10,8 @@ from fenlei.core.notes.labels import MEANS_NO_LABEL, SPELLINGS_MERGED
 from fenlei.core.options import ReadOptions
 from fenlei.core.places import Place
 from fenlei.core.records import FILE_NAME
-from fenlei.features.labels import Cell, Labelling
+from fenlei.features.label_cells import Cell
+from fenlei.features.labels import Labelling
 from fenlei.features.schema.joining import LIST_MARKS, WORD_MARKS, find_separators
 from fenlei.features.schema.label_notes import NOTES_SHOWN
 from fenlei.features.schema.spelling import label_key, missing_labels, spelling_groups
