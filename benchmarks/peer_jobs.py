@@ -181,6 +181,26 @@ class MarginSampling:
         return self.model.predict(self.vectorizer.transform(segmented(texts)))
 
 
+def serve_labelling(pool):
+    """It fits LinearSVC again after each answer, at fenlei's addresses."""
+    from fastapi import FastAPI
+    from peer_commands import listen
+
+    app, sampler = FastAPI(), MarginSampling(pool, self_trains=False)
+
+    @app.post("/api/next")
+    async def next_row():
+        can_learn = len(set(sampler.labels.values())) > 2
+        return {"row": {"id": 1 + (sampler.next(1)[0] if can_learn else len(sampler.labels))}}
+
+    @app.post("/api/answer")
+    async def answer(body: dict):
+        sampler.labels[body["id"] - 1] = body["labels"][0]
+        return await next_row()
+
+    listen(app)
+
+
 def table(path):
     """Of numbers, with the labels."""
     import polars as pl

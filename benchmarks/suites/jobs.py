@@ -4,6 +4,8 @@ The corpora or their sizes differ from those of the other suites.
 """
 
 import json
+import sys
+import time
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -29,11 +31,22 @@ INTERFACES = (
 )
 LARGE_BYTES = 2_000_000
 REPEATED_SECONDS = 1  # a longer job is run once
-LABELS = 300
+LABELS, ANSWERS = 300, 20
 
 
 def run(bench):
-    jobs = inspecting, drift, discovery, self_training, labelling, forests, boosting, formats, over_http
+    jobs = (
+        inspecting,
+        drift,
+        discovery,
+        self_training,
+        labelling,
+        labelling_server,
+        forests,
+        boosting,
+        formats,
+        over_http,
+    )
     yield from (job(bench) for job in jobs)
 
 
@@ -214,7 +227,7 @@ def labelling(bench):
         "Labelling in Python",
         f"After {LABELS} random labels, a round takes 10 more, learns and offers the next 10. The peers make the pool "
         "into vectors once, which is not timed, and offer the narrowest margins. They keep no file and estimate "
-        "nothing. Over HTTP, fenlei learns in the background, and the suite `labelling` times the wait.",
+        "nothing.",
         (*RACE, "Accuracy, fenlei / peer"),
     )
     for corpus, size in ("clinc150", 2000), ("shopping", 50_000):
@@ -254,6 +267,45 @@ def _round_seconds(bench, first_rows, record, offer, *, labels):
 
     one_round()
     return bench.call(one_round)[0]
+
+
+def labelling_server(bench):
+    table = Table(
+        "Labelling as a command and over HTTP",
+        f"The first row is timed from the start of the process. Then {ANSWERS} rows are labelled, ten a second, and "
+        "the median wait for the next is given. fenlei writes each label to the disk and learns in the background. "
+        "The peer keeps its labels in memory, and fits LinearSVC again after each.",
+        RACE,
+    )
+    for corpus, size in ("clinc150", 2000), ("shopping", 50_000):
+        texts, labels = zip(*shuffled(rows_of(bench, corpus))[:size], strict=True)
+        pool, classes = bench.scratch / "unlabelled.jsonl", bench.scratch / "classes.csv"
+        pool.write_text("".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts), "utf-8")
+        write_csv(classes, [["label"], *zip(sorted(set(labels)))])
+        options = "--classes", classes, "--project", bench.scratch / f"{corpus}.project", "--encoder", "none"
+        ours = _waits((sys.executable, "-m", "fenlei", "label", pool, *options, "--port", 0), labels)
+        theirs = _waits((sys.executable, PEER, "serve_labelling", pool), labels)
+        for job, our_wait, their_wait in zip(("first row", "next row"), ours, theirs, strict=True):
+            table.rows.append(race(f"{job}, {size:,} of {corpus}", our_wait, "FastAPI and LinearSVC", their_wait))
+    return table
+
+
+def _waits(command, labels):
+    with httpx.Client(trust_env=False) as client:
+        start = time.perf_counter()
+        with serving(*command) as (address, _):
+
+            def post(path, **body):
+                return client.post(f"http://{address}/api/{path}", json={"person": "one", **body}).raise_for_status()
+
+            response = post("next")
+            first, others = time.perf_counter() - start, []
+            for _ in range(ANSWERS):
+                time.sleep(0.1)
+                row_id = response.json()["row"]["id"]
+                response = post("answer", id=row_id, action="label", labels=[labels[int(row_id) - 1]])
+                others.append(response.elapsed.total_seconds())
+    return first, median(others)
 
 
 def forests(bench):
@@ -377,7 +429,7 @@ def _two_servers(our_model, their_model):
     """A function that sends one request to both, and gives a row of the table."""
     with (
         serving(*SERVE, our_model) as (ours, _),
-        serving(SERVE[0], PEER, "serve", their_model) as (theirs, _),
+        serving(sys.executable, PEER, "serve", their_model) as (theirs, _),
         httpx.Client(trust_env=False) as client,
     ):
 

@@ -149,6 +149,8 @@ def _joined(cell: Any, separator: str) -> str:
 
 def text_of(value: Any) -> str:
     """A Python value as Arrow would write it, so that a list and a frame of the same values agree."""
+    if type(value) is str:
+        return value
     if isinstance(value, bool | dict | list):
         return json.dumps(value, ensure_ascii=False, default=text_of)
     if isinstance(value, float) and value.is_integer():
