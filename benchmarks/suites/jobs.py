@@ -56,10 +56,11 @@ def races(bench, job, data, *, call, command, peers):
     Each row comes with our result and the peer's.
     """
     is_large = data.stat().st_size > LARGE_BYTES
-    ours, our_result = call_seconds(bench, call)
+    timed = partial(call_seconds, bench) if is_large else bench.call
+    ours, our_result = timed(call)
     our_process = process_seconds(bench, "-m", "fenlei", *command) if is_large else None
     for peer, (function, *arguments) in peers.items():
-        theirs, their_result = call_seconds(bench, partial(function, *arguments))
+        theirs, their_result = timed(partial(function, *arguments))
         yield race(f"{job}, Python", ours, peer, theirs), our_result, their_result
         if our_process:
             theirs = process_seconds(bench, PEER, function.__name__, *arguments)
