@@ -29,6 +29,7 @@ _NOT_AN_OBJECT = Message('{source}, row {row}: this is not a JSON object, like {
 class Numeral(float):
     """A number that remembers its digits: the classes 1.1 and 1.10 differ."""
 
+    __slots__ = ("digits",)
     digits: str
 
     def __new__(cls, digits: str) -> Self:
