@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -69,6 +70,15 @@ def test_any_changed_or_missing_byte_is_noticed(saved):
 def test_a_newer_format_is_refused(saved, cli):
     save_file(load_file(saved), saved, {"fenlei": f"{container.FORMAT_VERSION + 1} model 0"})
     assert "Upgrade fenlei" in cli("show", saved, status=2).stderr
+
+
+def test_a_number_too_large_for_a_kernel_is_damage(saved):
+    arrays = load_file(saved)
+    manifest = re.sub(rb'"short": \d+', b'"short": %d' % 10**30, arrays["manifest"].tobytes())
+    arrays["manifest"] = np.frombuffer(manifest, np.uint8)
+    save_file(arrays, saved, {"fenlei": f"2 model {container._checksum(arrays)}"})
+    with pytest.raises(fenlei.InputError, match="damaged"):
+        fenlei.load(saved)
 
 
 def mutations(arrays, random):

@@ -109,6 +109,8 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
     if isinstance(value, list):
         return tuple(item if type(item) is str else _decode(item, arrays) for item in value)
     if not isinstance(value, dict):
+        if isinstance(value, int) and value.bit_length() > 64:  # no kernel could take it
+            raise OverflowError
         return value
     if "array" in value:
         return arrays[value["array"]]
