@@ -71,6 +71,11 @@ def add_scaled(_: Any, total: Any, scale: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def times(_: Any, first: Any, second: Any) -> Any:
+    return _lanes(_lanes, _lanes), lambda _context, builder, _signature, arguments: builder.fmul(*arguments)
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Ask for `array.flat[index]` ahead of its use. An index out of range is harmless."""
 

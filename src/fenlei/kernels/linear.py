@@ -7,7 +7,7 @@ import numpy as np
 
 from fenlei.core.arrays import Floats, Ints, Rows
 from fenlei.kernels.compiler import borrowing, kernel
-from fenlei.kernels.lanes import LANES, add_scaled, load, prefetch, store, zeros
+from fenlei.kernels.lanes import LANES, add_scaled, load, prefetch, store, times, zeros
 
 RUN = 16  # the entries of a row that fill a cache line
 
@@ -140,6 +140,23 @@ def largest_weights(block: Floats, largest: Floats) -> None:
         for lane in range(LANES):
             size = max(size, np.int32(bits[np.uint64(term * LANES + lane)] & 0x7FFFFFFF))
         largest_bits[term] = size
+
+
+@kernel
+def squared_norms(block: Floats, penalties: Floats) -> Floats:
+    """Each lane's sum of weight x weight x the term's penalty."""
+    sums = np.zeros(LANES)
+    for term in range(len(penalties)):
+        for lane in range(LANES):
+            sums[lane] += block[np.uint64(term * LANES + lane)] ** 2 * penalties[term]
+    return sums
+
+
+@kernel
+def scale(block: Floats, by_term: Floats, by_lane: Floats) -> None:
+    for term in range(len(by_term)):
+        scaled = add_scaled(zeros(), by_term[term], load(block, term * LANES))
+        store(block, term * LANES, times(scaled, load(by_lane, 0)))
 
 
 @kernel

@@ -64,7 +64,8 @@ class LinearScorer(Scorer, tag="linear"):
         by_class, by_term = shared or (np.zeros(len(cells)), np.zeros(cells.width))
         floors, factors = _in_lanes(np.zeros(len(cells)) if floor is None else floor), _in_lanes(by_class)
         for number, block in enumerate(blocks):
-            fill(floors[number, 0], factors[number, 0], by_term.astype(np.float32), block.ravel())
+            if shared or floor is not None:  # untouched zeros take no memory
+                fill(floors[number, 0], factors[number, 0], by_term.astype(np.float32), block.ravel())
             scatter(cells.arrays, number * LANES, block.ravel())
         blocks[:, -1:] = _in_lanes(bias)
         return cls(blocks, len(cells))

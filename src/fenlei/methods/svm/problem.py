@@ -17,6 +17,11 @@ WORTH_THREADS = 200_000  # entries
 BIAS = 0.5  # the value of a constant extra term; it is regularised like the others
 
 
+def visits_all(number: int) -> bool:
+    """Two passes in three visit only the support vectors. The other rows seldom move, and cost nearly as much."""
+    return number == 0 or number % 3 == 2
+
+
 class Size(NamedTuple):
     """Of one shard, or of several together."""
 
@@ -68,15 +73,16 @@ class Problem:
         """Each label's row and class."""
         return self.examples.labels.coordinates()[:2]
 
-    def visit(self, duals: Floats, blocks: Floats, seed: int, caution: float = 1.0) -> float:
-        """One pass, which updates the duals and the weights in place."""
+    def visit(self, duals: Floats, blocks: Floats, number: int, caution: float = 1.0) -> float:
+        """The pass of this number, which updates the duals and the weights in place."""
         terms, labels = self.examples.features.terms, self.examples.labels
-        order = np.argsort(scramble(self.examples.rows, seed))
+        order = np.argsort(scramble(self.examples.rows, number))
 
         def descend_block(at: int) -> float:
             first, block = at * LANES, blocks[at].ravel()
             lanes = min(LANES, labels.width - first)
             rows = terms.arrays, labels.arrays, self.ridges, self.squares, self.rates
-            return descend(*rows, order, first, lanes, BIAS**2, caution, duals[at], block)
+            visited = order if visits_all(number) else order[duals[at].any(axis=1)[order]]
+            return descend(*rows, visited, first, lanes, BIAS**2, caution, duals[at], block)
 
         return sum((parallel_map if len(terms.values) > WORTH_THREADS else map)(descend_block, range(len(blocks))))

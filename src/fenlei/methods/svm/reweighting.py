@@ -7,14 +7,15 @@ import numpy as np
 
 from fenlei.core.arrays import Floats
 from fenlei.core.protocols import Shards
-from fenlei.kernels.linear import largest_weights
+from fenlei.kernels.lanes import LANES
+from fenlei.kernels.linear import largest_weights, scale
 from fenlei.methods.svm.problem import Problem, Size
 
 SMALL_WEIGHT = 0.3  # added to each term's largest weight, so that none is written off after one pass
 
 
-def reweighted(problems: Shards[Problem], size: Size, blocks: Floats) -> Shards[Problem]:
-    """The problems with each term's rate. `blocks` are changed to what the same duals give in those problems."""
+def reweighted(problems: Shards[Problem], size: Size, blocks: Floats) -> tuple[Shards[Problem], Floats]:
+    """The problems with each term's rate, and the rates. `blocks` become what the same duals give in those problems."""
     largest = np.zeros(size.width, np.float32)
     for block in blocks:
         largest_weights(block.ravel(), largest)
@@ -22,8 +23,9 @@ def reweighted(problems: Shards[Problem], size: Size, blocks: Floats) -> Shards[
     with_rates = problems.view(partial(Problem.with_rates, rates=rates))
     squares = with_rates.sum(Problem.size, Size.plus).squares
     if not squares:
-        return problems
-    scale = np.float32(size.squares / squares)  # rows stay as long on average, so that C keeps its meaning
-    scaled_rates = rates * scale
-    blocks[:, :-1] *= scaled_rates[:, None]
-    return with_rates.view(lambda problem: replace(problem, squares=problem.squares * scale, rates=scaled_rates))
+        return problems, np.ones_like(rates)
+    factor = np.float32(size.squares / squares)  # rows stay as long on average, so that C keeps its meaning
+    scaled = rates * factor
+    for block in blocks:
+        scale(block.ravel(), scaled, np.ones(LANES, np.float32))
+    return with_rates.view(lambda problem: replace(problem, squares=problem.squares * factor, rates=scaled)), scaled
