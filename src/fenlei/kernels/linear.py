@@ -145,10 +145,11 @@ def largest_weights(block: Floats, largest: Floats) -> None:
 @kernel
 def squared_norms(block: Floats, penalties: Floats) -> Floats:
     """Each lane's sum of weight x weight x the term's penalty."""
-    sums = np.zeros(LANES)
+    sums, total = np.empty(LANES, np.float32), zeros()
     for term in range(len(penalties)):
-        for lane in range(LANES):
-            sums[lane] += block[np.uint64(term * LANES + lane)] ** 2 * penalties[term]
+        weights = load(block, term * LANES)
+        total = add_scaled(total, penalties[term], times(weights, weights))
+    store(sums, 0, total)
     return sums
 
 
