@@ -23,7 +23,9 @@ from fenlei.core.errors import InputError, cause_of
 from fenlei.core.messages import Message
 from fenlei.core.notes.places import PROBLEM_AT
 
-M_ARENA_MAX = -8
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
+MAX_HEAP_BLOCK_BYTES = 6_000_000  # above a batch, whose memory is reused; glibc would raise it to 32 MB
+MAX_FREE_HEAP_BYTES = 8_000_000
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second on Windows
 
 
@@ -99,4 +101,7 @@ def _share_heaps() -> None:
     """With a heap for each thread and another for Arrow, freed memory is stranded: a fifth of training's peak."""
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     with suppress(AttributeError, OSError, TypeError):  # only glibc has these heaps
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, max(1, (os.cpu_count() or 1) // 2))
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_ARENA_MAX, max(1, (os.cpu_count() or 1) // 2))
+        mallopt(M_MMAP_THRESHOLD, MAX_HEAP_BLOCK_BYTES)
+        mallopt(M_TRIM_THRESHOLD, MAX_FREE_HEAP_BYTES)
