@@ -15,7 +15,7 @@ from fenlei.evaluation import sample
 
 @pytest.fixture(scope="module")
 def model(news):
-    return fenlei.train(*news(300, noise=0.6), precision=0.9)
+    return fenlei.train(*news(1200, noise=0.6), precision=0.9)
 
 
 def test_unseen_classes_count_as_wrong():
