@@ -30,6 +30,16 @@ export function chip(word, weight, className = "") {
   return element("span", { className: `chip ${className}` }, word, element("small", {}, weight.toFixed(2)));
 }
 
+// Each tab in the header has a view of its name.
+export function showView(shown, offered) {
+  for (const tab of document.querySelectorAll("nav a")) {
+    const view = tab.hash.slice(1);
+    tab.hidden = !offered.includes(view);
+    tab.ariaCurrent = view === shown ? "page" : null;
+    byId(`${view}-view`).hidden = view !== shown;
+  }
+}
+
 // The server counts code points, and a JavaScript string counts halves of them.
 export function marked(text, spans) {
   const characters = Array.from(text);

@@ -3,6 +3,7 @@ import { button, byId, element, faint, fill, notice } from "./elements.js";
 import { formWith, refusal, remedy } from "./questions.js";
 import { refresh } from "./served.js";
 import { STATUSES } from "./statuses.js";
+import { takeFiles } from "./upload.js";
 import { listed, message, tr } from "./messages.js";
 
 const ROLES = { text: message("text"), id: message("id"), number: message("number"), category: message("category") };
@@ -131,26 +132,19 @@ function remarks({ counts, problems, notes, guarded, drifted, precision }, onAns
   ];
 }
 
-byId("upload").onchange = ({ target }) => {
-  add(target.files);
-  target.value = ""; // so that choosing the same file again counts as a change
-};
 byId("file-options").onchange = ({ target }) => {
   for (const upload of lastAdded) {
     const { [target.name]: overruled, ...answers } = upload.answers;
     classify(upload, answers);
   }
 };
-byId("file-options").onsubmit = (event) => event.preventDefault();
 
-// A file may be dropped anywhere: one that missed the box would make the browser leave the page.
-for (const kind of ["dragover", "dragleave", "drop"]) {
-  addEventListener(kind, (event) => {
-    if (!model || !event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    byId("drop").classList.toggle("over", kind === "dragover");
-    if (kind !== "drop") return;
+takeFiles({
+  isOn: () => model !== undefined,
+  onChoice: add,
+  onDrag(dropped) {
+    if (!dropped) return;
     location.hash = "file";
-    add(event.dataTransfer.files);
-  });
-}
+    add(dropped);
+  },
+});

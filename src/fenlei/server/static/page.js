@@ -1,6 +1,6 @@
 import { tell } from "./calls.js";
 import * as classify from "./classify.js";
-import { byId, element, fill, notice } from "./elements.js";
+import { byId, element, fill, notice, showView } from "./elements.js";
 import * as file from "./file.js";
 import { message, ready, switchLanguage, tr, translate, trn } from "./messages.js";
 import * as search from "./search.js";
@@ -39,12 +39,7 @@ function choose(kind) {
 function draw() {
   const offered = Object.keys(VIEWS).filter((view) => served[KIND_OF[view]].length);
   const shown = offered.find((view) => `#${view}` === location.hash) ?? offered[0];
-  for (const tab of document.querySelectorAll("nav a")) {
-    const view = tab.hash.slice(1);
-    tab.hidden = !offered.includes(view);
-    tab.ariaCurrent = view === shown ? "page" : null;
-    byId(`${view}-view`).hidden = view !== shown;
-  }
+  showView(shown, offered);
   for (const kind of KINDS) byId(`${kind}-source`).hidden = kind !== KIND_OF[shown];
   if (shown) {
     drawSource(KIND_OF[shown]);
@@ -80,6 +75,12 @@ byId("language").onclick = async () => {
   draw();
   refresh();
 };
-addEventListener("hashchange", () => ((byId("error").hidden = true), draw()));
+addEventListener("hashchange", () => {
+  tell("");
+  draw();
+});
 ready.then(translate);
-watch(() => (KINDS.forEach(choose), draw()));
+watch(() => {
+  KINDS.forEach(choose);
+  draw();
+});

@@ -165,13 +165,19 @@ async function read(hit, words) {
   byId("reader-text").scrollTop = 0;
 }
 
-marks.watch(() => (draw(), update()));
+marks.watch(() => {
+  draw();
+  update();
+});
 byId("asking").onsubmit = (event) => {
   event.preventDefault();
   searchFor(byId("query").value.trim());
 };
 byId("assume").onchange = search;
-byId("rank").onclick = () => (search(), byId("asking").scrollIntoView({ block: "nearest" }));
+byId("rank").onclick = () => {
+  search();
+  byId("asking").scrollIntoView({ block: "nearest" });
+};
 byId("more").onclick = singleClick(showMore);
 byId("clear").onclick = singleClick(marks.clear);
 byId("undo").onclick = singleClick(marks.undo);

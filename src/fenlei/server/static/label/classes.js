@@ -84,7 +84,9 @@ function groupLine(group) {
 byId("new-class").onsubmit = async (event) => {
   event.preventDefault();
   const { label, value } = Object.fromEntries(new FormData(event.target));
-  if (await change("add", label, value)) event.target.reset(), event.target.elements[0].focus();
+  if (!(await change("add", label, value))) return;
+  event.target.reset();
+  event.target.elements[0].focus();
 };
 
 byId("discovering").onsubmit = async (event) => {

@@ -3,6 +3,7 @@ import { attempt } from "../calls.js";
 import { byId, element, faint, fill } from "../elements.js";
 import { formWith, refusal } from "../questions.js";
 import { language, listed, tr } from "../messages.js";
+import { takeFiles } from "../upload.js";
 import { refresh, status } from "./project.js";
 
 let file = null; // being read, or refused and waiting for other options
@@ -48,19 +49,11 @@ export function draw() {
   );
 }
 
-byId("upload").onchange = ({ target }) => {
-  add(target.files[0]);
-  target.value = ""; // so that choosing the same file again counts as a change
-};
-byId("file-options").onsubmit = (event) => event.preventDefault();
-
-// Dropped anywhere else, a file would make the browser leave the page. It is only taken where it is asked for.
-for (const kind of ["dragover", "dragleave", "drop"]) {
-  addEventListener(kind, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    byId("drop").classList.toggle("over", kind === "dragover");
+// A file is only taken where it is asked for. Dragged over another view, it opens this one.
+takeFiles({
+  onChoice: (files) => add(files[0]),
+  onDrag(dropped) {
     if (byId("data-view").hidden) location.hash = "data";
-    else if (kind === "drop") add(event.dataTransfer.files[0]);
-  });
-}
+    else if (dropped) add(dropped[0]);
+  },
+});

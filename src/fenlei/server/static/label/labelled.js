@@ -42,7 +42,11 @@ export function draw() {
 
 function line({ id, text, labels, chosen, time }) {
   const change = () => lookFor({ id }, () => tr("Changing a label"), { back: "labelled", labels });
-  const clear = async () => (await post("answer", { person, id, action: "clear" })) && (refresh(), list(0));
+  const clear = async () => {
+    if (!(await post("answer", { person, id, action: "clear" }))) return;
+    refresh();
+    list(0);
+  };
   const names = labels?.length === 0 ? [tr("None of the classes")] : labels ?? [];
   const when = new Date(time).toLocaleString(document.documentElement.lang, { dateStyle: "short", timeStyle: "short" });
   return element(

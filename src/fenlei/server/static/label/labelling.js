@@ -88,7 +88,12 @@ function save(labels) {
 
 function skip() {
   if (!currentRow()) return;
-  if (detour) return reset(), moveOn(), draw();
+  if (detour) {
+    reset();
+    moveOn();
+    draw();
+    return;
+  }
   const { id } = offered;
   send("answer", { id, action: "skip" }, () => (last = () => tr("Skipped #{id}", { id })));
 }
@@ -106,6 +111,11 @@ function choose(label, adds) {
   if (!kept.delete(label)) kept.add(label);
   reset();
   picked = kept;
+  draw();
+}
+
+function unpick() {
+  reset();
   draw();
 }
 
@@ -194,24 +204,37 @@ function onKey(event) {
   const { target, key } = event;
   const isTyping = target.matches("input:not([type=checkbox]), select");
   if (byId("label-view").hidden || isTyping || event.altKey) return;
-  if (event.ctrlKey || event.metaKey) return key === "z" && !event.repeat && (event.preventDefault(), undo());
+  if (event.ctrlKey || event.metaKey) {
+    if (key !== "z" || event.repeat) return;
+    event.preventDefault();
+    undo();
+    return;
+  }
   const choice = currentRow() && choices.find((one) => one.key === keyOf(event));
-  const actions = { ArrowLeft: undo, Backspace: undo, ArrowRight: skip, Escape: () => (picked ? (reset(), draw()) : leave()) };
+  const actions = { ArrowLeft: undo, Backspace: undo, ArrowRight: skip, Escape: picked ? unpick : leave };
   if (currentRow()) actions["/"] = () => query.focus();
   if (currentRow() && !target.matches("button, a")) actions.Enter = confirm;
   const action = choice ? () => choose(choice.label, event.shiftKey) : actions[key];
-  if (!action) return /^\p{L}$/u.test(key) && !hasKeyForEach() && query.focus();
+  if (!action) {
+    if (/^\p{L}$/u.test(key) && !hasKeyForEach()) query.focus();
+    return;
+  }
   event.preventDefault();
   if (!event.repeat) action(); // a key that is held down must not label a run of rows
 }
 
-query.oninput = () => ((highlighted = 0), draw());
+query.oninput = () => {
+  highlighted = 0;
+  draw();
+};
 query.onkeydown = (event) => {
   if (event.isComposing || event.keyCode === 229) return; // Enter there ends a word in the input method
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step && choices.length) highlighted = (highlighted + step + choices.length) % choices.length;
-  else if (event.key === "Escape") (query.value = ""), query.blur();
-  else if (event.key !== "Enter" || event.repeat) return;
+  else if (event.key === "Escape") {
+    query.value = "";
+    query.blur();
+  } else if (event.key !== "Enter" || event.repeat) return;
   else if (query.value.trim()) choose(choices[highlighted].label, event.shiftKey);
   else confirm();
   event.preventDefault();
@@ -222,7 +245,11 @@ byId("confirm").onclick = singleClick(confirm);
 byId("undo").onclick = undo;
 byId("skip").onclick = singleClick(skip);
 byId("leave").onclick = leave;
-byId("several").onchange = () => (reset(), (picked = isSeveral() ? new Set() : null), draw());
+byId("several").onchange = () => {
+  reset();
+  picked = isSeveral() ? new Set() : null;
+  draw();
+};
 byId("searching").onsubmit = (event) => {
   event.preventDefault();
   const words = byId("words").value;

@@ -1,5 +1,5 @@
 import { tell } from "../calls.js";
-import { byId } from "../elements.js";
+import { byId, showView } from "../elements.js";
 import { ready, switchLanguage, translate } from "../messages.js";
 import * as classes from "./classes.js";
 import * as data from "./data.js";
@@ -21,12 +21,7 @@ function draw() {
   translate();
   if (!status) return;
   const shown = shownView();
-  for (const tab of document.querySelectorAll("nav a")) {
-    const view = tab.hash.slice(1);
-    tab.hidden = !status.rows && view !== "data";
-    tab.ariaCurrent = view === shown ? "page" : null;
-    byId(`${view}-view`).hidden = view !== shown;
-  }
+  showView(shown, status.rows ? Object.keys(views) : ["data"]);
   byId("project-name").textContent = status.name;
   document.title = `${status.name} · fenlei`;
   progress.draw();
@@ -49,7 +44,10 @@ byId("language").onclick = async ({ target }) => {
   draw();
   refresh();
 };
-addEventListener("hashchange", () => (tell(""), open()));
+addEventListener("hashchange", () => {
+  tell("");
+  open();
+});
 for (;;) {
   if (!document.hidden || !status) await refresh();
   await new Promise((wake) => setTimeout(wake, POLL_MILLISECONDS));
