@@ -151,3 +151,10 @@ def test_the_command_prints_it(method, line, tmp_path):
     printed = CliRunner().invoke(command, ["working", str(tmp_path / "m.fenlei"), str(tmp_path / "new.csv")]).output
     assert f"\n{line}" in printed
     assert "Row 2 holds nothing that the model knows." in printed
+
+
+@pytest.mark.parametrize("method", ["bayes", "rocchio"])
+def test_a_vast_number_leaves_the_posteriors_defined(method):
+    model = fenlei.train([{"size": size} for size in (1.5, 2.5, 7.5, 9.5)], ["a", "a", "b", "b"], method=method)
+    (row,) = fenlei.working(model, [{"size": 1e300}])["rows"]
+    assert sum(row["posteriors"].values()) == pytest.approx(1)

@@ -11,6 +11,7 @@ from fenlei.analysis.working.classes import ByClass, ShownClasses
 from fenlei.core.arrays import Floats
 from fenlei.core.features import Features, Names
 from fenlei.core.messages import Message
+from fenlei.kernels.columns import LARGEST
 from fenlei.methods.bayes import BayesScorer
 from fenlei.methods.likelihoods import Likelihoods
 from fenlei.methods.sparse_linear import TermScorer
@@ -91,7 +92,8 @@ def _of_attributes(likelihoods: Likelihoods, row: Features, names: Names) -> Ite
         if likelihoods.is_flag[at]:
             yield _LogFactor(f"{name} = {value:g}", np.log(means if value > 0.5 else 1 - means))
         else:
-            log_densities = -((value - means) ** 2 / variances + np.log(2 * np.pi * variances)) / 2
+            distances = np.clip(value, -LARGEST, LARGEST) - means  # as in scoring, so that no square overflows
+            log_densities = -(distances**2 / variances + np.log(2 * np.pi * variances)) / 2
             yield _LogFactor(f"{name} = {value:g}", log_densities)
     tables = zip(names.categories, names.values, row.categories[0], likelihoods.tables, strict=True)
     for name, values, code, table in tables:
