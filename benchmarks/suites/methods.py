@@ -121,8 +121,9 @@ def dense_estimators(bench):
             known, queries = np.split(X - X.min() if "Bayes" in name else X, [rows])
             own_fit, _ = bench.call(partial(own.fit, known, labels))
             peer_fit, _ = bench.call(partial(peer.fit, known, labels))
-            own_predict, own_answers = bench.call(partial(own.predict, queries))
-            peer_predict, peer_answers = bench.call(partial(peer.predict, queries))
+            repeats = None if name == "kNN" else 100  # the first calls of under a millisecond mostly wake BLAS up
+            own_predict, own_answers = bench.call(partial(own.predict, queries), repeats)
+            peer_predict, peer_answers = bench.call(partial(peer.predict, queries), repeats)
             if name == "kNN":
                 times = "", "", *time_and_ratio(own_fit + own_predict, peer_fit + peer_predict)
             else:
