@@ -61,3 +61,8 @@ def test_a_nested_value_is_no_label(save, label):
 def test_columns_of_one_name_both_stay(save):
     (records,) = batches(save('{"columns": ["a", "a", "label"], "data": [[1, 2, "x"]]}', "a.json"))
     assert records.table.to_pylist() == [{"a": 1, "a.1": 2, "label": "x"}]
+
+
+def test_half_of_an_emoji_in_an_array_of_rows_is_replaced(save):
+    (records,) = batches(save('[["x", "a text that was cut \\ud83d"], ["y", "another text"]]', "a.json"))
+    assert records.table["text"].to_pylist() == ["a text that was cut ?", "another text"]

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from fenlei.core.cells import text_of
+from fenlei.core.cells import strings, text_of
 from fenlei.core.errors import InputError, require
 from fenlei.core.messages import Message
 from fenlei.core.notes.places import IN_LINE, PROBLEM_AT
@@ -77,7 +77,8 @@ def _read_whole(pieces: Iterable[bytes], source: str, read_options: ReadOptions,
     del data
     items, roles = records_in(value, keys=read_options.sheet, source=source)
     if items and all(isinstance(item, list) for item in items):
-        sample = [list(map(text_of, cells)) for cells in items[:SAMPLE_ROWS]]
+        # As cells will hold them: an escape can spell half of an emoji, which no text can hold.
+        sample = [strings(list(map(text_of, cells))).to_pylist() for cells in items[:SAMPLE_ROWS]]
         layout = sniffer.layout(sample, source)
         items, roles = _under_names(items, layout, source), layout.roles
     with _without_garbage_collection():
