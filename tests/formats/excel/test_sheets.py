@@ -143,3 +143,8 @@ def test_markup_that_cannot_be_read(tmp_path, page, message):
     (path := tmp_path / "a.xls").write_text(page, "utf-8")
     with pytest.raises(InputError, match=message):
         load_sheets(path)
+
+
+def test_a_control_character_after_a_line_break_in_a_web_page(save):
+    (records,) = batches(save("<table><tr><td>text<td>label<tr><td>one<br>two\x1b<td>x</table>", "a.xls"))
+    assert records.cells(0) == ["one\ntwo\x1b", "x"]

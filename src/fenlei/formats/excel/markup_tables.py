@@ -33,8 +33,8 @@ def markup_tables(text: str) -> list[Grid]:
     if page is None:
         return []
     etree.strip_elements(page, "script", "style", with_tail=False)
-    for element in page.iter("br", "p", "div"):
-        element.tail = _LINE_BREAK + (element.tail or "")
+    for element in list(page.iter("br", "p", "div")):
+        etree.SubElement(element, "span").text = _LINE_BREAK  # lxml would not set a tail with a control character
     tables = [table for table in page.iter("table") if not _is_page_layout(table)]
     return [_grid(f"Table {number}", _html_rows(table)) for number, table in enumerate(tables, 1)]
 
