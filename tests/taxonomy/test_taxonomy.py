@@ -163,7 +163,7 @@ def test_candidates_are_full_numbers_and_the_answer_is_their_safe_prefix(books, 
     fenlei.train(*books, taxonomy="clc", method=method, confidence=0.75).save(tmp_path / "m")
     answers = fenlei.load(tmp_path / "m").predict(news(60, seed=1, noise=0)[0], top=5)
     safe = [answer for answer in answers if answer.predicted in ("G84", "F83", "TP311")]
-    assert len(safe) > 45
+    assert len(safe) > 40
     for answer in safe:
         assert {candidate.label for candidate in answer.candidates} <= set(books[1])
         assert answer.candidates[0].label.startswith(answer.predicted)

@@ -223,7 +223,8 @@ def test_from_an_export_to_suggested_numbers(tmp_path, news):
     numbers = {"体育": "G8", "财经": "F83", "科技": "TP3"}
     pairs = zip(*news(60), strict=True)
     export = b"".join(iso(f"200 1 $a{text}", f"690   $a{numbers[label]}", encoding="gbk") for text, label in pairs)
-    lay_out(tmp_path, {"old.mrc": export, "new.mrc": iso("200 1 $a股票基金投资", encoding="gbk") + iso("200 1 $aqzxv")})
+    new = iso("200 1 $a今天股票基金已经上涨记者认为投资可能", encoding="gbk") + iso("200 1 $aqzxv")
+    lay_out(tmp_path, {"old.mrc": export, "new.mrc": new})
     results = fenlei.train(tmp_path / "old.mrc").stream(tmp_path / "new.mrc", ReadOptions())
     formats.write(results, tmp_path / "out.mrc", WriteOptions(scheme="clc"))
     assert [row["clc"] for row in rows_of(tmp_path / "out.mrc")] == ["F83", ""]

@@ -213,5 +213,5 @@ def test_a_damaged_split_is_refused_or_harmless(field, value, tmp_path):
 def test_a_loop_of_splits_is_refused():
     trees = fit_forest(random_examples(0), Forest(trees=2), validate=False)[0].trees
     trees.splits[1, 2] = 0
-    with pytest.raises(InputError, match="comes after its child"):
+    with pytest.raises(InputError, match="'children' is not valid"):
         trees.check()
