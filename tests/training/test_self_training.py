@@ -210,3 +210,13 @@ def test_the_command_needs_no_data(cli, write_jsonl):
     done = cli("train", "--classes", "classes.jsonl", "--unlabelled", "pool.jsonl", "-o", "m.fenlei")
     assert "of 1,200 unlabelled rows" in done.stdout
     cli("train", "--classes", "classes.jsonl", "--unlabelled", "pool.jsonl", "-o", "pool.jsonl", status=2)
+
+
+def test_a_student_does_not_reweight_its_teachers_terms():
+    texts, labels = sparse_topics(600)
+    default, textbook = (
+        fenlei.train(texts[:20], labels[:20], unlabelled=texts[20:], method=method)
+        for method in ("svm", "svm:reweight=false")
+    )
+    assert default.summary["self_training"]["used"]
+    assert np.array_equal(default.predict_proba(texts), textbook.predict_proba(texts))

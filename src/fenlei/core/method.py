@@ -65,6 +65,7 @@ class Task(NamedTuple):
     rows: int
     paths: tuple[tuple[int, ...], ...]  # each class's nodes from the top down, if the classes form a tree
     seed: int = 0
+    pseudo_labels: bool = False  # whether most labels are a model's own answers
 
 
 class SelfValidation(NamedTuple):

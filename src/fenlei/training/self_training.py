@@ -56,7 +56,8 @@ def _fit_student(
     corpus: Corpus, plan: TrainingPlan, plain: Classifier, *, pool: Bools, encoder: Encoder | None
 ) -> Classifier:
     """It keeps the choices of tree or forest and of layers. Settings that suit a few rows do not suit a pool."""
-    config = plan.configs[0] if plan.task.has_text else plain.tuned.config
+    usual = plan.configs[0] if plan.task.has_text else plain.tuned.config
+    config = replace(usual, method=usual.method.for_task(plan.task._replace(pseudo_labels=True)))
     every_layer = replace(encoder, layers=plan.encoder.layers) if encoder and plan.encoder else None
     teacher = Teacher(corpus, config, labelled=plan.rows, pool=pool, encoder=every_layer)
     teaching_rows = [plan.rows, *(plan.rows & ~fold for fold in plan.folds if (fold & plan.rows).any())]

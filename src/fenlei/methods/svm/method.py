@@ -74,7 +74,8 @@ class Svm(Method):
         return replace(
             self,
             costs=TWO_CLASS_COSTS if task.classes == 2 else COSTS,
-            default_reweight=task.classes > 2,
+            default_reweight=task.classes > 2
+            and not task.pseudo_labels,  # it would only strengthen the teacher's terms
             default_balance=1,
             members=tuple(members),
             half_precision=True,
