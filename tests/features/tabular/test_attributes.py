@@ -194,3 +194,9 @@ def test_the_gila_monster_is_a_reptile(shared, method):
 def test_a_cell_reads_the_same_beside_plain_numbers_as_beside_ones_that_need_the_parser(odd):
     plain, priced = (read_numbers(strings([odd, " 1.25", None, other]), str) for other in ("7", "$7"))
     np.testing.assert_array_equal(plain, priced)
+
+
+def test_an_accent_is_one_category_however_it_is_composed():
+    towns = ["Orl\u00e9ans", "Orle\u0301ans", "Paris", "Paris"] * 10
+    model = fenlei.train({"town": towns, "label": ["a", "a", "b", "b"] * 10}, category="town", method="c45")
+    assert model.vectorizer.categories.values == (("Orl\u00e9ans", "Paris"),)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import zip_longest
+from unicodedata import normalize
 from zlib import crc32
 
 import numpy as np
@@ -45,7 +46,7 @@ class Attributes:
         for at, name in enumerate(columns.categories):
             cells = column(records, name)
             codes[at], texts = distinct(cells)
-            values.append([text.strip() for text in texts])
+            values.append([normalize("NFC", text.strip()) for text in texts])
             declared.append(pa.types.is_dictionary(cells.type))
         return cls(numbers.T, codes.T, values, declared)
 

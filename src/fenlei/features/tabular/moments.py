@@ -1,4 +1,4 @@
-"""What scaling, Bayes and the search for giveaways need to know of a table's numbers."""
+"""What scaling, Bayes and the search for leakage need to know of a table's numbers."""
 
 from dataclasses import dataclass
 
