@@ -258,6 +258,16 @@ def test_a_sheet_without_a_header_gains_one(tmp_path):
     assert back[0] == ("text", *ADDED) and [row[0] for row in back[1:]] == [ROWS[0][1], None, ROWS[1][1]]
 
 
+def test_a_note_says_when_only_a_workbooks_values_were_kept(tmp_path):
+    def notes(rows):
+        with xlsxwriter.Workbook(source := tmp_path / "in.xlsx") as book:
+            book.add_worksheet().write_column(0, 0, rows)
+        return [note.code for note in formats.write(answered(source), tmp_path / "out.xlsx", WriteOptions())]
+
+    assert notes([ROWS[0][1], ROWS[1][1]]) == ["values-only"]
+    assert notes(["text", ROWS[0][1], ROWS[1][1]]) == []
+
+
 def test_parquet_keeps_its_types_and_a_workbook_loses_no_digits(tmp_path):
     table = pa.table(
         {

@@ -79,3 +79,8 @@ TOO_SHORT_TO_SHELVE = Note(
     "Wrote no number for {count:,} accepted answers too short to shelve by: {numbers}. "
     "Write an .xlsx file to see them all.",
 )
+VALUES_ONLY = Note(
+    "values-only",
+    "The output has the workbook's values, but not its formulas, formats or charts. "
+    "Those are kept only from a sound .xlsx file whose sheets have headers.",
+)

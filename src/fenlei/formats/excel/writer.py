@@ -12,6 +12,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from fenlei.core.errors import require
 from fenlei.core.messages import Message
+from fenlei.core.notes.reading import VALUES_ONLY
 from fenlei.core.write_options import Results, WriteOptions
 from fenlei.formats.excel.amending import amend
 from fenlei.formats.excel.answers import ReadSheet, output_rows
@@ -27,7 +28,7 @@ _TOO_LARGE = Message(
 )
 
 
-def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> None:
+def write(results: Results, path: Path, suffix: str, write_options: WriteOptions) -> list[Message]:
     books: list[Book | None] = []  # of each batch
 
     def noting_books() -> Results:
@@ -44,6 +45,8 @@ def write(results: Results, path: Path, suffix: str, write_options: WriteOptions
         elif not amend(table, sheets, path):
             with _new_workbook(path) as workbook:
                 copy_book(workbook, table, sheets)
+            return [VALUES_ONLY]
+    return []
 
 
 def _sheets_of_one_workbook(books: list[Book | None]) -> list[ReadSheet]:
