@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
     index = build_index  # a type checker takes a renamed import to be private
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "InputError": "core.errors",

@@ -19,7 +19,10 @@ def expectations():
 
 
 @pytest.mark.parametrize("path", expectations())
-def test_released_files_give_the_answers_that_they_gave(path):
+def test_released_files_give_the_answers_that_they_gave(path, monkeypatch):
+    if "encoder" in path.stem:
+        pytest.importorskip("onnxruntime")
+        monkeypatch.setenv("FENLEI_ENCODER_PATH", str(path.with_name("encoder")))
     expected, loaded = json.loads(path.read_text("utf-8")), fenlei.load(path.with_suffix(".fenlei"))
     if "query" in expected:
         hits = loaded.search(expected["query"])
@@ -27,6 +30,7 @@ def test_released_files_give_the_answers_that_they_gave(path):
         return
     for answer, then in zip(loaded.predict(expected["input"], explain=True), expected["answers"], strict=True):
         assert (answer.predicted, answer.status) == (then["predicted"], then["status"])
+        assert answer.reason == then.get("reason", answer.reason)
         probabilities = [candidate.probability for candidate in answer.candidates]
         assert probabilities == pytest.approx([candidate["probability"] for candidate in then["candidates"]], abs=2e-4)
 
@@ -104,7 +108,9 @@ def mutations(arrays, random):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
-    "path", [path for path in sorted(RELEASED.glob("*/*.json")) if path.stem != "index"], ids=lambda path: path.stem
+    "path",
+    [path for path in sorted(RELEASED.glob("*/*.json")) if not re.search("index|encoder", path.stem)],
+    ids=lambda path: path.stem,
 )
 def test_a_file_that_loads_is_safe_to_use(path, tmp_path, rounds=150):
     rows, refused = json.loads(path.read_text("utf-8"))["input"], 0
