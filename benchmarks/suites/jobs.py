@@ -141,7 +141,7 @@ def text_models(bench, corpus):
     """Ours, and the peer's with its baseline."""
     data = jsonl(bench, corpus, rows_of(bench, corpus))
     ours, theirs = data.with_suffix(".fenlei"), data.with_suffix(".pickle")
-    if not ours.exists():
+    if not theirs.exists():
         fenlei.train(data).save(ours)
         peer_jobs.save_baseline(data, theirs)
     return ours, theirs
@@ -149,7 +149,7 @@ def text_models(bench, corpus):
 
 def drift(bench):
     table = Table(
-        "Drift",
+        "Drift beside scikit-learn",
         f"{INTERFACES} The model is of csl's abstracts, and loading it is included. The peer is sklearn-rjieba, with "
         "a chi-squared test of its answers and a Kolmogorov-Smirnov test of their scores. It lists no new terms.",
         (*RACE, "Drifted, fenlei / peer"),

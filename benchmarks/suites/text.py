@@ -33,7 +33,7 @@ def run(bench):
     speed = Table(
         "Training on text",
         "Whole processes. The peer is the fastest of those within 3 points of the best peer's accuracy. "
-        "Memory and file size are set beside the least of any peer.",
+        "Memory and file size are set beside that peer's.",
         (*RACE, "Peak memory, MB", "Model, MB"),
     )
     gains = []
@@ -48,8 +48,8 @@ def run(bench):
         comparable = [peer for peer in peers if peer.accuracy >= best.accuracy - COMPARABLE]
         fastest = min(comparable, key=lambda peer: peer.training.seconds)
         times = race(corpus, ours=ours.training.seconds, peer=fastest.tool, theirs=fastest.training.seconds)
-        memory = f"{ours.training.peak_mb:.0f} / {min(peer.training.peak_mb for peer in peers):.0f}"
-        size = f"{ours.model_mb:.1f} / {min(peer.model_mb for peer in peers):.1f}"
+        memory = f"{ours.training.peak_mb:.0f} / {fastest.training.peak_mb:.0f}"
+        size = f"{ours.model_mb:.1f} / {fastest.model_mb:.1f}"
         speed.rows.append((*times, memory, size))
     accuracy.rows.append(("mean", "", "", "", f"{mean(gains):.1%}"))
     yield accuracy
