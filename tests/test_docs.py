@@ -51,6 +51,11 @@ def test_both_changelogs_have_as_many_entries():
     assert PAGES["CHANGELOG.md"].count("\n- ") == PAGES["CHANGELOG.zh.md"].count("\n- ")
 
 
+def test_both_languages_give_the_same_measured_figures():
+    english, chinese = (re.findall(r"\d+\.\d+", PAGES[f"docs/{language}/performance.md"]) for language in ("en", "zh"))
+    assert sorted(english) == sorted(chinese)
+
+
 @pytest.mark.parametrize("page", TO_RUN)
 def test_the_examples_print_what_is_shown(page, demo_folder, tmp_path):
     shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
