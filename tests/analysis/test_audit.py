@@ -22,3 +22,9 @@ def test_a_record_is_shown_by_its_cells():
 
 def test_a_pipe_is_refused(cli):
     assert "Save it to a file" in cli("audit", "-", stdin="a\tb\n", status=2).stderr
+
+
+def test_the_command_says_when_it_guarded_a_formula(cli, news, write_jsonl):
+    texts, labels = news(90, noise=0)
+    data = write_jsonl("a.jsonl", text=[f"={texts[0]}", *texts[1:]], label=[labels[1], *labels[1:]])
+    assert "apostrophe" in cli("audit", data, "-o", "doubtful.csv").stderr

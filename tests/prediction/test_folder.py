@@ -61,3 +61,10 @@ def test_a_run_that_is_resumed_in_another_language_gives_its_remarks_in_that(wri
         assert len(afresh.problems) == 1 and list(map(str, resumed.problems)) == list(map(str, afresh.problems))
     written = [(tmp_path / name / "part-00000.jsonl").read_text("utf-8") for name in ("afresh", "resumed")]
     assert written[0] == written[1] and '"problem"' in written[0]
+
+
+def test_a_writers_note_reaches_the_summary_as_it_does_for_one_file(news, write_jsonl, tmp_path):
+    model, data = fenlei.train(*news(60)), write_jsonl("new.jsonl", text=["=足球比赛", "股票上涨"])
+    (note,) = fenlei.predict(model, data, tmp_path / "one.csv").notes
+    assert fenlei.predict(model, data, f"{tmp_path}/parts.csv/").notes == [note]
+    assert "apostrophe" in str(note)

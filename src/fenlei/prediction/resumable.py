@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -80,10 +81,10 @@ class ResumableRun:
         parts, checkpoints = self._plan(folder.checkpoints)
         folder = replace(folder, parts=len(parts))
 
-        def write(part: Part, task: tuple[int, Checkpoint, int]) -> None:
+        def write(part: Part, task: tuple[int, Checkpoint, int]) -> list[Message]:
             number, checkpoint, position = task
             results = _replay(part, checkpoint, position=position, needs_cells=needs_cells)
-            formats.write(results, folder.part(number), write_options)
+            return formats.write(results, folder.part(number), write_options)
 
         with open_engine(self.run_options) as engine, _writing_to(output), folder.locked():
             shards = engine.load(lambda part: part, parts)
@@ -95,7 +96,8 @@ class ResumableRun:
             positions = enumerate(self._classify(shards, checkpoints, done))
             tasks = ((at, checkpoints[at], position) for at, position in positions if not written[at])
             unwritten = [at for at, was in enumerate(written) if not was]
-            list(shards.only(unwritten).each(write, tasks))
+            notes = list(chain.from_iterable(shards.only(unwritten).each(write, tasks)))
+            self.on_summary(RunSummary(notes=notes))
             folder.finish()
 
     def _plan(self, checkpoint_folder: Path) -> tuple[list[Part], list[Checkpoint]]:

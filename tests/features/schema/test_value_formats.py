@@ -82,3 +82,11 @@ def test_an_open_order_of_day_and_month_is_a_question():
     with pytest.raises(InputError, match=r"'25/03/2024' is not a date like 03/25/2024.*--date-order"):
         values(model, ["25/03/2024"])
     assert values(model, ["25/03/2024"], date_order="dmy") == [20240325]
+
+
+@pytest.mark.parametrize("cell", ["2024-02-30", "2023-02-29", "31 Apr 2024", "2024-03-05 25:00", "2024-03-05 10:75"])
+def test_a_day_or_a_time_that_does_not_exist_is_refused(cell):
+    model = trained_on(["2024-02-29", "2024-03-05 23:59:60"])
+    assert values(model, ["2024-02-29", "2024-03-05 24:00"]) == [20240229, 20240306]
+    with pytest.raises(InputError, match="is not a date"):
+        values(model, [cell])

@@ -4,7 +4,7 @@ from typing import Any
 
 from fenlei.cli.flags import PATH, check_file, data_argument, flags_of, json_flag
 from fenlei.cli.help import Number, command, option
-from fenlei.cli.summary import reading_lines
+from fenlei.cli.summary import note_lines, reading_lines
 from fenlei.cli.terminal import present, say, table
 from fenlei.core.json_values import Json, to_json
 from fenlei.core.messages import Message, tr
@@ -49,7 +49,9 @@ def audit(data: tuple[Path, ...], output: Path | None, as_json: bool, **options:
     for line in reading_lines(to_json(found.reading)):
         say(line)
     if output:
-        formats.write([(found.records, found.answers)], output, WriteOptions(with_input=True))
+        notes = formats.write([(found.records, found.answers)], output, WriteOptions(with_input=True))
+        for line in note_lines({"notes": notes}):
+            say(line)
     present({"rows": found.checked, "suspects": found.suspects}, as_json, _lines)
 
 

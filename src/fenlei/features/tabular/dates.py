@@ -1,6 +1,7 @@
 """Dates as numbers that keep their order and can still be read: noon on 5 March 2024 is 20240305.5."""
 
 import re
+from calendar import monthrange
 from collections.abc import Callable
 
 import numpy as np
@@ -112,11 +113,12 @@ def _parse(cell: str, order: str | None) -> float:
 
 def _number(found: re.Match[str], *date: str) -> float:
     year, month, day = (_MONTHS.index(part) + 1 if part in _MONTHS else int(part) for part in date)
-    if not (1 <= month <= 12 and 1 <= day <= 31):
-        return np.inf
     if year < 100:
         year += 1900 if year >= FIRST_SHORT_YEAR else 2000
     hour, minute, second = (int(part or 0) for part in found.group("hour", "minute", "second"))
+    is_day = 1 <= month <= 12 and 1 <= day <= monthrange(year, month)[1]
+    if not is_day or hour > 24 or minute > 59 or second > 60:  # 24:00 ends a day, and 60 is a leap second
+        return np.inf
     if found["half"]:
         hour = hour % 12 + (12 if found["half"] == "p" else 0)
     return year * 10_000 + month * 100 + day + round((hour * 3600 + minute * 60 + second) / 86_400, 6)
