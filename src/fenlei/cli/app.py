@@ -26,6 +26,7 @@ from fenlei.core.notes.places import PROBLEM_AT
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 MAX_HEAP_BLOCK_BYTES = 6_000_000  # above a batch, whose memory is reused; glibc would raise it to 32 MB
 MAX_FREE_HEAP_BYTES = 8_000_000
+BLAS_SPIN = "20"  # idle threads spin for 2 to this power of cycles; the usual 28 takes a core for a tenth of a second
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second on Windows
 
 
@@ -54,6 +55,7 @@ def fenlei() -> None:
 def main() -> None:
     gc.set_threshold(200_000)  # the usual 700 spends a tenth of a short run on collecting during imports
     _share_heaps()
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", BLAS_SPIN)
     streams.prepare_for_people()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that half-written files are removed
     progress.listener = Terminal()

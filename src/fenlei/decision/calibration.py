@@ -121,7 +121,7 @@ class SigmoidCalibration(Calibration):
 
     @classmethod
     def fit(cls, scores: Scores, labels: Sparse) -> Self:
-        rows = sample_rows(scores, 2 * FITTED_CANDIDATES)
+        rows = sample_rows(scores, FITTED_CANDIDATES, max_cells=MAX_CELLS // 2)  # each is doubled below
         inputs, truth, unit = cls._examples(scores.take(rows), labels.take(rows), FITTED_CANDIDATES)
         # Each candidate competes with "no", whose log-odds are 0.
         inputs = np.stack([inputs, np.zeros_like(inputs)], axis=-1).reshape(len(inputs), -1, 2)
@@ -142,6 +142,6 @@ class SigmoidCalibration(Calibration):
         return [behind, damped, behind / (1e-9 - behind.mean(axis=1, keepdims=True)), values, np.ones_like(values)]
 
 
-def sample_rows(scores: Scores, candidates: int) -> slice:
+def sample_rows(scores: Scores, candidates: int, *, max_cells: int = MAX_CELLS) -> slice:
     """Evenly spaced rows, enough to fit a few weights on."""
-    return slice(None, None, max(1, len(scores) * min(candidates, scores.values.shape[1]) // MAX_CELLS))
+    return slice(None, None, max(1, len(scores) * min(candidates, scores.values.shape[1]) // max_cells))

@@ -72,13 +72,16 @@ class LinearScorer(Scorer, tag="linear"):
 
     @classmethod
     def weighted_sum(cls, scorers: Iterable[tuple[Any, float | Floats]]) -> "LinearScorer":
-        """Of linear scorers, with shares as `Method.combine` takes them. It is rounded, to halve its file."""
+        """Of linear scorers, with shares as `Method.combine` takes them. It is rounded, to halve its file.
+
+        The sum is made in the first scorer's weights, since a copy of them would set training's peak of memory.
+        """
         total = None
         for scorer, share in scorers:
             shares = np.full(scorer.blocks.shape[1], share, np.float32)
             if total is None:
-                total = cls(aligned_zeros(*scorer.blocks.shape), scorer.classes, half=True)
-                np.multiply(scorer.blocks, shares[:, None], out=total.blocks)
+                total = cls(scorer.blocks, scorer.classes, half=True)
+                np.multiply(total.blocks, shares[:, None], out=total.blocks)
             else:
                 _add_weights(total.blocks, scorer.blocks, shares)
             del scorer  # before the next one is trained

@@ -40,7 +40,7 @@ class Style:
 
 
 class Entry(NamedTuple):
-    values: dict[str, list[str]]  # by tag, the text of each line and the separator before it
+    fields: dict[str, str]  # by column
     size: int
 
 
@@ -105,7 +105,7 @@ def read(file: TextFile, style: Style) -> Iterator[Records]:
     names = dict.fromkeys(TEXT_COLUMNS)
     first = 1
     for run in runs(_entries(file, style), lambda entry: entry.size + MAX_TAGS // 8, BATCH_BYTES):
-        rows = [_fields(entry, style) for entry in run if entry.values]
+        rows = [entry.fields for entry in run if entry.fields]
         names |= dict.fromkeys(chain.from_iterable(rows))
         require(
             len(names) <= MAX_TAGS,
@@ -122,7 +122,7 @@ def read(file: TextFile, style: Style) -> Iterator[Records]:
 def _entries(file: TextFile, style: Style) -> Iterator[Entry]:
     """A record ends at its end tag or, as some styles have none, where the next one starts."""
     start_tag = next(style.tag_of(line) for line in file.first_lines(10) if style.start.match(line))
-    values: dict[str, list[str]] = {}
+    values: dict[str, list[str]] = {}  # by tag, the text of each line, and the separators between them
     size, last_tag = 0, None
     for block in file.blocks:
         lines = block.decode().replace("\ufeff", "").split(file.newline)  # joined exports have marks within
@@ -130,22 +130,26 @@ def _entries(file: TextFile, style: Style) -> Iterator[Entry]:
             match = style.tag.match(line)
             tag, value = (match[1], line[match.end() :].lstrip()) if match else (None, line.lstrip())
             if tag in (start_tag, END_TAG):
-                yield Entry(values, size)
+                if values:
+                    yield Entry(_fields(values, style), size)
                 values, size, last_tag = {}, 0, None
             size += len(line)
             if tag is None and last_tag:  # the line goes on with the value above it
                 values[last_tag] += style.between_lines(last_tag), value
             elif tag and tag != END_TAG and tag not in style.file_tags:
-                values.setdefault(tag, []).extend(("; ", value))
+                if tag in values:
+                    values[tag] += "; ", value
+                else:
+                    values[tag] = [value]
                 last_tag = tag
         check_row(size, file.source)
-    yield Entry(values, size)
+    yield Entry(_fields(values, style), size)
 
 
-def _fields(entry: Entry, style: Style) -> dict[str, str]:
+def _fields(values: dict[str, list[str]], style: Style) -> dict[str, str]:
     """Each column's value. Semicolons join the values of a tag that is repeated."""
     fields: dict[str, str] = {}
-    for tag, pieces in entry.values.items():
+    for tag, pieces in values.items():
         name = style.names.get(tag, tag)
-        fields[tag if name in fields else name] = "".join(pieces[1:]).removeprefix(style.between_lines(tag))
+        fields[tag if name in fields else name] = "".join(pieces).removeprefix(style.between_lines(tag))
     return fields
