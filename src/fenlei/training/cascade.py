@@ -121,11 +121,17 @@ class _CascadeFit:
         better = [other for other in others if _clearly_positive(usual.losses - other.losses)]
         best = min(better, key=lambda trial: trial.losses.sum(), default=usual)
 
-        openings = self.read(replace(best.setting.encoder, passages=1))
-        is_long = (openings.embedded.vectors != best.setting.embedded.vectors).any(axis=(1, 2))
-        if is_long.mean() < MIN_LONG_SHARE:
+        if self.long_share(best.setting) < MIN_LONG_SHARE:
             return best
+        openings = self.read(replace(best.setting.encoder, passages=1))
         return min(self.attempt(openings, by_terms), best, key=lambda trial: trial.losses.sum())
+
+    def long_share(self, setting: _Setting) -> float:
+        """Of a sample of the rows, those that have more than one passage."""
+        sample = self.needed & (np.cumsum(self.needed) <= ENOUGH_ROWS)
+        openings = embed_rows(self.corpus, sample, replace(setting.encoder, passages=1))
+        whole = setting.embedded.vectors[np.searchsorted(setting.embedded.rows, openings.rows)]
+        return float((openings.vectors != whole).any(axis=(1, 2)).mean())
 
     def attempt(self, setting: _Setting, by_terms: ValidationSet) -> _Trial:
         return self.judge(setting, by_terms, self.held_back_scores(setting, by_terms))

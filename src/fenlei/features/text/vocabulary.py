@@ -28,6 +28,7 @@ EMOTICONS = (
     *("^^", "^_", "_^", "^-", "^.", "-_", "_-", ">_", "_<", "><", "=_", "@_", "*_"),
 )
 MAX_LOAD = 0.7  # of the hash table that holds all the terms of a corpus
+BYTES_A_SLOT = 5  # of a batch's text; its hash table then seldom has to grow
 _UNSPELLED = np.empty(0, np.uint8), np.empty(1, np.int32)
 
 
@@ -175,7 +176,7 @@ def discover(texts: Texts, *, redact: bool = True, plain: bool = False) -> tuple
         np.empty(20 * max_terms, np.uint8),
         np.empty(max_terms + 1, np.int32),
     )
-    slots, table = _index(keys[:0], max_terms // 20), _folding(plain).table
+    slots, table = _index(keys[:0], texts.content.size // BYTES_A_SLOT), _folding(plain).table
     totals = _empty_totals(texts)
     size = kernels.count_terms(
         texts.data, texts.offsets, table, slots, keys, True, matrix, fingerprints, totals, letters, ends

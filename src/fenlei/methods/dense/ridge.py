@@ -48,7 +48,8 @@ class KernelRidge(DenseMethod):
 
         def features(run: slice) -> Floats:
             """Their inner products approximate the kernel."""
-            whitened = solve_triangular(root, nonlinear_kernel(rows[run], landmarks).T, lower=True, check_finite=False)
+            kernel = nonlinear_kernel(rows[run], landmarks)
+            whitened = solve_triangular(root, kernel.T, lower=True, overwrite_b=True, check_finite=False)
             return np.hstack([rows[run], whitened.T])
 
         width = rows.shape[1]
@@ -62,10 +63,11 @@ def _ridge(
 ) -> tuple[Floats, Floats]:
     """The weights and the bias, by a system over the rows or over the columns, whichever are fewer."""
     from scipy.linalg import cho_factor, cho_solve
+    from scipy.linalg.blas import ssyrk  # the upper triangle of a Gram matrix, summed in place
 
     def penalised_solve(gram: Floats, targets: Floats) -> Floats:
         gram[np.diag_indices_from(gram)] += 1
-        factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)  # transposed, it is factored in place
+        factor = cho_factor(gram, overwrite_a=True, check_finite=False)
         return cho_solve(factor, targets, check_finite=False)
 
     def scaled(run: slice) -> tuple[Floats, Floats]:
@@ -80,11 +82,12 @@ def _ridge(
     if len(labels) <= columns:
         everything, scales = scaled(slice(None))
         targets = scales * (labels.dense() - shares)
-        return everything.T @ penalised_solve(everything @ everything.T, targets), shares
-    gram, moments = np.zeros((columns, columns), np.float32), np.zeros((columns, labels.width), np.float32)
+        return everything.T @ penalised_solve(ssyrk(1, everything.T, trans=True), targets), shares
+    gram = np.zeros((columns, columns), np.float32, order="F")
+    moments = np.zeros((columns, labels.width), np.float32)
     for run in slices(len(labels), ROWS_AT_ONCE):
         block, scales = scaled(run)
-        gram += block.T @ block
+        gram = ssyrk(1, block.T, beta=1, c=gram, overwrite_c=True)
         block *= scales
         moments += labels.take(run).to_scipy().T.dot(block).T - np.outer(block.sum(axis=0), shares)
     return penalised_solve(gram, moments), shares
