@@ -76,9 +76,10 @@ def test_a_newer_format_is_refused(saved, cli):
     assert "Upgrade fenlei" in cli("show", saved, status=2).stderr
 
 
-def test_a_number_too_large_for_a_kernel_is_damage(saved):
+@pytest.mark.parametrize("value", [b"%d" % 10**30, b"true"])
+def test_a_number_that_no_kernel_takes_is_damage(saved, value):
     arrays = load_file(saved)
-    manifest = re.sub(rb'"short": \d+', b'"short": %d' % 10**30, arrays["manifest"].tobytes())
+    manifest = re.sub(rb'"short": \d+', b'"short": %b' % value, arrays["manifest"].tobytes())
     arrays["manifest"] = np.frombuffer(manifest, np.uint8)
     save_file(arrays, saved, {"fenlei": f"2 model {container._checksum(arrays)}"})
     with pytest.raises(fenlei.InputError, match="damaged"):

@@ -63,6 +63,8 @@ def _is_a(value: Any, kind: Any) -> bool:
         if arguments[0] is str:  # there may be a great many, so they are checked without a call for each
             return isinstance(value, tuple) and all(isinstance(item, str) for item in value)
         return isinstance(value, tuple) and all(_is_a(item, arguments[0]) for item in value)
+    if origin is int and isinstance(value, bool):  # a kernel would not take it for a number
+        return False
     if origin is float:
         return isinstance(value, int | float) and isfinite(value)
     return origin is Any or not isinstance(origin, type) or isinstance(value, origin)
