@@ -227,3 +227,65 @@ def test_a_file_is_dropped_on_an_empty_project_and_classes_come_from_its_groups(
         page.locator("#choices button").dblclick(delay=100)  # which must not label the next row too
         expect(page.locator("#count")).to_have_text("1")
     assert list(saved(path).values()) == [["甲"]]
+
+
+def held_calls(page, name):
+    """The page's calls of this name wait, in the list that is returned, until the test lets them go on."""
+    held = []
+    page.route(f"**/api/{name}", lambda route: held.append(route))
+    return held
+
+
+def let_go(page, held):
+    with page.expect_request_finished(lambda request: request == held[0].request):
+        held[0].continue_()
+    page.evaluate("fetch('api/status')")  # by its answer, the page has dealt with the earlier one
+
+
+def refuse_a_renaming(page):
+    page.locator("#class-list input").first.fill("财经")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_contain_text("already")
+
+
+def test_a_refusal_outlasts_a_row_that_comes_late(start):
+    page, _ = start(CLASSES)
+    held = held_calls(page, "next")
+    with page.expect_request("**/api/next"):
+        page.reload()
+    page.get_by_role("link", name="Classes", exact=True).click()
+    refuse_a_renaming(page)
+    let_go(page, held)
+    expect(page.locator("#error")).to_contain_text("already")
+
+
+def test_a_refusal_outlasts_an_earlier_call_and_goes_with_a_later_one(start):
+    page, _ = start(CLASSES)
+    page.get_by_role("link", name="Classes", exact=True).click()
+    held = held_calls(page, "discover")
+    page.locator("#discover").click()
+    refuse_a_renaming(page)
+    let_go(page, held)
+    expect(page.locator("#discover")).to_be_enabled()
+    expect(page.locator("#error")).to_contain_text("already")
+    page.locator("#new-class [name=label]").fill("教育")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_be_hidden()
+
+
+def test_what_is_typed_is_kept_while_a_class_is_added_and_if_it_is_refused(start):
+    page, _ = start(CLASSES)
+    page.get_by_role("link", name="Classes", exact=True).click()
+    name, held = page.locator("#new-class [name=label]"), held_calls(page, "classes")
+    name.fill("教育")
+    page.keyboard.press("Enter")
+    page.keyboard.insert_text("体育")
+    let_go(page, held)
+    expect(page.locator("#class-list li")).to_have_count(4)
+    expect(name).to_have_value("体育")
+    page.unroute("**/api/classes")
+    name.fill(" ")
+    page.locator("#new-class [name=value]").fill("足球 比赛")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_be_visible()
+    expect(page.locator("#new-class [name=value]")).to_have_value("足球 比赛")

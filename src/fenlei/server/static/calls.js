@@ -15,12 +15,20 @@ export async function attempt(path, body) {
 
 export const sentenceFor = ({ detail }) =>
   detail === undefined ? tr("The server does not answer. Is it still running?") : tr("That did not work. {cause}", { cause: detail });
-export const tell = (trouble) => Object.assign(byId("error"), { textContent: trouble, hidden: !trouble });
+
+let timesTold = 0;
+export function tell(trouble) {
+  if (trouble) timesTold++;
+  Object.assign(byId("error"), { textContent: trouble, hidden: !trouble });
+}
 
 // The response, or null once the user has been told why there is none.
-export async function call(path, body) {
+// Success clears a message only if the user made the call after that message came.
+export async function call(path, body, { inBackground = false } = {}) {
+  const before = timesTold;
   const { response = null, problem } = await attempt(path, body);
-  tell(problem ? sentenceFor(problem) : "");
+  if (problem) tell(sentenceFor(problem));
+  else if (!inBackground && timesTold === before) tell("");
   return response;
 }
 

@@ -83,10 +83,12 @@ function groupLine(group) {
 
 byId("new-class").onsubmit = async (event) => {
   event.preventDefault();
-  const { label, value } = Object.fromEntries(new FormData(event.target));
-  if (!(await change("add", label, value))) return;
-  event.target.reset();
-  event.target.elements[0].focus();
+  const [name, keywords] = event.target.elements;
+  const typed = [name.value, keywords.value];
+  event.target.reset(); // at once, so that the next class can be typed while this one is saved
+  name.focus();
+  const isAdded = await change("add", ...typed);
+  if (!isAdded && !name.value && !keywords.value) [name.value, keywords.value] = typed;
 };
 
 byId("discovering").onsubmit = async (event) => {

@@ -22,7 +22,7 @@ const suggestion = () => [currentRow().suggestion ?? []].flat();
 export async function open() {
   if (isBusy) return;
   const before = offered;
-  const answer = await post("next", { person });
+  const answer = await post("next", { person }, { inBackground: true });
   if (answer && !isBusy && offered === before) offered = answer.row;
   draw();
 }

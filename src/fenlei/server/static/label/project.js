@@ -14,8 +14,8 @@ let wasUnreachable = false;
 export const watch = (watcher) => watchers.push(watcher);
 
 // The answer, or null once the user has been told why there is none.
-export async function post(path, body) {
-  const answer = await (await call(`api/${path}`, body))?.json().catch(() => null);
+export async function post(path, body, options) {
+  const answer = await (await call(`api/${path}`, body, options))?.json().catch(() => null);
   return answer ?? null;
 }
 
