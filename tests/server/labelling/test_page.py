@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -236,9 +237,13 @@ def held_calls(page, name):
     return held
 
 
-def let_go(page, held):
-    with page.expect_request_finished(lambda request: request == held[0].request):
-        held[0].continue_()
+def let_go(page, held, number=0):
+    deadline = time.monotonic() + 30
+    while len(held) <= number:
+        assert time.monotonic() < deadline, "the page made no such call"
+        page.wait_for_timeout(10)
+    with page.expect_request_finished(lambda request: request == held[number].request):
+        held[number].continue_()
     page.evaluate("fetch('api/status')")  # by its answer, the page has dealt with the earlier one
 
 
@@ -248,15 +253,19 @@ def refuse_a_renaming(page):
     expect(page.locator("#error")).to_contain_text("already")
 
 
-def test_a_refusal_outlasts_a_row_that_comes_late(start):
+def test_a_refusal_outlasts_rows_that_come_in_the_background(start, path):
     page, _ = start(CLASSES)
     held = held_calls(page, "next")
     with page.expect_request("**/api/next"):
         page.reload()
     page.get_by_role("link", name="Classes", exact=True).click()
     refuse_a_renaming(page)
-    let_go(page, held)
-    expect(page.locator("#error")).to_contain_text("already")
+    asked_before = len(held)
+    with fenlei.Project.open(path) as project:
+        project.add_class("教育")  # the page still has no row, so a new status makes it ask again
+    for number in asked_before, 0:
+        let_go(page, held, number)
+        expect(page.locator("#error")).to_contain_text("already")
 
 
 def test_a_refusal_outlasts_an_earlier_call_and_goes_with_a_later_one(start):
